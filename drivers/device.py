@@ -1,0 +1,40 @@
+"""What every driver is given, and what it offers."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Protocol
+
+from drivers.readings import Reading
+
+Post = Callable[[Reading], None]
+
+
+class SetupError(Exception):
+    """The device can never work as configured. Trouble that may pass is `Disconnected`."""
+
+
+@dataclass(frozen=True)
+class DeviceConfig:
+    driver: str = "serial"
+    port: str = ""
+    baud: int | None = None  # None: the driver's usual rate
+    payloads: tuple[str, ...] = ()  # every code that means something at this table
+    position: str | None = None
+    prefixes: Mapping[str, str] = field(default_factory=dict)  # prefix -> position
+    ack: bool = False
+    beep: bool = True
+    layout: str = "us"
+    region: tuple[int, int, int, int] | None = None  # x, y, width, height
+    symbology: str = "code128"
+    own_decoder: bool = True
+
+
+class Device(Protocol):
+    """Reads on a thread of its own, posts its readings, and reconnects for ever."""
+
+    def start(self) -> None: ...
+
+    def stop(self) -> None: ...
+
+    def signal(self, accepted: bool) -> None:
+        """Tell the dealer how the last scan was taken, if the device can. Never blocks."""

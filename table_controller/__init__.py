@@ -1,0 +1,1 @@
+"""A baccarat table controller: card scans in, validated rounds out."""

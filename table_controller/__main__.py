@@ -1,0 +1,3 @@
+from table_controller.cli.main import main
+
+main()

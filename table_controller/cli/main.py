@@ -1,0 +1,52 @@
+"""The `table-controller` command: loads the one command asked for, and reports errors."""
+
+import io
+import os
+import sys
+from importlib import import_module
+from importlib.util import find_spec
+
+import typer
+
+from table_controller.errors import InputError
+from table_controller.text import printable
+
+# Each is a function in the module of its name, which imports what is heavy only when it runs.
+COMMANDS = {
+    "Play": ["demo", "run", "replay", "simulate"],
+    "Watch and manage": ["monitor", "floor", "send", "manager", "odds"],
+    "The journal": ["history", "export", "verify", "backup", "archive"],
+    "Set up": ["init", "doctor", "learn", "labels", "decode"],
+}
+
+
+def build_app(only: str | None = None) -> typer.Typer:
+    app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
+
+    @app.callback()
+    def table_controller() -> None:
+        """Turns card scans at a baccarat table into validated rounds on MQTT."""
+
+    known = any(only in names for names in COMMANDS.values())
+    for panel, names in COMMANDS.items():
+        for name in [name for name in names if name == only or not known]:
+            if find_spec(f"table_controller.cli.{name}") is None:
+                continue
+            module = import_module(f"table_controller.cli.{name}")
+            app.command(name, rich_help_panel=panel)(getattr(module, name))
+    return app
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="replace")  # a console that has no suit symbols
+    try:
+        build_app(sys.argv[1] if len(sys.argv) > 1 else None)(prog_name="table-controller")
+    except BrokenPipeError:
+        # The reader has left, as `head` does. Keep the last flush from failing too.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except (InputError, OSError) as error:
+        for line in f"table-controller: {error}".split("\n"):
+            print(printable(line), file=sys.stderr)
+        sys.exit(2)

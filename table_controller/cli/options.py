@@ -1,0 +1,44 @@
+"""The options that commands share."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Option
+
+if TYPE_CHECKING:
+    from table_controller.settings.model import Settings
+
+Config = Annotated[Path | None, Option("--config", metavar="FILE", help="A settings file (TOML).")]
+Sets = Annotated[
+    list[str] | None,
+    Option("--set", metavar="KEY=VALUE", help="One setting; beats the file. Repeatable."),
+]
+Broker = Annotated[
+    str | None, Option("--broker", metavar="URL", help="mqtt://host:port or mqtts://host:port")
+]
+DataDir = Annotated[
+    Path | None,
+    Option("--data-dir", metavar="DIR", help="The journal's folder. Default: the platform's."),
+]
+Port = Annotated[
+    str | None, Option("--port", metavar="PORT", help="A device path or a pyserial URL.")
+]
+Driver = Annotated[
+    str | None,
+    Option("--driver", metavar="NAME", help="serial, ssi, angel-eye, bee-tek, keyboard or camera."),
+]
+
+
+def settings_from(
+    config: Path | None,
+    sets: list[str] | None,
+    *,
+    broker: str | None = None,
+    port: str | None = None,
+    driver: str | None = None,
+) -> "Settings":
+    from table_controller.settings.loading import Layers
+
+    layers = Layers.read(config, sets or [])
+    layers.add_shorthands(broker=broker, port=port, driver=driver)
+    return layers.settings()

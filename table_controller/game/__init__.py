@@ -1,0 +1,1 @@
+"""Baccarat as arithmetic: cards, the third-card rule, bets, roads and odds."""

@@ -1,0 +1,1 @@
+"""Settings: their definitions, and loading them from files and `key=value` pairs."""

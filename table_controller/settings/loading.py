@@ -1,0 +1,199 @@
+"""Lays a settings file, a log's `!set` lines and `--set` pairs over one another."""
+
+import codecs
+import copy
+import re
+import tomllib
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+from decimal import Decimal
+from pathlib import Path
+from typing import Any, NamedTuple, Self
+
+from pydantic import ValidationError
+from pydantic_core import ErrorDetails
+
+from table_controller.errors import InputError
+from table_controller.settings.catalogue import catalogue, generic_key
+from table_controller.settings.model import Settings
+from table_controller.settings.section import NAME_PATTERN
+from table_controller.text import suggestion
+
+MAX_FILE_BYTES = 256 * 1024
+MAX_KEY_DEPTH = 5
+DEFAULT_DEVICE = "scanner"
+
+Key = tuple[str, ...]
+
+
+class Given(NamedTuple):
+    value: object
+    where: str
+
+
+Layer = dict[Key, Given]
+
+
+@dataclass
+class Layers:
+    """From the weakest to the strongest."""
+
+    file: Layer = field(default_factory=dict)
+    log: Layer = field(default_factory=dict)
+    arguments: Layer = field(default_factory=dict)
+
+    @classmethod
+    def read(cls, config: Path | None, pairs: Iterable[str]) -> Self:
+        layers = cls(file=_read_file(config) if config else {})
+        for pair in pairs:
+            layers.arguments |= parse_pair(pair, "--set")
+        return layers
+
+    def given(self) -> Layer:
+        return self.file | self.log | self.arguments
+
+    def add_shorthands(
+        self, broker: str | None = None, port: str | None = None, driver: str | None = None
+    ) -> None:
+        if broker is not None:
+            self.arguments["mqtt", "url"] = Given(broker, "--broker")
+        names = {key[1] for key in self.given() if key[0] == "devices" and len(key) > 1}
+        for option, value in (("port", port), ("driver", driver)):
+            if value is None:
+                continue
+            if len(names) > 1:
+                raise InputError(
+                    f"--{option} cannot tell which of {', '.join(sorted(names))} is meant. "
+                    f"Use --set devices.NAME.{option}=..."
+                )
+            name = next(iter(names), DEFAULT_DEVICE)
+            self.arguments["devices", name, option] = Given(value, f"--{option}")
+
+    def settings(self) -> Settings:
+        given = self.given()
+        try:
+            return Settings.model_validate(_nest(given))
+        except ValidationError as error:
+            # A value that fits none of a field's types fails once for each: report the first.
+            problems: dict[Key, str] = {}
+            for detail in error.errors():
+                key = _culprit(detail, given)
+                problems.setdefault(key, _explain(detail, key, given))
+            raise InputError("\n".join(problems.values())) from None
+
+
+def parse_pair(pair: str, where: str) -> Layer:
+    """`key=value`, where the value is bare text, or TOML if it starts with a quote or bracket."""
+    name, equals, text = (part.strip() for part in pair.partition("="))
+    if not equals or not name:
+        raise InputError(f"{where}: a setting is written key=value, as in game.decks=8")
+    value: object = text
+    if text.startswith(('"', "'", "[", "{")) and name != "web.listen":
+        try:
+            value = tomllib.loads(f"value = {text}", parse_float=Decimal)["value"]
+        except (ValueError, RecursionError):
+            raise InputError(f"{where}: {name}: a quote or bracket is not closed") from None
+    return layer_of({name: value}, where)
+
+
+def layer_of(values: Mapping[str, object], where: str) -> Layer:
+    """From dotted keys, nested tables, or both."""
+    return {
+        key: Given(leaf, where)
+        for name, value in values.items()
+        for key, leaf in _flatten(tuple(name.split(".")), value, where)
+    }
+
+
+def _flatten(key: Key, value: object, where: str) -> Iterator[tuple[Key, object]]:
+    if len(key) > MAX_KEY_DEPTH:
+        raise InputError(f"{where}: {'.'.join(key)} is nested deeper than any setting")
+    if isinstance(value, Mapping):
+        for name, inner in value.items():
+            yield from _flatten((*key, str(name)), inner, where)
+    else:
+        yield key, value
+
+
+def _nest(given: Layer) -> dict[str, Any]:
+    root: dict[str, Any] = {}
+    for key, (value, _) in given.items():
+        table = root
+        for name in key[:-1]:
+            if not isinstance(table.get(name), dict):
+                table[name] = {}
+            table = table[name]
+        table[key[-1]] = copy.copy(value)
+    return root
+
+
+def _read_file(path: Path) -> Layer:
+    try:
+        with path.open("rb") as file:
+            data = file.read(MAX_FILE_BYTES + 1)
+    except OSError as error:
+        raise InputError(f"{path}: cannot read the settings: {error.strerror}") from None
+    if len(data) > MAX_FILE_BYTES:
+        raise InputError(f"{path}: a settings file is at most {MAX_FILE_BYTES // 1024} KiB")
+    try:
+        text = re.sub(r"\r\n?", "\n", decode_saved_text(data))
+        layer = layer_of(tomllib.loads(text, parse_float=Decimal), str(path))
+    except (ValueError, RecursionError) as error:
+        raise InputError(
+            f"{path}: not valid TOML: {error}. Text needs quotes, and a Windows path single ones."
+        ) from None
+    return {key: _anchored(key, given, path.parent) for key, given in layer.items()}
+
+
+def decode_saved_text(data: bytes) -> str:
+    """As editors save it: UTF-8 or UTF-16 with or without a mark, or the Windows code page."""
+    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return data.decode("utf-16", "replace")
+    if len(data) > 1 and 0 in data[:2]:
+        return data.decode("utf-16-le" if data[0] else "utf-16-be", "replace")
+    try:
+        return data.decode("utf-8-sig")
+    except UnicodeDecodeError:
+        return data.decode("cp1252", "replace")
+
+
+def _anchored(key: Key, given: Given, folder: Path) -> Given:
+    """A service's working folder is anyone's guess, so paths count from the settings file."""
+    entry = catalogue().get(generic_key(key))
+    if entry is None or not isinstance(given.value, str):
+        return given
+    path = folder / Path(given.value).expanduser()
+    if entry.is_path or (key == ("cards", "codes") and (path.suffix or path.is_file())):
+        return Given(str(path), given.where)
+    return given
+
+
+def _culprit(detail: ErrorDetails, given: Layer) -> Key:
+    """The key, as it was given, that an error is about."""
+    place = tuple(str(part) for part in detail["loc"])
+    related = [key for key in given if key[: len(place)] == place or place[: len(key)] == key]
+    if not related and detail["type"] != "missing":
+        related = [key for key in given if key[: len(place) - 2] == place[:-2]]
+    return related[-1] if related else place
+
+
+def _explain(detail: ErrorDetails, key: Key, given: Layer) -> str:
+    name = ".".join(key)
+    where = f"{given[key].where}: " if key in given else ""
+    if detail["type"] in ("extra_forbidden", "model_type"):
+        return f"{where}there is no setting {name}.{suggestion(name, _names_like(key))}"
+    if detail["type"] == "string_pattern_mismatch" and NAME_PATTERN in detail["msg"]:
+        return f"{where}{name}: a name has up to 64 letters, digits, - and _"
+    cause = detail["msg"].removeprefix("Value error, ").replace("Input should", "it should")
+    return f"{where}{name}: {cause}"
+
+
+def _names_like(key: Key) -> list[str]:
+    from table_controller.game.bets import BETS
+
+    own = key[1] if len(key) > 2 else DEFAULT_DEVICE
+    return [
+        name.replace("NAME", filler)
+        for name in catalogue()
+        for filler in (BETS if name.startswith("bets.") else [own])
+    ]

@@ -1,0 +1,159 @@
+"""Every setting, with its default, its limits and its meaning."""
+
+from decimal import Decimal
+from typing import Annotated, Literal, Self
+
+from pydantic import Field, model_validator
+
+from table_controller.game.bets import BETS, Pays
+from table_controller.settings.devices import DeviceSettings
+from table_controller.settings.network import KeySettings, MqttSettings
+from table_controller.settings.section import NAME_PATTERN, Section
+from table_controller.settings.web import WebSettings
+
+Name = Annotated[str, Field(pattern=NAME_PATTERN)]
+Amount = Annotated[Decimal, Field(ge=0, max_digits=18, decimal_places=8)]
+Seconds = Annotated[float, Field(ge=0, le=3600)]
+Hours = Annotated[float, Field(ge=0, le=8760)]
+
+
+class TableSettings(Section):
+    id: Name = Field("table-1", description="A topic level: letters, digits, `-` and `_`.")
+    name: str = Field("", max_length=80, description="Shown on screens. Unset: the id.")
+
+
+class GameSettings(Section):
+    decks: int = Field(8, ge=1, le=16, description="Decks in the shoe.")
+    scan_order: Literal["dealt", "by-hand"] = Field(
+        "dealt", description="`dealt` is P, B, P, B; `by-hand` is P, P, B, B."
+    )
+    burn: Literal["none", "first-card", "scanned"] = Field(
+        "none",
+        description="`first-card`: the shoe's first card is scanned and shown, and as many as "
+        "its value (tens and pictures 10) are discarded unscanned. `scanned`: those are "
+        "scanned too.",
+    )
+    after_cut: Literal["finish-hand", "one-more"] = Field(
+        "finish-hand",
+        description="When the cutting card comes out in mid-hand: `finish-hand` ends the shoe "
+        "with that hand, `one-more` with the next.",
+    )
+    new_shoe: Literal["command", "auto"] = Field(
+        "command",
+        description="`auto`: the first card or `round` after a shoe ends starts the next, "
+        "unless new cards are due.",
+    )
+    pairs_until: int = Field(60, ge=0, description="The last round with pair bets.")
+    bonus_until: int = Field(44, ge=0, description="The last round with bonus bets.")
+
+
+class BetSettings(Section):
+    offered: bool = Field(True, description="Whether the table takes this bet.")
+    pays: Amount | dict[str, Amount] | None = Field(
+        None, description="The net gain on a stake of 1; a table where the bet has several odds."
+    )
+    min: Amount | None = Field(None, description="The smallest stake.")
+    max: Amount | None = Field(None, description="The largest stake.")
+
+    @model_validator(mode="after")
+    def _limits_in_order(self) -> Self:
+        if self.min is not None and self.max is not None and self.min > self.max:
+            raise ValueError(f"min ({self.min}) is above max ({self.max})")
+        return self
+
+
+class BetsSettings(Section):
+    both_sides: bool = Field(True, description="false forbids backing Player and Banker at once.")
+    player: BetSettings = Field(default_factory=BetSettings)
+    banker: BetSettings = Field(default_factory=BetSettings)
+    banker_no_commission: BetSettings = Field(default_factory=BetSettings)
+    tie: BetSettings = Field(default_factory=BetSettings)
+    player_pair: BetSettings = Field(default_factory=BetSettings)
+    banker_pair: BetSettings = Field(default_factory=BetSettings)
+    either_pair: BetSettings = Field(default_factory=BetSettings)
+    perfect_pair: BetSettings = Field(default_factory=BetSettings)
+    player_bonus: BetSettings = Field(default_factory=BetSettings)
+    banker_bonus: BetSettings = Field(default_factory=BetSettings)
+
+    def offered(self) -> dict[str, BetSettings]:
+        return {name: bet for name in BETS if (bet := getattr(self, name)).offered}
+
+    def pays(self, name: str) -> Pays:
+        """The usual odds of a bet, with this table's own laid over them."""
+        own = getattr(self, name).pays
+        return {**BETS[name].pays, **({"win": own} if isinstance(own, Decimal) else own or {})}
+
+    @model_validator(mode="after")
+    def _known_odds(self) -> Self:
+        for name, bet in BETS.items():
+            if self.pays(name).keys() != bet.pays.keys():
+                raise ValueError(f"{name}.pays takes a table with the keys {', '.join(bet.pays)}")
+        return self
+
+
+class RoundsSettings(Section):
+    open: Literal["auto", "dealer", "first-card"] = Field(
+        "auto",
+        description="`auto`: the dealer opens a shoe's first round, and each later one opens "
+        "`result_seconds` after a result. `dealer`: each is opened by command. `first-card`: "
+        "there is no betting clock, and a card opens the round.",
+    )
+    betting_seconds: Seconds = Field(12, description="How long bets are open.")
+    last_bets_seconds: Seconds = Field(5, description="The end of that time: LAST BETS.")
+    result_seconds: Seconds = Field(
+        3, description="How long a result is shown. A card in that time is an overdraw."
+    )
+    card_timeout_seconds: Seconds = Field(
+        20, description="A card owed for longer pauses the round. 0 is off."
+    )
+    early_cards: Literal["refuse", "seal"] = Field(
+        "refuse",
+        description="A card read while bets are open is an incident. `seal`: up to four are "
+        "kept secret, and dealt when bets close.",
+    )
+    confirm: Literal["always", "doubtful", "never"] = Field(
+        "doubtful",
+        description="Which results wait for the dealer's `confirm`. `doubtful`: those with a "
+        "typed card, with a hold in mid-hand and no rescan since, or with two equal codes running.",
+    )
+    need_broker: bool = Field(True, description="No round opens for bets while the broker is away.")
+
+
+class ScansSettings(Section):
+    repeat_ms: int = Field(
+        400,
+        ge=0,
+        le=60_000,
+        description="The same code again sooner than this is the same card. 0 is off.",
+    )
+    read_attempts: int = Field(
+        3, ge=1, le=100, description="This many failed reads in a row make a defective barcode."
+    )
+
+
+class CardsSettings(Section):
+    codes: str = Field(
+        "standard",
+        description="`standard`, `numbered`, `suit-digit`, `suit-letter`, or a CSV file with "
+        "the columns `code,card`.",
+    )
+    unique_codes: bool | None = Field(
+        None,
+        description="Each physical card has a code of its own. Unset: true if a CSV file gives "
+        "every card as many codes as there are decks.",
+    )
+    change_hours: Hours = Field(24, description="New cards are due at this age. 0 is off.")
+    idle_hours: Hours = Field(2, description="New cards are due after this long idle. 0 is off.")
+
+
+class Settings(Section):
+    table: TableSettings = Field(default_factory=TableSettings)
+    game: GameSettings = Field(default_factory=GameSettings)
+    bets: BetsSettings = Field(default_factory=BetsSettings)
+    rounds: RoundsSettings = Field(default_factory=RoundsSettings)
+    scans: ScansSettings = Field(default_factory=ScansSettings)
+    cards: CardsSettings = Field(default_factory=CardsSettings)
+    devices: dict[Name, DeviceSettings] = {}
+    mqtt: MqttSettings = Field(default_factory=MqttSettings)
+    keys: dict[Name, KeySettings] = {}
+    web: WebSettings = Field(default_factory=WebSettings)

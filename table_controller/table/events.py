@@ -1,0 +1,267 @@
+"""Every event that the table publishes: its type, and the fields of its `data`."""
+
+from typing import ClassVar, Literal
+
+from msgspec import Struct
+
+from table_controller.game.cards import Pair
+from table_controller.game.drawing import Side, Winner
+
+IncidentKind = Literal[
+    "overdraw",
+    "underdraw",
+    "card_timeout",
+    "early_card",
+    "card_after_last_hand",
+    "defective_barcode",
+    "impossible_card",
+    "misplaced_card",
+    "device_disagrees",
+    "device_error",
+    "device_lost",
+    "restarted",
+    "manual",
+]
+ChangeReason = Literal[
+    "age", "idle", "video_lost", "dropped_cards", "defective_barcode", "impossible_card"
+]
+ShoeEndReason = Literal["cut_card", "out_of_cards", "card_change", "new_shoe", "manager"]
+RejectReason = Literal["no_read", "unknown_code", "repeat", "paused"]
+
+
+class Data(Struct):
+    TYPE: ClassVar[str]
+
+
+class OfRound(Data):
+    shoe: int
+    round: int
+    round_id: str
+
+
+class MaybeOfRound(Data):
+    """The round's fields are null where the event belongs to none."""
+
+    shoe: int
+    round: int | None
+    round_id: str | None
+
+
+class ShoeStarted(Data):
+    """A shoe begins."""
+
+    TYPE = "shoe.started"
+    shoe: int
+    new_cards: bool
+
+
+class ShoeEnded(Data):
+    """No more rounds are dealt from this shoe."""
+
+    TYPE = "shoe.ended"
+    shoe: int
+    reason: ShoeEndReason
+
+
+class ShoeBurned(Data):
+    """`card` was shown, and `count` more were discarded face down."""
+
+    TYPE = "shoe.burned"
+    shoe: int
+    card: str
+    count: int
+
+
+class CutCard(Data):
+    """The cutting card came out."""
+
+    TYPE = "shoe.cut_card"
+    shoe: int
+    last_round: int
+
+
+class RoundOpened(OfRound):
+    """Bets may be placed until `closes_at`, which is null where there is no betting clock."""
+
+    TYPE = "round.opened"
+    bets: tuple[str, ...]
+    closes_at: str | None
+    dealer: str | None
+
+
+class LastBets(OfRound):
+    """The last seconds of betting."""
+
+    TYPE = "round.last_bets"
+
+
+class BetsClosed(OfRound):
+    """No more bets."""
+
+    TYPE = "round.bets_closed"
+
+
+class CardDealt(OfRound):
+    """A card joins a hand. `entered_by` is null if it was scanned."""
+
+    TYPE = "card.dealt"
+    card: str
+    hand: Side
+    position: int
+    entered_by: str | None
+    next: Side | None
+
+
+class CardWithdrawn(OfRound):
+    """A card leaves a hand that has no result yet."""
+
+    TYPE = "card.withdrawn"
+    hand: Side
+    position: int
+
+
+class HandResult(Struct):
+    cards: list[str]
+    total: int
+    pair: Pair | None
+
+
+class RoundResult(OfRound):
+    """Settle now. `payouts` is the net gain on a stake of 1, for each bet that was open."""
+
+    TYPE = "round.result"
+    winner: Winner
+    natural: bool
+    last_hand: bool
+    player: HandResult
+    banker: HandResult
+    payouts: dict[str, str]
+
+
+class RoundPaused(OfRound):
+    """Show `notice` to players."""
+
+    TYPE = "round.paused"
+    notice: str
+
+
+class RoundResumed(OfRound):
+    """Play goes on. `closes_at` is the new end of betting, or null if bets are not open."""
+
+    TYPE = "round.resumed"
+    closes_at: str | None
+
+
+class RoundCancelled(OfRound):
+    """There was no result: return the stakes."""
+
+    TYPE = "round.cancelled"
+    reason: str
+    by: str
+
+
+class RoundVoided(OfRound):
+    """There was a result: reverse its settlement, then return the stakes."""
+
+    TYPE = "round.voided"
+    reason: str
+    by: str
+
+
+class IncidentOpened(MaybeOfRound):
+    """The table is held until one of `commands` is given."""
+
+    TYPE = "incident.opened"
+    incident: str
+    kind: IncidentKind
+    message: str
+    commands: list[str]
+
+
+class IncidentClosed(MaybeOfRound):
+    """The table is released."""
+
+    TYPE = "incident.closed"
+    incident: str
+    kind: IncidentKind
+    resolution: str
+    by: str
+
+
+class ScanRejected(MaybeOfRound):
+    """A scan was not taken. Its payload stays in the journal."""
+
+    TYPE = "scan.rejected"
+    reason: RejectReason
+    device: str | None
+
+
+class CardsDropped(MaybeOfRound):
+    """`count` cards have fallen to the floor since the latest round opened."""
+
+    TYPE = "cards.dropped"
+    count: int
+
+
+class ChangeDue(Data):
+    """The next shoe needs new cards."""
+
+    TYPE = "cards.change_due"
+    reason: ChangeReason
+
+
+class DealerChanged(Data):
+    """Who deals from now on."""
+
+    TYPE = "dealer.changed"
+    dealer: str
+
+
+class DeviceConnected(Data):
+    """Every byte that the device sends from now on is read."""
+
+    TYPE = "device.connected"
+    device: str
+
+
+class DeviceDisconnected(Data):
+    """The controller keeps trying to reconnect."""
+
+    TYPE = "device.disconnected"
+    device: str
+    reason: str
+
+
+class TableOpened(Data):
+    """Play goes on after `close`."""
+
+    TYPE = "table.opened"
+
+
+class TableClosed(Data):
+    """No round opens until `open`."""
+
+    TYPE = "table.closed"
+
+
+class CommandRefused(MaybeOfRound):
+    """A command did not fit the moment, and changed nothing."""
+
+    TYPE = "command.refused"
+    command: str
+    reason: str
+    by: str
+
+
+class Event(Struct, omit_defaults=True, kw_only=True):
+    """The CloudEvents envelope."""
+
+    specversion: str
+    id: str
+    source: str
+    type: str
+    time: str | None = None
+    stream: str
+    sequence: str
+    chainhead: str | None = None  # on `shoe.ended`: the hash of the journal's latest row
+    data: Data

@@ -1,0 +1,45 @@
+"""How the screens and MQTT reach a running table, from any thread."""
+
+from collections.abc import Callable, Sequence
+from concurrent.futures import Future
+from typing import NamedTuple, Protocol
+
+
+class Request(NamedTuple):
+    """A command from someone whose rights have been checked."""
+
+    text: str  # "enter 7H"
+    by: str
+    manager: bool
+    # What the sender saw. The command is refused if the table has moved on since.
+    round_id: str | None = None
+    incident: str | None = None
+    # A request with an id acts once, also across a restart; a repeat gets the first reply.
+    id: str | None = None
+
+
+class Reply(NamedTuple):
+    accepted: bool
+    reason: str | None = None  # why not
+
+
+class Update(NamedTuple):
+    """What one input changed, as JSON, once it is in the journal."""
+
+    events: Sequence[bytes]
+    last_sequence: int  # of the journal, these events included
+    state: bytes
+    roads: bytes  # the same object for as long as the roads stay the same
+    fault: str | None = None  # why the table has stopped dealing: the journal can't be written
+
+
+class TableHandle(Protocol):
+    def latest(self) -> Update: ...
+
+    def listen(self, listener: Callable[[Update], None]) -> None:
+        """Listeners run on the table's own thread, between two cards: they only hand over."""
+
+    def submit(self, request: Request) -> Future[Reply]: ...
+
+    def picture(self) -> bytes | None:
+        """A camera's JPEG of the card that would not read, unless it has to stay secret."""
