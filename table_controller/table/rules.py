@@ -1,0 +1,46 @@
+"""The settings that the table goes by, as plain data. Durations are in milliseconds."""
+
+from decimal import Decimal
+from typing import Literal
+
+from msgspec import Struct
+
+from table_controller.game.drawing import ScanOrder
+
+
+class BetRules(Struct, frozen=True):
+    pays: dict[str, Decimal]
+    min: Decimal | None
+    max: Decimal | None
+
+
+class GameRules(Struct, frozen=True):
+    """Fixed for the length of a shoe."""
+
+    decks: int
+    scan_order: ScanOrder
+    burn: Literal["none", "first-card", "scanned"]
+    after_cut: Literal["finish-hand", "one-more"]
+    new_shoe: Literal["command", "auto"]
+    pairs_until: int
+    bonus_until: int
+    bets: dict[str, BetRules]  # those offered
+    both_sides: bool
+
+
+class Rules(Struct, frozen=True):
+    table_name: str
+    game: GameRules
+    open: Literal["auto", "dealer", "first-card"]
+    betting_ms: int
+    last_bets_ms: int
+    result_ms: int
+    card_timeout_ms: int
+    seal: bool
+    confirm: Literal["always", "doubtful", "never"]
+    need_broker: bool
+    repeat_ms: int
+    read_attempts: int
+    unique_codes: bool
+    change_ms: int
+    idle_ms: int

@@ -1,0 +1,27 @@
+"""The table counts milliseconds since 1970; everyone else reads ISO 8601 in UTC."""
+
+from datetime import UTC, datetime, timedelta
+from functools import lru_cache
+
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+_MILLISECOND = timedelta(milliseconds=1)
+
+
+def format_time(ms: int) -> str:
+    minute, rest = divmod(ms, 60_000)
+    return f"{_format_minute(minute)}:{rest // 1000:02}.{rest % 1000:03}Z"
+
+
+def optional_time(ms: int | None) -> str | None:
+    return None if ms is None else format_time(ms)
+
+
+def parse_time(text: str) -> int:
+    """A time without a zone is UTC. Raises ValueError."""
+    moment = datetime.fromisoformat(text.upper())
+    return ((moment if moment.tzinfo else moment.replace(tzinfo=UTC)) - _EPOCH) // _MILLISECOND
+
+
+@lru_cache(maxsize=8)
+def _format_minute(minute: int) -> str:
+    return (_EPOCH + timedelta(minutes=minute)).isoformat()[:16]
