@@ -1,0 +1,29 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+settings.register_profile(
+    "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=[*HealthCheck]
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def reference_data():
+    """The folder of other people's rounds, roads and captures, which we do not ship."""
+    folder = os.environ.get("REFERENCE_DATA")
+    if not folder:
+        pytest.skip("REFERENCE_DATA is not set")
+    return Path(folder).resolve()
+
+
+@pytest.fixture(autouse=True)
+def private_home(tmp_path_factory, monkeypatch):
+    """Keeps keys, managers and journals out of the real user's folders."""
+    home = tmp_path_factory.mktemp("home")
+    for name in ("CONFIG", "DATA", "STATE"):
+        monkeypatch.setenv(f"XDG_{name}_HOME", str(home / name.lower()))
+    for name in ("COMMAND_KEY", "MQTT_PASSWORD"):
+        monkeypatch.delenv(f"TABLE_CONTROLLER_{name}", raising=False)
