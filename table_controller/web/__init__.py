@@ -1,0 +1,1 @@
+"""The screens: dealer display, scoreboard and floor monitor."""
