@@ -1,9 +1,52 @@
 """Settings of the screens: `web.*`."""
 
-from pydantic import Field
+import re
+from pathlib import Path
+
+from pydantic import Field, field_validator
 
 from table_controller.settings.section import Section
+
+_ADDRESS = re.compile(r"(?:(?:\[(?P<ipv6>[\w:.%]+)\]|(?P<host>[\w.-]+)):)?(?P<port>[0-9]{1,5})")
+
+
+def split_address(address: str) -> tuple[str, int]:
+    """`HOST:PORT`, or a port alone, which is on loopback."""
+    match = _ADDRESS.fullmatch(address.strip())
+    if not match or int(match["port"]) > 65535:
+        raise ValueError("an address is written HOST:PORT, as in 127.0.0.1:8080")
+    return match["ipv6"] or match["host"] or "127.0.0.1", int(match["port"])
 
 
 class WebSettings(Section):
     listen: str = Field("127.0.0.1:8080", description="The dealer display; `off` disables it.")
+    floor: str = Field("127.0.0.1:8090", description="Where `floor` serves the floor monitor.")
+    hosts: str = Field(
+        "",
+        description="More host names that the pages answer to, with commas between. IP "
+        "addresses, `localhost` and the PC's own name always work.",
+    )
+    tls_file: Path | None = Field(
+        None, description="A PEM file with a certificate and its key: the pages then use HTTPS."
+    )
+    managers_file: Path | None = Field(
+        None,
+        description="Managers' names and password hashes. Unset: `managers` in the user's "
+        "configuration folder.",
+    )
+    history_days: int = Field(
+        90, ge=1, le=3650, description="How long the floor monitor keeps rounds and events."
+    )
+
+    @field_validator("listen", mode="before")
+    @classmethod
+    def _address_or_off(cls, address: object) -> str:
+        if str(address).lower() in ("off", "false"):
+            return "off"
+        return cls._address(str(address))
+
+    @field_validator("floor")
+    @classmethod
+    def _address(cls, address: str) -> str:
+        split_address(address)
+        return address

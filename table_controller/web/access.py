@@ -1,0 +1,132 @@
+"""Who is signed in: passwords, the limit on guessing them, and sessions."""
+
+import logging
+import secrets
+import threading
+import time
+from collections import deque
+from collections.abc import Callable, Mapping
+from typing import NamedTuple
+
+from starlette.exceptions import HTTPException
+
+from table_controller.errors import InputError
+from table_controller.web.managers import hash_password, is_password, standard_name
+
+SESSION_SECONDS = 12 * 3600
+MAX_SESSIONS = 256
+GUESS_SECONDS = 60
+GUESSES_BY_ADDRESS, GUESSES_BY_NAME, GUESSES_IN_ALL = 5, 15, 120
+
+log = logging.getLogger(__name__)
+
+
+class Visitor(NamedTuple):
+    name: str
+    manager_seconds: float  # how much longer they have a manager's rights
+
+
+class _Session(NamedTuple):
+    name: str
+    hashed: str  # a new password, like a removal, ends the session
+    since: float
+
+
+class _Guess(NamedTuple):
+    at: float
+    address: str
+    name: str
+
+
+class Access:
+    """Servers that share one of these share its sign-ins. Safe to call from any thread.
+
+    After `manager_seconds`, a session keeps only a dealer's rights.
+    """
+
+    def __init__(
+        self,
+        hashes: Callable[[], Mapping[str, str]],
+        manager_seconds: float = SESSION_SECONDS,
+        clock: Callable[[], float] = time.monotonic,
+    ) -> None:
+        # Browsers share cookies between the ports of a host, so each has a name of its own.
+        self.cookie = f"session-{secrets.token_hex(4)}"
+        self._hashes = hashes
+        self._manager_seconds = manager_seconds
+        self._clock = clock
+        self._sessions: dict[str, _Session] = {}
+        self._guesses: deque[_Guess] = deque()
+        self._lock = threading.Lock()
+        self._hashing = threading.Lock()  # each hash takes 64 MiB
+
+    def sign_in(self, name: str, password: str, address: str) -> str:
+        """The new session's token."""
+        name = standard_name(name)
+        hashes = self._managers()
+        if not hashes:
+            raise HTTPException(
+                401, "There is no manager yet. On this PC, run: table-controller manager add NAME"
+            )
+        guess = self._admit(address, name)
+        with self._hashing:
+            # An unknown name takes as long as a known one.
+            right = is_password(password, hashes.get(name) or next(iter(hashes.values())))
+        if not right or name not in hashes:
+            log.warning("a sign-in from %s failed", address)
+            raise HTTPException(401, "The name or the password is wrong.")
+        token = secrets.token_urlsafe(32)
+        with self._lock:
+            if guess in self._guesses:
+                self._guesses.remove(guess)
+            self._sessions[token] = _Session(name, hashes[name], self._clock())
+            if len(self._sessions) > MAX_SESSIONS:
+                del self._sessions[next(iter(self._sessions))]
+        return token
+
+    def sign_out(self, cookies: Mapping[str, str]) -> None:
+        with self._lock:
+            self._sessions.pop(cookies.get(self.cookie, ""), None)
+
+    def visitor(self, cookies: Mapping[str, str]) -> Visitor | None:
+        session = self._sessions.get(cookies.get(self.cookie, ""))
+        if session is None:
+            return None
+        age = self._clock() - session.since
+        if age >= SESSION_SECONDS or self._managers().get(session.name) != session.hashed:
+            return None
+        return Visitor(session.name, max(0, self._manager_seconds - age))
+
+    def _managers(self) -> Mapping[str, str]:
+        try:
+            return self._hashes()
+        except InputError as error:
+            raise HTTPException(503, str(error)) from None
+
+    def _admit(self, address: str, name: str) -> _Guess:
+        """A guess counts before it is checked, so that many at once gain nothing."""
+        guess = _Guess(self._clock(), address, name)
+        with self._lock:
+            guesses = self._guesses
+            while guesses and guesses[0].at <= guess.at - GUESS_SECONDS:
+                guesses.popleft()
+            if (
+                sum(earlier.address == address for earlier in guesses) >= GUESSES_BY_ADDRESS
+                or sum(earlier.name == name for earlier in guesses) >= GUESSES_BY_NAME
+                or len(guesses) >= GUESSES_IN_ALL
+            ):
+                raise HTTPException(
+                    429,
+                    "Too many wrong sign-ins. Try again in a minute.",
+                    {"Retry-After": str(GUESS_SECONDS)},
+                )
+            guesses.append(guess)
+        return guess
+
+
+def one_time_access(name: str = "demo") -> tuple[Access, str, str]:
+    """With one manager's name and password, which last as long as the process."""
+    letters = "abcdefghjkmnpqrstuvwxyz23456789"  # none that looks like another
+    password = "".join(secrets.choice(letters) for _ in range(10))
+    hashes = {name: hash_password(password)}
+    return Access(lambda: hashes), name, password

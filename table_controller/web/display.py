@@ -1,0 +1,110 @@
+"""Serves one table's dealer display and scoreboard, straight from the table: no broker needed."""
+
+import asyncio
+import time
+from collections import deque
+from collections.abc import Iterator
+
+import msgspec
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import Response
+from starlette.routing import BaseRoute, Route
+
+from table_controller.settings.model import Settings
+from table_controller.table.events import ScanRejected
+from table_controller.table.handle import TableHandle, Update
+from table_controller.web.access import Access
+from table_controller.web.guard import from_this_pc
+from table_controller.web.live import live_response
+from table_controller.web.managers import Managers
+from table_controller.web.routes import (
+    NO_ANSWER,
+    checked_command,
+    common_routes,
+    json_response,
+    page,
+    require_manager,
+)
+from table_controller.web.server import WebServer
+
+# The manager walks away and the dealer stays, so a manager's rights here do not last.
+MANAGER_SECONDS = 180
+REPLY_SECONDS = 5
+UNNAMED_DEALER = "dealer display"
+
+_REJECTED = f'"{ScanRejected.TYPE}"'.encode()
+
+
+def serve_display(
+    settings: Settings,
+    handle: TableHandle,
+    *,
+    any_port: bool = False,
+    access: Access | None = None,
+    speed: float = 1.0,
+) -> WebServer:
+    """`speed` is the pace of the table's clock, which the pages' countdowns follow."""
+    access = access or Access(Managers(settings.web.managers_file).hashes, MANAGER_SECONDS)
+    return WebServer(display_routes(handle, access, speed), settings.web, "listen", any_port)
+
+
+def display_routes(handle: TableHandle, access: Access, speed: float = 1.0) -> list[BaseRoute]:
+    recent = deque([(handle.latest(), time.monotonic())], maxlen=32)
+    handle.listen(lambda update: recent.append((update, time.monotonic())))
+
+    async def live(request: Request) -> Response:
+        return live_response(request, _TableNews(recent, speed).since_last)
+
+    async def command(request: Request) -> Response:
+        dealer = UNNAMED_DEALER if from_this_pc(request) else None
+        checked = await checked_command(request, access.visitor(request.cookies), dealer)
+        # Shielded, since a timeout would cancel a future that the table still means to answer.
+        answer = asyncio.shield(asyncio.wrap_future(handle.submit(checked)))
+        try:
+            return json_response((await asyncio.wait_for(answer, REPLY_SECONDS))._asdict())
+        except TimeoutError:
+            raise HTTPException(504, NO_ANSWER) from None
+
+    def picture(request: Request) -> Response:
+        require_manager(access.visitor(request.cookies))
+        jpeg = handle.picture()
+        return Response(jpeg, media_type="image/jpeg") if jpeg else Response(status_code=204)
+
+    return [
+        page("/", "dealer"),
+        page("/scoreboard", "scoreboard"),
+        Route("/live", live),
+        Route("/command", command, methods=["POST"]),
+        Route("/picture", picture),
+        *common_routes(access),
+    ]
+
+
+class _TableNews:
+    """What one page has yet to hear."""
+
+    def __init__(self, recent: deque[tuple[Update, float]], speed: float) -> None:
+        self._recent = recent
+        self._speed = speed
+        self._told: Update | None = None
+
+    def since_last(self) -> Iterator[tuple[str, object]]:
+        update, made_at = self._recent[-1]
+        told, self._told = self._told, update
+        if update is told:
+            return
+        if told is None or update.roads is not told.roads:
+            yield "roads", msgspec.Raw(update.roads)
+        age_ms = round((time.monotonic() - made_at) * 1000)
+        view = {"state": msgspec.Raw(update.state), "fault": update.fault, "status": "online"}
+        yield "table", view | {"age_ms": age_ms, "speed": self._speed}
+        if told is not None:
+            yield from self._rejections(told.last_sequence, update.last_sequence)
+
+    def _rejections(self, after: int, through: int) -> Iterator[tuple[str, object]]:
+        for update, _ in self._recent.copy():
+            if after < update.last_sequence <= through:
+                for event in [msgspec.json.decode(e) for e in update.events if _REJECTED in e]:
+                    if event["type"] == ScanRejected.TYPE:
+                        yield "rejected", event["data"]["reason"]

@@ -1,0 +1,65 @@
+"""What every request must pass, and the headers that every answer carries."""
+
+import ipaddress
+import socket
+from collections.abc import Iterable
+from urllib.parse import urlsplit
+
+from starlette.datastructures import Headers, MutableHeaders
+from starlette.requests import Request
+from starlette.responses import PlainTextResponse
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+SAFETY_HEADERS = {
+    "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; "
+    "img-src 'self'; connect-src 'self'; base-uri 'none'; form-action 'none'; "
+    "frame-ancestors 'none'; require-trusted-types-for 'script'",
+    "X-Content-Type-Options": "nosniff",
+    "Referrer-Policy": "same-origin",
+    "Cross-Origin-Resource-Policy": "same-origin",
+    "Cache-Control": "no-store",
+}
+_PROXY_HEADERS = ("forwarded", "x-forwarded-for", "x-real-ip", "via")
+
+
+class Guard:
+    """Refuses other sites' requests, also those whose own name has been pointed at this PC."""
+
+    def __init__(self, app: ASGIApp, host_names: Iterable[str]) -> None:
+        self._app = app
+        names = ("localhost", socket.gethostname(), *host_names)
+        self._names = {name.strip().lower() for name in names} - {""}
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        async def send_safely(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                MutableHeaders(scope=message).update(SAFETY_HEADERS)
+            await send(message)
+
+        objection = self._objection(scope["method"], Headers(scope=scope))
+        app = PlainTextResponse(objection, 403) if objection else self._app
+        await app(scope, receive, send_safely)
+
+    def _objection(self, method: str, headers: Headers) -> str | None:
+        host = headers.get("host", "").lower()
+        if not self._is_ours(host):
+            return "These pages do not answer to that host name. Add it to the setting web.hosts."
+        own_origins = (f"http://{host}", f"https://{host}")
+        if method not in ("GET", "HEAD") and headers.get("origin") not in own_origins:
+            return "Only this server's own pages may change anything."
+        return None
+
+    def _is_ours(self, host: str) -> bool:
+        try:
+            name = urlsplit(f"//{host}").hostname or ""
+            return name in self._names or bool(ipaddress.ip_address(name))
+        except ValueError:
+            return False
+
+
+def from_this_pc(request: Request) -> bool:
+    """A proxy on this PC speaks for other machines, so it does not count."""
+    if request.client is None or any(header in request.headers for header in _PROXY_HEADERS):
+        return False
+    address = request.client.host
+    return address == request.scope["server"][0] or ipaddress.ip_address(address).is_loopback

@@ -1,0 +1,52 @@
+"""Keeps open pages up to date, with server-sent events.
+
+Each page's stream looks for news at a fixed pace, and nobody wakes it. So a card costs the table
+nothing, a burst becomes one message, and a slow page skips ahead instead of queueing.
+"""
+
+import asyncio
+import time
+from collections.abc import AsyncIterator, Callable, Iterable
+
+import msgspec
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import StreamingResponse
+
+LOOK_SECONDS = 0.08
+HEARTBEAT_SECONDS = 1.5  # a page that hears nothing for 5 says that it is out of date
+MAX_PAGES = 128
+
+# Gives what has changed since it was last called, as (kind, anything that makes JSON).
+News = Callable[[], Iterable[tuple[str, object]]]
+
+
+class Streams:
+    """All of one server's open pages."""
+
+    def __init__(self) -> None:
+        self.open = 0
+        self.ending = False
+
+    async def follow(self, news: News) -> AsyncIterator[bytes]:
+        self.open += 1
+        try:
+            heartbeat_at = 0.0
+            while not self.ending:
+                messages = list(news())
+                if messages or time.monotonic() >= heartbeat_at:
+                    heartbeat_at = time.monotonic() + HEARTBEAT_SECONDS
+                    yield b"data: %b\n\n" % msgspec.json.encode(messages)
+                # All pages look at the same instant, which wakes the thread once.
+                await asyncio.sleep(LOOK_SECONDS - time.monotonic() % LOOK_SECONDS)
+        finally:
+            self.open -= 1
+
+
+def live_response(request: Request, news: News) -> StreamingResponse:
+    streams: Streams = request.app.state.streams
+    if streams.open >= MAX_PAGES:
+        raise HTTPException(503, f"At most {MAX_PAGES} pages can be open at once.")
+    return StreamingResponse(
+        streams.follow(news), media_type="text/event-stream", headers={"X-Accel-Buffering": "no"}
+    )

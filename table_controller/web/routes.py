@@ -1,0 +1,118 @@
+"""What the table's server and the floor's have in common: files, sign-in, and commands."""
+
+import mimetypes
+from pathlib import Path
+from typing import Annotated, TypeVar
+
+import msgspec
+from starlette.concurrency import run_in_threadpool
+from starlette.exceptions import HTTPException
+from starlette.requests import ClientDisconnect, Request
+from starlette.responses import FileResponse, Response
+from starlette.routing import BaseRoute, Mount, Route
+from starlette.staticfiles import StaticFiles
+
+from table_controller.table import handle
+from table_controller.table.commands import VOCABULARY, BadCommand, parse_command
+from table_controller.web.access import SESSION_SECONDS, Access, Visitor
+
+STATIC = Path(__file__).with_name("static")
+MAX_BODY_BYTES = 4096
+NO_ANSWER = "The table did not answer. The command may still act: look before you repeat it."
+
+Body = TypeVar("Body")
+Text = Annotated[str, msgspec.Meta(max_length=256)]
+
+
+class SignIn(msgspec.Struct):
+    name: Text
+    password: Text
+
+
+class Order(msgspec.Struct):
+    """A command, with the round and the incident that the page showed when it was chosen."""
+
+    command: Text
+    round_id: Text | None
+    incident: Text | None
+
+
+def page(path: str, name: str) -> Route:
+    async def send_page(_: Request) -> Response:
+        return FileResponse(STATIC / f"{name}.html")
+
+    return Route(path, send_page)
+
+
+def json_response(value: object) -> Response:
+    return Response(msgspec.json.encode(value), media_type="application/json")
+
+
+def common_routes(access: Access) -> list[BaseRoute]:
+    async def who(request: Request) -> Response:
+        visitor = access.visitor(request.cookies)
+        return json_response(visitor and visitor._asdict())
+
+    async def sign_in(request: Request) -> Response:
+        form = await _read(request, SignIn)
+        address = request.client.host if request.client else ""
+        token = await run_in_threadpool(access.sign_in, form.name, form.password, address)
+        access.sign_out(request.cookies)
+        response = json_response(None)
+        secure = request.headers["origin"].startswith("https:")
+        response.set_cookie(
+            access.cookie, token, SESSION_SECONDS, secure=secure, httponly=True, samesite="strict"
+        )
+        return response
+
+    async def sign_out(request: Request) -> Response:
+        access.sign_out(request.cookies)
+        response = json_response(None)
+        response.delete_cookie(access.cookie)
+        return response
+
+    # Windows' registry can call these plain text, which browsers refuse to use.
+    mimetypes.add_type("text/javascript", ".js")
+    mimetypes.add_type("text/css", ".css")
+    return [
+        Route("/session", who),
+        Route("/session", sign_in, methods=["POST"]),
+        Route("/session", sign_out, methods=["DELETE"]),
+        Mount("/static", StaticFiles(directory=STATIC)),
+    ]
+
+
+async def checked_command(
+    request: Request, visitor: Visitor | None, dealer: str | None = None
+) -> handle.Request:
+    """`dealer` names whoever may give a dealer's commands from here without signing in."""
+    order = await _read(request, Order)
+    by = visitor.name if visitor else dealer
+    if by is None:
+        raise HTTPException(401, "Sign in to use these buttons from this device.")
+    try:
+        name, argument = parse_command(order.command)
+    except BadCommand as error:
+        raise HTTPException(400, f"Not sent: {error}") from None
+    manager = VOCABULARY[name].manager_only
+    if manager:
+        require_manager(visitor)
+    text = f"{name} {argument}".strip()
+    return handle.Request(text, by, manager, order.round_id, order.incident)
+
+
+def require_manager(visitor: Visitor | None) -> None:
+    if visitor is None or not visitor.manager_seconds:
+        raise HTTPException(401, "A manager has to sign in for this.")
+
+
+async def _read(request: Request, shape: type[Body]) -> Body:
+    body = b""
+    try:
+        async for chunk in request.stream():
+            body += chunk
+            if len(body) > MAX_BODY_BYTES:
+                raise HTTPException(413, f"A request is at most {MAX_BODY_BYTES} bytes.")
+        return msgspec.json.decode(body, type=shape)
+    except (msgspec.DecodeError, UnicodeError, RecursionError, ClientDisconnect) as error:
+        raise HTTPException(400, f"The request is malformed: {error}") from None

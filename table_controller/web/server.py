@@ -1,0 +1,101 @@
+"""Serves a set of routes from a thread of its own."""
+
+import asyncio
+import os
+import socket
+import ssl
+import threading
+from collections.abc import Sequence
+
+import uvicorn
+from starlette.applications import Starlette
+from starlette.routing import BaseRoute
+
+from table_controller.errors import InputError
+from table_controller.settings.web import WebSettings, split_address
+from table_controller.web.guard import Guard
+from table_controller.web.live import Streams
+
+MAX_CONNECTIONS = 256
+
+
+class WebServer:
+    """Listens, once made, at the address in the setting `web.<key>`."""
+
+    def __init__(
+        self, routes: Sequence[BaseRoute], web: WebSettings, key: str, any_port: bool = False
+    ) -> None:
+        host, port = split_address(getattr(web, key))
+        app = Starlette(routes=routes)
+        self._streams = app.state.streams = Streams()
+        self._server = _QuietServer(_config(Guard(app, [host, *web.hosts.split(",")]), web))
+        listener = _listen(host, port, key, any_port)
+        shown = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
+        shown = f"[{shown}]" if ":" in shown else shown
+        self.url = f"{'https' if web.tls_file else 'http'}://{shown}:{listener.getsockname()[1]}"
+        self._loop = asyncio.new_event_loop()
+        self._thread = threading.Thread(target=self._run, args=[listener], name="web", daemon=True)
+        self._thread.start()
+
+    def stop(self) -> None:
+        if not self._streams.ending:
+            self._streams.ending = True
+            self._loop.call_soon_threadsafe(self._server.stopping.set)
+        self._thread.join()
+
+    def _run(self, listener: socket.socket) -> None:
+        with asyncio.Runner(loop_factory=lambda: self._loop) as runner:
+            runner.run(self._server.serve([listener]))
+
+
+class _QuietServer(uvicorn.Server):
+    """Sleeps until it is stopped, where uvicorn's own loop wakes ten times a second."""
+
+    def __init__(self, config: uvicorn.Config) -> None:
+        super().__init__(config)
+        self.stopping = asyncio.Event()
+
+    async def main_loop(self) -> None:
+        await self.stopping.wait()
+
+
+def _config(app: Guard, web: WebSettings) -> uvicorn.Config:
+    config = uvicorn.Config(
+        app,
+        http="h11",
+        ws="none",
+        lifespan="off",
+        log_config=None,
+        log_level="error",
+        access_log=False,
+        proxy_headers=False,
+        limit_concurrency=MAX_CONNECTIONS,
+        timeout_graceful_shutdown=2,
+        ssl_certfile=web.tls_file,
+        ssl_keyfile_password="-" if web.tls_file else None,  # never prompt on the console
+    )
+    try:
+        config.load()
+    except OSError as error:
+        cause = "it is not one" if isinstance(error, ssl.SSLError) else error.strerror
+        raise InputError(
+            f"web.tls_file: {web.tls_file} should be a PEM file with a certificate and its "
+            f"unencrypted key: {cause}"
+        ) from None
+    return config
+
+
+def _listen(host: str, port: int, key: str, any_port: bool) -> socket.socket:
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    try:
+        listener = socket.create_server((host, port), family=family)
+    except OSError as error:
+        if any_port and port:
+            return _listen(host, 0, key, any_port)
+        cause = os.strerror(error.errno) if error.errno and error.errno > 0 else "no such host"
+        raise InputError(
+            f"web.{key}: cannot serve pages on {host}:{port}: {cause}. "
+            f"Choose another address with --set web.{key}=HOST:PORT"
+        ) from None
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
