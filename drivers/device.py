@@ -22,7 +22,7 @@ class DeviceConfig:
     position: str | None = None
     prefixes: Mapping[str, str] = field(default_factory=dict)  # prefix -> position
     ack: bool = False
-    beep: bool = True
+    beep: bool | None = None  # None: only where the scanner is known to take the command
     layout: str = "us"
     region: tuple[int, int, int, int] | None = None  # x, y, width, height
     symbology: str = "code128"

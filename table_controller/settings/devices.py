@@ -1,25 +1,63 @@
 """Settings of one reader: `devices.NAME.*`."""
 
-from typing import Literal
+import re
+from typing import Annotated, Literal, Self
 
-from pydantic import Field
+from pydantic import AfterValidator, Field, model_validator
 
 from table_controller.settings.section import Section
+
+_POSITION = re.compile(r"(p|player|b|banker)[ _-]?([123])?")
+
+
+def _position(text: str) -> str:
+    """The standard spelling of a place: P1 and "Player 1" are "player-1"."""
+    words = text.strip().lower()
+    if words == "burn":
+        return words
+    match = _POSITION.fullmatch(words)
+    if match is None:
+        raise ValueError(
+            "a position is player-1 to player-3, banker-1 to banker-3, player, banker or burn"
+        )
+    hand = "player" if words[0] == "p" else "banker"
+    return f"{hand}-{match[2]}" if match[2] else hand
+
+
+Position = Annotated[str, AfterValidator(_position)]
 
 
 class DeviceSettings(Section):
     """The fields are those of the drivers' `DeviceConfig`."""
 
     driver: Literal["serial", "ssi", "angel-eye", "bee-tek", "keyboard", "camera"] = Field(
-        "serial", description="The device's protocol."
+        "serial",
+        description="`serial`, `ssi`, `angel-eye`, `bee-tek`, `keyboard` or `camera`.",
     )
-    port: str = Field("", description="A device path or any pyserial URL.")
-    baud: int | None = Field(None, gt=0, description="Unset: the driver's usual rate.")
-    position: str | None = Field(None, description="The one place whose cards it reads.")
-    prefixes: dict[str, str] = Field({}, description="A code's prefix, and the place it names.")
+    port: str = Field(
+        "",
+        max_length=1024,
+        description="A device path or any pyserial URL. `keyboard`: an input device, or `-` for "
+        "standard input. `camera`: an index, a stream's URL or a video file.",
+    )
+    baud: int | None = Field(
+        None, gt=0, le=12_000_000, description="Unset: 9600, or 4800 for `angel-eye`."
+    )
+    position: Position | None = Field(
+        None,
+        description="The one place whose cards it reads: `player-1` to `banker-3` (or `P1` to "
+        "`B3`), `player`, `banker` or `burn`.",
+    )
+    prefixes: dict[str, Position] = Field(
+        {}, description="Where scanners share a port: each one's prefix, and the place it reads."
+    )
     ack: bool = Field(False, description="`serial`: Honeywell's ACK/NAK mode.")
-    beep: bool = Field(True, description="Sound a rejected scan, where the scanner can.")
-    layout: str = Field("us", description="`keyboard`: the scanner's own country setting.")
+    beep: bool | None = Field(
+        None, description="Sound a rejected scan. Unset: on for `ssi`, and for `serial` with `ack`."
+    )
+    layout: Literal["us", "uk", "de", "fr"] = Field(
+        "us", description="`keyboard`: the scanner's own country setting: `us`, `uk`, `de` or `fr`."
+    )
     region: tuple[int, int, int, int] | None = Field(
         None, description="`camera`: the part to watch, as [x, y, width, height] in pixels."
     )
@@ -27,3 +65,17 @@ class DeviceSettings(Section):
         "code128", description="`camera`: the kind of barcode on the cards."
     )
     own_decoder: bool = Field(True, description="`camera`: false uses the libraries alone.")
+
+    @model_validator(mode="after")
+    def _fits_the_driver(self) -> Self:
+        if self.ack and self.driver != "serial":
+            raise ValueError("ack is for the serial driver only")
+        if self.position and self.driver == "angel-eye":
+            raise ValueError("an angel-eye shoe reports each card's position itself")
+        if self.prefixes and self.driver not in ("serial", "ssi", "keyboard"):
+            raise ValueError("prefixes are for the serial, ssi and keyboard drivers only")
+        if not all(re.fullmatch("[!-~]{1,16}", prefix) for prefix in self.prefixes):
+            raise ValueError("a prefix is 1 to 16 ASCII letters, digits or signs")
+        if len({prefix.upper() for prefix in self.prefixes}) < len(self.prefixes):
+            raise ValueError("two prefixes differ only in case, which Caps Lock would swap")
+        return self

@@ -1,0 +1,1 @@
+"""Driver `keyboard`: scanners that type their codes."""

@@ -1,0 +1,97 @@
+"""Driver `serial`: scanners that send each code as text, with any suffix or none."""
+
+import re
+
+from drivers.device import DeviceConfig
+from drivers.parser import MAX_PAYLOAD_CHARS, QUIET_SECONDS, Output, Parser, Send
+from drivers.payloads import Payloads
+from drivers.readings import NoRead, Notice
+
+ACK = b"\x06"
+NAK = b"\x15"
+BEEP = b"\x16\x07\r"
+MAX_RESENDS = 2
+RESEND_SECONDS = 1.0
+
+_STX = 0x02
+_SUFFIXES = b"\r\n\t\x03"
+_MAX_NOISE_RUN = 8  # a longer run tells no more, and must not crowd out the code behind it
+_TERMINAL_ESCAPE = re.compile(rb"\x1b(?:[()][0-9A-Z]|\[[0-9;?]*[A-Za-z])")
+_NOISE = bytes(byte for byte in range(256) if not 0x20 <= byte < 0x7F)
+_MARK_NOISE = bytes.maketrans(_NOISE, b"?" * len(_NOISE))
+
+
+class LineParser(Parser):
+    def __init__(self, config: DeviceConfig) -> None:
+        self._payloads = Payloads(config)
+        self._acknowledges = config.ack
+        self._line = bytearray()
+        self._noise_run = 0
+        self._too_long = False
+        self._resends_asked = 0
+        # The beep command is Honeywell's, and so is the ACK/NAK mode.
+        if config.ack if config.beep is None else config.beep:
+            self.rejection_sound = BEEP * 2
+
+    def feed(self, data: bytes) -> list[Output]:
+        outputs: list[Output] = []
+        for byte in data:
+            if byte in _SUFFIXES or byte == _STX:
+                outputs += self._end_line(by_suffix=byte != _STX)
+                continue
+            self._noise_run = self._noise_run + 1 if byte in _NOISE and byte != 0x1B else 0
+            if self._too_long or self._noise_run > _MAX_NOISE_RUN:
+                continue
+            self._line.append(byte)
+            if len(self._line) > MAX_PAYLOAD_CHARS:
+                self._too_long = True
+                self._line.clear()
+                outputs += [Notice(f"a code of over {MAX_PAYLOAD_CHARS} characters"), NoRead()]
+        return outputs
+
+    @property
+    def patience_seconds(self) -> float | None:
+        if self._line or self._too_long:
+            return QUIET_SECONDS
+        return RESEND_SECONDS if self._resends_asked else None
+
+    def quiet(self) -> list[Output]:
+        if self._line or self._too_long:
+            return self._end_line(by_suffix=False)
+        unanswered, self._resends_asked = self._resends_asked, 0
+        return [NoRead()] if unanswered else []
+
+    def cut_off(self) -> list[Output]:
+        if self._line:
+            self._line += bytes(_MAX_NOISE_RUN)  # stands for whatever was still to come
+        return self.finish()
+
+    def _end_line(self, by_suffix: bool) -> list[Output]:
+        line, too_long = _TERMINAL_ESCAPE.sub(b"", self._line), self._too_long
+        self._line.clear()
+        self._noise_run, self._too_long = 0, False
+        if too_long:
+            return self._taken([])
+        core = line.strip(_NOISE + b" ")
+        if not core:
+            # Power-up leaves NULs and FFs. Anything else before a suffix was probably a code.
+            if by_suffix and len(line.strip(b"\x00\xff ")) > 1:
+                return self._spoiled(NoRead())
+            return [Notice("line noise")] if line.strip() else []
+        text = core.translate(_MARK_NOISE).decode("ascii")
+        if text.encode() != core:
+            return self._spoiled(self._payloads.scan(text))
+        before, _, after = line.strip().partition(core)
+        if (before or after) and self._payloads.may_be_remnant(text, len(before), len(after)):
+            return self._spoiled(NoRead())
+        return self._taken([*self._payloads.scans(text)])
+
+    def _spoiled(self, reading: Output) -> list[Output]:
+        if self._acknowledges and self._resends_asked < MAX_RESENDS:
+            self._resends_asked += 1
+            return [Send(NAK), Notice("a spoiled code: asked the scanner to send it again")]
+        return self._taken([reading])
+
+    def _taken(self, readings: list[Output]) -> list[Output]:
+        self._resends_asked = 0
+        return [*readings, Send(ACK)] if self._acknowledges else readings

@@ -1,0 +1,69 @@
+"""From the text that a scanner sent to scans: symbology ids, place prefixes, run-together codes."""
+
+import re
+
+from drivers.device import DeviceConfig
+from drivers.readings import Scan
+
+_SYMBOLOGY_ID = re.compile(r"\][A-Za-z][0-9A-Za-z]")
+_FAILED_READS = ("NR", "NOREAD")
+
+
+class Payloads:
+    """The codes that mean something at this table, as one device sends them."""
+
+    def __init__(self, config: DeviceConfig) -> None:
+        self._position = config.position
+        self._prefixes = sorted(config.prefixes.items(), key=lambda item: -len(item[0]))
+        self._bare = {payload.upper() for payload in (*config.payloads, *_FAILED_READS)}
+        self._known = self._bare | {
+            prefix.upper() + payload for prefix in config.prefixes for payload in self._bare
+        }
+        self._lengths = sorted({len(code) for code in self._known if code})
+
+    def scan(self, text: str) -> Scan:
+        """The scan in `text`, which is one code."""
+        text = self._without_id(text)
+        fitting = [
+            Scan(self._without_id(text[len(prefix) :]), position)
+            for prefix, position in self._prefixes
+            if text.upper().startswith(prefix.upper()) and len(text) > len(prefix)
+        ]
+        choices = [*fitting, Scan(text, self._position)]
+        return next((scan for scan in choices if scan.payload.upper() in self._bare), choices[0])
+
+    def scans(self, text: str) -> list[Scan]:
+        """The scans in `text`, which is several codes only if it can be split in just one way."""
+        if text.upper() in self._known:
+            return [self.scan(text)]
+        if _SYMBOLOGY_ID.match(text):
+            parts = [part for part in _SYMBOLOGY_ID.split(text) if part]
+        else:
+            parts = self._only_split(text)
+        return [self.scan(part) for part in parts or [text]]
+
+    def may_be_remnant(self, text: str, lost_before: int, lost_after: int) -> bool:
+        """Whether `text` could be a longer code whose ends were spoiled, as "2" of "12"."""
+        longer = re.compile(f".{{0,{lost_before}}}{re.escape(text.upper())}.{{0,{lost_after}}}")
+        return any(len(code) > len(text) and longer.fullmatch(code) for code in self._known)
+
+    def occur_in(self, data: bytes) -> bool:
+        text = data.upper().decode("latin-1")
+        return any(code in text for code in self._bare)
+
+    def _without_id(self, text: str) -> str:
+        has_id = len(text) > 3 and _SYMBOLOGY_ID.match(text) and text.upper() not in self._known
+        return text[3:] if has_id else text
+
+    def _only_split(self, text: str) -> list[str]:
+        # For each length of text, up to two ways to make it of known codes: two is too many.
+        ways: list[list[list[str]]] = [[[]]]
+        for end in range(1, len(text) + 1):
+            found = [
+                [*way, text[end - length : end]]
+                for length in self._lengths
+                if length <= end and text[end - length : end].upper() in self._known
+                for way in ways[end - length]
+            ]
+            ways.append(found[:2])
+        return ways[-1][0] if len(ways[-1]) == 1 else []

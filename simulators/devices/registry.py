@@ -1,0 +1,38 @@
+"""Finds the simulated device for a driver's name."""
+
+import os
+from collections.abc import Callable
+from pkgutil import resolve_name
+from typing import Any, Literal
+
+from simulators.actions import Action, SimulatedDevice
+from simulators.devices.cables import PtyCable, TcpCable
+from simulators.devices.scanners import KeyboardScanner, LineScanner, SsiScanner
+from simulators.devices.shoes import AngelEyeShoe, BeeTekShoe
+from simulators.devices.speaker import Speaker
+from simulators.devices.wired import WiredDevice
+
+SPEAKERS: dict[str, Callable[..., Speaker]] = {
+    "serial": LineScanner,
+    "ssi": SsiScanner,
+    "angel-eye": AngelEyeShoe,
+    "bee-tek": BeeTekShoe,
+    "keyboard": KeyboardScanner,
+}
+
+
+def serve(
+    driver: str, *, transport: Literal["pty", "tcp"] | None = None, port: int = 0, **options: Any
+) -> SimulatedDevice:
+    """A device on a port of its own: a pty where there are ptys, unless `transport` says."""
+    if driver == "camera":
+        camera: SimulatedDevice = resolve_name("simulators.camera.device:serve")(**options)
+        return camera
+    speaker = SPEAKERS[driver](**options)
+    on_pty = transport == "pty" or (transport is None and os.name == "posix")
+    return WiredDevice(speaker, PtyCable() if on_pty else TcpCable(port))
+
+
+def encoder(driver: str, **options: Any) -> Callable[[Action], bytes]:
+    """The bytes that a device sends for each action in turn, with no port."""
+    return SPEAKERS[driver](**options).say

@@ -1,0 +1,1 @@
+"""Code tables: which barcode stands for which card."""
