@@ -1,0 +1,89 @@
+// Gives commands to a table. A `target` is where they go and what was on screen when the button
+// was drawn: the table refuses a command whose round or incident has passed.
+
+import { RANKS, SUITS, cardFace, cardName } from "./cards.js";
+import { button, dialog, el, toast } from "./dom.js";
+import { call, isManager, refreshSession, signIn } from "./session.js";
+import { placeOf } from "./words.js";
+
+// A command -> its button, and what it will do.
+const REMEDIES = {
+  enter: ["Enter card", "This card is dealt as the one that is owed."],
+  resume: ["Resume", "The incident is closed, and play goes on."],
+  "resume keep": ["Resume, keep card", "The extra card becomes the first of the next round."],
+  rescan: ["Rescan", "The dealer scans the round’s cards again, from the first."],
+  undo: ["Take back a card", "The last card is taken out of its hand."],
+  cancel: ["Cancel round", "The round gets no result, and every stake is returned."],
+  "end-shoe": ["End the shoe", "No more rounds are dealt from this shoe."],
+  pause: ["Pause table", "The table is held until a manager resumes it."],
+  void: ["Void result", "Its settlement is reversed, and every stake is returned. This is final."],
+};
+const GRAVE = ["cancel", "void", "end-shoe"];
+
+export const targetOf = (url, state) => ({
+  url,
+  title: [state.name, placeOf(state)].filter(Boolean).join(" · "),
+  round_id: state.round_id,
+  incident: state.incident?.incident ?? null,
+});
+
+// Resolves to whether the table accepted it.
+export async function give(target, command) {
+  const { url, round_id, incident } = target;
+  try {
+    const reply = await call("POST", url, { command, round_id, incident });
+    if (!reply.accepted) toast(`Refused: ${reply.reason}`, "bad");
+    return reply.accepted;
+  } catch (error) {
+    if (error.status === 401) {
+      await refreshSession();
+      return Boolean(await signIn(error.message)) && give(target, command);
+    }
+    toast(error.message, "bad");
+    return false;
+  }
+}
+
+export const confirmed = (title, label, meaning, style = "primary", picture = null) =>
+  dialog(title, (close) => [
+    el("div", { class: "question" }, picture, el("div", {}, el("h3", {}, `${label}?`), el("p", {}, meaning))),
+    button(`Confirm: ${label}`, () => close(true), `${style} wide`),
+  ]);
+
+// A manager's command: sign in if need be, choose a card if it takes one, confirm.
+export async function remedy(target, name, argument = "") {
+  if (!isManager() && !(await signIn())) return false;
+  let [label, meaning] = Object.hasOwn(REMEDIES, name) ? REMEDIES[name] : [name, ""];
+  let picture = null;
+  if (name === "enter") {
+    argument = await chooseCard(target);
+    if (!argument) return false;
+    [label, picture] = [`Enter ${cardName(argument)}`, cardFace(argument)];
+    if (target.owed) meaning = `This card goes to ${target.owed.toUpperCase()}.`;
+  }
+  const style = GRAVE.includes(name) ? "danger" : "primary";
+  if (!(await confirmed(target.title, label, meaning, style, picture))) return false;
+  const accepted = await give(target, `${name} ${argument}`.trim());
+  if (accepted) toast(`Done: ${label}`);
+  return accepted;
+}
+
+export const remedyButtons = (target, names, choose = remedy) =>
+  names
+    .filter((name) => Object.hasOwn(REMEDIES, name))
+    .map((name) => button(REMEDIES[name][0], () => choose(target, name)));
+
+function chooseCard(target) {
+  const choice = (card, close) =>
+    el("button", { "aria-label": card, onclick: () => close(card) }, cardFace(card));
+  const onload = (event) => (event.target.hidden = false);
+  const alt = "The card, as the camera saw it";
+  return dialog(`${target.title}: which card is it?`, (close) => [
+    target.picture && el("img", { src: `${target.picture}?${Date.now()}`, alt, hidden: true, onload }),
+    el(
+      "div",
+      { class: "deck" },
+      Object.keys(SUITS).map((suit) => RANKS.map((rank) => choice(rank + suit, close))),
+    ),
+  ]);
+}

@@ -1,0 +1,159 @@
+// The dealer display: one large instruction, both hands, and the dealer's buttons.
+
+import { showHands } from "./cards.js";
+import { confirmed, give, remedy, remedyButtons, targetOf } from "./commands.js";
+import { $, button, dialog, el, redraw, setText, toast } from "./dom.js";
+import { followPage, secondsToBet, whileVisible, withClock } from "./live.js";
+import { refreshSession, showSessionIn } from "./session.js";
+import { offerSound, play } from "./sound.js";
+import { CHANGE_REASONS, phaseOf, placeOf, sentence } from "./words.js";
+
+// A command -> its button and, where a slip would be costly, what to confirm.
+const BUTTONS = {
+  round: ["Open round"],
+  open: ["Open table"],
+  shoe: ["Start shoe", "The cards have been shuffled, and a new shoe begins."],
+  "shoe new-cards": ["New cards are in", "All the cards have been changed, and a new shoe begins."],
+  confirm: ["Confirm"],
+  rescan: ["Rescan"],
+  defective: ["Will not scan"],
+  cut: ["Cutting card", "The cutting card has come out, and the shoe is about to end."],
+  pause: ["Call manager"],
+  close: ["Close table"],
+  dropped: ["Cards dropped"],
+  dealer: ["Change dealer"],
+  "video-lost": ["Video lost", "The video stream was unavailable, so the cards must be changed."],
+};
+// These keep their places, so that a hand finds them without looking.
+const ALWAYS_SHOWN = ["confirm", "rescan", "defective", "cut", "pause"];
+const UNDER_MORE = ["shoe", "shoe new-cards", "close", "open", "dropped", "dealer", "video-lost"];
+const REJECTIONS = {
+  no_read: "Not read",
+  unknown_code: "Not a card of this table",
+  repeat: "The same card again: not dealt",
+  paused: "The table is held: not dealt",
+};
+
+let view = null;
+
+function show() {
+  const { state, fault } = view;
+  document.title = `${state.name}: dealer display`;
+  setText($("#name"), state.name);
+  setText($("#place"), placeOf(state));
+  setText($("#dealer"), state.dealer && `Dealer ${state.dealer}`);
+  redraw($("#devices"), state.devices, () =>
+    Object.entries(state.devices).map(([name, up]) =>
+      el("span", { class: up ? "chip up" : "chip down" }, up ? `✓ ${name}` : `✕ ${name} lost`),
+    ),
+  );
+  const instruction = fault ? "STOP DEALING" : state.instruction;
+  $("#banner").dataset.mood = moodOf(view);
+  $("#banner").dataset.long = instruction.length > 24;
+  setText($("#phase"), fault || state.incident ? "Table held" : phaseOf(state));
+  setText($("#instruction"), instruction);
+  showHands($("#hands"), state);
+  showReminders(state);
+  const target = { ...targetOf("command", state), owed: state.next, picture: "picture" };
+  showIncident(view, target);
+  showButtons(state, target);
+  showCountdown();
+}
+
+function moodOf({ state, fault }) {
+  if (fault || state.incident) return "held";
+  if (state.phase === "dealing") return state.next;
+  if (state.phase === "shuffling" && state.card_change_due) return "confirming";
+  return state.phase;
+}
+
+function showCountdown() {
+  if (view) setText($("#countdown"), secondsToBet(view));
+}
+
+function showReminders({ last_hand, card_change_due, instruction }) {
+  const reminders = [
+    last_hand && "LAST HAND OF THE SHOE",
+    card_change_due && `New cards are due: ${CHANGE_REASONS[card_change_due]}`,
+  ].filter((text) => text && text !== instruction);
+  redraw($("#reminders"), reminders, () => reminders.map((text) => el("p", {}, text)));
+}
+
+function showIncident({ state: { incident }, fault }, target) {
+  $("#incident").hidden = !(incident || fault);
+  redraw($("#incident"), [incident, fault, target], () => {
+    if (fault || !incident) return el("p", {}, fault);
+    const remedies = incident.commands.filter((name) => !(name in BUTTONS));
+    return [
+      el("p", {}, el("b", {}, `${sentence(incident.kind)}. `), incident.message),
+      el("div", {}, el("span", {}, "Manager"), remedyButtons(target, remedies)),
+    ];
+  });
+}
+
+function showButtons({ commands, phase }, target) {
+  const commandButton = (name, onclick) =>
+    el("button", { disabled: !commands.includes(name), "data-command": name, onclick }, BUTTONS[name][0]);
+  const starts = { closed: ["open"], shuffling: ["shoe", "shoe new-cards"] }[phase] ?? [];
+  const goOn = starts.find((name) => commands.includes(name)) ?? "round";
+  const more = async () => {
+    const chosen = await dialog("More commands", (close) => [
+      el("div", { class: "choices" }, UNDER_MORE.map((name) => commandButton(name, () => close(name)))),
+      el("h3", {}, "Manager"),
+      el("div", { class: "choices" }, remedyButtons(target, ["undo", "cancel", "end-shoe"], (_, name) => close(name))),
+    ]);
+    if (chosen) await (chosen in BUTTONS ? press(target, chosen) : remedy(target, chosen));
+  };
+  redraw($("#buttons"), [commands, goOn, target], () => [
+    [goOn, ...ALWAYS_SHOWN].map((name) => commandButton(name, () => press(target, name))),
+    button("More…", more),
+  ]);
+}
+
+async function press(target, name) {
+  const [label, meaning] = BUTTONS[name];
+  if (meaning && !(await confirmed(target.title, label, meaning))) return;
+  const ask = { dropped: askCount, dealer: askDealer }[name];
+  const argument = ask ? await ask() : "";
+  // Rounds go by while a dialog is open, and only these commands are about one round's cards.
+  const aboutRound = ["round", "confirm", "rescan", "defective"].includes(name);
+  const now = aboutRound ? target : targetOf(target.url, view.state);
+  if (argument !== null) await give(now, `${name} ${argument}`.trim());
+}
+
+const askCount = () =>
+  dialog("How many more cards fell to the floor?", (close) =>
+    el("div", { class: "choices" }, [1, 2, 3, 4, 5, 6].map((count) => button(count, () => close(count)))),
+  );
+
+const askDealer = () =>
+  dialog("Who deals from now on?", (close) => {
+    const input = el("input", { required: true, maxlength: 64, autofocus: true });
+    const onsubmit = (event) => {
+      event.preventDefault();
+      close(input.value);
+    };
+    const save = el("button", { class: "primary" }, "Change dealer");
+    return el("form", { onsubmit }, el("label", {}, "Name or badge number", input), save);
+  });
+
+function rejected(reason) {
+  play(reason === "repeat" ? "repeat" : "rejected");
+  toast(REJECTIONS[reason] ?? reason, reason === "repeat" ? "" : "bad", 2000);
+}
+
+showSessionIn($("#session"));
+offerSound($("#sound"));
+setInterval(showCountdown, 100);
+whileVisible(
+  followPage("live", {
+    connected: refreshSession,
+    rejected,
+    table(news) {
+      const before = view?.state.incident?.incident;
+      view = withClock(news);
+      if (view.state.incident && view.state.incident.incident !== before) play("alarm");
+      show();
+    },
+  }),
+);

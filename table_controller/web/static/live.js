@@ -1,0 +1,81 @@
+// Follows a server's stream of news, says so when it is lost, and catches up by itself.
+
+import { el } from "./dom.js";
+
+const SILENCE_MS = 5000;
+const RETRY_MS = 1000;
+
+// `handlers` has a function for each kind of news, and may have `connected` and `lost`.
+// Each connection starts with the whole picture. Returns a function that stops following.
+export function follow(url, handlers) {
+  let source, timer;
+  const stop = () => {
+    clearTimeout(timer);
+    source?.close();
+  };
+  const lose = () => {
+    stop();
+    timer = setTimeout(connect, RETRY_MS);
+    handlers.lost?.();
+  };
+  const connect = () => {
+    let first = true;
+    source = new EventSource(url);
+    source.onerror = lose;
+    timer = setTimeout(lose, SILENCE_MS);
+    source.onmessage = (message) => {
+      clearTimeout(timer);
+      timer = setTimeout(lose, SILENCE_MS);
+      if (first) handlers.connected?.();
+      first = false;
+      for (const [kind, news] of JSON.parse(message.data)) handlers[kind]?.(news);
+      handlers.told?.();
+    };
+  };
+  connect();
+  return stop;
+}
+
+// As `follow`, for the stream that a whole page depends on.
+export function followPage(url, handlers) {
+  const words = "CONNECTION LOST. This screen is out of date. Reconnecting…";
+  const banner = el("div", { id: "offline", role: "alert", hidden: true }, words);
+  document.body.append(banner);
+  const showing = (offline, handler) => () => {
+    banner.hidden = !offline;
+    document.body.classList.toggle("offline", offline);
+    handler?.();
+  };
+  const all = {
+    ...handlers,
+    connected: showing(false, handlers.connected),
+    lost: showing(true, handlers.lost),
+  };
+  return () => follow(url, all);
+}
+
+// A browser keeps six connections to a server, so a tab that is out of sight gives its own up.
+export function whileVisible(start) {
+  let stop = start();
+  document.addEventListener("visibilitychange", () => {
+    stop?.();
+    stop = document.hidden ? null : start();
+  });
+}
+
+// Gives a table's view a clock of its own: `until(time)` is the milliseconds left to one of the
+// table's times, whatever this device's clock says.
+export function withClock(view) {
+  const madeAt = performance.now() - view.age_ms;
+  const now = () => Date.parse(view.state.time) + (performance.now() - madeAt) * view.speed;
+  return { ...view, until: (time) => Date.parse(time) - now() };
+}
+
+// Whole seconds left for bets, or null.
+export function secondsToBet(view) {
+  const { phase, closes_at, incident } = view.state;
+  const running = ["betting", "last_bets"].includes(phase) && closes_at && !incident;
+  if (!running || view.status !== "online" || view.fault) return null;
+  const seconds = Math.ceil(view.until(closes_at) / 1000);
+  return Number.isNaN(seconds) ? null : Math.max(0, seconds);
+}

@@ -1,0 +1,69 @@
+// Requests to the server, and the manager's sign-in.
+
+import { button, dialog, el, redraw, toast } from "./dom.js";
+
+const ANSWER_MS = 15000;
+
+let visitor = null;
+let corner, expiry;
+
+export const isManager = () => visitor?.manager_seconds > 0;
+
+// Throws an error that has the server's own words, and its `status`.
+export async function call(method, url, body) {
+  const signal = AbortSignal.timeout(ANSWER_MS);
+  const response = await fetch(url, { method, body: JSON.stringify(body), signal }).catch(() => {
+    throw new Error("The server did not answer. Look at the table before you try again.");
+  });
+  if (response.ok) return response.json();
+  throw Object.assign(new Error(await response.text()), { status: response.status });
+}
+
+export function showSessionIn(node) {
+  corner = node;
+  addEventListener("focus", refreshSession);
+}
+
+export async function refreshSession() {
+  visitor = await call("GET", "/session").catch(() => null);
+  clearTimeout(expiry);
+  if (isManager()) expiry = setTimeout(refreshSession, visitor.manager_seconds * 1000 + 50);
+  redraw(corner, [visitor?.name, isManager()], () =>
+    visitor
+      ? button(`Sign out ${visitor.name}`, signOut, isManager() ? "signed-in" : "quiet")
+      : button("Sign in", () => signIn(), "quiet"),
+  );
+}
+
+async function signOut() {
+  await call("DELETE", "/session").catch((error) => toast(error.message, "bad"));
+  await refreshSession();
+}
+
+// Resolves to true once a manager has signed in, or to null.
+export function signIn(why = "") {
+  const field = (label, attributes) =>
+    el("label", {}, label, el("input", { required: true, maxlength: 256, ...attributes }));
+  return dialog("Manager sign-in", (close) => {
+    const problem = el("p", { class: "problem", role: "alert" });
+    const onsubmit = async (event) => {
+      event.preventDefault();
+      try {
+        await call("POST", "/session", Object.fromEntries(new FormData(event.target)));
+        await refreshSession();
+        close(true);
+      } catch (error) {
+        problem.textContent = error.message;
+      }
+    };
+    return el(
+      "form",
+      { onsubmit },
+      why && el("p", {}, why),
+      field("Name", { name: "name", autofocus: true, autocomplete: "off", autocapitalize: "none" }),
+      field("Password", { name: "password", type: "password", autocomplete: "off" }),
+      problem,
+      el("button", { class: "primary" }, "Sign in"),
+    );
+  });
+}
