@@ -3,14 +3,45 @@
 from pathlib import Path
 from typing import Literal
 
-from pydantic import Field
+from pydantic import Field, field_validator
 
+from table_controller.settings.broker_url import (
+    DEFAULT_PREFIX,
+    EMBEDDED,
+    parse_broker_url,
+    parse_prefix,
+)
 from table_controller.settings.section import Section
 
 
 class MqttSettings(Section):
-    url: str = Field("embedded", description="`mqtt://` or `mqtts://`, or `embedded`.")
-    prefix: str = Field("studio/v1", description="The first levels of every topic.")
+    url: str = Field(EMBEDDED, description="`mqtt://` or `mqtts://`, or `embedded`.")
+    prefix: str = Field(DEFAULT_PREFIX, description="The first levels of every topic.")
+    username: str | None = Field(None, max_length=256, description="The login at the broker.")
+    password_file: Path | None = Field(
+        None, description="Holds its password. `TABLE_CONTROLLER_MQTT_PASSWORD` beats it."
+    )
+    ca_file: Path | None = Field(
+        None, description="The CA that signed the broker's certificate. Unset: the system's CAs."
+    )
+    cert_file: Path | None = Field(None, description="A client certificate (PEM).")
+    key_file: Path | None = Field(
+        None, description="Its private key, unless `cert_file` holds that too."
+    )
+    keepalive_seconds: int = Field(
+        5, ge=2, le=600, description="A broker that leaves us unanswered for this long is away."
+    )
+
+    @field_validator("url")
+    @classmethod
+    def _names_a_broker(cls, url: str) -> str:
+        parse_broker_url(url)
+        return url
+
+    @field_validator("prefix")
+    @classmethod
+    def _starts_a_topic(cls, prefix: str) -> str:
+        return parse_prefix(prefix)
 
 
 class KeySettings(Section):

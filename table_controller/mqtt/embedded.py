@@ -1,0 +1,118 @@
+"""A broker inside this process, on loopback only: for the demo, a first run, and tests."""
+
+import asyncio
+import logging
+import socket
+import threading
+from concurrent.futures import Future
+from contextlib import suppress
+
+from amqtt.adapters import StreamReaderAdapter, StreamWriterAdapter
+from amqtt.broker import Broker
+
+HOST = "127.0.0.1"
+_CONFIG = {
+    "listeners": {"default": {"type": "external", "bind": HOST}},
+    "plugins": {"amqtt.plugins.authentication.AnonymousAuthPlugin": {"allow_anonymous": True}},
+}
+_UNSUPPORTED_VERSION = b"\x20\x02\x00\x01"  # a CONNACK
+
+
+class EmbeddedBroker:
+    """Takes `port` or, if that is in use or `any_port` is set, a free one."""
+
+    def __init__(self, port: int = 1883, any_port: bool = False) -> None:
+        self.moved = False  # the port that was asked for is in use
+        self._port = 0 if any_port else port
+        self._thread: threading.Thread | None = None
+        self._ready: Future[tuple[asyncio.AbstractEventLoop, asyncio.Event]] = Future()
+
+    def __enter__(self) -> str:
+        return self.start()
+
+    def __exit__(self, *_: object) -> None:
+        self.stop()
+
+    def start(self) -> str:
+        for name in ("amqtt", "transitions"):  # they warn of every client that leaves
+            logging.getLogger(name).setLevel(logging.CRITICAL)
+        try:
+            listener = socket.create_server((HOST, self._port))
+        except OSError:
+            listener = socket.create_server((HOST, 0))
+            self.moved = True
+        url = f"mqtt://{HOST}:{listener.getsockname()[1]}"
+        self._thread = threading.Thread(
+            target=self._run, args=(listener,), name="mqtt-broker", daemon=True
+        )
+        self._thread.start()
+        self._ready.result()
+        return url
+
+    def stop(self) -> None:
+        thread, self._thread = self._thread, None
+        if thread and thread.is_alive():
+            loop, stopping = self._ready.result()
+            loop.call_soon_threadsafe(stopping.set)
+            thread.join(5)
+
+    def _run(self, listener: socket.socket) -> None:
+        try:
+            with listener:
+                asyncio.run(self._serve(listener))
+        except Exception as error:
+            if not self._ready.done():
+                self._ready.set_exception(error)
+
+    async def _serve(self, listener: socket.socket) -> None:
+        loop, stopping = asyncio.get_running_loop(), asyncio.Event()
+        loop.set_exception_handler(lambda *_: None)  # amqtt's tasks, when a client vanishes
+        broker = Broker(dict(_CONFIG))
+        await broker.start()
+        writers: set[asyncio.StreamWriter] = set()
+
+        async def serve_client(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+            writer.get_extra_info("socket").setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+            writers.add(writer)
+            try:
+                opening = await _read_up_to_version(reader)
+                if opening.endswith(b"MQTT\x05"):
+                    writer.write(_UNSUPPORTED_VERSION)
+                else:
+                    await broker.external_connected(
+                        _Rejoined(opening, reader), StreamWriterAdapter(writer), "default"
+                    )
+            finally:
+                writers.discard(writer)
+                writer.close()
+
+        server = await asyncio.start_server(serve_client, sock=listener)
+        self._ready.set_result((loop, stopping))
+        await stopping.wait()
+        server.close()
+        await asyncio.sleep(0.05)  # amqtt acknowledges a message before it passes it on
+        with suppress(TimeoutError):
+            await asyncio.wait_for(broker.shutdown(), 2)
+        for writer in list(writers):
+            writer.transport.abort()
+
+
+async def _read_up_to_version(reader: asyncio.StreamReader) -> bytes:
+    """amqtt hangs on an MQTT 5 login. Told at once that it has only 3.1.1, a client falls back."""
+    opening = await reader.readexactly(2)
+    while opening[-1] & 0x80 and len(opening) < 5:  # the packet's length goes on
+        opening += await reader.readexactly(1)
+    return opening + await reader.readexactly(len(b"\x00\x04MQTT\x05"))
+
+
+class _Rejoined:
+    """amqtt's reader, with the bytes that we have looked at put back in front."""
+
+    def __init__(self, opening: bytes, reader: asyncio.StreamReader) -> None:
+        self._opening = opening
+        self._rest = StreamReaderAdapter(reader)
+        self.feed_eof = self._rest.feed_eof
+
+    async def read(self, n: int) -> bytes:
+        known, self._opening = self._opening[:n], self._opening[n:]
+        return known + await self._rest.read(n - len(known)) if len(known) < n else known

@@ -1,0 +1,99 @@
+"""Finds the keys that sign commands, and makes a table's first one."""
+
+import os
+import secrets
+import tempfile
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from platformdirs import user_config_path
+
+from table_controller.errors import InputError
+from table_controller.mqtt.secret_files import read_secret
+from table_controller.settings.model import Settings
+from table_controller.text import suggestion
+
+KEY_VARIABLE = "TABLE_CONTROLLER_COMMAND_KEY"
+SAFE_KEY_LENGTH = 16
+
+
+@dataclass(frozen=True)
+class Key:
+    name: str
+    manager: bool
+    secret: bytes = field(repr=False)
+    file: Path | None = None
+
+
+def local_key_file() -> Path:
+    return user_config_path("table-controller", appauthor=False) / "command.key"
+
+
+def find_keys(settings: Settings) -> list[Key]:
+    """Those of the environment and the settings or, if they give none, this PC's own."""
+    keys = [
+        Key(
+            name,
+            key.role == "manager",
+            read_secret(key.file, f"keys.{name}.file").encode(),
+            key.file,
+        )
+        for name, key in settings.keys.items()
+    ]
+    if text := os.environ.get(KEY_VARIABLE, "").strip():
+        keys.append(Key("environment", True, os.fsencode(text)))
+    if not keys and os.path.exists(file := local_key_file()):  # noqa: PTH110 (never raises)
+        keys.append(Key("local", True, read_secret(file, "the command key").encode(), file))
+    for key in keys:
+        for other in keys:
+            if key.secret == other.secret and other.manager and not key.manager:
+                raise InputError(
+                    f"the dealer's key {key.name} is the same as the manager's key {other.name}. "
+                    "Give each its own"
+                )
+    return keys
+
+
+def signing_key(settings: Settings, name: str | None = None) -> bytes:
+    """The key of that name or else the environment's, or the first with the most rights."""
+    keys = {key.name: key for key in find_keys(settings)}
+    if not keys:
+        raise InputError(
+            f"there is no key to sign commands with. Put the table's key in {KEY_VARIABLE}, "
+            f"or name its file in keys.NAME.file. A table's first `run` makes {local_key_file()}"
+        )
+    if name is None:
+        return (keys.get("environment") or max(keys.values(), key=lambda key: key.manager)).secret
+    if name not in keys:
+        raise InputError(f"there is no key {name} in the settings.{suggestion(name, keys)}")
+    return keys[name].secret
+
+
+def make_local_key() -> Path:
+    """Readable by its owner alone, and whole or absent even if two tables start at once."""
+    path = local_key_file()
+    path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    descriptor, draft = tempfile.mkstemp(dir=path.parent)
+    try:
+        with os.fdopen(descriptor, "w") as file:
+            file.write(secrets.token_hex(32) + "\n")
+            file.flush()
+            os.fsync(descriptor)
+        with suppress(FileExistsError):
+            os.link(draft, path)
+    finally:
+        Path(draft).unlink()
+    return path
+
+
+def weaknesses(keys: list[Key]) -> list[tuple[str, str]]:
+    """What makes a key easy to come by, each with its remedy."""
+    found = []
+    for key in keys:
+        if len(key.secret) < SAFE_KEY_LENGTH:
+            remedy = "Make a longer one: openssl rand -hex 32"
+            found.append((f"the key {key.name} is short enough to guess", remedy))
+        if key.file and os.name == "posix" and key.file.stat().st_mode & 0o004:
+            found.append((f"every user can read the key {key.name}", f"Run: chmod o-r {key.file}"))
+    return found

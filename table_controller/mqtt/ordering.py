@@ -1,0 +1,100 @@
+"""Puts one table's events in order, each once, and knows which are missing. No I/O."""
+
+from collections.abc import Callable
+from typing import Any
+
+Event = dict[str, Any]
+Position = tuple[str, int]  # a stream, and the sequence of the last event that was handled
+
+MAX_HELD = 500  # beyond this, events that wait behind a gap are fetched again instead
+REPLAY_STREAM = "replay"
+_STREAMS_REMEMBERED = 8
+
+
+class EventOrder:
+    def __init__(
+        self,
+        start: Position | None,
+        from_start: bool,
+        deliver: Callable[[Event], None],
+        warn: Callable[[str], None],
+    ) -> None:
+        self.stream, self.sequence = start or ("", 0)
+        self.newest = self.sequence  # the last event that is known to exist
+        self._from_start = from_start
+        self._deliver = deliver
+        self._warn = warn
+        self._held: dict[int, Event] = {}
+        self._earlier_streams: dict[str, int] = {}
+        self._last_time = ""
+
+    @property
+    def has_gap(self) -> bool:
+        """A later event has overtaken the next one, which is therefore not just on its way."""
+        return bool(self._held)
+
+    def missing(self) -> range:
+        """The first run of events that exist and have not come."""
+        return range(self.sequence + 1, min(self._held, default=self.newest + 1))
+
+    def add(self, event: Event, *, resent: bool) -> None:
+        stream, sequence = event["stream"], int(event["sequence"])
+        if resent:  # perhaps for another consumer, so it says nothing of where the table is now
+            if stream != self.stream:
+                return
+        elif stream == REPLAY_STREAM and sequence == 1:  # every replay counts from 1 again
+            self.stream, self.sequence, self.newest, self._held = stream, 0, 0, {}
+        elif not self._follow(stream, sequence, before=sequence - 1):
+            return
+        if sequence <= self.sequence:
+            self._check_repeat(event)
+            return
+        self.newest = max(self.newest, sequence)
+        self._held[sequence] = event
+        self._release()
+        if len(self._held) > MAX_HELD:
+            del self._held[max(self._held)]
+
+    def exists(self, stream: str, sequence: int, *, is_event: bool = False) -> None:
+        """The table has got this far, as its `state` says or an event that had to be left."""
+        if stream != self.stream and self._held and not is_event:
+            return  # a broker's stale copy is no reason to give up on a gap
+        if self._follow(stream, sequence, before=sequence - is_event):
+            self.newest = max(self.newest, sequence)
+
+    def skip_to(self, sequence: int, why: str) -> None:
+        """Give up on what is missing before `sequence`."""
+        while self.sequence + 1 < sequence and (gap := self.missing()):
+            last = min(gap.stop, sequence) - 1
+            self._warn(f"events {gap.start} to {last} of stream {self.stream} are missing: {why}")
+            self.sequence = last
+            self._release()
+
+    def _follow(self, stream: str, sequence: int, before: int) -> bool:
+        if stream == self.stream:
+            return True
+        if sequence <= self._earlier_streams.get(stream, -1):
+            return False
+        if self.stream:
+            self.skip_to(self.newest + 1, "the table has gone on with another journal")
+            self._earlier_streams[self.stream] = self.sequence
+            if len(self._earlier_streams) > _STREAMS_REMEMBERED:
+                del self._earlier_streams[next(iter(self._earlier_streams))]
+        joining = not self.stream and not self._from_start
+        self.sequence = self.newest = before if joining else self._earlier_streams.pop(stream, 0)
+        self.stream, self._last_time = stream, ""
+        return True
+
+    def _release(self) -> None:
+        while event := self._held.pop(self.sequence + 1, None):
+            self.sequence += 1
+            self._last_time = event.get("time") or ""
+            self._deliver(event)
+
+    def _check_repeat(self, event: Event) -> None:
+        # A table's clock never runs backwards, so a true repeat is never the latest in time.
+        if self._last_time and (event.get("time") or "") > self._last_time:
+            self._warn(
+                f"event {int(event['sequence'])} is new, but its number has been used, so it is "
+                "left out. Has the table's journal been put back from a copy?"
+            )

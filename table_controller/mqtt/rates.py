@@ -1,0 +1,51 @@
+"""Limits on how often something happens, and how soon to try again."""
+
+import random
+import time
+from collections.abc import Callable
+
+
+class Allowance:
+    """A token bucket."""
+
+    def __init__(self, per_second: float, burst: int) -> None:
+        self._per_second = per_second
+        self._burst = burst
+        self._left = float(burst)
+        self._at = time.monotonic()
+
+    def take(self, wanted: int = 1) -> int:
+        """As many of them as are allowed now."""
+        now = time.monotonic()
+        self._left = min(self._burst, self._left + (now - self._at) * self._per_second)
+        self._at = now
+        granted = min(wanted, int(self._left))
+        self._left -= granted
+        return granted
+
+
+class Notices:
+    """Passes notices on, but only counts a flood of them, so that it cannot fill a disk."""
+
+    def __init__(self, tell: Callable[[str], None]) -> None:
+        self._tell = tell
+        self._allowance = Allowance(per_second=0.1, burst=20)
+        self._held_back = 0
+        self._last = ""
+
+    def add(self, text: str) -> None:
+        if not self._held_back and self._allowance.take():
+            self._tell(text)
+        else:
+            self._held_back += 1
+            self._last = text
+
+    def flush(self, *, final: bool = False) -> None:
+        if self._held_back and (final or self._allowance.take()):
+            count, self._held_back = self._held_back, 0
+            self._tell(f"{count} more notices came too fast to list. The last: {self._last}")
+
+
+def retry_seconds(failures: int) -> float:
+    """Quick at first, and spread out so that a studio's tables do not all knock at once."""
+    return min(2.0, 0.1 * 2.0 ** min(failures, 5)) * random.uniform(0.5, 1)

@@ -1,0 +1,23 @@
+"""Reads a password or a key from a file, as an editor or a shell saved it."""
+
+from pathlib import Path
+
+from table_controller.errors import InputError
+from table_controller.settings.loading import decode_saved_text
+
+MAX_SECRET_BYTES = 4096
+
+
+def read_secret(path: Path, setting: str) -> str:
+    try:
+        with path.open("rb") as file:
+            data = file.read(MAX_SECRET_BYTES + 1)
+    except OSError as error:
+        raise InputError(f"{setting}: cannot read {path}: {error.strerror}") from None
+    secret = decode_saved_text(data).strip()
+    if len(data) > MAX_SECRET_BYTES or len(secret.splitlines()) != 1:
+        raise InputError(
+            f"{setting}: {path} should hold the secret alone, "
+            f"on one line of at most {MAX_SECRET_BYTES} bytes"
+        )
+    return secret

@@ -1,0 +1,150 @@
+"""Sends one command to a table, and waits for its reply."""
+
+import secrets
+import time
+from collections.abc import Callable
+from contextlib import suppress
+
+import msgspec
+
+from table_controller.errors import InputError
+from table_controller.mqtt.connection import Connection, Received, connect
+from table_controller.mqtt.endpoint import endpoint_for
+from table_controller.mqtt.gate import parse_resend
+from table_controller.mqtt.keys import signing_key
+from table_controller.mqtt.signing import MUST_NAME_ROUND, Command, sign
+from table_controller.mqtt.topics import CommandReply, Status, Topics, check_table_id
+from table_controller.settings.model import Settings
+from table_controller.table.commands import BadCommand, parse_command
+from table_controller.table.handle import Reply
+from table_controller.table.times import format_time
+
+LIFE_SECONDS = 30  # also the most that the sender's clock may lag behind the table's
+REPEAT_SECONDS = 2.0  # safe, since a repeated command acts once
+_RETAINED_SECONDS = 3.0
+
+# These mean the same whichever round is in play.
+_TIMELESS = frozenset(("pause", "close", "open", "dealer", "video-lost", "void", "resend"))
+
+
+class _Incident(msgspec.Struct):
+    incident: str
+
+
+class _Moment(msgspec.Struct):
+    round_id: str | None = None
+    incident: _Incident | None = None
+
+
+def send_command(
+    settings: Settings,
+    table: str,
+    text: str,
+    *,
+    sender: str,
+    round_id: str | None = None,
+    incident: str | None = None,
+    url: str | None = None,
+    key: bytes | None = None,
+    timeout: float = 10.0,
+) -> Reply:
+    """With neither `round_id` nor `incident`, it means those in the table's retained state."""
+    topics = Topics.of(settings.mqtt.prefix, check_table_id(table))
+    name, text = standard_spelling(text)
+    if name != "resend":
+        key = key or signing_key(settings)
+    if not (0 < len(sender) <= 64 and sender.isprintable()):
+        raise InputError("a sender's name has 1 to 64 printable characters")
+    if not all(len(pin) <= 200 and pin.isprintable() for pin in (round_id or "", incident or "")):
+        raise InputError("the id of a round or an incident has at most 200 printable characters")
+    command = Command(
+        id=secrets.token_hex(16),
+        table=table,
+        sender=sender,
+        command=text,
+        round_id=round_id or None,
+        incident=incident or None,
+    )
+    subscriptions = [topics.replies, topics.status, topics.state]
+    with connect(endpoint_for(settings, url), subscriptions) as connection:
+        exchange = _Exchange(connection, topics, command)
+        exchange.find_table(min(timeout, _RETAINED_SECONDS))
+        if not (round_id or incident or name in _TIMELESS):
+            exchange.name_the_moment(timeout)
+        if name in MUST_NAME_ROUND and not (command.round_id or command.incident):
+            return Reply(False, f"there is no round in play and no incident, so nothing to {name}")
+        command.expires = format_time(int((time.time() + LIFE_SECONDS) * 1000))
+        return exchange.ask(sign(command, key) if key else msgspec.json.encode(command), timeout)
+
+
+def standard_spelling(text: str) -> tuple[str, str]:
+    """A command's name, and its whole text."""
+    try:
+        if run := parse_resend(text):
+            return "resend", f"resend {run[0]} {run[1]}"
+        name, argument = parse_command(text)
+    except BadCommand as error:
+        raise InputError(str(error)) from None
+    return name, f"{name} {argument}".strip()
+
+
+class _Exchange:
+    def __init__(self, connection: Connection, topics: Topics, command: Command) -> None:
+        self._connection = connection
+        self._topics = topics
+        self._command = command
+        self._status: Status | None = None
+        self._moment: _Moment | None = None
+        self._reply: Reply | None = None
+
+    def find_table(self, seconds: float) -> None:
+        table = self._command.table
+        self._wait(lambda: self._status, seconds)
+        if self._status is None:
+            raise InputError(
+                f"{self._connection.endpoint} knows no table {table}: there is nothing on "
+                f"{self._topics.status}. Check --table, mqtt.prefix and the broker's ACL"
+            )
+        if self._status.status != "online":
+            raise InputError(f"{table} is {self._status.status}, so the command was not sent")
+
+    def name_the_moment(self, seconds: float) -> None:
+        self._wait(lambda: self._moment, seconds)
+        if self._moment is None:
+            raise InputError(
+                f"there is nothing on {self._topics.state}: give --round or --incident"
+            )
+        self._command.round_id = self._moment.round_id
+        self._command.incident = self._moment.incident.incident if self._moment.incident else None
+
+    def ask(self, payload: bytes, seconds: float) -> Reply:
+        deadline = time.monotonic() + seconds
+        while self._reply is None:
+            if (left := deadline - time.monotonic()) <= 0:
+                raise InputError(
+                    f"{self._command.table} did not reply within {seconds:g} seconds. "
+                    "It may have acted: look at its state before you send the command again"
+                )
+            self._connection.publish(self._topics.commands, payload)
+            self._wait(lambda: self._reply, min(left, REPEAT_SECONDS))
+        return self._reply
+
+    def _wait(self, found: Callable[[], object], seconds: float) -> None:
+        deadline = time.monotonic() + seconds
+        while found() is None and (left := deadline - time.monotonic()) > 0:
+            for news in self._connection.poll(min(left, 0.5)):
+                if isinstance(news, Received):
+                    with suppress(msgspec.DecodeError, ValueError, RecursionError):
+                        self._read(news)
+                elif news.refusal:
+                    raise news.refusal
+
+    def _read(self, message: Received) -> None:
+        if message.topic == self._topics.status:
+            self._status = msgspec.json.decode(message.payload, type=Status)
+        elif message.topic == self._topics.state:
+            self._moment = msgspec.json.decode(message.payload, type=_Moment)
+        elif message.topic == self._topics.replies:
+            reply = msgspec.json.decode(message.payload, type=CommandReply)
+            if reply.id == self._command.id:
+                self._reply = self._reply or Reply(reply.accepted, reply.reason)
