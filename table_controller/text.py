@@ -1,7 +1,20 @@
-"""Keeps text from scans, settings and MQTT harmless on a terminal or in a spreadsheet."""
+"""Users' text: reading it as they saved it, and keeping it harmless where it is shown."""
 
+import codecs
 from collections.abc import Iterable
 from difflib import get_close_matches
+
+
+def decode_saved_text(data: bytes) -> str:
+    """As editors save it: UTF-8 or UTF-16 with or without a mark, or the Windows code page."""
+    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return data.decode("utf-16", "replace")
+    if len(data) > 1 and 0 in data[:2]:
+        return data.decode("utf-16-le" if data[0] else "utf-16-be", "replace")
+    try:
+        return data.decode("utf-8-sig")
+    except UnicodeDecodeError:
+        return data.decode("cp1252", "replace")
 
 
 def printable(text: str) -> str:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from table_controller.errors import InputError
 from table_controller.game.cards import CUT, DECK, parse_card
-from table_controller.settings.loading import decode_saved_text
+from table_controller.text import decode_saved_text
 
 MAX_FILE_BYTES = 1024 * 1024
 MAX_CODE_CHARS = 256

@@ -1,6 +1,5 @@
 """Lays a settings file, a log's `!set` lines and `--set` pairs over one another."""
 
-import codecs
 import copy
 import re
 import tomllib
@@ -14,10 +13,11 @@ from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
 from table_controller.errors import InputError
+from table_controller.game.bets import BETS
 from table_controller.settings.catalogue import catalogue, generic_key
 from table_controller.settings.model import Settings
 from table_controller.settings.section import NAME_PATTERN
-from table_controller.text import suggestion
+from table_controller.text import decode_saved_text, suggestion
 
 MAX_FILE_BYTES = 256 * 1024
 MAX_KEY_DEPTH = 5
@@ -142,23 +142,15 @@ def _read_file(path: Path) -> Layer:
         raise InputError(
             f"{path}: not valid TOML: {error}. Text needs quotes, and a Windows path single ones."
         ) from None
-    return {key: _anchored(key, given, path.parent) for key, given in layer.items()}
+    return anchored(layer, path.parent)
 
 
-def decode_saved_text(data: bytes) -> str:
-    """As editors save it: UTF-8 or UTF-16 with or without a mark, or the Windows code page."""
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return data.decode("utf-16", "replace")
-    if len(data) > 1 and 0 in data[:2]:
-        return data.decode("utf-16-le" if data[0] else "utf-16-be", "replace")
-    try:
-        return data.decode("utf-8-sig")
-    except UnicodeDecodeError:
-        return data.decode("cp1252", "replace")
+def anchored(layer: Layer, folder: Path) -> Layer:
+    """A service's working folder is anyone's guess, so paths count from the file that has them."""
+    return {key: _anchored(key, given, folder) for key, given in layer.items()}
 
 
 def _anchored(key: Key, given: Given, folder: Path) -> Given:
-    """A service's working folder is anyone's guess, so paths count from the settings file."""
     entry = catalogue().get(generic_key(key))
     if entry is None or not isinstance(given.value, str):
         return given
@@ -189,8 +181,6 @@ def _explain(detail: ErrorDetails, key: Key, given: Layer) -> str:
 
 
 def _names_like(key: Key) -> list[str]:
-    from table_controller.game.bets import BETS
-
     own = key[1] if len(key) > 2 else DEFAULT_DEVICE
     return [
         name.replace("NAME", filler)

@@ -3,7 +3,7 @@
 from decimal import Decimal
 from typing import Annotated, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, field_validator, model_validator
 
 from table_controller.game.bets import BETS, Pays
 from table_controller.settings.devices import DeviceSettings
@@ -52,8 +52,13 @@ class BetSettings(Section):
     pays: Amount | dict[str, Amount] | None = Field(
         None, description="The net gain on a stake of 1; a table where the bet has several odds."
     )
-    min: Amount | None = Field(None, description="The smallest stake.")
-    max: Amount | None = Field(None, description="The largest stake.")
+    min: Amount | None = Field(None, description="The smallest stake. Empty: no limit.")
+    max: Amount | None = Field(None, description="The largest stake. Empty: no limit.")
+
+    @field_validator("min", "max", mode="before")
+    @classmethod
+    def _empty_is_no_limit(cls, limit: object) -> object:
+        return None if limit == "" else limit
 
     @model_validator(mode="after")
     def _limits_in_order(self) -> Self:
@@ -153,7 +158,7 @@ class Settings(Section):
     rounds: RoundsSettings = Field(default_factory=RoundsSettings)
     scans: ScansSettings = Field(default_factory=ScansSettings)
     cards: CardsSettings = Field(default_factory=CardsSettings)
-    devices: dict[Name, DeviceSettings] = {}
+    devices: dict[Name, DeviceSettings] = Field(default_factory=dict)
     mqtt: MqttSettings = Field(default_factory=MqttSettings)
-    keys: dict[Name, KeySettings] = {}
+    keys: dict[Name, KeySettings] = Field(default_factory=dict)
     web: WebSettings = Field(default_factory=WebSettings)

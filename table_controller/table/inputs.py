@@ -5,6 +5,7 @@ from typing import Literal
 
 from msgspec import Struct
 
+from table_controller.game.cards import VALUES
 from table_controller.game.drawing import Side, Winner
 from table_controller.table.rules import Rules
 
@@ -59,6 +60,10 @@ class Report(Struct, omit_defaults=True):
     code: int | None = None
     text: str = ""
 
+    def __post_init__(self) -> None:
+        if self.card is not None and self.card not in VALUES:
+            raise ValueError("a card is its rank, then its suit, as in AS")
+
 
 class Link(Struct, omit_defaults=True):
     """A device's link came up or went down."""
@@ -94,6 +99,7 @@ class Configure(Struct):
 
     rules: Rules
     codes: Mapping[str, str]  # payload -> card or CUT
+    codes_name: str | None = None  # of a built-in table
 
 
 Input = Scan | Command | Report | Link | Broker | Notice | Start | Tick | Configure

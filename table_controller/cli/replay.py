@@ -1,0 +1,151 @@
+"""`replay`: a scan log through the table's logic."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import ExitStack
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Exit, Option
+
+from table_controller.cli.options import Broker, Config, Driver, Sets
+from table_controller.errors import InputError
+
+if TYPE_CHECKING:
+    from table_controller.mqtt.replaying import ReplayPublisher
+    from table_controller.scanlog.replay import Replay
+    from table_controller.settings.loading import Layers
+    from table_controller.table.events import Event
+
+REPLAY_PREFIX = "replay/v1"
+
+
+class Format(StrEnum):
+    TABLE = "table"
+    EVENTS = "events"
+    STATE = "state"
+    ROADS = "roads"
+    SVG = "svg"
+
+
+def replay(
+    log: Annotated[Path, Argument(metavar="LOG", help="A scan log; - is standard input.")],
+    form: Annotated[
+        Format,
+        Option(
+            "--format",
+            help="table is for people; events is one JSON event a line; state is that document "
+            "at the end; roads and svg are the last shoe's roads.",
+        ),
+    ] = Format.TABLE,
+    keep_going: Annotated[
+        bool,
+        Option("--keep-going", help="Close any open incident at each !round or !shoe, and go on."),
+    ] = False,
+    driver: Driver = None,
+    broker: Broker = None,
+    config: Config = None,
+    sets: Sets = None,
+) -> None:
+    """Run a scan log, or a device's raw bytes, through the table.
+
+    Exits 1 if there was an incident, or a round is left unfinished.
+    """
+    from table_controller.scanlog.replay import Replay
+    from table_controller.settings.loading import Layers
+
+    layers = Layers.read(config, sets or [])
+    layers.add_shorthands(broker=broker, driver=driver)
+    run = Replay(layers, keep_going)
+    if driver:
+        from table_controller.scanlog.capture import capture_steps
+
+        steps = capture_steps(run, layers.settings(), log)
+    else:
+        steps = run.steps(log)
+    if broker:
+        steps = _published(steps, run, layers, _replay_prefix(layers))
+    if _report(steps, run, form, summary=keep_going or form == Format.TABLE):
+        raise Exit(1)
+
+
+def _report(steps: Iterator[list["Event"]], run: "Replay", form: Format, summary: bool) -> bool:
+    """Prints what was asked for, and says whether anything was wrong."""
+    import msgspec
+
+    from table_controller.game.roads import roads_document
+    from table_controller.scanlog.audit import Audit
+    from table_controller.table.shoes import standing_results
+    from table_controller.terminal import EventPrinter
+    from table_controller.text import printable
+    from table_controller.web.roads_svg import roads_svg
+
+    audit, encoder, out = Audit(), msgspec.json.Encoder(), sys.stdout.buffer
+    printer = EventPrinter(sys.stdout, detail=False) if form == Format.TABLE else None
+    prints_events = form == Format.EVENTS
+    last_played = None
+    for events in steps:
+        if prints_events:
+            out.write(encoder.encode_lines(events))
+        for event in events:
+            audit.add(event, run.line)
+            if event.type == "round.opened":
+                last_played = run.table.state.shoe
+            if printer:
+                printer.show(msgspec.to_builtins(event), f"line {run.line}" if run.line else "")
+
+    state = run.table.state
+    shoe = last_played or state.shoe
+    roads = roads_document(shoe.number, standing_results(shoe))
+    if form in (Format.STATE, Format.ROADS):
+        out.write(encoder.encode_lines([roads if form == Format.ROADS else run.table.document()]))
+    elif form == Format.SVG:
+        out.write(f"{roads_svg(roads)}\n".encode())
+    out.flush()
+    trouble = audit.found_trouble(state)
+    if summary or trouble:
+        lines = [printable(line) for line in audit.summary(state)]
+        print(*[""] * bool(printer), *lines, sep="\n", file=sys.stdout if printer else sys.stderr)
+    return trouble
+
+
+def _replay_prefix(layers: "Layers") -> str:
+    """Only the command line can choose it, and not the one that live results are paid on."""
+    from table_controller.settings.loading import Layers
+
+    if ("mqtt", "prefix") not in layers.arguments:
+        return REPLAY_PREFIX
+    prefix = layers.settings().mqtt.prefix
+    if prefix in (Layers().settings().mqtt.prefix, Layers(layers.file).settings().mqtt.prefix):
+        raise InputError(
+            f"mqtt.prefix: live results are paid on {prefix}, so a replay is not published there. "
+            f"Choose another, or leave it unset for {REPLAY_PREFIX}."
+        )
+    return prefix
+
+
+def _published(
+    steps: Iterator[list["Event"]], run: "Replay", layers: "Layers", prefix: str
+) -> Iterator[list["Event"]]:
+    import msgspec
+
+    from table_controller.game.roads import roads_document
+    from table_controller.mqtt.replaying import publish_replay
+    from table_controller.settings.loading import Layers, layer_of
+
+    def connect() -> "ReplayPublisher":
+        # A log may name its table, but has no say in where it is sent or with whose password.
+        named = layer_of({"table.id": run.table.document().table}, "the log")
+        settings = Layers(layers.file, named, layers.arguments).settings()
+        return stack.enter_context(publish_replay(settings, prefix))
+
+    encode, publisher = msgspec.json.encode, None
+    with ExitStack() as stack:
+        for events in steps:
+            publisher = publisher or connect()
+            for event in events:
+                publisher.event(encode(event))
+            yield events
+        roads = roads_document(*run.table.results)
+        (publisher or connect()).finish(encode(run.table.document()), encode(roads))

@@ -1,0 +1,1 @@
+"""Scan logs: every input as a line of text, and replaying such lines."""

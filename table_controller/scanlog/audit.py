@@ -1,0 +1,74 @@
+"""Adds up what a replay found, for its closing summary and its exit status."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from table_controller.table import events
+from table_controller.table.events import Event
+from table_controller.table.state import State
+
+MOST_LISTED = 10_000
+_COUNTED = {
+    *("shoe.started", "round.result", "round.cancelled", "round.voided"),
+    *("scan.rejected", "incident.opened", "command.refused"),
+}
+
+
+class Audit:
+    def __init__(self) -> None:
+        self._counts: Counter[str] = Counter()
+        self._winners: Counter[str] = Counter()
+        self._rejected: Counter[str] = Counter()
+        self._findings: list[str] = []
+
+    def add(self, event: Event, line: int) -> None:
+        """`line` holds the event's input. A device's raw bytes have no lines: then it is 0."""
+        if event.type not in _COUNTED:
+            return
+        self._counts[event.type] += 1
+        place = f"line {line}" if line else f"event {int(event.sequence)}"
+        match event.data:
+            case events.RoundResult(winner=winner):
+                self._winners[winner] += 1
+            case events.ScanRejected(reason=reason):
+                self._rejected[reason] += 1
+            case events.IncidentOpened(shoe=shoe, round=number, kind=kind):
+                self._find(place, shoe, number, kind)
+            case events.CommandRefused(shoe=shoe, round=number, command=command, reason=reason):
+                self._find(place, shoe, number, f"`{command}` refused: {reason}")
+
+    def found_trouble(self, state: State) -> bool:
+        return bool(self._counts["incident.opened"] or state.round)
+
+    def summary(self, state: State) -> Iterator[str]:
+        counts, winners = self._counts, self._winners
+        yield (
+            f"{_many(winners.total(), 'result')} (Player {winners['player']}, "
+            f"Banker {winners['banker']}, Tie {winners['tie']}) "
+            f"in {_many(counts['shoe.started'], 'shoe')}, {counts['round.cancelled']} cancelled, "
+            f"{counts['round.voided']} voided, {_many(counts['incident.opened'], 'incident')}."
+        )
+        yield from self._findings
+        if unlisted := counts["incident.opened"] + counts["command.refused"] - len(self._findings):
+            yield f"  and {unlisted} more"
+        if self._rejected:
+            reasons = ", ".join(f"{count} {reason}" for reason, count in self._rejected.items())
+            yield f"Scans not taken: {reasons}."
+        if self._rejected["unknown_code"] and not counts["round.result"]:
+            yield "If the cards have other codes, name their table: --set cards.codes=..."
+        if state.round:
+            yield f"Round {state.round.key[1]} of shoe {state.round.key[0]} is unfinished."
+        if state.incident:
+            yield (
+                f"The table is still held ({state.incident.kind}). "
+                "--keep-going closes an incident at the next !round or !shoe."
+            )
+
+    def _find(self, place: str, shoe: int, number: int | None, what: str) -> None:
+        if len(self._findings) < MOST_LISTED:
+            where = f"shoe {shoe}" if number is None else f"shoe {shoe}, round {number}"
+            self._findings.append(f"  {place}: {what} ({where})")
+
+
+def _many(count: int, noun: str) -> str:
+    return f"{count} {noun}" + "s" * (count != 1)

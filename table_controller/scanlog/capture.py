@@ -1,0 +1,31 @@
+"""Replays a file of a device's raw bytes. Importing this loads `drivers`."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from drivers.device import DeviceConfig, SetupError
+from drivers.registry import read_capture
+from table_controller.errors import InputError
+from table_controller.scanlog.files import open_bytes
+from table_controller.scanlog.readings import input_of
+from table_controller.scanlog.replay import Replay
+from table_controller.settings.configure import configure
+from table_controller.settings.model import Settings
+from table_controller.table.commands import BARCODES
+from table_controller.table.events import Event
+
+
+def capture_steps(replay: Replay, settings: Settings, path: Path) -> Iterator[list[Event]]:
+    ((name, device),) = settings.devices.items()
+    config = DeviceConfig(**device.model_dump(), payloads=(*configure(settings).codes, *BARCODES))
+    understood = False
+    try:
+        with open_bytes(path) as file:
+            for reading in read_capture(config, file):
+                events = replay.feed(input_of(reading, name))
+                understood |= bool(events)
+                yield events
+    except SetupError as error:
+        raise InputError(str(error)) from None
+    if not understood:
+        raise InputError(f"{path}: the {device.driver} driver finds no card in it")

@@ -1,0 +1,55 @@
+"""Opens a log as people save it, and gives its lines without ever holding more than one."""
+
+import codecs
+import io
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from table_controller.errors import InputError
+
+MAX_LINE_CHARACTERS = 65_536
+STANDARD_INPUT = "-"
+
+_NOT_TEXT = {
+    b"PK\x03\x04": "a spreadsheet or zip file",
+    b"\x1f\x8b": "compressed",
+    b"SQLite f": "a journal",
+}
+
+
+@contextmanager
+def open_bytes(path: Path) -> Iterator["io.BufferedReader[io.FileIO]"]:
+    standard = str(path) == STANDARD_INPUT
+    try:
+        raw = io.FileIO(sys.stdin.fileno() if standard else path, closefd=not standard)
+    except OSError as error:
+        raise InputError(f"{path}: cannot read it: {error.strerror}") from None
+    with io.BufferedReader(raw) as file:
+        yield file
+
+
+def read_lines(path: Path) -> Iterator[str]:
+    """A line that is too long comes cut off just past the limit, for the reader to refuse."""
+    with open_bytes(path) as file:
+        start = file.peek(8)[:8]
+        for signature, what in _NOT_TEXT.items():
+            if start.startswith(signature):
+                raise InputError(f"{path}: a scan log is plain text, and this is {what}")
+        text = io.TextIOWrapper(file, encoding=_encoding(start), errors="replace")
+        while line := text.readline(MAX_LINE_CHARACTERS + 2):
+            yield line
+
+
+def _encoding(start: bytes) -> str:
+    if start.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
+        return "utf-32"
+    if start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return "utf-16"
+    even, odd = start[0:4:2], start[1:4:2]
+    if len(start) >= 4 and all(even) and not any(odd):
+        return "utf-16-le"
+    if len(start) >= 4 and all(odd) and not any(even):
+        return "utf-16-be"
+    return "utf-8-sig"

@@ -1,0 +1,173 @@
+"""Understands one line of a scan log."""
+
+import re
+from collections.abc import Mapping
+from functools import lru_cache
+from typing import NamedTuple
+
+import msgspec
+
+from table_controller.game.cards import parse_card
+from table_controller.scanlog.files import MAX_LINE_CHARACTERS
+from table_controller.scanlog.spelling import AT_LINES
+from table_controller.settings.loading import DEFAULT_DEVICE
+from table_controller.table.commands import BadCommand, parse_barcode, parse_command
+from table_controller.table.inputs import Command, Input, Scan
+from table_controller.table.scans import NO_READ
+from table_controller.table.times import parse_time
+from table_controller.text import suggestion
+
+MAX_PAYLOAD_CHARACTERS = 256
+DIRECTIVES = ("origin", "codes", "state")
+
+_TIME = re.compile(
+    r"(?P<day>\d{4}-\d\d-\d\d|\d{8}(?=T))(?:T|\s+)"
+    r"(?P<clock>\d\d?:\d\d(?::\d\d(?:[.]\d+|,\d{3,9}(?![0-9A-Z]))?)?|\d{6}(?:\.\d+)?)"
+    r"(?: ?(?P<zone>Z|UTC|GMT|[+-]\d\d(?::?\d\d)?))?(?=$|[\s,;])",
+    re.IGNORECASE | re.ASCII,
+)
+_LOOKS_LIKE_A_TIME = re.compile(r"\[?(\d{1,4}[-/.]\d\d?[-/.]\d|\d\d?:\d\d)")
+_PADDING = "".join(map(chr, range(33))) + '\x7f\xa0\u200b\u3000\ufeff,;"'
+_SEPARATORS = re.compile(r"[\s,;\x00-\x1f]+")
+_SCANNER_PREFIX = re.compile(r"^(\(B)?(\][A-Za-z].(?=.))?")  # a terminal escape's tail; an AIM id
+
+
+class BadLine(ValueError):
+    pass
+
+
+class Directive(NamedTuple):
+    """A line that sets a replay up, and is no input: `!set`, `@origin`, `@codes` or `@state`."""
+
+    name: str
+    text: str
+
+
+def parse_line(
+    line: str, codes: Mapping[str, str] | None = None
+) -> tuple[int | None, list[Input | Directive]]:
+    """The line's time and what it says. `codes` tells several cards from one code with spaces."""
+    time = None
+    # Most lines are a time as we write it, and a card.
+    if line[23:25] == "Z " and line[16] == ":" and line[19] == ".":
+        time = _own_time(line)
+    if time is not None:
+        line = line[25:]
+    if codes and (bare := line.rstrip()) in codes:
+        return time, [Scan(bare, DEFAULT_DEVICE)]
+
+    if len(line) > MAX_LINE_CHARACTERS + 1:
+        raise BadLine(f"a line has at most {MAX_LINE_CHARACTERS:,} characters")
+    text = line.lstrip(_PADDING)
+    if time is None:
+        time, text = _split_time(text)
+    if text[:4].lower() == "!set" and not text[4:5].strip():
+        return time, [Directive("set", _setting_without_comment(text[4:]))]
+    text = text.partition("#")[0].rstrip(_PADDING)
+    if not text:
+        return time, []
+    if text[0] == "!":
+        return time, [_command(text[1:])]
+    if text[0] == "@":
+        return time, [_at_line(text[1:])]
+    return time, [_scan(payload) for payload in _payloads(text, codes or {})]
+
+
+def _own_time(line: str) -> int | None:
+    seconds = line[17:19] + line[20:23]
+    minute = _minute(line[:16])
+    if minute is None or not (seconds.isascii() and seconds.isdecimal() and seconds < "6"):
+        return None
+    return minute + int(seconds)
+
+
+@lru_cache(maxsize=4)
+def _minute(text: str) -> int | None:
+    try:
+        return parse_time(text)
+    except ValueError:
+        return None
+
+
+def _split_time(text: str) -> tuple[int | None, str]:
+    match = _TIME.match(text.replace('"', " ", 1).partition("#")[0])
+    if match:
+        zone = (match["zone"] or "").upper()
+        clock = "0" + match["clock"] if match["clock"][1] == ":" else match["clock"]
+        try:
+            time = parse_time(f"{match['day']}T{clock}{'Z' if zone in ('UTC', 'GMT') else zone}")
+        except (ValueError, OverflowError) as error:
+            raise BadLine(f"{match[0]} is not a time: {error}") from None
+        rest = text[match.end() :].lstrip(_PADDING)
+        if re.match(r"[AP]M\b", rest, re.IGNORECASE):
+            raise BadLine("write the time on the 24-hour clock, as in 2026-03-01T13:00:00Z")
+        return time, rest
+    if _LOOKS_LIKE_A_TIME.match(text):
+        raise BadLine("the time is not ISO 8601. Write it as in 2026-03-01T12:00:00.000Z")
+    return None, text
+
+
+def _setting_without_comment(pair: str) -> str:
+    quoted = pair.partition("=")[2].lstrip().startswith(('"', "'", "[", "{"))
+    return (pair if quoted else pair.partition("#")[0]).strip()  # TOML knows its own comments
+
+
+def _command(text: str) -> Command:
+    try:
+        return Command(*parse_command(text))
+    except BadCommand as error:
+        raise BadLine(f"!{text[:40]}: {error}") from None
+
+
+def _at_line(text: str) -> Input | Directive:
+    name, _, fields = text.partition(" ")
+    if name in DIRECTIVES:
+        return Directive(name, fields)
+    if name not in AT_LINES:
+        hint = suggestion(name, [*AT_LINES, *DIRECTIVES])
+        raise BadLine(f"there is no @{name[:40]} line.{hint}")
+    try:
+        told: Input = msgspec.json.decode(fields or "{}", type=AT_LINES[name])
+    except (msgspec.DecodeError, RecursionError, UnicodeError) as error:
+        raise BadLine(f"@{name}: {error}") from None
+    if isinstance(told, Command):
+        checked = _command(f"{told.name} {told.argument}")
+        told.name, told.argument = checked.name, checked.argument
+    if isinstance(told, Scan):
+        _scan(told.payload)
+    return told
+
+
+def _payloads(text: str, codes: Mapping[str, str]) -> list[str]:
+    whole = _as_code(text, codes)
+    if _means_something(whole, codes):
+        return [whole]
+    pieces = [_as_code(piece, codes) for piece in _SEPARATORS.split(text) if piece.strip('"')]
+    if not any(_means_something(piece, codes) for piece in pieces):
+        return [whole]
+    if any(piece.startswith("!") for piece in pieces):
+        raise BadLine("a command needs a line of its own")
+    return pieces
+
+
+def _as_code(text: str, codes: Mapping[str, str]) -> str:
+    if text in codes:
+        return text
+    text = _SCANNER_PREFIX.sub("", text.strip('"'))
+    card = None if text.isascii() else parse_card(text)  # suit symbols
+    return card if card and codes.get(card) == card else text
+
+
+def _means_something(payload: str, codes: Mapping[str, str]) -> bool:
+    upper = payload.upper()
+    known = payload in codes or upper in codes or upper in NO_READ
+    return known or (" " not in payload and parse_barcode(payload) is not None)
+
+
+def _scan(payload: str) -> Scan:
+    if len(payload) > MAX_PAYLOAD_CHARACTERS:
+        raise BadLine(
+            f"a payload has at most {MAX_PAYLOAD_CHARACTERS} characters. "
+            "If these are a device's raw bytes, name its --driver."
+        )
+    return Scan(payload, DEFAULT_DEVICE)

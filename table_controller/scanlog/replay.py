@@ -1,0 +1,168 @@
+"""Feeds a log to a table, at once and with no broker."""
+
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+import msgspec
+
+from table_controller.errors import InputError
+from table_controller.game.cards import CUT, DECK
+from table_controller.scanlog.files import STANDARD_INPUT, read_lines
+from table_controller.scanlog.reading import BadLine, Directive, parse_line
+from table_controller.scanlog.spelling import LISTED_CODES
+from table_controller.settings.configure import configure
+from table_controller.settings.loading import Layers, anchored, layer_of, parse_pair
+from table_controller.table.commands import parse_barcode
+from table_controller.table.events import Event
+from table_controller.table.inputs import Command, Configure, Input, Report, Scan, Tick
+from table_controller.table.machine import Table
+from table_controller.table.times import format_time
+
+STREAM = "replay"
+CANCEL = Command("cancel", by="keep-going")
+
+
+class Origin(msgspec.Struct):
+    table: str
+    stream: str
+
+
+class Replay:
+    def __init__(self, layers: Layers, keep_going: bool = False) -> None:
+        self.line = 0  # the one that caused the latest events
+        self._keep_going = keep_going
+        self._opens_by_card = ("rounds", "open") not in layers.given()
+        defaults = layer_of({"rounds.confirm": "never", "rounds.open": "first-card"}, "replay")
+        self._layers = Layers(defaults | layers.file, dict(layers.log), layers.arguments)
+        self._listed_codes: dict[str, str] = {}
+        self._origin: str | None = None
+        self._table_id = ""
+        self._table: Table | None = None
+        self._configure = self._read_settings()
+        self._settings_changed = False
+
+    @property
+    def table(self) -> Table:
+        """Made when first needed, so that a log's opening lines can name it."""
+        if self._table is None:
+            self._table = self._new_table()
+        return self._table
+
+    def run(self, log: Path | Iterable[str]) -> Iterator[Event]:
+        for events in self.steps(log):
+            yield from events
+
+    def steps(self, log: Path | Iterable[str]) -> Iterator[list[Event]]:
+        """The events of each input in turn."""
+        name, folder, lines = "log", Path(), log
+        if isinstance(log, Path):
+            name = "standard input" if str(log) == STANDARD_INPUT else str(log)
+            folder, lines = log.parent, read_lines(log)
+        assert not isinstance(lines, Path)
+        for self.line, line in enumerate(lines, 1):
+            try:
+                time, contents = parse_line(line, self._configure.codes)
+                if self._settings_changed and _has_input(time, contents):
+                    yield self._take_new_settings()
+                    time, contents = parse_line(line, self._configure.codes)
+                if contents and isinstance(contents[0], Directive):
+                    if time is not None and self._table:
+                        yield self.feed(Tick(), time)
+                    self._direct(contents[0], f"{name}:{self.line}", folder)
+                    continue
+                for told in contents or ([] if time is None else [Tick()]):
+                    assert not isinstance(told, Directive)
+                    yield self.feed(told, time)
+            except BadLine as error:
+                raise InputError(f"{name}:{self.line}: {error}") from None
+        if self._settings_changed:
+            yield self._take_new_settings()
+
+    def feed(self, told: Input, time: int | None = None) -> list[Event]:
+        table = self._table or self.table
+        now = table.state.now
+        if time is not None and now is not None and time < now:
+            raise BadLine(f"time runs backwards: {format_time(time)} is before {format_time(now)}")
+        starts = (self._opens_by_card or self._keep_going) and _what_it_starts(told)
+        if not starts:
+            return table.apply(told, time)
+
+        events = table.apply(Tick(), time)
+        if starts == "round" and self._opens_by_card:
+            self._opens_by_card = False
+            self._layers.file |= layer_of({"rounds.open": "dealer"}, "replay")
+            events += self._take_new_settings()
+        incident = table.state.incident
+        if self._keep_going and incident and not (starts == "hand" and incident.self_closing):
+            events += table.apply(CANCEL)
+        events += table.apply(told)
+        if self._keep_going and table.state.incident and table.state.incident.kind == "underdraw":
+            events += table.apply(CANCEL)
+            table.state.recent.clear()  # the same barcode again is meant, this once
+            events += table.apply(told)
+        return events
+
+    def _direct(self, directive: Directive, where: str, folder: Path) -> None:
+        self._settings_changed = True
+        try:
+            match directive:
+                case Directive("set", pair):
+                    self._set(pair, where, folder)
+                case Directive("codes", text):
+                    codes = msgspec.json.decode(text, type=dict[str, str])
+                    if not set(codes.values()) <= {*DECK, CUT}:
+                        raise BadLine("@codes gives each code a card such as AS, or CUT")
+                    self._listed_codes |= codes
+                case Directive(name) if self._table:
+                    raise BadLine(f"@{name} belongs at the top. Replay each export by itself.")
+                case Directive("origin", text):
+                    origin = msgspec.json.decode(text, type=Origin)
+                    self._origin = f"{origin.table}.{origin.stream}"
+                    self._layers.log |= layer_of({"table.id": origin.table}, where)
+                case Directive("state", text):
+                    self._configure = self._read_settings()
+                    self._table = self._new_table(text.encode())
+        except (msgspec.DecodeError, RecursionError) as error:
+            raise BadLine(f"@{directive.name}: {error}") from None
+
+    def _set(self, pair: str, where: str, folder: Path) -> None:
+        layer = anchored(parse_pair(pair, where), folder)
+        if ("cards", "codes") in layer:
+            self._listed_codes = {}
+        if ("rounds", "open") in layer:
+            self._opens_by_card = False
+        for key in layer:  # so that the latest line wins, also over a table around its key
+            self._layers.log.pop(key, None)
+        self._layers.log |= layer
+
+    def _read_settings(self) -> Configure:
+        settings = self._layers.settings()
+        self._table_id, earlier_id = settings.table.id, self._table_id
+        if self._table_id != earlier_id and self._table:
+            where = self._layers.given()["table", "id"].where
+            raise InputError(f"{where}: table.id belongs before the log's first input")
+        listed = settings.cards.codes == LISTED_CODES and self._listed_codes
+        return configure(settings, listed or None)
+
+    def _take_new_settings(self) -> list[Event]:
+        self._settings_changed = False
+        self._configure = self._read_settings()
+        return self.table.apply(self._configure)
+
+    def _new_table(self, saved: bytes | None = None) -> Table:
+        return Table(self._table_id, STREAM, self._configure, saved, self._origin)
+
+
+def _has_input(time: int | None, contents: list[Input | Directive]) -> bool:
+    return not isinstance(contents[0], Directive) if contents else time is not None
+
+
+def _what_it_starts(told: Input) -> str | None:
+    name = None
+    if isinstance(told, Scan) and len(told.payload) > 7:
+        name = (parse_barcode(told.payload) or [None])[0]
+    elif isinstance(told, Command):
+        name = told.name
+    elif isinstance(told, Report) and told.kind in ("draw", "reuse"):
+        return "hand" if (told.hand, told.position) == ("player", 1) else None
+    return name if name in ("round", "shoe") else None

@@ -1,0 +1,82 @@
+"""Turns settings into what the table goes by, and back."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from decimal import Decimal
+
+from table_controller.codes.tables import NAMED, load_codes
+from table_controller.game.bets import BETS
+from table_controller.game.cards import DECK
+from table_controller.settings.model import Settings
+from table_controller.table.inputs import Configure
+from table_controller.table.rules import BetRules, GameRules, Rules
+
+_SECOND, _HOUR = 1000, 3_600_000
+
+
+def configure(settings: Settings, codes: Mapping[str, str] | None = None) -> Configure:
+    """`codes` stands in for the table that `cards.codes` names."""
+    name = settings.cards.codes.lower() if settings.cards.codes.lower() in NAMED else None
+    codes = load_codes(settings.cards.codes) if codes is None else codes
+    unique = settings.cards.unique_codes
+    if unique is None:
+        copies = Counter({code.upper(): card for code, card in codes.items()}.values())
+        decks = settings.game.decks
+        unique = name is None and all(copies[card] >= decks > 1 for card in DECK)
+    bets = {
+        bet: BetRules(dict(settings.bets.pays(bet)), own.min, own.max)
+        for bet, own in settings.bets.offered().items()
+    }
+    rounds = settings.rounds
+    rules = Rules(
+        table_name=settings.table.name or settings.table.id,
+        game=GameRules(**dict(settings.game), bets=bets, both_sides=settings.bets.both_sides),
+        open=rounds.open,
+        betting_ms=round(rounds.betting_seconds * _SECOND),
+        last_bets_ms=round(rounds.last_bets_seconds * _SECOND),
+        result_ms=round(rounds.result_seconds * _SECOND),
+        card_timeout_ms=round(rounds.card_timeout_seconds * _SECOND),
+        seal=rounds.early_cards == "seal",
+        confirm=rounds.confirm,
+        need_broker=rounds.need_broker,
+        repeat_ms=settings.scans.repeat_ms,
+        read_attempts=settings.scans.read_attempts,
+        unique_codes=unique,
+        change_ms=round(settings.cards.change_hours * _HOUR),
+        idle_ms=round(settings.cards.idle_hours * _HOUR),
+    )
+    return Configure(rules, codes, name)
+
+
+def settings_of(rules: Rules) -> Iterator[tuple[str, object]]:
+    """Every setting that the rules come from, so that no later default can change them."""
+    game = rules.game
+    yield "table.name", rules.table_name
+    for key in game.__struct_fields__:
+        if key not in ("bets", "both_sides"):
+            yield f"game.{key}", getattr(game, key)
+    yield "bets.both_sides", game.both_sides
+    for name in BETS:
+        yield f"bets.{name}", _bet_settings(game.bets.get(name))
+    yield from {
+        "rounds.open": rules.open,
+        "rounds.betting_seconds": rules.betting_ms / _SECOND,
+        "rounds.last_bets_seconds": rules.last_bets_ms / _SECOND,
+        "rounds.result_seconds": rules.result_ms / _SECOND,
+        "rounds.card_timeout_seconds": rules.card_timeout_ms / _SECOND,
+        "rounds.early_cards": "seal" if rules.seal else "refuse",
+        "rounds.confirm": rules.confirm,
+        "rounds.need_broker": rules.need_broker,
+        "scans.repeat_ms": rules.repeat_ms,
+        "scans.read_attempts": rules.read_attempts,
+        "cards.unique_codes": rules.unique_codes,
+        "cards.change_hours": rules.change_ms / _HOUR,
+        "cards.idle_hours": rules.idle_ms / _HOUR,
+    }.items()
+
+
+def _bet_settings(bet: BetRules | None) -> dict[str, object]:
+    if bet is None:
+        return {"offered": False}
+    pays: Decimal | dict[str, Decimal] = bet.pays["win"] if len(bet.pays) == 1 else bet.pays
+    return {"offered": True, "pays": pays, "min": bet.min, "max": bet.max}

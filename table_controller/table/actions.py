@@ -1,0 +1,201 @@
+"""What each command does, once `refusals` has found that it fits."""
+
+from collections.abc import Callable
+
+from table_controller.table import (
+    dealing,
+    events,
+    incidents,
+    messages,
+    refusals,
+    rounds,
+    shoes,
+    witness,
+)
+from table_controller.table.core import Core
+from table_controller.table.inputs import Command
+from table_controller.table.state import Card, Round
+
+MOST_DROPPED_CARDS = 3
+
+
+def on_command(table: Core, command: Command) -> None:
+    table.refusal = refusals.why_not(table, command)
+    if table.refusal:
+        fields = table.round_fields()
+        table.emit(events.CommandRefused(*fields, command.name, table.refusal, command.by))
+    else:
+        _ACTIONS[command.name](table, command)
+
+
+def hold_defective(table: Core) -> None:
+    shoes.start_if_unasked(table)
+    incidents.hold(table, "defective_barcode", messages.DEFECTIVE_BARCODE, replacing=True)
+
+
+def _in_play(table: Core) -> Round:
+    assert table.state.round is not None
+    return table.state.round
+
+
+def _hold_underdraw(table: Core, current: Round) -> None:
+    owed = current.next.title() if current.next else "the shoe's result or a hand"
+    incidents.hold(table, "underdraw", messages.UNDERDRAW.format(owed=owed))
+
+
+def _shoe(table: Core, command: Command) -> None:
+    state = table.state
+    is_first = state.shoe.number == 1 and shoes.in_play(state) and state.shoe.untouched
+    if state.round:
+        _hold_underdraw(table, state.round)
+    elif not is_first:
+        shoes.start(table, new_cards=bool(command.argument))
+    elif command.argument:
+        state.cards_since, state.change_reasons = state.now, []
+
+
+def _round(table: Core, command: Command) -> None:
+    if table.state.round:
+        _hold_underdraw(table, table.state.round)
+    else:
+        shoes.start_if_unasked(table)
+        rounds.open_round(table)
+
+
+def _cut(table: Core, command: Command) -> None:
+    shoes.start_if_unasked(table)
+    shoes.cut(table)
+
+
+def _dropped(table: Core, command: Command) -> None:
+    state = table.state
+    state.dropped += int(command.argument)
+    table.emit(events.CardsDropped(*table.round_fields(), state.dropped))
+    if state.dropped > MOST_DROPPED_CARDS:
+        shoes.change_due(table, "dropped_cards")
+
+
+def _rescan(table: Core, command: Command) -> None:
+    state, current = table.state, _in_play(table)
+    if len(current.dealt) + len(current.sealed) == 1 or state.rules.unique_codes:
+        state.last_code = None  # otherwise the last card may still be lying on the scanner
+    while current.dealt:
+        rounds.withdraw_last(table, current)
+    current.sealed.clear()
+    current.witness, current.held_up = None, False
+    state.recent.clear()
+    state.failed_reads = 0
+    _go_on(table, command)
+
+
+def _close(table: Core, command: Command) -> None:
+    table.state.closing = True
+
+
+def _open(table: Core, command: Command) -> None:
+    if table.state.closed:
+        table.emit(events.TableOpened())
+    table.state.closing = table.state.closed = False
+
+
+def _dealer(table: Core, command: Command) -> None:
+    table.state.dealer = command.argument
+    table.emit(events.DealerChanged(command.argument))
+
+
+def _enter(table: Core, command: Command) -> None:
+    state, current = table.state, table.state.round
+    card = Card(command.argument, entered_by=command.by)
+    shown = state.incident is not None and state.incident.card_shown
+    incidents.release(table, "enter", command.by)
+    state.last_code = None
+    state.failed_reads = 0
+    if current and current.bets_open and shown:
+        rounds.close_bets(table, current)
+    if current and current.witness:
+        witness.supply(current, current.witness, card)
+    else:
+        dealing.take_card(table, card)
+
+
+def _undo(table: Core, command: Command) -> None:
+    state, current = table.state, _in_play(table)
+    if current.sealed:
+        current.sealed.pop()
+    else:
+        rounds.withdraw_last(table, current)
+    if current.witness and len(current.witness.draws) > len(current.dealt):
+        current.witness.draws[len(current.dealt)].card = None
+    state.recent.clear()
+    left = current.sealed or [card for _, card in current.dealt]
+    state.last_code = left[-1].code if left else None
+
+
+def _resume(table: Core, command: Command) -> None:
+    state, current, incident = table.state, table.state.round, table.state.incident
+    assert incident is not None
+    if command.argument:
+        state.shoe.kept, state.last_code = incident.card, None
+        state.doubt_next_round = False
+    elif incident.card and incident.kind == "overdraw" and not incident.card.twin:
+        state.shoe.drawn += 1
+        if not shoes.cannot_hold(state, incident.card):
+            state.shoe.seen[incident.card.face] = state.shoe.seen.get(incident.card.face, 0) + 1
+    _go_on(table, command)
+    if current and current.witness:
+        witness.overrule(table, current, current.witness, incident.kind)
+
+
+def _go_on(table: Core, command: Command) -> None:
+    current, incident = table.state.round, table.state.incident
+    incidents.release(table, f"{command.name} {command.argument}".strip(), command.by)
+    if current and current.bets_open and incident and incident.card_shown:
+        rounds.close_bets(table, current)
+
+
+def _cancel(table: Core, command: Command) -> None:
+    state = table.state
+    reason = state.incident.kind if state.incident else "manager"
+    incidents.release(table, "cancel", command.by, resume_round=False)
+    if state.round:
+        rounds.cancel(table, state.round, reason, command.by)
+
+
+def _void(table: Core, command: Command) -> None:
+    state, named = table.state, refusals.named_round(table, command.argument)
+    assert named is not None
+    key = (*named, table.round_id(*named))
+    played = refusals.result_of(state, named[1]) if named[0] == state.shoe.number else None
+    if played:
+        played.voided = True
+    reason = state.incident.kind if state.incident and state.incident.key == key else "manager"
+    table.emit(events.RoundVoided(*key, reason, command.by))
+
+
+def _end_shoe(table: Core, command: Command) -> None:
+    incidents.release(table, "end-shoe", command.by)
+    shoes.end(table, "manager")
+
+
+_ACTIONS: dict[str, Callable[[Core, Command], None]] = {
+    "shoe": _shoe,
+    "round": _round,
+    "cut": _cut,
+    "defective": lambda table, _: hold_defective(table),
+    "dropped": _dropped,
+    "confirm": lambda table, _: rounds.publish_result(table, _in_play(table)),
+    "rescan": _rescan,
+    "pause": lambda table, command: incidents.hold(
+        table, "manual", messages.MANUAL.format(by=command.by)
+    ),
+    "close": _close,
+    "open": _open,
+    "dealer": _dealer,
+    "video-lost": lambda table, _: shoes.change_due(table, "video_lost"),
+    "enter": _enter,
+    "undo": _undo,
+    "resume": _resume,
+    "cancel": _cancel,
+    "void": _void,
+    "end-shoe": _end_shoe,
+}

@@ -1,0 +1,110 @@
+"""Where a card goes: into the hand, under seal, to the burn, or into an incident."""
+
+from table_controller.game.drawing import FIRST_FOUR, Side
+from table_controller.table import incidents, messages, rounds, shoes
+from table_controller.table.core import Core
+from table_controller.table.events import ShoeBurned
+from table_controller.table.state import Card, Round
+
+
+def take_card(table: Core, card: Card, position: str | None = None) -> None:
+    """`position` is where the card was read, if the device knows."""
+    state, current = table.state, table.state.round
+    if current is None or current.phase != "dealing":
+        current = _take_outside_dealing(table, card, position)
+        if current is None:
+            return
+    if state.incident:  # a kept card, dealt just now, turned out to be impossible
+        table.reject("paused")
+    elif current.next is None or current.witness:
+        _misplaced(table, card, position or "a scanner", "the shoe is dealing this hand")
+    elif _is_in_place(table, card, position, current.next, len(current.hand(current.next)) + 1):
+        rounds.deal(table, current, card)
+
+
+def hold_after_last_hand(table: Core, card: Card | None) -> None:
+    next_step = messages.CHANGE_CARDS if table.state.change_reasons else messages.SHUFFLE
+    message = messages.CARD_AFTER_LAST_HAND.format(next_step=next_step)
+    incidents.hold(table, "card_after_last_hand", message, card=card)
+
+
+def _take_outside_dealing(table: Core, card: Card, position: str | None) -> Round | None:
+    """Returns the round if the card is to be dealt in it after all."""
+    state, current = table.state, table.state.round
+    table.note_loose_card()
+    if current and current.phase == "confirming":
+        incidents.hold(table, "overdraw", messages.OVERDRAW_BEFORE_RESULT, card=card)
+    elif incidents.in_overdraw_window(state):
+        _overdraw(table, card)
+    elif current is None:
+        return _take_between_rounds(table, card, position)
+    elif current.closes_at is None:
+        rounds.close_bets(table, current)
+        return current
+    elif state.rules.seal and len(current.sealed) < 4 and not current.witness:
+        order = FIRST_FOUR[state.shoe.game.scan_order][: len(current.sealed) + 1]
+        if _is_in_place(table, card, position, order[-1], order.count(order[-1])):
+            current.sealed.append(card)
+            current.begun = True
+    else:
+        incidents.hold(table, "early_card", messages.EARLY_CARD, card=card)
+    return None
+
+
+def _take_between_rounds(table: Core, card: Card, position: str | None) -> Round | None:
+    state = table.state
+    shoes.start_if_unasked(table)
+    if not shoes.in_play(state):
+        hold_after_last_hand(table, card)
+    elif state.shoe.stage == "burning" or position == "burn":
+        _burn(table, card)
+    elif incidents.card_opens_round(state):
+        return rounds.open_round(table, by_card=True)
+    elif state.previous and state.previous.winner and not state.closed:
+        _overdraw(table, card)
+    else:
+        incidents.hold(table, "early_card", messages.CARD_WITHOUT_ROUND, card=card)
+    return None
+
+
+def _overdraw(table: Core, card: Card) -> None:
+    assert table.state.previous is not None
+    spoiled = table.state.previous.key
+    message = messages.OVERDRAW_AFTER_RESULT.format(round=spoiled[1])
+    incidents.hold(table, "overdraw", message, card=card, spoils=spoiled)
+
+
+def _burn(table: Core, card: Card) -> None:
+    state, shoe = table.state, table.state.shoe
+    if shoes.cannot_hold(state, card):
+        rounds.hold_impossible(table, card, "This burn card")
+        return
+    state.loose_since = None
+    if card.twin:
+        # If one card was read twice, the burn ends a card early and that card opens a round.
+        state.doubt_next_round = True
+        shoe.drawn += 1
+    else:
+        shoes.count(state, card)
+    if shoe.stage != "burning":
+        return
+    if shoe.burn_card is None:
+        shoe.burn_card, shoe.burn_left = card.face, shoes.burn_count(card.face)
+    else:
+        shoe.burn_left -= 1
+    if shoe.game.burn == "first-card" or shoe.burn_left == 0:
+        shoe.drawn += shoe.burn_left
+        shoe.stage, shoe.burn_left = "playing", 0
+        table.emit(ShoeBurned(shoe.number, shoe.burn_card, shoes.burn_count(shoe.burn_card)))
+
+
+def _is_in_place(table: Core, card: Card, position: str | None, side: Side, number: int) -> bool:
+    if position is None or position in (side, f"{side}-{number}"):
+        return True
+    _misplaced(table, card, position, f"the next is {messages.place(side, number)}")
+    return False
+
+
+def _misplaced(table: Core, card: Card, actual: str, expected: str) -> None:
+    message = messages.MISPLACED_CARD.format(actual=actual, expected=expected)
+    incidents.hold(table, "misplaced_card", message, card=card)

@@ -1,0 +1,189 @@
+"""The table as its users see it: inputs go in, events come out."""
+
+import msgspec
+
+from table_controller.game.cards import DECK
+from table_controller.game.roads import ShoeResult
+from table_controller.table import (
+    actions,
+    incidents,
+    messages,
+    rounds,
+    scans,
+    shoes,
+    timers,
+    view,
+    witness,
+)
+from table_controller.table.core import Core
+from table_controller.table.documents import BetView, StateDocument
+from table_controller.table.events import DeviceConnected, DeviceDisconnected, Event
+from table_controller.table.inputs import (
+    Broker,
+    Command,
+    Configure,
+    Input,
+    Link,
+    Report,
+    Scan,
+    Start,
+)
+from table_controller.table.rules import GameRules
+from table_controller.table.state import Shoe, State
+
+Results = tuple[int, tuple[ShoeResult, ...]]
+
+_encode = msgspec.json.Encoder().encode
+
+
+class Table:
+    def __init__(
+        self,
+        table_id: str,
+        stream: str,
+        configure: Configure,
+        saved: bytes | None = None,
+        origin: str | None = None,
+    ) -> None:
+        """`origin` makes a replay give the round ids of the table that was exported."""
+        rules = configure.rules
+        state = (
+            msgspec.json.decode(saved, type=State) if saved else State(rules, Shoe(1, rules.game))
+        )
+        self._core = Core(
+            table_id, stream, origin or f"{table_id}.{stream}", state, configure.codes
+        )
+        self.state = state
+        self._timer = timers.next_timer(state)
+        self._results: Results = (0, ())
+        self._results_mark: object = None
+        self._limits: tuple[GameRules, dict[str, BetView]] | None = None
+
+    def apply(self, told: Input, now: int | None = None) -> list[Event]:
+        """Timers that are due by `now` fire first, each at its own time."""
+        core, state = self._core, self.state
+        events = core.events = []
+        core.refusal = None
+        state.inputs += 1
+        if now is not None:
+            # What fell due while the controller was down happens now, not then.
+            if self._timer and self._timer[0] <= now and not isinstance(told, Start):
+                self._fire_timers(now)
+            if state.now is None or now > state.now:
+                state.now = now
+
+        if isinstance(told, Scan):
+            scans.on_scan(core, told)
+        elif isinstance(told, Command):
+            actions.on_command(core, told)
+        elif isinstance(told, Report):
+            witness.on_report(core, told)
+        else:
+            self._on_news(told)
+
+        self._settle()
+        if self._timer and state.now is not None and self._timer[0] <= state.now:
+            self._fire_timers(state.now)
+        return events
+
+    def save(self) -> bytes:
+        return _encode(self.state)
+
+    def document(self) -> StateDocument:
+        game = view.game_in_view(self.state)
+        if self._limits is None or self._limits[0] is not game:
+            self._limits = game, view.limits_of(game)
+        return view.state_document(self._core, self._limits[1])
+
+    @property
+    def refusal(self) -> str | None:
+        """Why the latest input's command was refused."""
+        return self._core.refusal
+
+    @property
+    def deadline(self) -> int | None:
+        """When something next happens by itself."""
+        return self._timer[0] if self._timer else None
+
+    @property
+    def now(self) -> int | None:
+        return self.state.now
+
+    @property
+    def sequence(self) -> int:
+        return self.state.sequence
+
+    @property
+    def inputs(self) -> int:
+        return self.state.inputs
+
+    @property
+    def withheld_from(self) -> int | None:
+        """The first input that could give away a card on which bets may yet be placed."""
+        state, current = self.state, self.state.round
+        if current and current.bets_open:
+            return min(current.opened_input, state.loose_since or current.opened_input)
+        unseen = state.rules.seal or state.electronic
+        return state.loose_since if unseen and (state.shoe.kept or state.incident) else None
+
+    @property
+    def results(self) -> Results:
+        """What the roads show. They clear once the shoe's last result has been shown."""
+        state, shoe = self.state, self.state.shoe
+        cleared = shoe.stage == "ended" and view.phase_of(state) != "result"
+        standing = 0 if cleared else [played.voided for played in shoe.results].count(False)
+        mark = (shoe.number, len(shoe.results), standing)
+        if mark != self._results_mark:
+            self._results_mark = mark
+            self._results = (shoe.number, () if cleared else shoes.standing_results(shoe))
+        return self._results
+
+    def cards_left(self) -> dict[str, int]:
+        """The cards that have not been seen: a whole shoe, if none is in play."""
+        seen = self.state.shoe.seen if shoes.in_play(self.state) else {}
+        decks = view.game_in_view(self.state).decks
+        return {card: max(0, decks - seen.get(card, 0)) for card in DECK}
+
+    def _settle(self) -> None:
+        core, state, current = self._core, self.state, self.state.round
+        if current and current.witness:
+            witness.follow(core, current, current.witness)
+        elif current and current.sealed:
+            rounds.deal_sealed(core, current)
+        if state.round is None:
+            rounds.tidy_up(core)
+        self._timer = timers.next_timer(state)
+
+    def _fire_timers(self, until: int) -> None:
+        state = self.state
+        while self._timer and self._timer[0] <= until:
+            due, action = self._timer
+            state.now = max(due, state.now or due)
+            action(self._core)
+            self._settle()
+
+    def _on_news(self, news: Input) -> None:
+        core, state = self._core, self.state
+        match news:
+            case Link(device, connected, reason):
+                state.devices[device] = connected
+                core.emit(
+                    DeviceConnected(device) if connected else DeviceDisconnected(device, reason)
+                )
+                if state.round and not connected:
+                    incidents.hold(core, "device_lost", messages.DEVICE_LOST.format(device=device))
+            case Broker(connected):
+                state.broker = connected
+            case Start(devices):
+                state.broker, state.devices = False, dict.fromkeys(devices, False)
+                if current := state.round:
+                    # The dealer may have gone on past the close of bets, with no screen.
+                    current.held_up |= (current.closes_at or 0) <= (state.now or 0)
+                    incidents.hold(core, "restarted", messages.RESTARTED)
+            case Configure(rules, codes):
+                state.rules, core.codes = rules, codes
+                if state.shoe.untouched and state.shoe.game != rules.game:
+                    state.shoe.game = rules.game
+                    core.payouts.clear()
+                    if shoes.in_play(state):
+                        state.shoe.stage = "playing" if rules.game.burn == "none" else "burning"

@@ -1,0 +1,152 @@
+"""All that the table remembers, as plain data.
+
+Journals store this, and later releases must load it: give every new field a default.
+"""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from table_controller.game.drawing import Side, Winner
+from table_controller.table.events import ChangeReason, IncidentKind
+from table_controller.table.inputs import Report
+from table_controller.table.rules import GameRules, Rules
+
+RoundKey = tuple[int, int, str]  # shoe, round, round id
+
+
+class Card(Struct, omit_defaults=True):
+    """A card as it was read or typed."""
+
+    face: str
+    code: str | None = None  # equal for two readings that may be of one physical card
+    entered_by: str | None = None
+    twin: bool = False  # it may be the card before it, read again
+
+
+class Draw(Struct, omit_defaults=True):
+    """A card that an electronic shoe has reported."""
+
+    side: Side
+    position: int
+    card: Card | None = None  # None while its value is withheld
+
+
+class Witness(Struct, omit_defaults=True):
+    """What an electronic shoe has said about a round."""
+
+    draws: list[Draw] = []
+    verdict: Report | None = None
+    moved_on: bool = False  # the shoe has left this hand: nothing more will come
+
+
+class Round(Struct, omit_defaults=True):
+    key: RoundKey
+    bets: tuple[str, ...]
+    opened_input: int
+    phase: Literal["betting", "last_bets", "dealing", "confirming"] = "betting"
+    closes_at: int | None = None
+    card_due_at: int | None = None
+    next: Side | None = "player"
+    player: list[str] = []
+    banker: list[str] = []
+    dealt: list[tuple[Side, Card]] = []
+    sealed: list[Card] = []
+    begun: bool = False  # a card has come out, even if it was withdrawn since
+    held_up: bool = False  # a scan may have been lost around a hold
+    witness: Witness | None = None
+    winner: Winner | None = None
+
+    @property
+    def bets_open(self) -> bool:
+        return self.phase in ("betting", "last_bets")
+
+    def hand(self, side: Side) -> list[str]:
+        return self.player if side == "player" else self.banker
+
+
+class Played(Struct, array_like=True):
+    """A published result."""
+
+    round: int
+    winner: Winner
+    total: int
+    player_pair: bool
+    banker_pair: bool
+    voided: bool = False
+
+
+class Shoe(Struct, omit_defaults=True):
+    number: int
+    game: GameRules
+    # Only a table's very first shoe is ever "unopened": it starts with whatever comes first.
+    stage: Literal["unopened", "burning", "playing", "ended"] = "unopened"
+    rounds: int = 0
+    last_round: int | None = None
+    drawn: int = 0
+    seen: dict[str, int] = {}
+    seen_codes: set[str] = set()  # only where each physical card has its own
+    drawn_at_cut: int | None = None
+    burn_card: str | None = None
+    burn_left: int = 0
+    kept: Card | None = None  # an overdrawn card that opens the next round
+    results: list[Played] = []
+
+    @property
+    def untouched(self) -> bool:
+        return self.stage != "ended" and not (self.rounds or self.drawn or self.last_round)
+
+    @property
+    def remaining(self) -> int:
+        return self.game.decks * 52 - self.drawn
+
+
+class Incident(Struct, omit_defaults=True):
+    id: str
+    kind: IncidentKind
+    message: str
+    key: RoundKey | None
+    opened_at: int | None
+    paused_round: bool
+    card: Card | None = None  # the card that caused it, not dealt
+    card_shown: bool = False  # a card was seen while bets were open
+    self_closing: bool = False  # an electronic shoe will end it
+    error_codes: list[int] = []
+
+
+class State(Struct, omit_defaults=True):
+    rules: Rules
+    shoe: Shoe
+    now: int | None = None
+    inputs: int = 0
+    sequence: int = 0
+    incidents: int = 0
+
+    round: Round | None = None  # in play
+    previous: Round | None = None  # this shoe's latest finished round
+    incident: Incident | None = None
+    showing_result: bool = False
+    result_until: int | None = None
+    auto_running: bool = False  # the next round needs no command
+    opens_at: int | None = None
+
+    closing: bool = False
+    closed: bool = False
+    dealer: str | None = None
+    broker: bool = True
+    devices: dict[str, bool] = {}
+
+    change_reasons: list[ChangeReason] = []
+    cards_since: int | None = None
+    active_at: int | None = None
+    dropped: int = 0
+
+    recent: dict[str, int] = {}  # code -> its latest reading, within the repeat window
+    last_code: str | None = None  # of the latest card taken
+    failed_reads: int = 0
+    doubt_next_round: bool = False
+    loose_since: int | None = None  # the first input since bets last closed with an undealt card
+
+    electronic: bool = False  # an electronic shoe dealt last
+    skipping_hand: bool = False  # it is still dealing a hand that has no round
+    frame_lost: bool = False  # between rounds

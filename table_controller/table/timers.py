@@ -1,0 +1,74 @@
+"""What happens by itself, and when. An incident stops every timer but the cards' age."""
+
+from collections.abc import Callable
+
+from table_controller.table import incidents, messages, rounds, shoes
+from table_controller.table.core import Core
+from table_controller.table.state import Round, State
+
+Timer = tuple[int, Callable[[Core], object]]
+
+
+def next_timer(state: State) -> Timer | None:
+    if state.now is None:
+        return None
+    timer = None
+    if state.incident is None:
+        timer = _in_round(state, state.round) if state.round else _between_rounds(state, state.now)
+    too_old_at = cards_too_old_at(state)
+    if too_old_at is not None and (timer is None or too_old_at < timer[0]):
+        return too_old_at, _cards_too_old
+    return timer
+
+
+def cards_too_old_at(state: State) -> int | None:
+    if state.cards_since is None or state.change_reasons or not state.rules.change_ms:
+        return None
+    return state.cards_since + state.rules.change_ms
+
+
+def _in_round(state: State, current: Round) -> Timer | None:
+    if current.phase == "dealing":
+        return None if current.card_due_at is None else (current.card_due_at, _card_timeout)
+    if current.phase == "confirming" or current.closes_at is None:
+        return None
+    if current.phase == "betting" and state.rules.last_bets_ms:
+        due = current.closes_at - state.rules.last_bets_ms
+        return due, lambda table: rounds.call_last_bets(table, current)
+    return current.closes_at, lambda table: rounds.close_bets(table, current)
+
+
+def _between_rounds(state: State, now: int) -> Timer | None:
+    rules = state.rules
+    timers: list[Timer] = []
+    if state.showing_result and state.result_until is not None:
+        timers.append((state.result_until, _clear_result))
+    already_due = state.change_reasons and state.change_reasons != ["age"]
+    if rules.idle_ms and state.active_at is not None and not (state.closed or already_due):
+        timers.append((state.active_at + rules.idle_ms, _stood_idle))
+    if state.auto_running and rules.open == "auto" and not rounds.why_no_bets(state):
+        timers.append((max(now, state.opens_at or now), rounds.open_round))
+    return min(timers, key=lambda timer: timer[0], default=None)
+
+
+def _clear_result(table: Core) -> None:
+    table.state.showing_result = False
+
+
+def _cards_too_old(table: Core) -> None:
+    shoes.change_due(table, "age")
+
+
+def _stood_idle(table: Core) -> None:
+    shoes.change_due(table, "idle")
+
+
+def _card_timeout(table: Core) -> None:
+    state = table.state
+    assert state.round is not None
+    seconds = state.rules.card_timeout_ms / 1000
+    if state.electronic or state.round.next is None:
+        message = messages.SHOE_SILENT.format(seconds=seconds)
+    else:
+        message = messages.CARD_TIMEOUT.format(owed=state.round.next.title(), seconds=seconds)
+    incidents.hold(table, "card_timeout", message, self_closing=state.electronic)

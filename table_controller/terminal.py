@@ -1,0 +1,118 @@
+"""Events as lines for people: cards with suits, totals, the winner, and trouble that stands out."""
+
+from collections.abc import Mapping
+from typing import Any, TextIO
+
+from table_controller.game.cards import RED_SUITS, SUIT_SYMBOLS
+from table_controller.text import printable
+
+Piece = tuple[str, str]  # text, and its Rich style
+
+TROUBLE, WARNING, QUIET, PLAIN = "bold white on red", "bold yellow", "dim", ""
+WINNER_STYLES = {"player": "bold bright_blue", "banker": "bold bright_red", "tie": "bold green"}
+
+# An event's type -> its style, and its line with the event's data filled in.
+LINES = {
+    "shoe.started": ("bold", "── Shoe {shoe} ──"),
+    "shoe.ended": ("bold", "── End of shoe {shoe}: {reason} ──"),
+    "shoe.cut_card": (WARNING, "Cutting card: round {last_round} is the last of the shoe"),
+    "round.cancelled": (TROUBLE, "!! Round {round} CANCELLED ({reason}): return the stakes"),
+    "round.voided": (TROUBLE, "!! Round {round} of shoe {shoe} VOIDED by {by}: reverse it"),
+    "incident.opened": (TROUBLE, "!! {kind}: {message}"),
+    "incident.closed": (WARNING, "{kind} closed by {by}: {resolution}"),
+    "scan.rejected": (WARNING, "Scan not taken: {reason}"),
+    "command.refused": (WARNING, "`{command}` refused: {reason}"),
+    "card.withdrawn": (WARNING, "Card {position} taken back from {hand}"),
+    "cards.change_due": (WARNING, "New cards are due: {reason}"),
+    "cards.dropped": (WARNING, "Cards on the floor: {count}"),
+    "dealer.changed": (PLAIN, "Dealer: {dealer}"),
+    "device.connected": (QUIET, "{device} connected"),
+    "device.disconnected": (TROUBLE, "!! {device} disconnected: {reason}"),
+    "table.opened": (PLAIN, "Table open"),
+    "table.closed": (PLAIN, "Table closed"),
+}
+# Left out where one line a round is enough.
+DETAIL_LINES = {
+    "round.opened": (QUIET, "Round {round}: please place your bets"),
+    "round.last_bets": (QUIET, "Last bets"),
+    "round.bets_closed": (QUIET, "Bets closed"),
+    "round.paused": (QUIET, "Round {round} paused"),
+    "round.resumed": (QUIET, "Round {round} goes on"),
+}
+
+
+class EventPrinter:
+    def __init__(self, file: TextIO, show_table: bool = False, detail: bool | None = None) -> None:
+        """`detail` shows each phase and card. By default that is for a single table."""
+        self._file, self._show_table = file, show_table
+        self._detail = not show_table if detail is None else detail
+        self._console = None
+        if file.isatty():
+            from rich.console import Console
+
+            self._console = Console(file=file, soft_wrap=True)
+
+    def show(self, event: Mapping[str, Any], note: str = "") -> None:
+        """`note` goes at the end of a line of trouble."""
+        try:
+            pieces = self._describe(event["type"], event["data"])
+        except (LookupError, TypeError, ValueError, AttributeError):
+            pieces = [(f"{str(event.get('type'))[:80]}: not as the contract has it", WARNING)]
+        if not pieces:
+            return
+        if note and pieces[0][1] in (TROUBLE, WARNING):
+            pieces.append((f" ({note})", QUIET))
+        start = f"{str(event['time'])[11:19]}  " if event.get("time") else ""
+        if self._show_table:
+            start += f"{str(event.get('source')).removeprefix('/tables/'):<9} "
+        pieces = [(printable(text), style) for text, style in [(start, QUIET), *pieces]]
+        if self._console:
+            from rich.text import Text
+
+            self._console.print(Text.assemble(*pieces))
+        else:
+            self._file.write("".join(text for text, _ in pieces).rstrip() + "\n")
+            self._file.flush()
+
+    def _describe(self, kind: str, data: Mapping[str, Any]) -> list[Piece]:
+        if kind == "round.result":
+            return _result(data)
+        if kind == "shoe.burned":
+            return [("Burn: ", PLAIN), _card(data["card"]), (f" and {data['count']} more", PLAIN)]
+        if kind == "card.dealt":
+            typed = f" (entered by {data['entered_by']})" if data["entered_by"] else ""
+            line = [
+                ("  ", PLAIN),
+                _card(data["card"]),
+                (f" to {data['hand'].title()}{typed}", PLAIN),
+            ]
+            return line if self._detail or typed else []
+        if kind in DETAIL_LINES and not self._detail:
+            return []
+        style, template = LINES.get(kind) or DETAIL_LINES.get(kind) or (QUIET, "")
+        if kind == "shoe.started" and data["new_cards"]:
+            template = "── Shoe {shoe}, new cards ──"
+        return [(template.format_map(data) or kind[:80], style)]
+
+
+def _result(data: Mapping[str, Any]) -> list[Piece]:
+    winner = data["winner"]
+    pieces = [(f"Round {data['round']:>2}", PLAIN)]
+    for side in ("player", "banker"):
+        cards = data[side]["cards"]
+        pieces.append((f"  {side.title()}", WINNER_STYLES[side] if winner == side else QUIET))
+        for card in cards:
+            pieces += [(" ", PLAIN), _card(card)]
+        pieces.append(("   " * (3 - len(cards)) + f" = {data[side]['total']}", "bold"))
+    verdict = "TIE" if winner == "tie" else f"{winner.upper()} wins"
+    remarks = ["natural"] * bool(data["natural"])
+    remarks += [f"{side} pair" for side in ("player", "banker") if data[side]["pair"]]
+    remarks += ["last hand"] * bool(data["last_hand"])
+    return [*pieces, (f"  {verdict:<11}  ", WINNER_STYLES[winner]), (", ".join(remarks), QUIET)]
+
+
+def _card(card: str) -> Piece:
+    rank, suit = card[:-1], card[-1]
+    return rank + SUIT_SYMBOLS[
+        suit
+    ], f"bold {'red' if suit in RED_SUITS else 'black'} on bright_white"
