@@ -287,7 +287,7 @@ class Connection:
         self._news.append(Answered(topic, number, refusal))
 
     def _on_message(self, _: Client, __: Any, message: MQTTMessage) -> None:
-        self._news.append(Received(message.topic, message.payload, message.retain))
+        self._news.append(Received(message.topic, bytes(message.payload), message.retain))
 
     def _on_disconnect(self, _: Client, __: Any, ___: Any, reason: ReasonCode, ____: Any) -> None:
         self._fail(reason=reason)

@@ -14,7 +14,7 @@ from table_controller.errors import InputError
 from table_controller.mqtt.connection import Connection, Received, Waker, connect
 from table_controller.mqtt.endpoint import File, Login, login_of, make_endpoint
 from table_controller.mqtt.failures import BrokerError
-from table_controller.mqtt.following import TOPICS, Follower, Message
+from table_controller.mqtt.following import DOCUMENTS, TOPICS, Follower, Message
 from table_controller.mqtt.ordering import Position
 from table_controller.mqtt.rates import retry_seconds
 from table_controller.mqtt.topics import TABLE_ID, check_table_id
@@ -152,7 +152,7 @@ class Consumer:
 
     def _deliver(self, message: Message, position: Position | None = None) -> None:
         with self._changed:
-            if message.topic in ("state", "roads", "status") and self._is_full():
+            if message.topic in DOCUMENTS and self._is_full():
                 key = (message.table, message.topic)  # only the latest matters
                 _, earlier = self._overflow.get(key, (None, None))
                 self._overflow[key] = (message, earlier or position)

@@ -22,12 +22,14 @@ GRACE_SECONDS = 0.3  # `state` may overtake an event, as they are on different t
 RETRY_SECONDS = 1.0
 MAX_RETRY_SECONDS = 8.0
 
+Topic = Literal["events", "state", "roads", "status", "problem", "broker"]
+
 
 class Message(NamedTuple):
     """What a table published, or the consumer's own news: a `problem`, or of the `broker`."""
 
     table: str
-    topic: Literal["events", "state", "roads", "status", "problem", "broker"]
+    topic: Topic
     body: dict[str, Any]
 
 
@@ -56,6 +58,7 @@ _SHAPES: dict[str, Any] = {
     "replies": CommandReply,
 }
 TOPICS = tuple(_SHAPES)
+DOCUMENTS: dict[str, Topic] = {"state": "state", "roads": "roads", "status": "status"}
 
 
 @dataclass
@@ -112,9 +115,9 @@ class Follower:
             table.online, table.asked, table.tries = body["status"] == "online", range(0), 0
         elif topic == "replies" and body["id"] == table.asked_id and body.get("oldest"):
             order.skip_to(body["oldest"], "the table has archived them")
-        if topic == "state" or topic == "roads" or topic == "status":
+        if document := DOCUMENTS.get(topic):
             joined = (order.stream, order.sequence) if topic == "state" and not before[0] else None
-            self._deliver(Message(name, topic, body), joined)
+            self._deliver(Message(name, document, body), joined)
         if order.stream != before[0]:
             table.asked = range(0)
         if (order.stream, order.sequence) != before or name not in self._behind:

@@ -1,0 +1,159 @@
+"""Writes the AsyncAPI document from the Structs that go on the wire.
+
+python -m table_controller.mqtt.asyncapi > docs/asyncapi.json
+"""
+
+import json
+from typing import Any
+
+import msgspec
+
+from table_controller.game.bets import BETS
+from table_controller.game.roads import RoadsDocument
+from table_controller.mqtt.signing import Command
+from table_controller.mqtt.topics import TABLE_ID, CommandReply, Status, Topics
+from table_controller.settings.broker_url import DEFAULT_PREFIX
+from table_controller.table import events
+from table_controller.table.documents import StateDocument
+
+Schema = dict[str, Any]
+
+EVENT_DATA = {
+    kind.TYPE: kind
+    for kind in vars(events).values()
+    if isinstance(kind, type) and issubclass(kind, events.Data) and "TYPE" in vars(kind)
+}
+_DOCUMENTS = {
+    "state": StateDocument,
+    "roads": RoadsDocument,
+    "status": Status,
+    "commands": Command,
+    "replies": CommandReply,
+}
+_RETAINED = ("state", "roads", "status")
+_TOPIC_MEANINGS = {
+    "events": "Every event, in order. One that is delivered again is the same bytes.",
+    "state": "What a screen needs now, as of the event that `stream` and `sequence` name.",
+    "roads": "The five roads of the shoe in play. Columns and rows count from 0.",
+    "status": "Whether the table is there.",
+    "commands": "Requests to the table. All but `resend` are signed.",
+    "replies": "The table's answers, matched to requests by `id`.",
+    "resent": "The events that `resend` asked for, one a message.",
+}
+
+# The Structs say only `str`, to stay fast. These are the forms that fields of these names have.
+_CARD = {"pattern": "^[A2-9TJQK][SHDC]$"}
+_DECIMAL = {"pattern": r"^-?[0-9]+(\.[0-9]+)?$"}
+_TIME = {"format": "date-time"}
+_FORMS: dict[str, Schema] = {
+    **dict.fromkeys(("card", "cards"), _CARD),
+    **dict.fromkeys(("payouts", "pays", "min", "max"), _DECIMAL),
+    **dict.fromkeys(("time", "closes_at", "opened_at", "card_change_at", "expires"), _TIME),
+    "sequence": {"pattern": "^[0-9]{12}$"},
+    "specversion": {"const": "1.0"},
+    "signature": {"pattern": "^[0-9a-fA-F]{64}$"},
+    "bets": {"enum": list(BETS)},
+}
+
+
+def document() -> Schema:
+    messages = {
+        name: _message(name, kind, _event_schema(name, kind)) for name, kind in EVENT_DATA.items()
+    }
+    for topic, shape in _DOCUMENTS.items():
+        messages[topic] = _message(topic, shape, _ref(f"components/schemas/{shape.__name__}"))
+        messages[topic]["summary"] = _TOPIC_MEANINGS[topic]
+    return {
+        "asyncapi": "3.0.0",
+        "info": {
+            "title": "table-controller",
+            "version": "1",
+            "description": "What a baccarat table publishes and accepts. Addresses start with "
+            f"the setting `mqtt.prefix`, here `{DEFAULT_PREFIX}`. Later releases may add fields "
+            "and event types, so ignore those that you do not know.",
+        },
+        "defaultContentType": "application/json",
+        "servers": {
+            "embedded": {
+                "host": "127.0.0.1:1883",
+                "protocol": "mqtt",
+                "description": "The broker that `run` starts when no other is set.",
+            }
+        },
+        "channels": {topic: _channel(topic) for topic in Topics._fields},
+        "operations": {topic: _operation(topic) for topic in Topics._fields},
+        "components": {
+            "parameters": {"table": {"description": f"The table's id: `{TABLE_ID.pattern}`."}},
+            "messages": messages,
+            "schemas": _schemas(),
+        },
+    }
+
+
+def _ref(path: str) -> Schema:
+    return {"$ref": f"#/{path}"}
+
+
+def _channel(topic: str) -> Schema:
+    names = [topic] if topic in _DOCUMENTS else list(EVENT_DATA)
+    return {
+        "address": f"{DEFAULT_PREFIX}/{{table}}/{topic}",
+        "description": _TOPIC_MEANINGS[topic],
+        "parameters": {"table": _ref("components/parameters/table")},
+        "messages": {name: _ref(f"components/messages/{name}") for name in names},
+    }
+
+
+def _operation(topic: str) -> Schema:
+    """As the table sees it."""
+    operation: Schema = {
+        "action": "receive" if topic == "commands" else "send",
+        "channel": _ref(f"channels/{topic}"),
+        "bindings": {"mqtt": {"qos": 1, "retain": topic in _RETAINED, "bindingVersion": "0.2.0"}},
+    }
+    if topic == "commands":
+        operation["reply"] = {"channel": _ref("channels/replies")}
+    return operation
+
+
+def _message(name: str, kind: type, payload: Schema) -> Schema:
+    message: Schema = {"name": name, "summary": kind.__doc__, "payload": payload}
+    if name in EVENT_DATA:
+        message["contentType"] = "application/cloudevents+json"
+    return message
+
+
+def _event_schema(name: str, kind: type) -> Schema:
+    own = {"type": {"const": name}, "data": _ref(f"components/schemas/{kind.__name__}")}
+    return {"allOf": [_ref("components/schemas/Event"), {"type": "object", "properties": own}]}
+
+
+def _schemas() -> Schema:
+    kinds = [events.Event, *EVENT_DATA.values(), *_DOCUMENTS.values()]
+    _, schemas = msgspec.json.schema_components(kinds, ref_template="#/components/schemas/{name}")
+    del schemas["Data"]
+    envelope = schemas["Event"]["properties"]
+    envelope["data"] = {"type": "object"}
+    for optional in ("time", "chainhead"):  # left out when there is none, never null
+        envelope[optional] = {"type": "string"}
+    for schema in schemas.values():
+        for name, field in schema["properties"].items():
+            _give_form(field, _FORMS.get(name, {}))
+    return schemas
+
+
+def _give_form(schema: Schema, form: Schema) -> None:
+    """To the strings in a field, be they its value, its items or its table's values."""
+    if schema.get("type") == "string":
+        schema.update(form)
+    inner = [*schema.get("anyOf", ()), schema.get("items"), schema.get("additionalProperties")]
+    for part in filter(None, inner):
+        _give_form(part, form)
+
+
+def text() -> str:
+    return json.dumps(document(), indent=1) + "\n"
+
+
+if __name__ == "__main__":
+    print(text(), end="")
