@@ -1,0 +1,48 @@
+"""`archive`: moves old shoes out of the journal."""
+
+import sys
+import time
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from table_controller.cli.journal_options import journal_folder
+from table_controller.cli.options import Config, DataDir, Sets
+from table_controller.text import printable
+
+DAY_SECONDS = 86_400
+
+
+def archive(
+    folder: Annotated[Path, Argument(help="A new folder for the old shoes.")],
+    keep_days: Annotated[
+        int,
+        Option(
+            min=0,
+            max=36_500,
+            metavar="N",
+            help="Shoes of the last N days stay, as does the latest.",
+        ),
+    ] = 90,
+    data_dir: DataDir = None,
+    config: Config = None,
+    sets: Sets = None,
+) -> None:
+    """Move old shoes to a folder of their own, also while the table runs.
+
+    Both parts still pass `verify`. `history` and `export` read the archive with --data-dir FOLDER.
+    """
+    from table_controller.journal.copies import archive_end, move_to_archive
+    from table_controller.journal.reader import reading
+
+    before_ms = int((time.time() - keep_days * DAY_SECONDS) * 1000)
+    with reading(journal_folder(data_dir, config, sets)) as reader:
+        last, held_back = archive_end(reader, before_ms)
+        if held_back:
+            print("Shoes stay until the broker has had their events.", file=sys.stderr)
+        if last is None:
+            print(f"Nothing to archive with --keep-days {keep_days}.")
+            return
+        path = move_to_archive(reader, last, folder)
+    print(printable(f"Moved everything up to the end of shoe {last.shoe} to {path}"))

@@ -1,0 +1,27 @@
+"""`backup`: a checked copy of the journal."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument
+
+from table_controller.cli.journal_options import journal_folder
+from table_controller.cli.options import Config, DataDir, Sets
+from table_controller.text import printable
+
+
+def backup(
+    folder: Annotated[Path, Argument(help="A new folder for the copy.")],
+    data_dir: DataDir = None,
+    config: Config = None,
+    sets: Sets = None,
+) -> None:
+    """Copy the journal, also while the table runs, and verify the copy.
+
+    `history`, `export` and `verify` read the copy with --data-dir FOLDER.
+    """
+    from table_controller.journal.copies import back_up
+    from table_controller.journal.reader import reading
+
+    with reading(journal_folder(data_dir, config, sets)) as reader:
+        print(printable(f"Copied and verified: {back_up(reader, folder)}"))

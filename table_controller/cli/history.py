@@ -1,0 +1,57 @@
+"""`history`: rounds from the journal, for a dispute."""
+
+import sys
+from enum import StrEnum
+from typing import Annotated
+
+from typer import Option
+
+from table_controller.cli.journal_options import journal_folder, time_option
+from table_controller.cli.options import Config, DataDir, Sets
+from table_controller.errors import InputError
+from table_controller.text import printable
+
+
+class Format(StrEnum):
+    table = "table"
+    json = "json"
+    csv = "csv"
+
+
+def history(
+    round_name: Annotated[
+        str | None,
+        Option("--round", metavar="ID", help="A round's id, or its number in the shoe."),
+    ] = None,
+    shoe: Annotated[
+        int | None, Option(min=1, metavar="N", help="Default: the latest that has a round.")
+    ] = None,
+    at: Annotated[
+        str | None,
+        Option(metavar="TIME", help='As in "2026-03-01 12:00". UTC, unless it ends like +02:00.'),
+    ] = None,
+    form: Annotated[Format, Option("--format")] = Format.table,
+    data_dir: DataDir = None,
+    config: Config = None,
+    sets: Sets = None,
+) -> None:
+    """List a shoe's rounds, or show one round with each scan, incident and decision."""
+    from table_controller.journal import reports
+    from table_controller.journal.lookup import look_up
+    from table_controller.journal.reader import reading
+
+    if at is not None and (round_name is not None or shoe is not None):
+        raise InputError("--at finds the round by itself: leave out --round and --shoe.")
+    at_ms = None if at is None else time_option("--at", at)
+    with reading(journal_folder(data_dir, config, sets)) as reader:
+        records, remark = look_up(reader, round_name, shoe, at_ms)
+    if form is Format.json:
+        reports.write_json(records, sys.stdout)
+    elif form is Format.csv:
+        reports.write_csv(records, sys.stdout)
+    elif records and round_name is None and at is None:
+        reports.write_list(records, sys.stdout)
+    elif records:
+        reports.write_story(records[0], sys.stdout)
+    if remark:
+        print(printable(remark), file=sys.stderr)

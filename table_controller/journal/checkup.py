@@ -1,0 +1,36 @@
+"""Whether a table could start on a folder, for `doctor`."""
+
+import os
+import shutil
+from pathlib import Path
+
+from table_controller.errors import InputError
+from table_controller.journal.database import FILE_NAME
+from table_controller.journal.reader import reading
+from table_controller.journal.writer import check_can_continue
+
+LOW_BYTES = 100 * 1024 * 1024  # about a week of play
+
+
+def check_journal(folder: Path, table_id: str) -> str:
+    """A sentence about a sound journal. Raises InputError with the remedy. Changes nothing."""
+    folder = folder.absolute()
+    path = folder / FILE_NAME
+    nearest = next(place for place in (folder, *folder.parents) if place.exists())
+    if not nearest.is_dir() or not os.access(path if path.exists() else nearest, os.W_OK):
+        raise InputError(f"this user cannot write a journal in {folder}. Give another --data-dir.")
+    free = shutil.disk_usage(nearest).free
+    if free < LOW_BYTES:
+        raise InputError(
+            f"the disk of {folder} has {free // 2**20} MiB left, and a full disk stops the table. "
+            "Free some room, or move old shoes to another disk with `archive`."
+        )
+    room = f"{free / 2**30:.1f} GiB free"
+    if not path.exists():
+        return f"none yet; `run` starts one in {folder} ({room})"
+    with reading(folder) as reader:
+        check_can_continue(reader.origin(), table_id, folder)
+        last = reader.last()
+        sequence, shoe = (last.sequence, last.shoe) if last else (0, 0)
+        waiting = max(0, sequence - reader.state().delivered)
+    return f"{path}: shoe {shoe}, {sequence} events, {waiting} not yet delivered ({room})"

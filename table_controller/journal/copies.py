@@ -1,0 +1,115 @@
+"""Backs a journal up, and moves old shoes out of it, while the table runs."""
+
+import os
+import sqlite3
+import time
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+from table_controller.errors import InputError
+from table_controller.journal import database
+from table_controller.journal.database import FILE_NAME, Damaged
+from table_controller.journal.entries import INSERT, Entry, seal
+from table_controller.journal.reader import Reader, reading
+from table_controller.journal.verify import verify_chain
+
+# Small steps with rests between them, so that a card never waits long for the write lock.
+TRIM_ROWS = 1000
+TRIM_REST_SECONDS = 0.02
+REPLIES_KEPT_MS = 7 * 24 * 3_600_000  # far longer than a signed command is valid
+
+
+def back_up(reader: Reader, folder: Path) -> Path:
+    """A copy of one moment, checked before it gets its name."""
+    with _new_copy(folder) as copy:
+        reader.db.backup(copy)
+        copy.execute("PRAGMA journal_mode = DELETE")  # one file, readable anywhere
+        copy.execute("UPDATE origin SET kind = 'backup' WHERE kind = 'live'")
+    return folder / FILE_NAME
+
+
+def archive_end(reader: Reader, before_ms: int) -> tuple[Entry | None, bool]:
+    """The last row that can be moved, and whether undelivered events keep more from moving."""
+    state = reader.state()
+    too_new = min(
+        reader.find(lambda entry: entry.time >= before_ms), state.withheld_from or state.entry
+    )
+    undelivered = reader.find(lambda entry: entry.sequence > state.delivered)
+    wanted, allowed = (_end_of_shoe_before(reader, n) for n in (too_new, min(too_new, undelivered)))
+    return allowed, allowed != wanted
+
+
+def move_to_archive(reader: Reader, last: Entry, folder: Path) -> Path:
+    """Nothing leaves the journal until the archive is on the disk and has been verified."""
+    origin = reader.origin()
+    with _new_copy(folder) as copy:
+        database.create(copy, origin._replace(kind="archive"))
+        with copy:
+            copy.execute("BEGIN")
+            copy.executemany(INSERT, reader.entries(origin.first, last.number + 1))
+            copy.execute(
+                "UPDATE state SET entry = ?, seal = ?, delivered = ?",
+                (last.number, seal(last.hash, b"", None), last.sequence),
+            )
+    with closing(database.connect(reader.path, "rw")) as db:
+        db.execute("PRAGMA secure_delete = OFF")
+        _trim(Reader(db, reader.path), last)
+    return folder / FILE_NAME
+
+
+def _end_of_shoe_before(reader: Reader, number: int) -> Entry | None:
+    """The row before the start of the shoe that row `number` is in."""
+    kept = reader.entry(number)
+    if kept is None:
+        return None
+    start = reader.start_of_shoe(kept.shoe)
+    last = reader.entry(start - 1)
+    return last if last and last.number < start and last.shoe else None
+
+
+def _trim(reader: Reader, last: Entry) -> None:
+    """Every step ends where a shoe starts, so the journal is whole wherever this is stopped."""
+    while (first := reader.origin().first) <= last.number:
+        near = reader.entry(min(first + TRIM_ROWS, last.number)) or last
+        end = reader.start_of_shoe(near.shoe + 1)
+        with reader.db as db:
+            db.execute("BEGIN IMMEDIATE")
+            db.execute(
+                "UPDATE origin SET first = ?1, anchor = (SELECT hash FROM entries "
+                "WHERE number = ?1 - 1) WHERE first < ?1",
+                (end,),
+            )
+            db.execute("DELETE FROM entries WHERE number < ?", (end,))
+        time.sleep(TRIM_REST_SECONDS)
+    reader.db.execute("DELETE FROM replies WHERE time < ?", (last.time - REPLIES_KEPT_MS,))
+
+
+@contextmanager
+def _new_copy(folder: Path) -> Iterator[sqlite3.Connection]:
+    path, partial = folder / FILE_NAME, folder / f"{FILE_NAME}.{os.getpid()}.partial"
+    if path.exists() or folder.is_file():
+        taken = "is a file" if folder.is_file() else "already holds a journal"
+        raise InputError(f"{folder} {taken}. Name a new folder: nothing is overwritten.")
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    try:
+        partial.touch(mode=0o600)
+        with database.explained(path), closing(database.connect(partial, "rw")) as copy:
+            yield copy
+        with reading(partial) as reader:
+            if problem := verify_chain(reader).problem:
+                raise Damaged(Path("the journal"), f"{problem}, so no copy was made")
+        partial.rename(path)
+        _sync(folder)
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+def _sync(folder: Path) -> None:
+    """Makes the new name last through a power cut. Windows cannot open a folder to do so."""
+    if os.name == "posix":
+        descriptor = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)

@@ -1,0 +1,52 @@
+"""One row of the journal, and the hashes that chain the rows together."""
+
+from hashlib import sha256
+from typing import Any, NamedTuple
+
+from msgspec import json
+
+# Text is read as bytes: those are what was hashed, and what was published.
+COLUMNS = (
+    "number, time, sequence, shoe, round, "
+    "CAST(input AS BLOB), CAST(events AS BLOB), CAST(prelude AS BLOB), hash"
+)
+INSERT = (
+    "INSERT INTO entries "
+    "VALUES (?, ?, ?, ?, ?, CAST(? AS TEXT), CAST(? AS TEXT), CAST(? AS TEXT), ?)"
+)
+
+
+class Entry(NamedTuple):
+    """An input and all that came of it. Sequence, shoe and round are as they stood afterwards."""
+
+    number: int
+    time: int
+    sequence: int
+    shoe: int
+    round: int  # the latest one opened in this shoe, or 0
+    input: bytes  # its line in a scan log
+    events: bytes  # as published, one a line
+    prelude: bytes = b""  # where a shoe starts: the lines that bring a replay to this point
+    hash: bytes = b""
+
+    def event_lines(self) -> list[bytes]:
+        return self.events.split(b"\n") if self.events else []
+
+    def decoded_events(self) -> list[dict[str, Any]]:
+        return [json.decode(line) for line in self.event_lines()]
+
+
+def first_anchor(table_id: str, stream: str) -> bytes:
+    return sha256(f"{table_id} {stream}".encode()).digest()
+
+
+def chain(previous: bytes, entry: Entry) -> bytes:
+    """An entry's hash, from the hash of the one before it."""
+    texts = (entry.input, entry.events, entry.prelude)
+    header = b"%d %d %d %d %d %d %d %d\n" % (*entry[:5], *map(len, texts))
+    return sha256(b"".join((previous, header, *texts))).digest()
+
+
+def seal(head: bytes, saved: bytes, withheld_from: int | None) -> bytes:
+    """Ties the saved state to the last entry, so that neither changes alone."""
+    return sha256(b"%b%d\n%b" % (head, withheld_from or 0, saved)).digest()

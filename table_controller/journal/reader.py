@@ -1,0 +1,137 @@
+"""Finds and reads a journal's entries, also while the table is writing it."""
+
+import sqlite3
+from bisect import bisect_left
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import Any
+
+from table_controller.errors import InputError
+from table_controller.journal import database
+from table_controller.journal.database import FILE_NAME, HAS_VOID, Damaged, Origin, State
+from table_controller.journal.entries import COLUMNS, Entry, seal
+
+BATCH = 256
+
+
+class Reader:
+    """Each query is short: a reader that held the file open would make its WAL grow."""
+
+    def __init__(self, db: sqlite3.Connection, path: Path) -> None:
+        database.check_format(db, path)
+        self.db = db
+        self.path = path
+
+    def origin(self) -> Origin:
+        return Origin(*self._only_row("origin", "*"))
+
+    def state(self) -> State:
+        columns = "entry, CAST(saved AS BLOB), withheld_from, seal, delivered"
+        return State(*self._only_row("state", columns))
+
+    def last(self) -> Entry | None:
+        """The entry that the saved state follows. It checks that the two belong together."""
+        with self.db:
+            self.db.execute("BEGIN")
+            state = self.state()
+            row = self.db.execute(f"SELECT {COLUMNS} FROM entries ORDER BY number DESC").fetchone()
+        last = Entry(*row) if row else None
+        number = last.number if last else 0
+        if number < state.entry:
+            raise Damaged(self.path, f"row {number + 1} is missing: the last rows are gone")
+        if last and state.seal != seal(last.hash, state.saved, state.withheld_from):
+            raise Damaged(self.path, f"the saved state does not belong to row {number}")
+        return last
+
+    def entry(self, number: int) -> Entry | None:
+        """The entry of that number or, if it is gone, the next."""
+        return next(iter(self.batch(number, 1)), None)
+
+    def batch(self, start: int, count: int = BATCH) -> list[Entry]:
+        query = f"SELECT {COLUMNS} FROM entries WHERE number >= ? ORDER BY number LIMIT ?"
+        return [Entry(*row) for row in self.db.execute(query, (start, count))]
+
+    def entries(self, start: int, stop: int) -> Iterator[Entry]:
+        """From `start` up to but not including `stop`, with none missing."""
+        while start < stop:
+            batch = self.batch(start, min(BATCH, stop - start))
+            found = [entry.number for entry in batch]
+            if not found or found != [*range(start, start + len(found))]:
+                missing = min({*range(start, start + BATCH)} - {*found})
+                raise InputError(
+                    f"{self.path}: row {missing} is missing. If `archive` is running, try again "
+                    "when it has finished; if not, run `verify`."
+                )
+            yield from batch
+            start += len(batch)
+
+    def find(self, reached: Callable[[Entry], bool]) -> int:
+        """The number of the first entry that has reached a point, or of the next to be written."""
+
+        def has_reached(number: int) -> bool:
+            entry = self.entry(number)
+            return entry is None or reached(entry)
+
+        first, last = self.origin().first, self.state().entry
+        return bisect_left(range(last + 1), True, lo=first, key=has_reached)
+
+    def start_of_shoe(self, shoe: int) -> int:
+        """The number of the first entry in that shoe or a later one."""
+        return self.find(lambda entry: entry.shoe >= shoe)
+
+    def require_shoe(self, shoe: int) -> int:
+        """Like `start_of_shoe`, but says what the journal holds if that shoe is not in it."""
+        entry = self.entry(self.start_of_shoe(shoe))
+        if entry and entry.shoe == shoe:
+            return entry.number
+        first, last = self.entry(self.start_of_shoe(1)), self.entry(self.state().entry)
+        held = f"shoes {first.shoe} to {last.shoe}" if first and last else "no shoe yet"
+        archived = " Earlier ones were archived." if self.origin().first > 1 else ""
+        raise InputError(f"shoe {shoe} is not in this journal, which holds {held}.{archived}")
+
+    def voids(self) -> dict[str, Entry]:
+        """The entry in which each voided round was voided, by round id."""
+        rows = self.db.execute(f"SELECT {COLUMNS} FROM entries WHERE {HAS_VOID}").fetchall()
+        return {
+            event["data"]["round_id"]: entry
+            for entry in map(Entry._make, rows)
+            for event in entry.decoded_events()
+            if event["type"] == "round.voided"
+        }
+
+    def _only_row(self, table: str, columns: str) -> Any:
+        rows = self.db.execute(f"SELECT {columns} FROM {table}").fetchall()
+        if len(rows) != 1:
+            raise Damaged(self.path, f"its `{table}` table has {len(rows)} rows instead of one")
+        return rows[0]
+
+
+@contextmanager
+def reading(folder: Path) -> Iterator[Reader]:
+    """`folder` may also be the journal's file itself."""
+    path = folder if folder.is_file() else folder / FILE_NAME
+    if not path.is_file():
+        raise InputError(f"there is no journal in {folder}. {_where_else(folder)}")
+    with database.explained(path), closing(_read_only(path)) as db:
+        yield Reader(db, path)
+
+
+def _read_only(path: Path) -> sqlite3.Connection:
+    db = database.connect(path, "ro")
+    try:
+        db.execute("PRAGMA user_version")
+    except sqlite3.OperationalError:
+        db.close()
+        if path.with_name(f"{path.name}-wal").exists():
+            raise
+        # A stopped table's folder on a read-only disk, where SQLite cannot make its side files.
+        return database.connect(path, "ro&immutable=1")
+    return db
+
+
+def _where_else(folder: Path) -> str:
+    near = [*folder.glob(f"*/{FILE_NAME}"), *database.default_folder("").glob(f"*/{FILE_NAME}")]
+    if near:
+        return f"Give --data-dir: there is one in {', '.join(str(p.parent) for p in near[:5])}."
+    return "Give the --data-dir, or the --config, that `run` was given."

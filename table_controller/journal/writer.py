@@ -1,0 +1,147 @@
+"""The running table's hold on its journal: the only writer of new entries."""
+
+import secrets
+import sqlite3
+from collections.abc import Sequence
+from contextlib import ExitStack, closing, suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from filelock import FileLock, Timeout
+
+from table_controller.errors import InputError
+from table_controller.journal import database
+from table_controller.journal.database import FILE_NAME, Origin
+from table_controller.journal.entries import INSERT, Entry, first_anchor, seal
+from table_controller.journal.outbox import JournalOutbox
+from table_controller.journal.reader import Reader
+from table_controller.table.handle import Reply
+
+LOCK_NAME = "controller.lock"
+CHECKPOINT_COMMITS = 200
+WAL_BYTES = 8 * 1024 * 1024  # what the WAL shrinks back to after a long read made it grow
+
+
+class Answer(NamedTuple):
+    request_id: str
+    reply: Reply
+
+
+class Journal:
+    """One thread at a time may use it; `outbox` has a connection of its own for another."""
+
+    def __init__(self, folder: Path, table_id: str) -> None:
+        self.path = folder / FILE_NAME
+        with ExitStack() as stack, database.explained(self.path):
+            stack.callback(_lock(folder).release)
+            self._db = stack.enter_context(closing(database.connect(self.path, "rwc")))
+            if database.is_blank(self._db):
+                stream = secrets.token_hex(8)
+                anchor = first_anchor(table_id, stream)
+                database.create(self._db, Origin(table_id, stream, "live", 1, anchor))
+            self.reader = Reader(self._db, self.path)
+            self.origin = self.reader.origin()
+            check_can_continue(self.origin, table_id, folder)
+            self.last = self.reader.last() or Entry(
+                0, 0, 0, 0, 0, b"", b"", hash=self.origin.anchor
+            )
+            state = self.reader.state()
+            self._db.executescript(
+                "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA fullfsync = ON;"
+                f"PRAGMA wal_autocheckpoint = 0; PRAGMA journal_size_limit = {WAL_BYTES};"
+            )
+            second = stack.enter_context(closing(database.connect(self.path, "ro")))
+            self.outbox = JournalOutbox(Reader(second, self.path), state.delivered)
+            self._resources = stack.pop_all()
+        self.saved = state.saved or None
+        self._delivered = state.delivered
+        self._commits = 0
+
+    def append(
+        self,
+        entries: Sequence[Entry],
+        saved: bytes,
+        withheld_from: int | None,
+        answer: Answer | None = None,
+    ) -> None:
+        """All of it is on the disk when this returns, and none of it if this raises."""
+        last, delivered = entries[-1], self.outbox.delivered()
+        with self._db as db:
+            db.execute("BEGIN IMMEDIATE")
+            db.executemany(INSERT, entries)
+            db.execute(
+                "UPDATE state SET entry = ?, saved = ?, withheld_from = ?, seal = ?, delivered = ?",
+                (
+                    last.number,
+                    saved,
+                    withheld_from,
+                    seal(last.hash, saved, withheld_from),
+                    delivered,
+                ),
+            )
+            if answer:
+                row = (answer.request_id, last.time, *answer.reply)
+                db.execute("INSERT INTO replies VALUES (?, ?, ?, ?)", row)
+        self.last, self.saved, self._delivered = last, saved, delivered
+        self._commits += 1
+
+    def reply_to(self, request_id: str) -> Reply | None:
+        query = "SELECT accepted, reason FROM replies WHERE id = ?"
+        row = self._db.execute(query, (request_id,)).fetchone()
+        return Reply(bool(row[0]), row[1]) if row else None
+
+    @property
+    def checkpoint_due(self) -> bool:
+        return self._commits >= CHECKPOINT_COMMITS
+
+    def checkpoint(self) -> None:
+        """Empties the WAL. SQLite would do this inside a commit, while a card waits."""
+        self._commits = 0
+        with suppress(sqlite3.Error):  # the WAL keeps everything, and `append` tells of a full disk
+            self._db.execute("PRAGMA wal_checkpoint(PASSIVE)").fetchall()
+
+    def save_delivered(self) -> None:
+        """If this is lost, some events are sent again, and consumers drop them."""
+        delivered = self.outbox.delivered()
+        if delivered != self._delivered:
+            with suppress(sqlite3.Error):
+                self._db.execute("UPDATE state SET delivered = ?", (delivered,))
+                self._delivered = delivered
+                self._commits += 1
+
+    def close(self) -> None:
+        self.save_delivered()
+        self._resources.close()
+
+
+def check_can_continue(origin: Origin, table_id: str, folder: Path) -> None:
+    if origin.kind != "live":
+        raise InputError(
+            f"{folder} holds a copy made by `{origin.kind}`, which is for reading: dealing on from "
+            "it would give out round ids that have been used. Run the table with a new --data-dir."
+        )
+    if origin.table_id != table_id:
+        raise InputError(
+            f"the journal in {folder} belongs to table {origin.table_id}, not {table_id}. "
+            f"Give another --data-dir, or --set table.id={origin.table_id}"
+        )
+
+
+def _lock(folder: Path) -> FileLock:
+    """The system frees the lock when the process ends, however it ends."""
+    lock = FileLock(folder / LOCK_NAME, thread_local=False)
+    try:
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)  # it holds cards that are secret
+        lock.acquire(timeout=0)
+    except Timeout:
+        raise InputError(
+            f"another controller is already running on {folder}. Stop it, or give this table "
+            "its own table.id and --data-dir."
+        ) from None
+    except OSError as error:
+        cause = "it is a file" if folder.is_file() else error.strerror
+        raise InputError(
+            f"cannot keep a journal in {folder}: {cause}. Give a --data-dir that this user can "
+            "write to."
+        ) from None
+    return lock

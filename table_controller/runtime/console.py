@@ -1,0 +1,101 @@
+"""Takes the commands that are typed at `run`."""
+
+import errno
+import logging
+import time
+from collections.abc import Iterator
+from concurrent.futures import Future
+from threading import Thread
+from typing import BinaryIO
+
+from table_controller.game.cards import parse_card
+from table_controller.runtime.output import waiting_for
+from table_controller.table.commands import VOCABULARY, BadCommand, parse_barcode, parse_command
+from table_controller.table.handle import Reply, Request, TableHandle
+
+log = logging.getLogger(__name__)
+
+MAX_LINE_BYTES = 1024
+HELP = ("help", "?")
+
+
+class Console:
+    """A keyboard scanner can type anything that is printed, so beside one there is no manager."""
+
+    def __init__(self, table: TableHandle, manager: bool) -> None:
+        self._table = table
+        self._manager = manager
+
+    def read_standard_input(self) -> None:
+        Thread(target=self._read, name="console", daemon=True).start()
+
+    def offer(self, text: str) -> bool:
+        """Takes the text if it is a command."""
+        try:
+            self._obey(text)
+        except BadCommand:
+            return False
+        return True
+
+    def _read(self) -> None:
+        try:
+            # Not sys.stdin: at exit Python aborts if a blocked thread holds that.
+            with open(0, "rb", closefd=False) as keyboard:
+                for line in _lines(keyboard):
+                    self._on_line(line)
+        except OSError:
+            return  # there is no console, and the table runs on
+
+    def _on_line(self, line: str) -> None:
+        if not line or line.startswith("#"):
+            log.info("> %s", waiting_for(self._table.latest()))
+            return
+        try:
+            if reply := self._obey(" ".join(parse_barcode(line) or [line])):
+                reply.result()  # a pipe full of commands goes at the table's pace
+        except BadCommand as error:
+            if parse_card(line):
+                log.warning(
+                    "A card is typed as: enter CARD. For a scanner that types, start with "
+                    "--driver keyboard."
+                )
+            else:
+                log.warning("Not understood: %s (`help` lists the commands)", error)
+
+    def _obey(self, text: str) -> Future[Reply] | None:
+        text = text.strip().removeprefix("!")
+        if text.lower() in HELP:
+            log.info("%s\n> %s", self._help(), waiting_for(self._table.latest()))
+            return None
+        parse_command(text)
+        # A refusal comes back as an event, and is printed with the others.
+        return self._table.submit(Request(text, "console", self._manager))
+
+    def _help(self) -> str:
+        lines = [
+            f"  {syntax.usage:<18}{syntax.meaning}"
+            for syntax in VOCABULARY.values()
+            if self._manager or not syntax.manager_only
+        ]
+        if not self._manager:
+            lines.append("A scanner types here too, so a manager uses the display or `send`.")
+        return "\n".join([*lines, "Ctrl-C stops the controller; the shoe is kept."])
+
+
+def _lines(keyboard: BinaryIO) -> Iterator[str]:
+    in_long_line = False
+    while True:
+        try:
+            data = keyboard.readline(MAX_LINE_BYTES)
+        except OSError as error:
+            if error.errno != errno.EIO:
+                raise
+            time.sleep(1)  # a background job, until `fg`
+            continue
+        if not data:
+            return
+        was_long, in_long_line = in_long_line, len(data) == MAX_LINE_BYTES and data[-1:] != b"\n"
+        if in_long_line and not was_long:
+            log.warning("A line of more than %d bytes was ignored.", MAX_LINE_BYTES)
+        elif not was_long:
+            yield data.decode("utf-8-sig", "replace").strip()

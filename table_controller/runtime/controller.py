@@ -1,0 +1,190 @@
+"""One whole live table: its journal, devices, broker and display, started and stopped in order."""
+
+import logging
+from collections.abc import Callable
+from concurrent.futures import Future
+from contextlib import ExitStack, closing
+from functools import partial
+from pathlib import Path
+from threading import Event
+from typing import TYPE_CHECKING, Self
+
+from drivers.device import Device, DeviceConfig, SetupError
+from drivers.readings import Reading, Scan
+from drivers.registry import open_device, reads_standard_input
+from table_controller.errors import InputError
+from table_controller.journal.database import default_folder, explained
+from table_controller.journal.writer import Journal
+from table_controller.mqtt.link import TableLink
+from table_controller.runtime.feedback import Feedback
+from table_controller.runtime.live import LiveTable
+from table_controller.runtime.recorder import Recorder
+from table_controller.settings.configure import configure
+from table_controller.settings.model import Settings
+from table_controller.table.commands import BARCODES
+from table_controller.table.handle import Reply, Request, Update
+from table_controller.table.inputs import Broker, Notice
+
+if TYPE_CHECKING:
+    from table_controller.web.access import Access
+
+log = logging.getLogger(__name__)
+
+FIRST_NEWS_SECONDS = 2.0  # how long starting waits to hear how a connection went
+
+
+class Controller:
+    """A context manager that implements `TableHandle`. It tells of trouble through `logging`.
+
+    Listeners that are added before it is entered get every update, the first included.
+    """
+
+    broker_url: str
+    display_url: str | None = None
+
+    def __init__(
+        self,
+        settings: Settings,
+        data_dir: Path | None = None,
+        *,
+        speed: float = 1.0,
+        any_port: bool = False,
+        access: "Access | None" = None,
+    ) -> None:
+        self.settings = settings
+        self.data_dir = data_dir or default_folder(settings.table.id)
+        # Is offered what a keyboard on standard input sends and is no code. True: it took it.
+        self.on_typed: Callable[[str], bool] = lambda text: False
+        self._speed, self._any_port, self._access = speed, any_port, access
+        self._configure = configure(settings)
+        payloads = (*self._configure.codes, *BARCODES)
+        self._devices = {
+            name: DeviceConfig(**device.model_dump(), payloads=payloads)
+            for name, device in settings.devices.items()
+        }
+        self.shares_console = any(map(reads_standard_input, self._devices.values()))
+        self._early_listeners: list[Callable[[Update], None]] | None = []
+        self._broker_known = Event()
+        self._device_heard = {name: Event() for name in self._devices}
+        self._stopping = False
+
+    def __enter__(self) -> Self:
+        with ExitStack() as stack:
+            devices = {name: self._open_device(name, each) for name, each in self._devices.items()}
+            journal = stack.enter_context(closing(Journal(self.data_dir, self.settings.table.id)))
+            recorder = Recorder(journal, self._configure)
+            self._table = table = LiveTable(recorder, Feedback(devices), self._speed)
+            self._start_broker(stack)
+            link = TableLink(
+                self.settings,
+                self.broker_url,
+                table,
+                journal.outbox,
+                self._on_connection,
+                lambda text: table.post(Notice(text)),
+            )
+            self._start_display(stack)
+
+            with explained(journal.path):
+                table.recover()
+            link.start()  # it listens before the others, so that events leave first
+            stack.callback(link.stop)
+            for listener in self._early_listeners or ():
+                listener(table.latest())
+                table.listen(listener)
+            self._early_listeners = None
+            table.start()
+            stack.callback(self._stop_table)  # before the link, which sends its last events
+            # So that a `round` straight after `device.connected` does not find the broker away.
+            self._broker_known.wait(FIRST_NEWS_SECONDS)
+            for device in devices.values():
+                device.start()
+                stack.callback(device.stop)
+            for heard in self._device_heard.values():
+                heard.wait(FIRST_NEWS_SECONDS)
+            self._resources = stack.pop_all()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._resources.close()
+
+    def latest(self) -> Update:
+        return self._table.latest()
+
+    def listen(self, listener: Callable[[Update], None]) -> None:
+        if self._early_listeners is None:
+            self._table.listen(listener)
+        else:
+            self._early_listeners.append(listener)
+
+    def submit(self, request: Request) -> Future[Reply]:
+        return self._table.submit(request)
+
+    def picture(self) -> bytes | None:
+        return self._table.picture()
+
+    def seconds_unresponsive(self) -> float:
+        return self._table.seconds_unresponsive()
+
+    def _open_device(self, name: str, config: DeviceConfig) -> Device:
+        post = self._post_typed if reads_standard_input(config) else self._post
+        try:
+            return open_device(config, partial(post, name))
+        except SetupError as error:
+            raise InputError(f"devices.{name}: {error}") from None
+
+    def _post(self, name: str, reading: Reading) -> None:
+        self._table.post_reading(name, reading)
+        if not self._device_heard[name].is_set():
+            self._device_heard[name].set()
+
+    def _post_typed(self, name: str, reading: Reading) -> None:
+        codes = self._configure.codes
+        if isinstance(reading, Scan):
+            is_code = reading.payload in codes or reading.payload.upper() in codes
+            if not is_code and self.on_typed(reading.payload):
+                return
+        self._post(name, reading)
+
+    def _start_broker(self, stack: ExitStack) -> None:
+        self.broker_url = self.settings.mqtt.url
+        if self.broker_url == "embedded":
+            from table_controller.mqtt.embedded import EmbeddedBroker
+
+            broker = EmbeddedBroker(any_port=self._any_port)
+            self.broker_url = stack.enter_context(broker)
+            if broker.moved:
+                log.warning(
+                    "The usual MQTT port is taken, so the embedded broker has another. If a "
+                    "broker runs on this PC, use it: --broker mqtt://127.0.0.1"
+                )
+
+    def _start_display(self, stack: ExitStack) -> None:
+        web = self.settings.web
+        if web.listen == "off":
+            return
+        from table_controller.web.display import serve_display
+
+        # An address that somebody chose is kept to; the default one gives way.
+        any_port = self._any_port or "listen" not in web.model_fields_set
+        server = serve_display(
+            self.settings, self._table, any_port=any_port, access=self._access, speed=self._speed
+        )
+        stack.callback(server.stop)
+        self.display_url = server.url
+        if not self._any_port and any_port and web.listen not in server.url:
+            log.warning("%s is taken, so the display has another port (web.listen).", web.listen)
+
+    def _on_connection(self, connected: bool, detail: str) -> None:
+        if self._stopping:
+            return
+        self._table.post(Broker(connected))
+        if not connected:
+            log.warning("Events wait in the journal: %s", detail)
+        elif self._broker_known.is_set():
+            log.info("Events flow again: %s", detail)
+        self._broker_known.set()
+
+    def _stop_table(self) -> None:
+        self._stopping = True
+        self._table.stop()

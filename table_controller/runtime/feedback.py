@@ -1,0 +1,76 @@
+"""What staff learn of an input besides its events: a beep, a log line, a camera's picture."""
+
+import logging
+from collections.abc import Mapping, Sequence
+
+from drivers.device import Device
+from table_controller.table.documents import StateDocument
+from table_controller.table.events import Event, ScanRejected
+from table_controller.table.inputs import Command, Input, Notice, Report, Scan
+
+log = logging.getLogger(__name__)
+
+TROUBLE = {"scan.rejected", "incident.opened", "command.refused"}
+CARD_HAS_MOVED_ON = {"card.dealt", "incident.closed", "round.opened", "shoe.ended"}
+
+
+class Feedback:
+    def __init__(self, devices: Mapping[str, Device]) -> None:
+        self.picture: bytes | None = None  # read from any thread
+        self._devices = devices
+        self._kept: bytes | None = None
+
+    def device_names(self) -> tuple[str, ...]:
+        return tuple(self._devices)
+
+    def taken(
+        self,
+        given: Input,
+        events: Sequence[Event],
+        picture: bytes | None,
+        state: StateDocument,
+        secret: bool,
+    ) -> None:
+        """While `secret`, nothing may hint at a card: not even line noise, or a damaged code."""
+        types = {event.type for event in events}
+        rejected = next((e.data.reason for e in events if isinstance(e.data, ScanRejected)), None)
+        was_read = isinstance(given, Scan) and not rejected
+
+        # A manager who is shown some other card's picture enters the wrong card.
+        if types & CARD_HAS_MOVED_ON or (was_read and not state.incident):
+            self._kept = None
+        if (
+            picture
+            and state.phase != "burning"
+            and ("incident.opened" in types or not state.incident)
+        ):
+            self._kept = picture
+        self.picture = None if secret else self._kept
+
+        if isinstance(given, Scan):
+            if rejected != "repeat":
+                self._signal(given, accepted=not types & TROUBLE)
+            if rejected == "unknown_code" and not secret:
+                log.warning(
+                    "%r is not in the code table. If it is a card's, `table-controller learn` "
+                    "makes the table for these cards.",
+                    given.payload,
+                )
+        elif isinstance(given, Notice):
+            hidden = secret and given.device is not None
+            text = "a notice, held back in the journal while cards are secret"
+            log.warning("%s: %s", given.device or "mqtt", text if hidden else given.text)
+
+    def refused(self, given: Input) -> None:
+        """The input is in no journal, so this is the only word of it."""
+        if isinstance(given, Scan):
+            self._signal(given, accepted=False)
+            log.error("Not recorded, so not taken: a scan from %s.", given.device)
+        elif isinstance(given, Command):
+            log.error("Not recorded, so not taken: `%s` from %s.", given.name, given.by)
+        elif isinstance(given, Report):
+            log.error("Not recorded, so not taken: the shoe's report `%s`.", given.kind)
+
+    def _signal(self, scan: Scan, accepted: bool) -> None:
+        if device := self._devices.get(scan.device or ""):
+            device.signal(accepted)

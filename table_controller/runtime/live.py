@@ -1,0 +1,245 @@
+"""The one thread that owns a running table. Everyone else posts inputs to it."""
+
+import logging
+import sqlite3
+import time
+from collections.abc import Callable, Sequence
+from concurrent.futures import Future
+from functools import partial
+from queue import Empty, SimpleQueue
+from threading import Thread
+
+from msgspec import json, structs
+
+from drivers.readings import NoRead, Reading
+from table_controller.game.roads import roads_document
+from table_controller.journal.rounds import has_standing_result
+from table_controller.journal.writer import Answer
+from table_controller.runtime.clock import Clock
+from table_controller.runtime.feedback import Feedback
+from table_controller.runtime.recorder import Recorder
+from table_controller.scanlog.readings import input_of
+from table_controller.table.commands import BadCommand, parse_command
+from table_controller.table.handle import Reply, Request, Update
+from table_controller.table.inputs import (
+    Broker,
+    Command,
+    Input,
+    Link,
+    Notice,
+    Report,
+    Scan,
+    Start,
+    Tick,
+)
+
+log = logging.getLogger(__name__)
+
+IDLE_SECONDS = 1.0  # chores, and another try at a journal that would not write
+MAX_WAITING = 1000  # a device that floods is made to wait
+CLOCK_WARNING_SECONDS = 2
+NO_WINDOW_RUNS = ("closed", "shuffling", "waiting")
+STOPPED = Reply(False, "the controller is stopping")
+
+Job = Callable[[], object]
+
+
+class LiveTable:
+    """Implements `TableHandle`."""
+
+    def __init__(self, recorder: Recorder, feedback: Feedback, speed: float) -> None:
+        self._recorder = recorder
+        self._journal = recorder.journal
+        self._feedback = feedback
+        self._clock = Clock(self._journal.last.time, speed)
+        self._jobs: SimpleQueue[Job | None] = SimpleQueue()
+        self._thread = Thread(target=self._run, name="table", daemon=True)
+        self._listeners: tuple[Callable[[Update], None], ...] = ()
+        self._links: dict[str | None, Link | Broker] = {}  # the last word of each
+        self._fault: str | None = None
+        self._missed = 0  # scans and reports that were refused during the fault
+        self._results: object = None
+        self._roads = b""
+        self._clock_is_off = self._stopping = False
+        self._chores_done = self._alive = self._clock.instant()
+        self._tell(())
+
+    def recover(self) -> None:
+        """Records the start and the settings. Raises if the journal cannot be written."""
+        self._begin([self._recorder.configure])
+
+    def start(self) -> None:
+        self._thread.start()
+
+    def stop(self) -> None:
+        """What has been posted is dealt with first."""
+        self._stopping = True
+        self._jobs.put(None)
+        if self._thread.is_alive():
+            self._thread.join()
+
+    def latest(self) -> Update:
+        return self._latest
+
+    def listen(self, listener: Callable[[Update], None]) -> None:
+        self._listeners = (*self._listeners, listener)
+
+    def picture(self) -> bytes | None:
+        return self._feedback.picture
+
+    def seconds_unresponsive(self) -> float:
+        """Under IDLE_SECONDS, unless the table's thread is stuck or has died."""
+        return self._clock.instant() - self._alive
+
+    def submit(self, request: Request) -> Future[Reply]:
+        future: Future[Reply] = Future()
+        future.set_running_or_notify_cancel()  # a sender that gives up cannot take it back
+        if self._stopping:
+            future.set_result(STOPPED)
+        else:
+            self._jobs.put(partial(self._answer, request, future, self._clock.instant()))
+        return future
+
+    def post(self, given: Input, picture: bytes | None = None) -> None:
+        """An input is timed as it arrives: a slow disk must not turn twins into a repeat."""
+        self._jobs.put(partial(self._take, given, self._clock.instant(), None, picture))
+
+    def post_reading(self, device: str, reading: Reading) -> None:
+        self.post(input_of(reading, device), reading.picture if type(reading) is NoRead else None)
+        while self._jobs.qsize() > MAX_WAITING and not self._stopping:
+            time.sleep(0.01)
+
+    def _run(self) -> None:
+        while job := self._next_job():
+            job()
+            self._alive = self._clock.instant()
+            if self._journal.checkpoint_due:
+                self._journal.checkpoint()
+
+    def _next_job(self) -> Job | None:
+        if self._fault and self._clock.instant() - self._chores_done >= IDLE_SECONDS:
+            return self._chores
+        deadline = None if self._fault else self._recorder.table.deadline
+        wait = IDLE_SECONDS if deadline is None else self._clock.seconds_until(deadline)
+        try:
+            return self._jobs.get(timeout=max(0, min(wait, IDLE_SECONDS)))
+        except Empty:
+            return self._chores if wait >= IDLE_SECONDS else self._tick
+
+    def _tick(self) -> None:
+        instant, deadline = self._clock.instant(), self._recorder.table.deadline
+        if deadline is not None and self._clock.time_at(instant) >= deadline and self._jobs.empty():
+            self._take(Tick(), instant)
+
+    def _take(
+        self,
+        given: Input,
+        instant: float,
+        request_id: str | None = None,
+        picture: bytes | None = None,
+    ) -> Reply:
+        """One input's whole way: to the table, to the journal, and only then to the world."""
+        if isinstance(given, Link | Broker):
+            self._links[given.device if isinstance(given, Link) else None] = given
+        if self._fault is None:
+            recorder = self._recorder
+            try:
+                events = recorder.apply(given, self._clock.time_at(instant))
+                refusal = recorder.table.refusal if isinstance(given, Command) else None
+                reply = Reply(refusal is None, refusal)
+                self._tell(recorder.commit(Answer(request_id, reply) if request_id else None))
+                self._feedback.taken(given, events, picture, self._state, self._is_secret())
+                return reply
+            except Exception as error:
+                self._fail(error)
+        self._missed += isinstance(given, Scan | Report)
+        self._feedback.refused(given)
+        return Reply(False, self._fault)
+
+    def _answer(self, request: Request, future: Future[Reply], instant: float) -> None:
+        try:
+            reply = self._journal.reply_to(request.id) if request.id else None
+            reply = reply or self._take(self._command(request), instant, request.id)
+        except BadCommand as error:
+            reply = Reply(False, str(error))
+        except Exception as error:
+            log.exception("A command could not be looked up in the journal.")
+            reply = Reply(False, f"the journal cannot be read: {error}")
+        future.set_result(reply)
+
+    def _command(self, request: Request) -> Command:
+        name, argument = parse_command(request.text)
+        command = Command(
+            name, argument, request.by, request.manager, request.round_id, request.incident
+        )
+        if name == "void" and has_standing_result(self._journal.reader, argument):
+            return structs.replace(command, on_record=True)
+        return command
+
+    def _tell(self, events: Sequence[bytes]) -> None:
+        table = self._recorder.table
+        if (results := table.results) is not self._results:
+            self._results, self._roads = results, json.encode(roads_document(*results))
+        self._state = table.document()
+        state = json.encode(self._state)
+        self._latest = update = Update(events, table.sequence, state, self._roads, self._fault)
+        for listener in self._listeners:
+            try:
+                listener(update)
+            except Exception:
+                log.exception("A screen or the broker's link missed an update.")
+
+    def _is_secret(self) -> bool:
+        return self._recorder.table.withheld_from is not None or self._state.phase == "burning"
+
+    def _begin(self, inputs: Sequence[Input]) -> None:
+        """`Start` pauses a round in play, and makes the table forget its links."""
+        now = self._clock.time_at(self._clock.instant())
+        for given in (Start(self._feedback.device_names()), *inputs):
+            self._recorder.apply(given, now)
+        if self._missed and self._recorder.table.document().incident is None:
+            # They may have been the first cards of a hand.
+            self._recorder.apply(Command("pause", by="the controller, which missed scans"), now)
+        lines = self._recorder.commit()
+        self._fault, self._missed = None, 0
+        self._tell(lines)
+
+    def _fail(self, error: Exception) -> None:
+        if isinstance(error, sqlite3.Error):
+            self._fault = f"the journal cannot be written: {error}"
+            log.error(
+                "STOP DEALING: %s. Make room on the disk of %s; the table then goes on by itself.",
+                *(self._fault, self._journal.path),
+            )
+        else:
+            # The error's own text may name a card that is still secret.
+            self._fault = f"a fault in the controller ({type(error).__name__})"
+            log.error("STOP DEALING: %s.", self._fault, exc_info=not self._is_secret())
+        self._chores_done = self._clock.instant()
+        self._recorder.reload()
+        self._tell(())
+
+    def _chores(self) -> None:
+        self._chores_done = self._clock.instant()
+        self._follow_wall_clock()
+        if self._fault is None:
+            self._journal.save_delivered()
+            return
+        note = f"Scans refused: {self._missed}. Cause: {self._fault}"
+        self._journal.checkpoint()  # lets the WAL start again in the room that it already has
+        try:
+            self._begin([Notice(note), *self._links.values()])
+        except Exception:
+            self._recorder.reload()
+        else:
+            log.warning("The table is recording again. %s.", note)
+
+    def _follow_wall_clock(self) -> None:
+        ahead = self._clock.follow_wall(may_jump=self._state.phase in NO_WINDOW_RUNS)
+        was_off, self._clock_is_off = self._clock_is_off, abs(ahead) > CLOCK_WARNING_SECONDS
+        if self._clock_is_off and not was_off:
+            how = "runs 5% slow until they agree" if ahead > 0 else "catches up between rounds"
+            log.warning(
+                "This PC's clock was changed. The table's clock is %.0f seconds %s it, and %s.",
+                *(abs(ahead), "ahead of" if ahead > 0 else "behind", how),
+            )

@@ -1,0 +1,98 @@
+"""`run` as a process: its log, its console, its signals and its service manager."""
+
+import gc
+import logging
+import signal
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from table_controller.runtime import systemd
+from table_controller.runtime.console import Console
+from table_controller.runtime.controller import Controller
+from table_controller.runtime.output import Json, Output, Text, waiting_for
+from table_controller.settings.model import Settings
+from table_controller.text import printable
+
+log = logging.getLogger(__name__)
+
+POLL_SECONDS = 0.2
+STUCK_SECONDS = 5.0
+STOP_SIGNALS = ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK")
+
+
+def run_table(settings: Settings, data_dir: Path | None, json_log: bool) -> None:
+    signals = _catch_signals()
+    with _logging_to(Output(Json(settings.table.id) if json_log else Text())) as output:
+        controller = Controller(settings, data_dir)
+        console = Console(controller, manager=not controller.shares_console)
+        controller.on_typed = console.offer
+        controller.listen(output.put)
+        with controller:
+            _introduce(controller)
+            output.start_prompting()
+            if not controller.shares_console:
+                console.read_standard_input()
+            gc.freeze()  # or a collection walks every imported module while a card waits
+            systemd.notify("READY=1")
+            _watch(controller, signals)
+            systemd.notify("STOPPING=1")
+        log.info("Stopped. The next `run` goes on from here.")
+
+
+def _introduce(controller: Controller) -> None:
+    settings = controller.settings
+    embedded = " (embedded, for this PC only)" if settings.mqtt.url == "embedded" else ""
+    log.info("Journal  %s", controller.data_dir)
+    log.info("Broker   %s%s", controller.broker_url, embedded)
+    log.info("Events   %s/%s/events", settings.mqtt.prefix, settings.table.id)
+    if controller.display_url:
+        log.info("Display  %s", controller.display_url)
+    if not settings.devices:
+        log.warning(
+            "No scanner is set up: add --port /dev/ttyUSB0 (or COM3), or run `table-controller "
+            "doctor` to find one. Until then, cards can be typed: enter 7H"
+        )
+    log.info("Table %s is ready. `help` lists the commands.", settings.table.id)
+
+
+def _watch(controller: Controller, signals: list[int]) -> None:
+    """Until a signal comes. The watchdog is fed only while the table's thread is at work."""
+    interval = min(systemd.watchdog_seconds() or STUCK_SECONDS, STUCK_SECONDS) / 2
+    due = 0.0
+    while not signals:
+        if time.monotonic() >= due and controller.seconds_unresponsive() < STUCK_SECONDS:
+            due = time.monotonic() + interval
+            systemd.notify(f"WATCHDOG=1\nSTATUS={printable(waiting_for(controller.latest()))}")
+        time.sleep(POLL_SECONDS)
+
+
+def _catch_signals() -> list[int]:
+    """The first signal asks for a clean stop, and a second Ctrl-C ends the process at once."""
+    received: list[int] = []
+
+    def on_signal(number: int, _frame: object) -> None:
+        received.append(number)
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
+
+    for name in STOP_SIGNALS:
+        number = getattr(signal, name, None)
+        under_nohup = name == "SIGHUP" and number and signal.getsignal(number) == signal.SIG_IGN
+        if number and not under_nohup:
+            signal.signal(number, on_signal)
+    # Job control would freeze the table: on Ctrl-Z, or when a background job uses its terminal.
+    for name in ("SIGTSTP", "SIGTTIN", "SIGTTOU"):
+        if hasattr(signal, name):
+            signal.signal(getattr(signal, name), signal.SIG_IGN)
+    return received
+
+
+@contextmanager
+def _logging_to(output: Output) -> Iterator[Output]:
+    logging.getLogger().addHandler(output)
+    logging.getLogger("table_controller").setLevel(logging.INFO)
+    try:
+        yield output
+    finally:
+        output.stop()
