@@ -2,13 +2,15 @@
 
 import os
 import threading
+import time
 from contextlib import suppress
 from dataclasses import replace
 
 from drivers.device import DeviceConfig, Post
 from drivers.line import LineParser
+from drivers.link import NoticeLimit
 from drivers.parser import Output, Send
-from drivers.readings import Connected, Disconnected
+from drivers.readings import Connected, Disconnected, Notice
 
 
 class StandardInput:
@@ -17,6 +19,7 @@ class StandardInput:
     def __init__(self, config: DeviceConfig, post: Post) -> None:
         self._parser = LineParser(replace(config, ack=False))
         self._post = post
+        self._notices = NoticeLimit()
         self._stopped = False
 
     def start(self) -> None:
@@ -38,5 +41,9 @@ class StandardInput:
 
     def _pass_on(self, outputs: list[Output]) -> None:
         for output in outputs:
-            if not self._stopped and not isinstance(output, Send):
+            if self._stopped or isinstance(output, Send):
+                continue
+            if not isinstance(output, Notice):
                 self._post(output)
+            elif notice := self._notices.admit(output, time.monotonic()):
+                self._post(notice)
