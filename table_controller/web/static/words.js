@@ -53,3 +53,5 @@ export function localTime(ms) {
   const offset = new Date(ms).getTimezoneOffset() * 60000;
   return new Date(ms - offset).toISOString().slice(0, 19);
 }
+
+export const zoneName = Intl.DateTimeFormat().resolvedOptions().timeZone;

@@ -1,0 +1,102 @@
+"""Wires the floor monitor: the broker's messages to its pages, and its buttons to the tables."""
+
+import logging
+import re
+from collections.abc import Mapping
+from contextlib import ExitStack, closing
+from pathlib import Path
+from threading import Thread
+from typing import Self
+
+from platformdirs import user_data_path
+
+from table_controller.mqtt.consumer import Consumer, consumer_for
+from table_controller.mqtt.sender import send_command
+from table_controller.settings.model import Settings
+from table_controller.table.handle import Reply, Request
+from table_controller.web.access import Access
+from table_controller.web.floor.history import History
+from table_controller.web.floor.routes import floor_routes
+from table_controller.web.floor.studio import Studio
+from table_controller.web.managers import Managers
+from table_controller.web.server import WebServer
+
+log = logging.getLogger(__name__)
+
+
+class Floor:
+    """A context manager. It waits for a broker that is away, and says so on its page.
+
+    `displays` gives the address of a table's dealer display, for its tile to link to.
+    """
+
+    url: str
+
+    def __init__(
+        self,
+        settings: Settings,
+        broker_url: str | None = None,
+        data_dir: Path | None = None,
+        *,
+        access: Access | None = None,
+        key: bytes | None = None,
+        displays: Mapping[str, str] | None = None,
+        any_port: bool = False,
+        speed: float = 1.0,
+    ) -> None:
+        self._settings, self._broker_url, self._key = settings, broker_url, key
+        self._access = access or Access(Managers(settings.web.managers_file).hashes)
+        self._displays = {} if displays is None else displays
+        self._any_port, self._speed = any_port, speed
+        # One file for each prefix keeps replayed rounds apart from those that were paid.
+        name = re.sub(r"[^A-Za-z0-9]+", "-", settings.mqtt.prefix)
+        folder = data_dir or user_data_path("table-controller", appauthor=False)
+        self.history_path = folder / f"floor-{name}.sqlite3"
+
+    def __enter__(self) -> Self:
+        web = self._settings.web
+        with ExitStack() as stack:
+            history = stack.enter_context(closing(History(self.history_path, web.history_days)))
+            consumer = consumer_for(
+                self._settings,
+                self._broker_url,
+                positions=history.positions(),
+                from_start=True,
+                require_broker=False,
+            )
+            studio = Studio(history)
+            routes = floor_routes(studio, self._send, self._access, self._displays, self._speed)
+            server = WebServer(routes, web, "floor", self._any_port)
+            stack.callback(server.stop)
+            stack.enter_context(consumer)
+            reader = Thread(target=_read, args=(consumer, studio), name="floor", daemon=True)
+            reader.start()
+            stack.callback(reader.join)
+            stack.callback(consumer.close)
+            self.url = server.url
+            self._resources = stack.pop_all()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._resources.close()
+
+    def _send(self, table: str, request: Request) -> Reply:
+        return send_command(
+            self._settings,
+            table,
+            request.text,
+            sender=request.by,
+            round_id=request.round_id,
+            incident=request.incident,
+            url=self._broker_url,
+            key=self._key,
+        )
+
+
+def _read(consumer: Consumer, studio: Studio) -> None:
+    while message := consumer.receive():
+        try:
+            studio.take(*message)
+        except Exception:
+            log.exception("A message from %s could not be shown.", message.table)
+    studio.board.set_broker(False, "the monitor has stopped listening")

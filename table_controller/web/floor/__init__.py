@@ -1,0 +1,1 @@
+"""The floor monitor: every table of a studio, known from its MQTT messages alone."""

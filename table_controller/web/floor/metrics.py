@@ -1,0 +1,84 @@
+"""The floor's figures for Prometheus, counted from the events heard since it started."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+from prometheus_client import CollectorRegistry, Counter, Histogram, Metric, generate_latest
+from prometheus_client.core import GaugeMetricFamily
+from prometheus_client.registry import Collector
+
+from table_controller.table import events
+from table_controller.web.floor.board import Board
+from table_controller.web.floor.reading import HeardEvent
+
+PREFIX = "table_controller"
+ROUND_SECONDS = (10, 15, 20, 25, 30, 45, 60, 120, 300)
+MAX_DEVICES = 16  # of one table; each name is kept for ever
+
+
+class Metrics:
+    def __init__(self, board: Board) -> None:
+        self._registry = registry = CollectorRegistry()
+        registry.register(_Presence(board))
+
+        def counter(name: str, meaning: str, *labels: str) -> Counter:
+            return Counter(name, meaning, ["table", *labels], PREFIX, registry=registry)
+
+        self._rounds = counter("rounds", "Rounds, by how they ended.", "outcome")
+        self._voided = counter("voided_rounds", "Results that were overturned.")
+        self._incidents = counter("incidents", "Incidents that were opened.", "kind")
+        self._failed_reads = counter("failed_reads", "No-reads and unknown codes.", "device")
+        self._bad_messages = counter("bad_messages", "Reports of malformed or lost messages.")
+        self._seconds = Histogram(
+            "round_seconds",
+            "From a round's opening to its result.",
+            ["table"],
+            PREFIX,
+            registry=registry,
+            buckets=ROUND_SECONDS,
+        )
+        self._opened: dict[str, tuple[str, int]] = {}
+        self._devices: defaultdict[str, set[str]] = defaultdict(set)
+
+    def text(self) -> bytes:
+        return generate_latest(self._registry)
+
+    def count_bad_message(self, table: str) -> None:
+        self._bad_messages.labels(table).inc()
+
+    def count(self, table: str, event: HeardEvent) -> None:
+        match data := event.data:
+            case events.RoundOpened():
+                self._opened[table] = (data.round_id, event.time_ms)
+            case events.RoundResult():
+                self._rounds.labels(table, data.winner).inc()
+                round_id, opened_ms = self._opened.pop(table, (None, 0))
+                if round_id == data.round_id:
+                    self._seconds.labels(table).observe(max(0, event.time_ms - opened_ms) / 1000)
+            case events.RoundCancelled():
+                self._rounds.labels(table, "cancelled").inc()
+            case events.RoundVoided():
+                self._voided.labels(table).inc()
+            case events.IncidentOpened():
+                self._incidents.labels(table, data.kind).inc()
+            case events.ScanRejected(reason="no_read" | "unknown_code"):
+                self._failed_reads.labels(table, self._device(table, data.device)).inc()
+
+    def _device(self, table: str, name: str | None) -> str:
+        name, known = (name or "unnamed")[:64], self._devices[table]
+        if len(known) < MAX_DEVICES:
+            known.add(name)
+        return name if name in known else "other"
+
+
+class _Presence(Collector):
+    def __init__(self, board: Board) -> None:
+        self._board = board
+
+    def collect(self) -> Iterator[Metric]:
+        connected = self._board.broker_trouble is None
+        yield GaugeMetricFamily(f"{PREFIX}_broker_up", "The monitor hears the broker.", connected)
+        up = GaugeMetricFamily(f"{PREFIX}_table_up", "Online, with no fault.", labels=["table"])
+        for tile in self._board.changed_since(0):
+            up.add_metric([tile.table], tile.status == "online" and not tile.fault)
+        yield up

@@ -1,0 +1,77 @@
+"""Checks what tables publish before any of it is kept or shown. Raises ValueError."""
+
+from typing import Annotated, Any, Literal, NamedTuple, TypeVar
+
+import msgspec
+from msgspec import Meta, Struct
+
+from table_controller.game.roads import ROWS, RoadsDocument
+from table_controller.table import events
+from table_controller.table.documents import StateDocument
+from table_controller.table.times import parse_time
+
+MAX_DOCUMENT_BYTES = 16 * 1024  # of a state or an event
+MAX_COLUMNS = 500  # a shoe of 16 decks has at most 208 rounds
+
+Shape = TypeVar("Shape")
+
+_DATA_SHAPES = {
+    shape.TYPE: shape
+    for shape in vars(events).values()
+    if isinstance(shape, type) and hasattr(shape, "TYPE")
+}
+
+
+class Status(Struct):
+    status: Literal["online", "offline", "lost"]
+    fault: Annotated[str, Meta(max_length=1000)] | None = None
+
+
+class HeardEvent(NamedTuple):
+    stream: str
+    sequence: int
+    time_ms: int
+    data: events.Data | None  # None for a type that a later release added
+    json: bytes
+
+
+def read_status(body: dict[str, Any]) -> Status:
+    return _convert(body, Status)
+
+
+def read_state(body: dict[str, Any]) -> tuple[StateDocument, bytes]:
+    state = _convert(body, StateDocument)
+    return state, _small_json(state)
+
+
+def read_roads(body: dict[str, Any]) -> RoadsDocument:
+    roads = _convert(body, RoadsDocument)
+    for holder in (roads, roads.ask.player, roads.ask.banker):
+        for name in roads.ask.player.__struct_fields__:
+            road = getattr(holder, name) or []
+            for cell in road if isinstance(road, list) else [road]:
+                if not (0 <= cell.column < MAX_COLUMNS and 0 <= cell.row < ROWS):
+                    raise ValueError(f"a cell of {name} lies outside the road")
+    return roads
+
+
+def read_event(body: dict[str, Any], now_ms: int) -> HeardEvent:
+    """The consumer has checked the envelope. An event with no time happened now."""
+    shape = _DATA_SHAPES.get(body["type"])
+    data = _convert(body["data"], shape) if shape else None
+    time_ms = parse_time(body["time"]) if body.get("time") else now_ms
+    return HeardEvent(body["stream"], int(body["sequence"]), time_ms, data, _small_json(body))
+
+
+def _convert(body: dict[str, Any], shape: type[Shape]) -> Shape:
+    try:
+        return msgspec.convert(body, shape)
+    except msgspec.ValidationError as error:
+        raise ValueError(error) from None
+
+
+def _small_json(value: object) -> bytes:
+    json = msgspec.json.encode(value)
+    if len(json) > MAX_DOCUMENT_BYTES:
+        raise ValueError(f"it is larger than {MAX_DOCUMENT_BYTES // 1024} KiB")
+    return json

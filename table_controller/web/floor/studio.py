@@ -1,0 +1,76 @@
+"""Takes each message from the broker to the board, the history and the metrics."""
+
+import logging
+import sqlite3
+import time
+from typing import Any
+
+from table_controller.text import printable
+from table_controller.web.floor.board import MAX_TABLES, Board
+from table_controller.web.floor.history import History
+from table_controller.web.floor.metrics import Metrics
+from table_controller.web.floor.reading import read_event, read_roads, read_state, read_status
+
+PRUNE_SECONDS = 1.0
+MAX_PROBLEM_LENGTH = 300
+
+log = logging.getLogger(__name__)
+
+
+class Studio:
+    def __init__(self, history: History) -> None:
+        self.history = history
+        self.board = Board()
+        self.metrics = Metrics(self.board)
+        self._prune_at = 0.0
+        self._warn_at: dict[str, float] = {}
+
+    def take(self, table: str, topic: str, body: dict[str, Any]) -> None:
+        """As the consumer hands it over. What is wrong with one message touches only its table."""
+        if topic == "broker":
+            self.board.set_broker(body["connected"], body["reason"])
+            log.log(logging.INFO if body["connected"] else logging.WARNING, "%s", body["reason"])
+        elif not self.board.has_room_for(table):
+            self._warn("", f"{table} is left out: a floor shows at most {MAX_TABLES} tables")
+        else:
+            try:
+                self._take(table, topic, body)
+            except (ValueError, OverflowError, RecursionError) as error:
+                problem = f"a message on {topic} was left out: {error}"
+                self._report(table, problem, unreadable=topic == "state")
+            except sqlite3.Error as error:
+                self.board.history_trouble = (
+                    f"The history has a gap: {error}. Make room for {self.history.path}, then "
+                    "restart the floor monitor, which fills the gap."
+                )
+                self._warn("", self.board.history_trouble)
+
+    def _take(self, table: str, topic: str, body: dict[str, Any]) -> None:
+        if topic == "state":
+            self.board.set_state(table, *read_state(body))
+        elif topic == "roads":
+            self.board.set_roads(table, read_roads(body))
+        elif topic == "status":
+            status = read_status(body)
+            self.board.set_status(table, status.status, status.fault)
+        elif topic == "problem":
+            self._report(table, body["reason"], unreadable="message on state" in body["reason"])
+        elif topic == "events":
+            event = read_event(body, int(time.time() * 1000))
+            self.metrics.count(table, event)
+            self.history.add(table, event)
+            if time.monotonic() >= self._prune_at:
+                self._prune_at = time.monotonic() + PRUNE_SECONDS
+                self.history.prune(time.time())
+
+    def _report(self, table: str, problem: str, *, unreadable: bool) -> None:
+        problem = problem[:MAX_PROBLEM_LENGTH]
+        self.board.set_problem(table, problem, unreadable=unreadable)
+        self.metrics.count_bad_message(table)
+        self._warn(table, f"{table}: {problem}")
+
+    def _warn(self, about: str, text: str) -> None:
+        """Once a minute for each table, or a broken one would fill the log."""
+        if time.monotonic() >= self._warn_at.get(about, 0):
+            self._warn_at[about] = time.monotonic() + 60
+            log.warning("%s", printable(text))

@@ -1,0 +1,134 @@
+// The floor monitor: keeps the tiles in order, with trouble first, and sounds the alarm.
+
+import { $, dialog, el, redraw, setText, toast } from "./dom.js";
+import { followPage, withClock } from "./live.js";
+import { openPanel, updatePanel } from "./panel.js";
+import { call, refreshSession, showSessionIn } from "./session.js";
+import { offerSound, play } from "./sound.js";
+import { Tile } from "./tile.js";
+import { localTime, zoneName } from "./words.js";
+
+const ALARM_MS = 4000;
+const byName = new Intl.Collator("en", { numeric: true }).compare;
+
+const tiles = new Map();
+let outOfOrder = true;
+let blind = null; // why this page cannot see the tables
+let sounded = new Set();
+let silenced = new Set();
+
+function showTable(news) {
+  if (!tiles.has(news.id)) {
+    tiles.set(news.id, new Tile(() => openPanel(news.id, tiles.get(news.id).view)));
+    outOfOrder = true;
+  }
+  const tile = tiles.get(news.id);
+  const before = [tile.trouble?.key, tile.name].join();
+  tile.show(withClock(news));
+  outOfOrder ||= before !== [tile.trouble?.key, tile.name].join();
+  updatePanel(tile.view);
+}
+
+function arrange() {
+  if (!outOfOrder) return;
+  outOfOrder = false;
+  const all = [...tiles.values()];
+  const troubled = all.filter((tile) => tile.trouble);
+  troubled.sort((a, b) => a.trouble.rank - b.trouble.rank || a.troubleSince - b.troubleSince);
+  const calm = all.filter((tile) => !tile.trouble).sort((a, b) => byName(a.name, b.name));
+  place($("#calm"), calm);
+  place($("#attention"), troubled);
+  const need = `${troubled.length} ${troubled.length === 1 ? "needs" : "need"} attention`;
+  redraw($("#summary"), [all.length, need], () => [
+    `${all.length} ${all.length === 1 ? "table" : "tables"}`,
+    troubled.length > 0 && el("b", {}, need),
+  ]);
+  document.title = troubled.length ? `(${troubled.length}) Floor monitor` : "Floor monitor";
+  $("#empty").hidden = all.length > 0;
+  soundAlarm();
+}
+
+// Moves only the tiles that are out of place.
+function place(section, wanted) {
+  const nodes = new Set(wanted.map((tile) => tile.node));
+  for (const node of [...section.children]) if (!nodes.has(node)) node.remove();
+  let next = section.firstElementChild;
+  for (const node of nodes) {
+    if (node === next) next = next.nextElementSibling;
+    else section.insertBefore(node, next);
+  }
+}
+
+// New trouble sounds at once, and then again and again until it is over or silenced.
+function soundAlarm(again = false) {
+  const troubles = [...tiles].map(([id, { trouble }]) => trouble && `${id} ${trouble.key}`);
+  const present = [...troubles, blind].filter(Boolean);
+  silenced = new Set(present.filter((key) => silenced.has(key)));
+  const ringing = present.filter((key) => !silenced.has(key));
+  if (ringing.some((key) => again || !sounded.has(key))) play("alarm");
+  sounded = new Set(present);
+  $("#silence").hidden = ringing.length === 0;
+}
+
+function showTroubles({ broker, history }) {
+  const lines = [broker && `NO BROKER, so these tiles are out of date: ${broker}`, history];
+  redraw($("#troubles"), lines, () => lines.map((line) => line && el("p", {}, line)));
+  document.body.classList.toggle("stale", Boolean(broker));
+  blind = broker && "broker";
+  outOfOrder = true;
+}
+
+async function findRound() {
+  const onRecord = await call("GET", "/tables").catch((error) => toast(error.message, "bad"));
+  const nameOf = (id) => tiles.get(id)?.name ?? id;
+  const ids = [...new Set([...tiles.keys(), ...(onRecord ?? [])])];
+  ids.sort((a, b) => byName(nameOf(a), nameOf(b)));
+  const wanted = await dialog("Find a round", (close) => {
+    const options = ids.map((id) => el("option", { value: id }, nameOf(id)));
+    const table = el("select", { required: true, autofocus: true }, options);
+    const time = el("input", { type: "datetime-local", required: true, step: 1, value: localTime(Date.now()) });
+    const onsubmit = (event) => {
+      event.preventDefault();
+      close({ id: table.value, at: new Date(time.value).getTime() });
+    };
+    return el(
+      "form",
+      { onsubmit },
+      el("label", {}, "Table", table),
+      el("label", {}, `Time (${zoneName})`, time),
+      el("button", { class: "primary" }, "Search"),
+    );
+  });
+  if (wanted) openPanel(wanted.id, tiles.get(wanted.id)?.view, wanted.at);
+}
+
+function tick() {
+  setText($("#clock"), localTime(Date.now()).slice(11));
+  for (const tile of tiles.values()) tile.tick();
+}
+
+showSessionIn($("#session"));
+offerSound($("#sound"));
+$("#find").onclick = findRound;
+$("#silence").onclick = () => {
+  silenced = new Set(sounded);
+  soundAlarm();
+};
+setInterval(tick, 250);
+setInterval(() => soundAlarm(true), ALARM_MS);
+
+// Also while out of sight: the alarm must still sound.
+followPage("/live", {
+  connected() {
+    tiles.clear();
+    outOfOrder = true;
+    refreshSession();
+  },
+  lost() {
+    blind = "connection";
+    soundAlarm();
+  },
+  troubles: showTroubles,
+  table: showTable,
+  told: arrange,
+})();

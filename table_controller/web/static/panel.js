@@ -1,0 +1,72 @@
+// The side panel of one table: the manager's commands, its history and its live events.
+
+import { remedy, remedyButtons } from "./commands.js";
+import { $, button, el, redraw, setText } from "./dom.js";
+import { eventLine } from "./event-lines.js";
+import { RoundList } from "./history.js";
+import { follow } from "./live.js";
+import { linksOf, targetFor } from "./tile.js";
+import { placeOf } from "./words.js";
+
+const FEED_LINES = 100;
+const CHANGES_A_ROUND = /^round\.(opened|result|cancelled|voided)|^incident\.opened/;
+
+let shown = null;
+
+// `view` is missing for a table that is only in the history.
+export function openPanel(id, view, at = null) {
+  closePanel();
+  const name = view?.state?.name ?? id;
+  const rounds = new RoundList(id, name);
+  const [place, actions] = [el("span", { class: "dim" }), el("div", { class: "actions" })];
+  const [feed, behind] = [el("ol", { class: "events scrolls", id: "feed" }), el("span", { class: "odd" })];
+  $("#panel").replaceChildren(
+    el("header", {}, el("h2", {}, name), place, el("span", { class: "spacer" }), view && linksOf(view), button("Close", closePanel, "quiet")),
+    actions,
+    el("h3", {}, "History ", behind),
+    rounds.node,
+    el("h3", {}, "Live events"),
+    feed,
+  );
+  $("#panel").hidden = false;
+  rounds.start(at);
+  const stop = follow(`/tables/${id}/feed`, {
+    connected: () => feed.replaceChildren(),
+    behind: (count) => setText(behind, count > 20 ? `is catching up: ${count} events to go` : ""),
+    events(events) {
+      feed.prepend(...events.map(eventLine).reverse());
+      while (feed.children.length > FEED_LINES) feed.lastChild.remove();
+      for (const { type, data } of events) if (type === "round.voided") rounds.markVoided(data.round_id);
+      if (events.some(({ type }) => CHANGES_A_ROUND.test(type))) rounds.refresh();
+    },
+  });
+  shown = { id, place, actions, stop };
+  if (view) updatePanel(view);
+}
+
+export function updatePanel(view) {
+  if (shown?.id !== view.id || !view.state) return;
+  const { incident, phase } = view.state;
+  const inPlay = ["betting", "last_bets", "dealing", "confirming"].includes(phase);
+  const usual = incident?.commands ?? ["pause", inPlay ? "cancel" : "end-shoe"];
+  const cardsOut = ["dealing", "confirming"].includes(phase);
+  const names = view.status === "online" ? [...new Set([...usual, ...(cardsOut ? ["undo"] : [])])] : [];
+  const target = targetFor(view);
+  // A pause means the table, whichever round it has reached by the time it is confirmed.
+  const choose = (_, name) => remedy(name === "pause" ? { ...target, round_id: null } : target, name);
+  setText(shown.place, placeOf(view.state));
+  redraw(shown.actions, [names, target], () => [
+    incident && el("p", { class: "odd" }, incident.message),
+    remedyButtons(target, names, choose),
+  ]);
+}
+
+function closePanel() {
+  shown?.stop();
+  shown = null;
+  $("#panel").hidden = true;
+}
+
+addEventListener("keydown", (event) => {
+  if (event.key === "Escape" && !$("dialog")) closePanel();
+});
