@@ -48,7 +48,7 @@ def manager(
 
 
 def _ask_password(name: str) -> str:
-    from table_controller.settings.loading import decode_saved_text
+    from table_controller.text import decode_saved_text
 
     if sys.stdin.isatty():
         question = f"Password for {name}"

@@ -12,7 +12,7 @@ from filelock import FileLock
 from platformdirs import user_config_path
 
 from table_controller.errors import InputError
-from table_controller.settings.loading import decode_saved_text
+from table_controller.text import decode_saved_text
 
 PASSWORD_LENGTHS = range(8, 257)
 MAX_FILE_BYTES = 256 * 1024
