@@ -97,7 +97,7 @@ def deal(table: Core, current: Round, card: Card) -> None:
 
 def hold_impossible(table: Core, card: Card, name: str) -> None:
     decks = table.state.shoe.game.decks
-    why = f"every one of its {decks} has come out already"
+    why = f"it would be copy {decks + 1}"
     if card.code in table.state.shoe.seen_codes:
         why = "this very card has come out already"
     message = messages.IMPOSSIBLE_CARD.format(card=name, why=why)
