@@ -12,7 +12,8 @@ from table_controller.cli.options import Broker, Config, Sets, settings_from
 def monitor(
     broker: Broker = None,
     tables: Annotated[
-        list[str] | None, Option("--table", metavar="ID", help="Only this table. Repeatable.")
+        list[str] | None,
+        Option("--table", metavar="ID", help="Only this table, card by card. Repeatable."),
     ] = None,
     as_json: Annotated[bool, Option("--json", help="Print each event as a line of JSON.")] = False,
     config: Config = None,
@@ -25,7 +26,8 @@ def monitor(
     from table_controller.mqtt.monitoring import Monitor
 
     settings = settings_from(config, sets, broker=broker)
-    screen = Monitor(sys.stdout, sys.stderr, settings.mqtt.prefix, as_json=as_json)
+    detail = len(tables or ()) == 1
+    screen = Monitor(sys.stdout, sys.stderr, settings.mqtt.prefix, as_json=as_json, detail=detail)
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with suppress(KeyboardInterrupt), consumer_for(settings, tables=tables) as consumer:
         screen.follow(consumer)

@@ -12,7 +12,7 @@ import msgspec
 
 from table_controller.errors import InputError
 from table_controller.mqtt.connection import Connection, Received, Waker, connect
-from table_controller.mqtt.endpoint import File, Login, login_of, make_endpoint
+from table_controller.mqtt.endpoint import File, Login, endpoint_for, make_endpoint
 from table_controller.mqtt.failures import BrokerError
 from table_controller.mqtt.following import DOCUMENTS, TOPICS, Follower, Message
 from table_controller.mqtt.ordering import Position
@@ -231,12 +231,13 @@ def consumer_for(
     from_start: bool = False,
     require_broker: bool = True,
 ) -> Consumer:
-    return Consumer(
+    consumer = Consumer(
         url or settings.mqtt.url,
         prefix=settings.mqtt.prefix,
         tables=tables,
         positions=positions,
         from_start=from_start,
         require_broker=require_broker,
-        **login_of(settings),
     )
+    consumer._endpoint = endpoint_for(settings, url)
+    return consumer

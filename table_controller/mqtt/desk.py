@@ -83,7 +83,7 @@ class CommandDesk:
             self._reply(CommandReply(refusal.id, False, refusal.reason))
 
     def _may_answer(self, allowance: Allowance) -> bool:
-        return self._connection.unanswered < MAX_UNANSWERED and bool(allowance.take())
+        return self._connection.unanswered < 2 * MAX_UNANSWERED and bool(allowance.take())
 
     def _reply(self, reply: CommandReply) -> None:
         self._connection.publish(self._topics.replies, msgspec.json.encode(reply))

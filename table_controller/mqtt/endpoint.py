@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NoReturn, TypedDict
 
 from table_controller.errors import InputError
+from table_controller.mqtt.secret_files import read_secret
 from table_controller.settings.broker_url import EMBEDDED, parse_broker_url
 
 if TYPE_CHECKING:
@@ -45,8 +46,6 @@ def endpoint_for(settings: "Settings", url: str | None = None) -> Endpoint:
 
 
 def login_of(settings: "Settings") -> Login:
-    from table_controller.mqtt.secret_files import read_secret  # it loads all of the settings
-
     mqtt = settings.mqtt
     password = os.environ.get(PASSWORD_VARIABLE) or None
     if mqtt.url == EMBEDDED and not mqtt.username:

@@ -115,6 +115,7 @@ class Follower:
             table.online, table.asked, table.tries = body["status"] == "online", range(0), 0
         elif topic == "replies" and body["id"] == table.asked_id and body.get("oldest"):
             order.skip_to(body["oldest"], "the table has archived them")
+            table.asked = range(0)
         if document := DOCUMENTS.get(topic):
             joined = (order.stream, order.sequence) if topic == "state" and not before[0] else None
             self._deliver(Message(name, document, body), joined)

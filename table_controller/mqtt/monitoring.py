@@ -12,11 +12,13 @@ _STATUS_WORDS = {"lost": "LOST: the broker no longer hears from it"}
 
 
 class Monitor:
-    def __init__(self, results: TextIO, notes: TextIO, prefix: str, *, as_json: bool) -> None:
+    def __init__(
+        self, results: TextIO, notes: TextIO, prefix: str, *, as_json: bool, detail: bool
+    ) -> None:
         self._results = results
         self._notes = notes
         self._prefix = prefix
-        self._printer = None if as_json else EventPrinter(results, show_table=True)
+        self._printer = None if as_json else EventPrinter(results, show_table=True, detail=detail)
         self._statuses: dict[str, str] = {}
         self._introduced: set[str] = set()
 
@@ -33,7 +35,7 @@ class Monitor:
     def show(self, message: Message) -> None:
         table, topic, body = message
         if topic == "events":
-            self._show_event(table, body)
+            self._show_event(body)
         elif topic == "broker":
             then = f", following {self._prefix}" if body["connected"] else " (trying again)"
             self._note(body["reason"] + then)
@@ -49,17 +51,12 @@ class Monitor:
             self._introduced.add(table)
             self._note(f"{table}: {_summary(body)}")
 
-    def _show_event(self, table: str, event: dict[str, Any]) -> None:
+    def _show_event(self, event: dict[str, Any]) -> None:
         if self._printer is None:
             print(json.dumps(event, separators=(",", ":")), file=self._results)
+            self._results.flush()
         else:
-            try:
-                self._printer.show(event)
-            except OSError:
-                raise
-            except Exception:  # one table's malformed event must not end the watch over the rest
-                self._note(f"{table}: event {int(event['sequence'])} is malformed")
-        self._results.flush()
+            self._printer.show(event)
 
     def _note(self, text: str) -> None:
         print(printable(text[:500]), file=self._notes, flush=True)

@@ -51,7 +51,7 @@ class EventFeed:
         with self._lock:
             if not first - 1 <= self.sent < last_sequence:
                 return False
-            if self._connection.unanswered > MAX_UNANSWERED:
+            if self._connection.unanswered + len(events) > MAX_UNANSWERED:
                 return False
             for sequence in range(self.sent + 1, last_sequence + 1):
                 self._connection.publish(self._topic, events[sequence - first], number=sequence)
@@ -62,12 +62,13 @@ class EventFeed:
         """Send a little more of the backlog."""
         sent = self.sent
         count = self._pace.take(min(self._connection.room, max(0, last_sequence - sent)))
-        if not count or not (events := self._outbox.events_after(sent, count)):
+        if not count:
             return
-        first = sequence_of(events[0])
+        events = self._outbox.events_after(sent, count)
+        first = sequence_of(events[0]) if events else last_sequence + 1
         if first > sent + 1:  # archived before they were delivered; consumers will report the gap
             with self._lock:
-                self.sent = self.delivered = first - 1
+                self.sent = self.delivered = max(self.sent, first - 1)
         self.offer(events, first + len(events) - 1)
 
     def acknowledged(self, sequence: int) -> None:

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from table_controller.errors import InputError
-from table_controller.settings.loading import decode_saved_text
+from table_controller.text import decode_saved_text
 
 MAX_SECRET_BYTES = 4096
 

@@ -1,0 +1,69 @@
+import json
+import signal
+import subprocess
+from contextlib import contextmanager
+
+import pytest
+
+from tests.support.broker import PATIENCE, Mosquitto, Subscriber, wait_until
+from tests.support.controller import COMMAND, cli
+from tests.support.stub_table import event_of
+
+
+@pytest.fixture
+def broker(tmp_path):
+    with Mosquitto(tmp_path) as broker:
+        yield broker
+
+
+@contextmanager
+def monitor(folder, *arguments, stop=signal.SIGINT):
+    out, err = folder / "out", folder / "err"
+    with out.open("w") as stdout, err.open("w") as stderr:
+        process = subprocess.Popen([*COMMAND, "monitor", *arguments], stdout=stdout, stderr=stderr)
+    try:
+        wait_until(lambda: "following" in err.read_text(), err.read_text)
+        yield out.read_text, err.read_text
+        process.send_signal(stop)
+        assert process.wait(PATIENCE) == 0
+    finally:
+        process.kill()
+        process.wait()
+
+
+def test_json_gives_each_event_once_and_all_else_goes_to_standard_error(tmp_path, broker):
+    with (
+        Subscriber(broker.url) as table,
+        monitor(tmp_path, "--broker", broker.url, "--json") as (out, err),
+    ):
+        for number in (1, 2, 2, 3):
+            table.publish("studio/v1/table-1/events", event_of(number))
+        table.publish("studio/v1/table-1/events", "{")
+        table.publish("studio/v1/table-1/status", {"status": "lost"})
+        wait_until(lambda: "table-1 is LOST" in err())
+    assert [json.loads(line) for line in out().splitlines()] == [event_of(n) for n in (1, 2, 3)]
+    assert "table-1: a message on events was left out" in err()
+
+
+def test_people_see_results_and_open_incidents_and_no_control_characters(tmp_path, broker):
+    (tmp_path / "log").write_text("9S\n2H\nKD\n3C\n")
+    state = {"stream": "s", "sequence": "0" * 12, "incident": {"message": "\x1b[2JCall"}}
+    arguments = ("--broker", broker.url, "--set", "mqtt.prefix=replay/v1")
+    with (
+        Subscriber(broker.url) as other,
+        monitor(tmp_path, *arguments, stop=signal.SIGTERM) as (out, err),
+    ):
+        other.publish("replay/v1/table-2/state", state)
+        other.publish("replay/v1/table-2/events", event_of(1, "s", type="round.result"))
+        assert cli("replay", tmp_path / "log", "--broker", broker.url).returncode == 0
+        wait_until(lambda: "table-1 is offline" in err())
+    assert "Player 9♠ K♦" in out()
+    assert "PLAYER wins" in out()
+    assert "HELD: \\x1b[2JCall" in err()
+
+
+def test_an_absent_broker_is_named_with_its_remedy(broker):
+    broker.stop()
+    done = cli("monitor", "--broker", broker.url)
+    assert (done.returncode, done.stdout) == (2, "")
+    assert f"no broker answers at {broker.url}" in done.stderr

@@ -1,0 +1,109 @@
+"""TLS, logins and the ACL, on the Mosquitto configuration that we ship."""
+
+from itertools import islice
+
+import pytest
+
+from table_controller.mqtt.checkup import check_broker
+from table_controller.mqtt.connection import Answered, connect
+from table_controller.mqtt.consumer import Consumer
+from table_controller.mqtt.endpoint import PASSWORD_VARIABLE, endpoint_for
+from table_controller.mqtt.replaying import publish_replay
+from table_controller.mqtt.sender import send_command
+from tests.support.broker import PATIENCE, wait_until
+from tests.support.stub_table import settings_of
+from tests.support.studio_broker import StudioBroker
+
+
+@pytest.fixture(scope="module")
+def studio(tmp_path_factory):
+    with StudioBroker(tmp_path_factory.mktemp("studio")) as broker:
+        yield broker
+
+
+def settings_at(studio, login, **changes):
+    return settings_of(**{"mqtt__url": studio.url, **studio.settings(login), **changes})
+
+
+def trouble(settings):
+    return " ".join(f"{f.text}. {f.remedy}" for f in check_broker(settings) if not f.ok)
+
+
+def test_a_table_a_consumer_and_a_sender_work_through_tls_and_the_acl(studio, table):
+    table.emit(300)
+    with table.linked(studio.url, **studio.settings("table-1")):
+        wait_until(lambda: table.mark == 300)
+        with Consumer(studio.url, from_start=True, **studio.login("game-server")) as consumer:
+            table.emit()
+            events = list(islice(consumer.events(PATIENCE), 301))
+        for login in ("floor", "video"):
+            assert send_command(settings_at(studio, login), "table-1", "pause", sender="x").accepted
+    assert [int(event["sequence"]) for event in events] == list(range(1, 302))
+    assert [up for up, _ in table.connections] == [True]
+
+
+@pytest.mark.parametrize("login", ["table-2", "game-server", "floor", "video", "developer"])
+def test_nobody_else_can_publish_as_a_table(studio, login):
+    names = ("events", "resent", "state", "roads", "status", "replies")
+    answers = []
+    with connect(endpoint_for(settings_at(studio, login))) as connection:
+        for name in names:
+            connection.publish(f"studio/v1/table-1/{name}", b"{}")
+        while connection.unanswered:
+            answers += [news for news in connection.poll(1) if isinstance(news, Answered)]
+    assert [bool(answer.refusal) for answer in answers] == [True] * len(names)
+
+
+def test_a_developer_can_replay_but_not_where_results_are_paid(studio):
+    settings = settings_at(studio, "developer")
+    with publish_replay(settings, "replay/v1") as replay:
+        replay.event(b"{}")
+    with pytest.raises(ConnectionError, match="ACL"), publish_replay(settings, "studio/v1"):
+        pass
+
+
+def test_a_table_is_told_of_a_refused_login_without_its_password(studio, table, monkeypatch):
+    monkeypatch.setenv(PASSWORD_VARIABLE, "wrong-sesame")
+    with table.linked(studio.url, **studio.settings("table-1")):
+        wait_until(lambda: table.connections)
+    [(connected, text)] = table.connections
+    assert not connected
+    assert "refused the login of table-1" in text
+    assert "sesame" not in text
+
+
+def test_a_table_with_another_tables_login_is_told_of_the_refused_publish(studio, table):
+    with table.linked(studio.url, **studio.settings("table-2")):
+        wait_until(lambda: table.connections and not table.connected)
+    assert "refused to let us publish to studio/v1/table-1/" in table.connections[-1][1]
+
+
+def test_the_checkup_passes_a_good_set_up(studio):
+    assert trouble(settings_at(studio, "table-1")) == ""
+    assert trouble(settings_of()) == ""
+
+
+def test_the_checkup_names_each_fault_and_its_remedy(studio, broker):
+    def with_(login="table-1", **changes):
+        return trouble(settings_at(studio, login, **changes))
+
+    assert "read and write studio/v1/table-1/#" in with_("table-2")
+    assert "refused the login of nobody" in with_(mqtt__username="nobody")
+    assert "not trusted" in with_(mqtt__ca_file=studio.certs / "other-ca.crt")
+    assert "mismatch" in with_(mqtt__url=studio.url.replace("127.0.0.1", "localhost"))
+    assert "speaks TLS" in with_(mqtt__url=broker.url.replace("mqtt:", "mqtts:"))
+    assert "write mqtts://" in trouble(settings_of(mqtt__url=studio.url.replace("mqtts:", "mqtt:")))
+    anonymous = settings_of(mqtt__url=studio.url, mqtt__ca_file=studio.certs / "ca.crt")
+    assert "without a user name" in trouble(anonymous)
+    broker.stop()
+    assert "Check that it runs" in trouble(settings_of(mqtt__url=broker.url))
+
+
+def test_a_client_certificate_is_the_login_where_the_broker_asks_for_one(tmp_path, table):
+    with StudioBroker(tmp_path, client_certificates=True) as studio:
+        assert "client certificate" in trouble(settings_at(studio, "table-1"))
+        files = {"ca_file": "ca.crt", "cert_file": "table-1.crt", "key_file": "table-1.key"}
+        values = {f"mqtt__{name}": studio.certs / file for name, file in files.items()}
+        with table.linked(studio.url, **values):
+            table.emit()
+            wait_until(lambda: table.mark == 1)
