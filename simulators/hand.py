@@ -1,0 +1,107 @@
+"""One hand on the felt: its true cards, and how far the dealer has got with them."""
+
+from collections.abc import Sequence
+
+from simulators import rule
+from simulators.actions import EndHand, ShowCard
+from simulators.house import House
+from simulators.rule import Side
+from simulators.shoe import Card, Shoe
+from simulators.steps import IN_PLAY, Dealt, Screen, Steps
+
+
+class Hand:
+    def __init__(self, house: House, shoe: Shoe, kept: Card | None = None) -> None:
+        """`kept` is an overdrawn card that the table already holds for this hand."""
+        self.house, self.shoe = house, shoe
+        self.round_id: str | None = None
+        self.scanned = self.out = int(kept is not None)  # as the dealer believes; out of the shoe
+        self.cut_before: int | None = None
+        self.mistake: str | None = None
+        self.asked = self.corrected = False
+        self.worn: Card | None = None
+        self.foreign: Card | None = None
+        self.stray: Card | None = None
+        self.extra: Card | None = None
+        self.keep_extra = False
+        self._lay({"player": [kept] if kept else [], "banker": []})
+
+    @property
+    def last(self) -> int:
+        return len(self.cards) - 1
+
+    def showing(self, index: int) -> ShowCard:
+        card, (side, position) = self.cards[index], self.places[index]
+        prefixes = self.house.prefixes
+        prefix = prefixes and (prefixes.get(f"{side}-{position}") or prefixes.get(side))
+        return ShowCard((prefix or "") + card.code, card.face, side, position, card is self.worn)
+
+    def scan_next(self) -> Steps:
+        yield self.showing(self.scanned)
+        yield from self.move_on()
+
+    def move_on(self) -> Steps:
+        """The dealer takes the card for scanned."""
+        self.scanned += 1
+        self.out = max(self.out, self.scanned)
+        if self.house.runs_hand and self.scanned > self.last:
+            player, banker = self.faces("player"), self.faces("banker")
+            pairs = player[0][0] == player[1][0], banker[0][0] == banker[1][0]
+            yield EndHand(rule.winner(player, banker), *pairs)
+
+    def faces(self, side: Side, count: int = 6) -> list[str]:
+        placed = zip(self.cards[:count], self.places, strict=False)
+        return [card.face for card, place in placed if place[0] == side]
+
+    def is_in_play(self, screen: Screen) -> bool:
+        return screen.round_id == self.round_id and screen.phase in IN_PLAY
+
+    def agrees_up_to(self, screen: Screen) -> int | None:
+        """How many of the cards the screen shows, or None if it shows any that is wrong."""
+        count = len(screen.player.cards) + len(screen.banker.cards)
+        player, banker = self.faces("player", count), self.faces("banker", count)
+        same = _alike(screen.player.cards, player) and _alike(screen.banker.cards, banker)
+        return count if same else None
+
+    def take_from(self, screen: Screen) -> None:
+        """A visitor cannot see the felt, so whatever card they type is the true one."""
+        shown = {"player": screen.player.cards, "banker": screen.banker.cards}
+        count = sum(map(len, shown.values()))
+        cards: dict[Side, list[Card]] = {"player": [], "banker": []}
+        for card, (side, position) in zip(self.cards, self.places, strict=True):
+            face = (*shown[side], None, None, None)[position - 1] or card.face
+            if position <= max(2, len(shown[side])):
+                cards[side].append(card if face == card.face else self._printed(face))
+        self._lay(cards)
+        self.scanned = self.out = count
+
+    def truth(self) -> Dealt:
+        player, banker = self.faces("player"), self.faces("banker")
+        stray = self.stray.face if self.stray else None
+        return Dealt(self.round_id, player, banker, self.mistake, self.asked, self.corrected, stray)
+
+    def _printed(self, face: str) -> Card:
+        return Card(face, self.house.codes[face][0])
+
+    def _lay(self, cards: dict[Side, list[Card]]) -> None:
+        player, banker = ([card.face for card in cards[side]] for side in cards)
+        while side := rule.who_draws(player, banker):
+            cut_was_out = self.shoe.cut_is_out
+            cards[side].append(card := self.shoe.draw())
+            if self.shoe.cut_is_out and not cut_was_out:
+                self.cut_before = len(player) + len(banker)
+            (player if side == "player" else banker).append(card.face)
+        order = _BY_HAND if self.house.by_hand else _AS_DEALT
+        self.places = [place for place in order if place[1] <= len(cards[place[0]])]
+        self.cards = [cards[side][position - 1] for side, position in self.places]
+
+
+_Places = tuple[tuple[Side, int], ...]
+_THIRD_CARDS: _Places = (("player", 3), ("banker", 3))
+_AS_DEALT: _Places = (("player", 1), ("banker", 1), ("player", 2), ("banker", 2), *_THIRD_CARDS)
+_BY_HAND: _Places = (("player", 1), ("player", 2), ("banker", 1), ("banker", 2), *_THIRD_CARDS)
+
+
+def _alike(shown: Sequence[str | None], true: Sequence[str]) -> bool:
+    """A card that the screen shows face down could be any."""
+    return len(shown) == len(true) and all(a in (None, b) for a, b in zip(shown, true, strict=True))

@@ -1,0 +1,32 @@
+"""What a dealer knows of the table before sitting down: its cards, its procedure, its reader."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+
+@dataclass(frozen=True)
+class House:
+    codes: Mapping[str, Sequence[str]]  # card or "CUT" -> what is printed on its copies
+    decks: int = 8
+    unique_codes: bool = False
+    burn: str = "none"
+    by_hand: bool = False  # the first four cards are scanned P, P, B, B
+    betting_clock: bool = True  # without one, the first card opens the round
+    seals: bool = False  # the first four cards are read while bets are open
+    driver: str = "serial"
+    prefixes: Mapping[str, str] = field(default_factory=dict)  # place -> its scanner's prefix
+    command_cards: bool = False  # the dealer's commands are barcodes, not buttons
+
+    @property
+    def runs_hand(self) -> bool:
+        """The shoe tells the dealer what to draw, and announces the result."""
+        return self.driver == "angel-eye"
+
+    @property
+    def reads_in_shoe(self) -> bool:
+        """A card is read as it leaves the shoe: never twice, never again, and none is skipped."""
+        return self.driver in ("angel-eye", "bee-tek")
+
+    @property
+    def reads_cutting_card(self) -> bool:
+        return self.runs_hand or ("CUT" in self.codes and not self.reads_in_shoe)

@@ -1,0 +1,211 @@
+"""What goes wrong at a table. Each mistake stands in for the proper scan of one card."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from random import Random
+from typing import NamedTuple
+
+from simulators.actions import LineNoise, Replug, ShowCard, Unplug
+from simulators.hand import Hand
+from simulators.house import House
+from simulators.shoe import Card
+from simulators.steps import Garble, Say, Steps, Wait, Watch
+
+SECONDS_PER_CARD = (0.6, 1.1)
+PAST_THE_LAST_HAND = "dealing past the last hand"  # it has no hand, so the dealer makes it
+
+
+def pace(rng: Random) -> Wait:
+    return Wait(rng.uniform(*SECONDS_PER_CARD))
+
+
+def scan_twice(hand: Hand, rng: Random) -> Steps:
+    yield hand.showing(hand.scanned)
+    yield Wait(rng.uniform(0.05, 1.5))
+    yield from hand.scan_next()
+
+
+def hold_over_scanner(hand: Hand, rng: Random) -> Steps:
+    reread = Wait(rng.uniform(0.08, 0.75))  # each make of scanner has its own delay
+    for _ in range(rng.randint(2, 5)):
+        yield hand.showing(hand.scanned)
+        yield reread
+    yield from hand.scan_next()
+
+
+def skip_scan(hand: Hand, rng: Random) -> Steps:
+    yield from hand.move_on()
+
+
+def scan_during_pause(hand: Hand, rng: Random) -> Steps:
+    yield Say("pause")
+    yield pace(rng)
+    yield from hand.scan_next()
+
+
+def pull_cable(hand: Hand, rng: Random) -> Steps:
+    yield Unplug()
+    # A shoe that runs the hand is plugged in again before it gives its result.
+    left = hand.last - hand.scanned + (not hand.house.runs_hand)
+    for _ in range(min(rng.randint(0, 2), left)):
+        yield pace(rng)
+        yield from hand.scan_next()
+    yield Wait(rng.uniform(1, 10))
+    yield Replug()
+    yield Watch(lambda screen: all(screen.devices.values()))
+
+
+def draw_too_many(hand: Hand, rng: Random) -> Steps:
+    yield from hand.scan_next()
+    yield pace(rng)
+    extra = hand.extra = hand.shoe.draw()
+    yield ShowCard(extra.code, extra.face, "extra")
+
+
+def draw_too_few(hand: Hand, rng: Random) -> Steps:
+    if rng.random() < 0.5:
+        yield Wait(rng.uniform(3, 6))
+        yield Say("round")
+    yield Watch(lambda screen: screen.incident)
+
+
+def scan_early(hand: Hand, rng: Random) -> Steps:
+    yield from hand.scan_next()
+
+
+def drop_cards(hand: Hand, rng: Random) -> Steps:
+    yield Say(f"dropped {rng.randint(1, 5)}")
+    yield Wait(rng.uniform(2, 6))
+    yield from hand.scan_next()
+
+
+def worn_barcode(hand: Hand, rng: Random) -> Steps:
+    if hand.house.runs_hand or (_can_offer_again(hand.house) and rng.random() < 1 / 3):
+        yield replace(hand.showing(hand.scanned), worn=True)
+        yield pace(rng)
+        yield from hand.scan_next()  # it reads at the second try
+    else:
+        yield from unreadable_barcode(hand, rng)
+
+
+def unreadable_barcode(hand: Hand, rng: Random) -> Steps:
+    hand.worn = hand.cards[hand.scanned]
+    if _can_offer_again(hand.house) and rng.random() < 0.5:
+        yield Wait(rng.uniform(2, 4))  # most scanners stay silent, and the dealer gives up
+        yield Say("defective")
+        yield from hand.move_on()
+    else:
+        yield from hand.scan_next()
+
+
+def foreign_card(hand: Hand, rng: Random) -> Steps:
+    face = hand.cards[hand.scanned].face
+    hand.foreign = hand.cards[hand.scanned] = Card(face, f"X{rng.randrange(10**6):06}")
+    if hand.house.reads_in_shoe or hand.house.driver == "camera":
+        hand.worn = hand.foreign  # these read no codes but their own
+    yield from hand.scan_next()
+
+
+def stray_card(hand: Hand, rng: Random) -> Steps:
+    """The hand gets a card from another shoe, and the shoe's own copy is still to come."""
+    own = hand.stray = hand.cards[hand.scanned]
+    hand.shoe.slip_in(own, rng.randrange(len(hand.shoe)))
+    if hand.house.unique_codes:
+        yield from foreign_card(hand, rng)  # another set of cards has other codes
+    else:
+        yield from hand.scan_next()
+
+
+def line_noise(hand: Hand, rng: Random) -> Steps:
+    burst = LineNoise(rng.randbytes(rng.randint(1, 12)))
+    gap = Wait(rng.choice((0, 0.3)))
+    if rng.random() < 0.5:
+        yield from (burst, gap, *hand.scan_next())
+    else:
+        yield from hand.scan_next()
+        yield from (gap, burst)
+
+
+def flipped_bit(hand: Hand, rng: Random) -> Steps:
+    yield Garble(hand.showing(hand.scanned), rng.random())
+    yield from hand.move_on()
+
+
+def _can_offer_again(house: House) -> bool:
+    return not house.reads_in_shoe and house.driver != "camera"
+
+
+def _on_a_serial_line(house: House) -> bool:
+    return house.driver not in ("camera", "keyboard")
+
+
+def _any_card(hand: Hand, rng: Random) -> int | None:
+    return rng.randint(hand.scanned, hand.last)
+
+
+def _in_mid_hand(hand: Hand, rng: Random) -> int | None:
+    return rng.randint(hand.scanned + (not hand.house.betting_clock), hand.last)
+
+
+class Mistake(NamedTuple):
+    name: str
+    make: Callable[[Hand, Random], Steps]
+    possible: Callable[[House], bool] = lambda house: True
+    at_card: Callable[[Hand, Random], int | None] = _any_card
+    weight: int = 2  # 1 for those that end the shoe, or few shoes would reach their cutting card
+    while_bets_open: bool = False
+
+
+SCANNING_EARLY = Mistake(
+    "scanning early",
+    scan_early,
+    lambda house: house.betting_clock and not (house.seals or house.runs_hand),
+    lambda hand, rng: hand.scanned,
+    while_bets_open=True,
+)
+A_CARD_TOO_MANY = Mistake("a card too many", draw_too_many, at_card=lambda hand, rng: hand.last)
+MISTAKES = (
+    Mistake("scanning twice", scan_twice, lambda house: not house.reads_in_shoe),
+    Mistake("holding a card over the scanner", hold_over_scanner, _can_offer_again),
+    Mistake("scanning during a pause", scan_during_pause, at_card=_in_mid_hand),
+    Mistake("an unplugged cable", pull_cable),
+    Mistake("skipping a scan", skip_scan, lambda house: not house.reads_in_shoe),
+    A_CARD_TOO_MANY,
+    Mistake(
+        "a card too few",
+        draw_too_few,
+        at_card=lambda hand, rng: hand.last if hand.last >= 4 else None,
+    ),
+    SCANNING_EARLY,
+    Mistake("dropping cards", drop_cards, weight=1),
+    Mistake("a worn barcode", worn_barcode, weight=1),
+    Mistake("a foreign card", foreign_card, lambda house: not house.runs_hand, weight=1),
+    Mistake("a card from another shoe", stray_card, weight=1),
+    Mistake("line noise", line_noise, _on_a_serial_line),
+    Mistake("a flipped bit", flipped_bit, _on_a_serial_line),
+)
+# Each of these is sure to call for a manager.
+FOR_A_VISITOR = (
+    Mistake("a worn barcode", unreadable_barcode, lambda house: not house.runs_hand),
+    A_CARD_TOO_MANY._replace(possible=lambda house: not house.runs_hand),
+    SCANNING_EARLY,
+    Mistake("a pause", lambda hand, rng: iter([Say("pause")]), at_card=_in_mid_hand, weight=1),
+)
+
+
+class Faults(NamedTuple):
+    """How often things go wrong: at most once in a hand."""
+
+    per_hand: float = 0.2
+    past_the_last_hand: float = 0.25  # at the end of a shoe
+    mistakes: Sequence[Mistake] = MISTAKES
+    surely_in_hand: int | None = None  # counted from 1
+
+    def pick(self, house: House, hand_number: int, rng: Random) -> Mistake | None:
+        if hand_number != self.surely_in_hand and rng.random() >= self.per_hand:
+            return None
+        possible = [mistake for mistake in self.mistakes if mistake.possible(house)]
+        return rng.choices(possible, [mistake.weight for mistake in possible])[0]
+
+
+NO_FAULTS = Faults(0, 0)

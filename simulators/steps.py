@@ -1,0 +1,104 @@
+"""What simulated staff can see, and the steps they take.
+
+Staff have no clock and no port. They yield steps, and whoever stages them carries each one out:
+on a virtual clock, or live.
+"""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import NamedTuple, Protocol
+
+from simulators.actions import Action, ShowCard
+
+BETS_OPEN = ("betting", "last_bets")
+IN_PLAY = (*BETS_OPEN, "dealing", "confirming")
+
+
+class HandShown(Protocol):
+    @property
+    def cards(self) -> Sequence[str | None]: ...
+
+
+class IncidentShown(Protocol):
+    @property
+    def incident(self) -> str: ...
+    @property
+    def kind(self) -> str: ...
+    @property
+    def commands(self) -> Sequence[str]: ...
+
+
+class Screen(Protocol):
+    """The part of the `state` document that staff read."""
+
+    @property
+    def phase(self) -> str: ...
+    @property
+    def instruction(self) -> str: ...
+    @property
+    def shoe(self) -> int: ...
+    @property
+    def round_id(self) -> str | None: ...
+    @property
+    def player(self) -> HandShown: ...
+    @property
+    def banker(self) -> HandShown: ...
+    @property
+    def winner(self) -> str | None: ...
+    @property
+    def last_hand(self) -> bool: ...
+    @property
+    def incident(self) -> IncidentShown | None: ...
+    @property
+    def card_change_due(self) -> str | None: ...
+    @property
+    def devices(self) -> Mapping[str, bool]: ...
+    @property
+    def commands(self) -> Sequence[str]: ...
+
+
+Look = Callable[[], Screen]
+
+
+class Wait(NamedTuple):
+    seconds: float
+
+
+class Watch(NamedTuple):
+    """Wait for something to show on the screen, and give up after `seconds`."""
+
+    until: Callable[[Screen], object]
+    seconds: float = 60
+
+
+class Say(NamedTuple):
+    """A command, given at a screen."""
+
+    text: str
+    manager: bool = False
+
+
+class Garble(NamedTuple):
+    """The card is read, and one bit of it flips on the way. `where` is from 0 up to 1."""
+
+    shown: ShowCard
+    where: float
+
+    def spoil(self, data: bytes) -> bytes:
+        byte, bit = divmod(int(self.where * len(data) * 8), 8)
+        return data[:byte] + bytes([data[byte] ^ 1 << bit]) + data[byte + 1 :]
+
+
+class Dealt(NamedTuple):
+    """A hand is over, and this is the truth about it. Nothing of it reaches the controller."""
+
+    round_id: str | None
+    player: list[str]
+    banker: list[str]
+    mistake: str | None = None
+    asked: bool = False  # to check and confirm
+    corrected: bool = False  # the dealer compared screen and felt, and they differed
+    stray: str | None = None  # a card in it that came from another shoe
+
+
+Step = Action | Wait | Watch | Say | Garble | Dealt
+Steps = Iterator[Step]

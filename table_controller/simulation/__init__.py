@@ -1,0 +1,1 @@
+"""Stages the simulated staff at a real table: on a virtual clock, or live."""

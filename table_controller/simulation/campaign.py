@@ -1,0 +1,144 @@
+"""The fault campaign: holds what the table published against what was truly on the felt."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Literal
+
+from simulators import rule
+from simulators.mistakes import Faults
+from simulators.steps import Dealt
+from table_controller.settings.model import Settings
+from table_controller.simulation.virtual import VirtualTable
+from table_controller.table import events
+from table_controller.table.events import Data, Event
+
+Outcome = Literal["caught before", "caught after", "harmless", "wrong, untold"]
+OUTCOMES: tuple[Outcome, ...] = ("caught before", "caught after", "harmless", "wrong, untold")
+FAULT_FREE = "none"
+
+_TROUBLE = (events.IncidentOpened, events.ScanRejected, events.CommandRefused)
+
+
+@dataclass
+class Tally:
+    """Hands are counted under their mistake's name, or under FAULT_FREE."""
+
+    results: int = 0
+    hands: Counter[str] = field(default_factory=Counter)
+    outcomes: Counter[tuple[str, Outcome]] = field(default_factory=Counter)
+    asked: Counter[str] = field(default_factory=Counter)  # hands that waited for `confirm`
+    twins: int = 0  # fault-free hands with two equal cards running
+    late_alarms: int = 0  # a stray or misread card, found out when one copy too many came
+    failures: list[str] = field(default_factory=list)  # what must never happen, with its seed
+
+
+def campaign_events(settings: Settings, seed: int, rounds: int) -> Iterator[Event]:
+    for beat in VirtualTable(settings, seed, Faults()).play(rounds):
+        yield from beat.events
+
+
+def run_campaign(settings: Settings, seed: int, rounds: int, tally: Tally | None = None) -> Tally:
+    """Plays what `simulate --faults` writes for this seed, and adds it to the tally."""
+    tally = tally or Tally()
+    referee = Referee(tally)
+    told: list[Data] = []
+    results_before = tally.results
+
+    def fail(what: str) -> None:
+        tally.failures.append(f"--seed {seed} --rounds {tally.results - results_before}: {what}")
+
+    try:
+        for step, _, _, published in VirtualTable(settings, seed, Faults()).play(rounds):
+            if published:
+                told += [event.data for event in published]
+            if isinstance(step, Dealt):
+                if failure := referee.judge(step, told):
+                    fail(failure)
+                told = []
+    except Exception as error:
+        tally.results += 1
+        fail(repr(error))
+    return tally
+
+
+class Referee:
+    def __init__(self, tally: Tally) -> None:
+        self._tally = tally
+        self._surplus: set[str] = set()  # cards that this shoe's count has once too often
+
+    def judge(self, hand: Dealt, told: list[Data]) -> str | None:
+        """Counts one hand. Returns what went wrong, if it is something that never may."""
+        tally, name = self._tally, hand.mistake or FAULT_FREE
+        if any(type(data) is events.ShoeStarted for data in told):
+            self._surplus.clear()
+        results = [data for data in told if type(data) is events.RoundResult]
+        wrong = [result for result in results if hand.stray or not _is_true(result, hand)]
+        tally.results += len(results)
+        tally.hands[name] += 1
+        tally.asked[name] += hand.asked
+        if hand.mistake is None:
+            return self._judge_fault_free(hand, told, results, wrong)
+
+        self._note_surplus(hand, wrong)
+        tally.outcomes[name, _outcome(hand, told, wrong)] += 1
+        voided = {data.round_id for data in told if type(data) is events.RoundVoided}
+        if voided - {result.round_id for result in wrong}:
+            return f"{name}: a true result was voided"
+        return None
+
+    def _judge_fault_free(
+        self,
+        hand: Dealt,
+        told: list[Data],
+        results: list[events.RoundResult],
+        wrong: list[events.RoundResult],
+    ) -> str | None:
+        trouble = [data for data in told if isinstance(data, _TROUBLE)]
+        if wrong:
+            return f"a wrong result in a fault-free hand: {wrong[0]}"
+        if trouble and self._is_late_alarm(trouble[0], hand):
+            self._tally.late_alarms += 1
+        elif trouble:
+            return f"a false alarm: {trouble[0]}"
+        elif len(results) != 1:
+            return f"{len(results)} results for a fault-free hand"
+        cards = [data.card for data in told if type(data) is events.CardDealt]
+        self._tally.twins += any(map(str.__eq__, cards, cards[1:]))
+        return None
+
+    def _is_late_alarm(self, alarm: Data, hand: Dealt) -> bool:
+        impossible = isinstance(alarm, events.IncidentOpened) and alarm.kind == "impossible_card"
+        return impossible and not self._surplus.isdisjoint(hand.player + hand.banker)
+
+    def _note_surplus(self, hand: Dealt, wrong: list[events.RoundResult]) -> None:
+        if hand.stray:
+            self._surplus.add(hand.stray)
+        for result in wrong:
+            published = Counter(result.player.cards + result.banker.cards)
+            self._surplus.update(published - Counter(hand.player + hand.banker))
+
+
+def _is_true(result: events.RoundResult, hand: Dealt) -> bool:
+    """Every card in its place, and the totals and the winner that the dealer makes of them."""
+    player, banker = hand.player, hand.banker
+    return (
+        (result.player.cards, result.banker.cards) == (player, banker)
+        and (result.player.total, result.banker.total) == (rule.points(player), rule.points(banker))
+        and result.winner == rule.winner(player, banker)
+    )
+
+
+def _outcome(hand: Dealt, told: list[Data], wrong: list[events.RoundResult]) -> Outcome:
+    voided = {data.round_id for data in told if type(data) is events.RoundVoided}
+    if any(result.round_id not in voided for result in wrong):
+        return "wrong, untold"
+    if wrong:
+        return "caught after"
+    after_result = False
+    for data in told:
+        after_result |= type(data) is events.RoundResult
+        change_due = type(data) is events.ChangeDue and data.reason != "age"
+        if change_due or type(data) is events.IncidentOpened:
+            return "caught after" if after_result and not hand.corrected else "caught before"
+    return "caught before" if hand.corrected else "harmless"

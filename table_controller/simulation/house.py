@@ -1,0 +1,50 @@
+"""Tells the simulated staff and the simulated device how the settings have the table work."""
+
+from typing import Any
+
+from drivers.device import DeviceConfig
+from simulators.house import House
+from table_controller.codes.tables import printed_codes
+from table_controller.errors import InputError
+from table_controller.settings.configure import configure
+from table_controller.settings.devices import DeviceSettings
+from table_controller.settings.loading import DEFAULT_DEVICE
+from table_controller.settings.model import Settings
+from table_controller.table.commands import BARCODES
+
+
+def simulated_device(settings: Settings) -> tuple[str, DeviceSettings]:
+    """One device is simulated: the first in the settings, and it reads every card."""
+    name, device = next(iter(settings.devices.items()), (DEFAULT_DEVICE, DeviceSettings()))
+    return name, device.model_copy(update={"position": None, "region": None})
+
+
+def house_of(settings: Settings, command_cards: bool = False) -> House:
+    _, device = simulated_device(settings)
+    if device.driver == "bee-tek" and settings.cards.codes.lower() != "standard":
+        raise InputError("a bee-tek shoe names its cards itself: give --set cards.codes=standard")
+    in_shoe = device.driver in ("angel-eye", "bee-tek")
+    return House(
+        codes=printed_codes(settings.cards.codes),
+        decks=settings.game.decks,
+        unique_codes=configure(settings).rules.unique_codes and not in_shoe,
+        burn=settings.game.burn,
+        by_hand=settings.game.scan_order == "by-hand" and device.driver != "angel-eye",
+        betting_clock=settings.rounds.open != "first-card",
+        seals=settings.rounds.early_cards == "seal",
+        driver=device.driver,
+        prefixes={place: prefix for prefix, place in device.prefixes.items()},
+        command_cards=command_cards and not in_shoe,
+    )
+
+
+def device_options(settings: Settings) -> dict[str, Any]:
+    """What the simulated device needs, to be set up as its driver expects."""
+    _, device = simulated_device(settings)
+    setting = {"serial": "ack", "keyboard": "layout", "camera": "symbology"}.get(device.driver)
+    return {setting: getattr(device, setting)} if setting else {}
+
+
+def driver_config(settings: Settings) -> DeviceConfig:
+    payloads = (*configure(settings).codes, *BARCODES)
+    return DeviceConfig(**simulated_device(settings)[1].model_dump(), payloads=payloads)

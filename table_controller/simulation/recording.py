@@ -1,0 +1,111 @@
+"""Writes a simulated session down: as a scan log, as a device's raw bytes, or as a video."""
+
+import shlex
+import sys
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from simulators.actions import Action
+from simulators.devices.registry import encoder
+from simulators.mistakes import NO_FAULTS, Faults
+from simulators.steps import Dealt, Garble, Say, Wait, Watch
+from table_controller.errors import InputError
+from table_controller.scanlog.spelling import spell
+from table_controller.settings.configure import configure
+from table_controller.settings.model import Settings
+from table_controller.simulation.house import device_options, house_of, simulated_device
+from table_controller.simulation.virtual import VirtualTable
+
+# Replay has defaults of its own for these, so a log always states them.
+ALWAYS_STATED = ("!set rounds.open=", "!set rounds.confirm=")
+LEAD_IN_SECONDS = 2.0
+
+
+def write_session(
+    settings: Settings, seed: int, rounds: int, path: Path | None, *, faults: bool, raw: bool
+) -> str:
+    """To `path`, or to standard output. Returns the arguments of the command that reads it."""
+    driver, name = simulated_device(settings)[1].driver, shlex.quote(str(path))
+    house_of(settings)  # refuses what cannot be simulated, before a file is touched
+    if not raw:
+        _write((f"{line}\n".encode() for line in scan_log(settings, seed, rounds, faults)), path)
+        return f"replay {name}"
+    if driver == "camera":
+        if path is None or path.suffix.lower() not in (".avi", ".mp4"):
+            raise InputError("a camera's video needs a file: give --output NAME.avi or NAME.mp4")
+        _write_video(settings, seed, rounds, path)
+        return f"run --driver camera --port {name}"
+    if path is None and sys.stdout.isatty():
+        raise InputError("raw bytes would garble this terminal: give --output FILE")
+    _write([b"".join(capture(settings, seed, rounds))], path)
+    return f"replay --driver {driver} {name}"
+
+
+def scan_log(settings: Settings, seed: int, rounds: int, faults: bool = False) -> Iterator[str]:
+    """The lines of a timed log that replays to the same events."""
+    table = VirtualTable(settings, seed, Faults() if faults else NO_FAULTS)
+    yield f"# Simulated: {rounds} rounds, seed {seed}" + ", with faults" * faults
+    yield from _setting_lines(settings)
+    for step, _, inputs, _ in table.play(rounds):
+        for time, told in inputs:
+            yield spell(told, time)
+        if isinstance(step, Dealt) and step.mistake:
+            felt = f". On the felt: Player {' '.join(step.player)}, Banker {' '.join(step.banker)}"
+            yield f"# What went wrong above: {step.mistake}{felt if step.player else ''}"
+
+
+def capture(settings: Settings, seed: int, rounds: int) -> Iterator[bytes]:
+    """What the device sends. A capture has no times, so a card opens each round."""
+    untimed = settings.rounds.model_copy(update={"open": "first-card", "confirm": "never"})
+    settings = settings.model_copy(update={"rounds": untimed})
+    say = encoder(simulated_device(settings)[1].driver, **device_options(settings))
+    for action in _seen_by_device(settings, seed, rounds):
+        if not isinstance(action, float):
+            yield say(action)
+
+
+def _write_video(settings: Settings, seed: int, rounds: int, path: Path) -> None:
+    from simulators.camera.video import film
+
+    scenes = [LEAD_IN_SECONDS, *_seen_by_device(settings, seed, rounds)]
+    film(scenes, path, seed=seed, **device_options(settings))
+
+
+def _write(chunks: Iterable[bytes], path: Path | None) -> None:
+    if path is None:
+        sys.stdout.buffer.writelines(chunks)
+        sys.stdout.buffer.flush()
+        return
+    try:
+        with path.open("wb") as file:
+            file.writelines(chunks)
+    except OSError as error:
+        raise InputError(f"{path}: cannot write: {error.strerror}") from None
+
+
+def _seen_by_device(settings: Settings, seed: int, rounds: int) -> Iterator[Action | float]:
+    """A float is so many seconds in which it sees nothing."""
+    table = VirtualTable(settings, seed, command_cards=True)
+    hands = 0
+    for step, seconds, _, _ in table.play(rounds):
+        if isinstance(step, Wait | Watch):
+            yield seconds
+        elif isinstance(step, Dealt):
+            hands += 1
+        elif not isinstance(step, Say | Garble):
+            yield step
+        elif not table.house.runs_hand:  # whose burn starts the next shoe, with no command
+            raise InputError(
+                f"a {table.house.driver} shoe cannot say that its cards have come to an end, so "
+                f"its raw bytes hold one shoe at most: give --rounds {hands} or fewer"
+            )
+
+
+def _setting_lines(settings: Settings) -> Iterator[str]:
+    defaults = Settings()
+    if settings.table.id != defaults.table.id:
+        yield f"!set table.id={settings.table.id}"
+    usual = spell(configure(defaults), None).splitlines()
+    for line in spell(configure(settings), None).splitlines():
+        if line not in usual or line.startswith(ALWAYS_STATED):
+            yield line
