@@ -6,6 +6,7 @@ from drivers.device import DeviceConfig
 from drivers.readings import Scan
 
 _SYMBOLOGY_ID = re.compile(r"\][A-Za-z][0-9A-Za-z]")
+_STEM_CHARS = 4
 _FAILED_READS = ("NR", "NOREAD")
 
 
@@ -19,6 +20,7 @@ class Payloads:
         self._known = self._bare | {
             prefix.upper() + payload for prefix in config.prefixes for payload in self._bare
         }
+        self._stems = {payload[:_STEM_CHARS].upper() for payload in config.payloads}
         self._lengths = sorted({len(code) for code in self._known if code})
 
     def scan(self, text: str) -> Scan:
@@ -29,8 +31,12 @@ class Payloads:
             for prefix, position in self._prefixes
             if text.upper().startswith(prefix.upper()) and len(text) > len(prefix)
         ]
-        choices = [*fitting, Scan(text, self._position)]
-        return next((scan for scan in choices if scan.payload.upper() in self._bare), choices[0])
+        whole = Scan(text, self._position)
+        choices = [*fitting, whole]
+        known = [scan for scan in choices if scan.payload.upper() in self._bare]
+        # A badge only starts like a known code, and a typed word may start like a prefix.
+        likely = [scan for scan in choices if scan.payload[:_STEM_CHARS].upper() in self._stems]
+        return (known or likely or ([whole] if self._stems else choices))[0]
 
     def scans(self, text: str) -> list[Scan]:
         """The scans in `text`, which is several codes only if it can be split in just one way."""

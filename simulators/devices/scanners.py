@@ -1,7 +1,7 @@
 """Barcode scanners: one that sends lines, one that speaks Zebra's SSI, and one that types."""
 
 from drivers.keyboard.keys import ALT_GR, DOWN, EVENT, KEY, LEFT_SHIFT, SYNC, UP
-from drivers.keyboard.layouts import LAYOUTS
+from drivers.keyboard.layouts import KEYPAD_DIGITS, LAYOUTS
 from simulators.devices.speaker import Scanner
 
 
@@ -77,6 +77,7 @@ class KeyboardScanner(Scanner):
             char: (*modifier, code)
             for modifier, level in levels
             for code, char in reversed(level.items())
+            if code not in KEYPAD_DIGITS
         }
 
     def encode(self, text: str) -> bytes:

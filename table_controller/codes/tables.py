@@ -44,4 +44,4 @@ def load_codes(name_or_path: str | Path) -> dict[str, str]:
     codes = {code: card for card, own in printed_codes(name_or_path).items() for code in own}
     in_upper_case = {code.upper(): card for code, card in codes.items()}
     case_matters = any(in_upper_case[code.upper()] != card for code, card in codes.items())
-    return codes if case_matters else in_upper_case
+    return codes if case_matters else in_upper_case | codes

@@ -78,7 +78,7 @@ def test_an_overlong_code_is_one_failed_read_and_its_tail_is_no_card():
 
 def test_a_prefix_names_the_position():
     prefixes = {"A": "player-1", "C": "banker-1"}
-    data = b"AA01\rCC02\r]C0cD03\rC]C0D04\rCCMD-ROUND\rCMD-ROUND\rA05\rCjunk\r"
+    data = b"AA01\rCC02\r]C0cD03\rC]C0D04\rCCMD-ROUND\rCMD-ROUND\rA05\rclose\rACMD-DEALER-Jo\r"
     assert read(data, codes="suit-letter", prefixes=prefixes) == [
         Scan("A01", "player-1"),
         Scan("C02", "banker-1"),
@@ -87,7 +87,8 @@ def test_a_prefix_names_the_position():
         Scan("CMD-ROUND", "banker-1"),
         Scan("CMD-ROUND"),
         Scan("A05"),
-        Scan("junk", "banker-1"),
+        Scan("close"),
+        Scan("CMD-DEALER-Jo", "player-1"),
     ]
 
 

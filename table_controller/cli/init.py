@@ -1,0 +1,42 @@
+"""`init`: a settings file to start from."""
+
+import shlex
+import sys
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument
+
+from table_controller.cli.options import Broker, Config, Driver, Port, Sets, settings_from
+from table_controller.cli.setup_options import Force
+
+
+def init(
+    file: Annotated[
+        Path | None, Argument(help="Default: table.toml. `-` is standard output.")
+    ] = None,
+    port: Port = None,
+    driver: Driver = None,
+    broker: Broker = None,
+    force: Force = False,
+    config: Config = None,
+    sets: Sets = None,
+) -> None:
+    """Write a settings file that lists and explains every setting.
+
+    What you give with --port, --driver, --broker, --set or --config is filled in.
+    """
+    from table_controller.commissioning.saving import STANDARD_OUTPUT, check_can_save, save
+    from table_controller.commissioning.settings_file import settings_text
+    from table_controller.text import printable
+
+    if file is None and config and not config.exists():
+        file, config = config, None  # the file that the other commands will be given
+    file = file or config or Path("table.toml")
+    check_can_save(file, force)
+    settings = settings_from(config, sets, broker=broker, port=port, driver=driver)
+    save(file, settings_text(settings, file.parent).encode(errors="replace"))
+    if file != STANDARD_OUTPUT:
+        first = "" if settings.devices else "set your scanner's port in it, and run "
+        next_step = f"{first}table-controller doctor --config {shlex.quote(str(file))}"
+        print(printable(f"Wrote {file}. Next: {next_step}"), file=sys.stderr)

@@ -1,0 +1,30 @@
+"""Writes a set-up file, and never over one that is there unless told to."""
+
+import sys
+from pathlib import Path
+
+from table_controller.errors import InputError
+
+STANDARD_OUTPUT = Path("-")
+
+
+def check_can_save(path: Path, force: bool) -> None:
+    """For before the work starts, so that none of it is wasted."""
+    if path == STANDARD_OUTPUT:
+        return
+    if path.is_dir():
+        raise InputError(f"{path} is a folder. Name a file.")
+    if path.exists() and not force:
+        raise InputError(f"{path} is already there. Name another file, or replace it with --force.")
+    if not path.absolute().parent.is_dir():
+        raise InputError(f"{path}: there is no folder {path.parent}")
+
+
+def save(path: Path, data: bytes) -> None:
+    if path == STANDARD_OUTPUT:
+        sys.stdout.buffer.write(data)
+        return
+    try:
+        path.write_bytes(data)
+    except OSError as error:
+        raise InputError(f"{path}: cannot write it: {error.strerror}") from None

@@ -1,0 +1,99 @@
+"""`init`: a settings file with every setting in it, explained, and commented out unless given."""
+
+import json
+import re
+import textwrap
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+
+from table_controller.codes.tables import NAMED
+from table_controller.game.bets import BETS
+from table_controller.settings.catalogue import Entry, catalogue
+from table_controller.settings.loading import DEFAULT_DEVICE
+from table_controller.settings.model import Settings
+
+HEADING = """\
+# Settings of one baccarat table. To change a setting, remove the # in front of it.
+# A value that is commented out is the default or, where there is none, an example.
+# Paths count from this file's folder. Check it with: table-controller doctor --config FILE"""
+
+# The order in which a table is set up. Groups that are not listed follow.
+_FIRST = ("table", "devices.NAME", "cards", "game", "rounds", "scans", "mqtt")
+_STAND_INS = {"devices": DEFAULT_DEVICE, "bets": "tie", "keys": "floor"}
+_NOTES = {
+    "devices": "One such section for each device, under a name of your own.",
+    "bets": f"One such section for each bet to change: {', '.join(BETS)}.",
+    "keys": "One such section for each key that may sign commands over MQTT.",
+}
+_EXAMPLES: dict[str, object] = {
+    "table.name": "Baccarat 1",
+    "devices.NAME.port": "/dev/ttyACM0",
+    "devices.NAME.baud": 9600,
+    "devices.NAME.position": "player-1",
+    "devices.NAME.prefixes": {"P": "player", "B": "banker"},
+    "devices.NAME.beep": True,
+    "devices.NAME.region": (0, 0, 640, 480),
+    "cards.unique_codes": False,
+    "bets.NAME.pays": 8,
+    "bets.NAME.min": 1,
+    "bets.NAME.max": 500,
+    "mqtt.username": "table-1",
+}
+
+
+def settings_text(settings: Settings, folder: Path) -> str:
+    """For a file in `folder`."""
+    given = settings.model_dump(exclude_unset=True)
+    groups: dict[str, dict[str, Entry]] = {name: {} for name in _FIRST}
+    for key, entry in catalogue().items():
+        groups.setdefault(key.rpartition(".")[0], {})[key] = entry
+    lines = [HEADING]
+    for group, entries in groups.items():
+        top = group.partition(".")[0]
+        if group == top:
+            lines += ["", f"[{top}]", *_lines(entries, given.get(top, {}), folder)]
+            continue
+        lines += ["", *_comment(_NOTES.get(top, ""))]
+        own = {name: each for name, each in given.get(top, {}).items() if isinstance(each, dict)}
+        for name, values in own.items():
+            lines += [f"[{top}.{name}]", *_lines(entries, values, folder), ""]
+        if not own:
+            # A key's section is not valid until it has a file.
+            mark = "#" if top == "keys" else ""
+            lines += [f"{mark}[{top}.{_STAND_INS[top]}]", *_lines(entries, {}, folder)]
+    return re.sub(r"\n{3,}", "\n\n", "\n".join(lines)).rstrip() + "\n"
+
+
+def _lines(
+    entries: Mapping[str, Entry], values: Mapping[str, object], folder: Path
+) -> Iterator[str]:
+    for key, entry in entries.items():
+        name = key.rpartition(".")[2]
+        yield from _comment(entry.description.replace("`", ""))
+        if (value := values.get(name)) is not None:
+            if entry.is_path or (key == "cards.codes" and str(value).lower() not in NAMED):
+                value = _seen_from(folder, Path(str(value)))
+            yield f"{name} = {_toml(value)}"
+        else:
+            default = f"path/to/{name}" if entry.default is None else entry.default
+            yield f"#{name} = {_toml(_EXAMPLES.get(key, default))}"
+
+
+def _comment(text: str) -> list[str]:
+    return textwrap.wrap(text, 100, initial_indent="# ", subsequent_indent="# ")
+
+
+def _seen_from(folder: Path, path: Path) -> str:
+    folder, path = folder.absolute(), path.absolute()
+    return str(path.relative_to(folder) if path.is_relative_to(folder) else path)
+
+
+def _toml(value: object) -> str:
+    if isinstance(value, Mapping):
+        pairs = (f"{_toml(key)} = {_toml(inner)}" for key, inner in value.items())
+        return f"{{ {', '.join(pairs)} }}"
+    if isinstance(value, tuple | list):
+        return f"[{', '.join(map(_toml, value))}]"
+    if isinstance(value, str | bool):
+        return json.dumps(value, ensure_ascii=False).replace("\x7f", r"\u007f")
+    return str(value)

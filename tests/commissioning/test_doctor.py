@@ -1,0 +1,177 @@
+import errno
+import signal
+from contextlib import closing
+
+import pytest
+
+from drivers.device import DeviceConfig
+from simulators.actions import ShowCard, ShowCode
+from simulators.devices.registry import encoder, serve
+from table_controller.cli.options import settings_from
+from table_controller.codes.files import code_file_text
+from table_controller.codes.tables import NAMED
+from table_controller.commissioning.device_checks import remedy_for
+from table_controller.commissioning.guessing import guess
+from table_controller.commissioning.known_hand import HAND, ORDERS, Seen, judge
+from table_controller.errors import InputError
+from table_controller.journal.writer import Journal
+from tests.support.broker import Mosquitto
+from tests.support.devices import connected
+from tests.support.setup_commands import invoke, prompting, read_until
+
+
+@pytest.fixture
+def scanner():
+    with closing(serve("serial")) as scanner:
+        yield scanner
+
+
+def doctor(*arguments, **settings):
+    pairs = (f"{key.replace('__', '.')}={value}" for key, value in settings.items())
+    return invoke("doctor", *arguments, *(word for pair in pairs for word in ("--set", pair)))
+
+
+def test_a_sound_table_passes_and_a_stopped_broker_does_not(scanner, tmp_path):
+    with Mosquitto(tmp_path) as broker:
+        sound = doctor("--port", scanner.port, "--broker", broker.url)
+        broker.stop()
+        unsound = doctor("--port", scanner.port, "--broker", broker.url)
+    assert sound.exit_code == 0, sound.stdout
+    for subject in ("settings", "payouts", "codes", "devices.scanner", "mqtt", "journal"):
+        assert f"ok       {subject}: " in sound.stdout
+    assert unsound.exit_code == 1
+    assert "PROBLEM  mqtt" in unsound.stdout
+
+
+def test_every_problem_is_found_in_one_go_with_its_remedy(tmp_path):
+    (tmp_path / "file").touch()
+    run = doctor(
+        "--data-dir",
+        tmp_path / "file",
+        cards__codes=tmp_path / "gone.csv",
+        bets__tie__pays=10,
+        devices__a__port=tmp_path / "[red]gone",
+        devices__b__port=tmp_path / "[red]gone",
+        devices__c__port=tmp_path / "file",
+        devices__d__baud=9600,
+    )
+    assert run.exit_code == 1
+    for words in (
+        "tie favours the player",
+        "gone.csv: cannot read",
+        "[red]gone: no such device\n         Plug the device in",
+        "devices.b: it has the same port as a",
+        "not the kind of device",
+        "devices.d: it has no port",
+        "Give another --data-dir",
+    ):
+        assert words in run.stdout
+
+
+def test_a_port_in_use_and_a_shoe_with_the_wrong_codes_are_problems():
+    with connected("bee-tek") as (shoe, _, _):
+        run = doctor("--port", shoe.port, "--driver", "bee-tek", cards__codes="numbered")
+    assert "another program has it open\n         Stop the other program" in run.stdout
+    assert 'Set cards.codes = "standard"' in run.stdout
+
+
+def test_a_refused_port_gets_the_command_that_lets_the_user_in(monkeypatch):
+    # Tests may run as root, whom no port refuses.
+    monkeypatch.setattr("pathlib.Path.group", lambda path: "dialout")
+    refusal = PermissionError(errno.EACCES, "Permission denied")
+    assert "sudo usermod -aG dialout" in remedy_for(DeviceConfig(port="/dev/ttyACM0"), refusal)
+
+
+def test_a_running_tables_devices_are_left_alone(tmp_path):
+    with closing(Journal(tmp_path, "table-1")):
+        run = doctor("--data-dir", tmp_path, "--port", tmp_path / "gone")
+        with pytest.raises(InputError, match="Stop it first"):
+            doctor("--listen", "--data-dir", tmp_path, "--port", tmp_path / "gone")
+    assert run.exit_code == 0
+    assert "not tried, because the table is running" in run.stdout
+
+
+def advice(bursts, codes="standard", **config):
+    found = guess(bursts, DeviceConfig(**config), codes)
+    return " ".join(f"{finding.text} {finding.remedy}" for finding in found)
+
+
+def bursts_of(driver, codes, **options):
+    say = encoder(driver, **options)
+    return [say(ShowCard(NAMED[codes][card], card, "player", 1)) for card in ("AS", "TD", "KH")]
+
+
+@pytest.mark.parametrize("codes", NAMED)
+@pytest.mark.parametrize("driver", ["serial", "ssi"])
+def test_a_scanners_bytes_give_away_its_driver_and_its_codes(driver, codes):
+    found = advice(bursts_of(driver, codes))
+    assert f"{driver} fits these bytes" in found
+    assert f"{codes} fits: {NAMED[codes]['AS']} is AS" in found
+
+
+@pytest.mark.parametrize(
+    ("bursts", "config", "words"),
+    [
+        (bursts_of("angel-eye", "standard"), {}, 'Set driver = "angel-eye"'),
+        (bursts_of("bee-tek", "standard"), {}, 'Set driver = "bee-tek"'),
+        (bursts_of("serial", "numbered", suffix=""), {}, "numbered fits"),
+        (bursts_of("serial", "numbered", prefix="P"), {}, "numbered fits, after a prefix: P"),
+        (bursts_of("keyboard", "numbered", layout="fr"), {"driver": "keyboard"}, 'layout = "fr"'),
+        ([b"001\r002\rBADGE\r"], {}, "numbered fits, but for BADGE"),
+        ([b"X1\r", b"X2\r"], {}, "table-controller learn"),
+        ([b"\x80\xf8\x00\x78\x9e\xe0"], {}, "may not run at 9600 baud"),
+    ],
+)
+def test_other_bytes_get_their_own_advice(bursts, config, words):
+    assert words in advice(bursts, **config)
+
+
+def test_a_file_that_lost_a_zero_from_every_code_is_found_out_by_a_scan(tmp_path):
+    path = tmp_path / "own.csv"
+    path.write_text(code_file_text({c: [code] for c, code in NAMED["suit-digit"].items()}))
+    assert "lost its leading zeros" in advice([b"01010\r"], str(path))
+
+
+def test_listening_shows_the_bytes_and_ends_with_advice(scanner):
+    with prompting("doctor", "--listen", "--port", scanner.port) as run:
+        read_until(run.stderr, "Listening")
+        scanner.perform(ShowCode("037"))
+        assert read_until(run.stdout, "037..").startswith("30 33 37 0D 0A")
+        run.send_signal(signal.SIGINT)
+        assert 'set cards.codes = "numbered"' in run.stdout.read()
+        assert run.wait() == 0
+    assert scanner.heard == b""
+
+
+def verdict(cards, *pairs, positions=()):
+    seen = [Seen("a", card, card, dict(positions).get(card)) for card in cards]
+    found = judge(seen, settings_from(None, ["devices.a.port=COM1", *pairs]))
+    return [f"{finding.text} {finding.remedy}" for finding in found if finding.level != "ok"]
+
+
+@pytest.mark.parametrize("order", ORDERS)
+def test_a_hand_scanned_in_the_tables_order_proves_it(order):
+    assert verdict(ORDERS[order], f"game.scan_order={order}", positions=HAND) == []
+
+
+@pytest.mark.parametrize(
+    ("cards", "positions", "words"),
+    [
+        ("3D AS KC 2H 5C 4H", {}, "the dealer scanned banker-1, player-1"),
+        ("AS 3H 2D KC 5C 4D", {}, "the code table is wrong"),
+        ("AS 3D 2H", {}, "3 of the six"),
+        ("AS 3D 2H KC 5C 4H", {"AS": "banker", "2H": "player"}, "for player-1 as banker"),
+    ],
+)
+def test_anything_else_is_a_problem(cards, positions, words):
+    (problem,) = verdict(cards.split(), positions=positions)
+    assert words in problem
+
+
+def test_a_dealer_who_scans_hand_by_hand_is_found_out(scanner):
+    with prompting("doctor", "--deal", "--port", scanner.port) as run:
+        read_until(run.stderr, "Put these six cards")
+        for code in ["SA", "SA", "H2", "NR", "D3", "CK", "C5", "H4"]:
+            scanner.perform(ShowCode(code))
+        assert 'Set game.scan_order = "by-hand"' in run.stdout.read()
+        assert run.wait() == 1

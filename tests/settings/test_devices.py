@@ -1,0 +1,51 @@
+from dataclasses import fields
+
+import pytest
+
+from drivers.device import DeviceConfig
+from table_controller.cli.options import settings_from
+from table_controller.errors import InputError
+from table_controller.settings.devices import DeviceSettings
+
+
+def device(*pairs):
+    return settings_from(None, [f"devices.a.{pair}" for pair in pairs]).devices["a"]
+
+
+def test_every_setting_reaches_the_driver():
+    assert {field.name for field in fields(DeviceConfig)} == {
+        *DeviceSettings.model_fields,
+        "payloads",
+    }
+
+
+@pytest.mark.parametrize(
+    ("text", "position"),
+    [
+        ("P1", "player-1"),
+        ("banker3", "banker-3"),
+        ("Player 2", "player-2"),
+        ("b", "banker"),
+        ("BURN", "burn"),
+    ],
+)
+def test_a_position_is_taken_as_people_write_it(text, position):
+    assert device(f"position={text}").position == position
+    assert device(f"prefixes.X={text}").prefixes == {"X": position}
+
+
+@pytest.mark.parametrize(
+    ("pairs", "cause"),
+    [
+        (["position=P4"], "a position is player-1 to"),
+        (["prefixes.X=dealer"], "a position is player-1 to"),
+        (["prefixes.x=P1", "prefixes.X=B1"], "differ only in case"),
+        (["driver=ssi", "ack=true"], "serial driver only"),
+        (["driver=angel-eye", "position=P1"], "position itself"),
+        (["driver=camera", "prefixes.X=P1"], "prefixes are for"),
+        (["layout=dvorak"], "'us', 'uk', 'de' or 'fr'"),
+    ],
+)
+def test_a_setting_that_the_driver_would_ignore_or_misread_is_refused(pairs, cause):
+    with pytest.raises(InputError, match=cause):
+        device(*pairs)
