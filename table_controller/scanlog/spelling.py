@@ -52,8 +52,9 @@ def _spell(told: Input) -> str:
         case Scan(payload, device, None, False) if device in (None, DEFAULT_DEVICE):
             if _PLAIN_PAYLOAD.fullmatch(payload):
                 return payload
-        case Command(name, argument) if told == Command(name, argument) and "#" not in argument:
-            return f"!{name} {argument}".rstrip()
+        case Command(name, argument) if told == Command(name, argument):
+            if _BARE_VALUE.fullmatch(name + argument):
+                return f"!{name} {argument}".rstrip()
         case Tick():
             return ""
         case Configure():

@@ -1,6 +1,7 @@
 """Lays a settings file, a log's `!set` lines and `--set` pairs over one another."""
 
 import copy
+import os
 import re
 import tomllib
 from collections.abc import Iterable, Iterator, Mapping
@@ -154,8 +155,8 @@ def _anchored(key: Key, given: Given, folder: Path) -> Given:
     entry = catalogue().get(generic_key(key))
     if entry is None or not isinstance(given.value, str):
         return given
-    path = folder / Path(given.value).expanduser()
-    if entry.is_path or (key == ("cards", "codes") and (path.suffix or path.is_file())):
+    path = folder / os.path.expanduser(given.value)  # noqa: PTH111 (never raises)
+    if entry.is_path or (key == ("cards", "codes") and path.suffix):
         return Given(str(path), given.where)
     return given
 

@@ -1,0 +1,38 @@
+# `make demo` and `make test` each set up a virtual environment of their own.
+PYTHON ?= $(shell for python in python3 python3.14 python3.13 python3.12 python3.11; do \
+	$$python -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null \
+	&& echo $$python && break; done)
+
+define new_environment
+	@test -n "$(PYTHON)" || { echo "Python 3.11 or newer is needed: make PYTHON=..." >&2; exit 2; }
+	$(PYTHON) -m venv $(@D)
+	$(@D)/bin/python -m pip install --quiet --disable-pip-version-check --editable '$(1)'
+	@touch $@
+endef
+
+.PHONY: demo test lint system-packages
+
+demo: .venv-demo/ready
+	@.venv-demo/bin/table-controller demo $(ARGS)
+
+test: system-packages .venv/ready .venv/node_modules/@asyncapi/parser
+	.venv/bin/pytest --numprocesses auto --dist worksteal $(ARGS)
+
+lint: .venv/ready
+	.venv/bin/ruff check
+	.venv/bin/ruff format --check
+	.venv/bin/mypy
+	.venv/bin/lint-imports
+
+system-packages:
+	@sh .ci/system-packages
+
+.venv-demo/ready: pyproject.toml
+	$(call new_environment,.)
+
+.venv/ready: pyproject.toml
+	$(call new_environment,.[dev])
+
+.venv/node_modules/@asyncapi/parser: | system-packages .venv/ready
+	npm install --prefix .venv --no-save --no-package-lock --no-audit --no-fund \
+		--ignore-scripts --loglevel error @asyncapi/parser@3

@@ -1,0 +1,70 @@
+from decimal import Decimal
+
+import pytest
+
+from table_controller import InputError
+from table_controller.settings.loading import Layers
+
+FILE = '[table]\nname = "Café"\n[bets.banker]\npays = 0.96\n[keys.video]\nfile = "video.key"\n'
+
+
+def load(tmp_path, data, *pairs):
+    (tmp_path / "table.toml").write_bytes(data)
+    return Layers.read(tmp_path / "table.toml", pairs).settings()
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
+def test_a_file_is_read_as_editors_save_it(tmp_path, encoding, newline):
+    settings = load(tmp_path, FILE.replace("\n", newline).encode(encoding))
+    assert (settings.table.name, settings.bets.banker.pays) == ("Café", Decimal("0.96"))
+    assert settings.keys["video"].file == tmp_path / "video.key"
+
+
+def test_a_pair_beats_the_file_and_keeps_its_text(tmp_path):
+    settings = load(tmp_path, FILE.encode(), "table.name=007", "bets.player_bonus.pays={9 = 20}")
+    assert settings.table.name == "007"
+    assert [settings.bets.pays("player_bonus")[way] for way in "89"] == [10, 20]
+
+
+@pytest.mark.parametrize(
+    ("pair", "cause"),
+    [
+        ("rounds.beting_seconds=9", "Did you mean rounds.betting_seconds?"),
+        ("bets.ty.pays=9", "Did you mean bets.tie.pays?"),
+        ("devices.left.prot=COM3", "Did you mean devices.left.port?"),
+        ("game.burn=first", "'first-card'"),
+        ("rounds.betting_seconds=nan", "rounds.betting_seconds"),
+        ("table.id=a/b", "letters, digits"),
+        ("bets.tie={min = 5, max = 1}", "above max"),
+        ("bets.player_bonus.pays=2", "natural, 4, 5"),
+        ("bets.tie.pays=1e999", "bets.tie.pays"),
+        ("a.b.c.d.e.f=1", "nested deeper"),
+    ],
+)
+def test_a_bad_setting_is_named_with_its_remedy(pair, cause):
+    with pytest.raises(InputError, match=r"^--set: ") as error:
+        Layers.read(None, [pair]).settings()
+    assert cause in str(error.value)
+
+
+@pytest.mark.parametrize(
+    ("data", "cause"),
+    [
+        (b"[game]\ndecks = eight", "line 2"),
+        (b"x = " + b"[" * 9999, "TOML"),
+        (b"#" * 300_000, "256 KiB"),
+    ],
+    ids=["syntax", "nesting", "size"],
+)
+def test_a_bad_file_is_named(tmp_path, data, cause):
+    with pytest.raises(InputError, match=rf"table\.toml: .*{cause}"):
+        load(tmp_path, data)
+
+
+def test_a_shorthand_means_the_only_device():
+    layers = Layers.read(None, ["devices.left.baud=4800"])
+    layers.add_shorthands(port="COM3")
+    assert layers.settings().devices["left"].port == "COM3"
+    with pytest.raises(InputError, match="left, right"):
+        Layers.read(None, ["devices.left.port=a", "devices.right.port=b"]).add_shorthands(port="c")
