@@ -22,7 +22,7 @@ from table_controller.game.cards import DECK
 from tests.support.broker import Mosquitto, free_port
 from tests.support.controller import AT_ONCE, PtyScanner, Run
 
-WARM_UP = 50
+WARM_UP = 200
 # Long enough for each side to finish printing and go back to sleep before the other is timed.
 GAP_SECONDS = (0.02, 0.04)
 MEDIAN_TARGET, P99_TARGET, IDLE_TARGET = 1.5, 2.0, 0.01

@@ -7,11 +7,9 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from table_controller.cli.journal_options import journal_folder
+from table_controller.cli.journal_options import DAY_MS, journal_folder
 from table_controller.cli.options import Config, DataDir, Sets
 from table_controller.text import printable
-
-DAY_SECONDS = 86_400
 
 
 def archive(
@@ -36,7 +34,7 @@ def archive(
     from table_controller.journal.copies import archive_end, move_to_archive
     from table_controller.journal.reader import reading
 
-    before_ms = int((time.time() - keep_days * DAY_SECONDS) * 1000)
+    before_ms = int(time.time() * 1000) - keep_days * DAY_MS
     with reading(journal_folder(data_dir, config, sets)) as reader:
         last, held_back = archive_end(reader, before_ms)
         if held_back:

@@ -1,7 +1,8 @@
-"""Whether a table could start on a folder, for `doctor`."""
+"""Whether a table could start on a folder, and has room to go on."""
 
 import os
 import shutil
+from contextlib import suppress
 from pathlib import Path
 
 from table_controller.errors import InputError
@@ -19,13 +20,9 @@ def check_journal(folder: Path, table_id: str) -> str:
     nearest = next(place for place in (folder, *folder.parents) if place.exists())
     if not nearest.is_dir() or not os.access(path if path.exists() else nearest, os.W_OK):
         raise InputError(f"this user cannot write a journal in {folder}. Give another --data-dir.")
-    free = shutil.disk_usage(nearest).free
-    if free < LOW_BYTES:
-        raise InputError(
-            f"the disk of {folder} has {free // 2**20} MiB left, and a full disk stops the table. "
-            "Free some room, or move old shoes to another disk with `archive`."
-        )
-    room = f"{free / 2**30:.1f} GiB free"
+    if warning := low_disk_warning(nearest):
+        raise InputError(warning)
+    room = f"{shutil.disk_usage(nearest).free / 2**30:.1f} GiB free"
     if not path.exists():
         return f"none yet; `run` starts one in {folder} ({room})"
     with reading(folder) as reader:
@@ -34,3 +31,13 @@ def check_journal(folder: Path, table_id: str) -> str:
         sequence, shoe = (last.sequence, last.shoe) if last else (0, 0)
         waiting = max(0, sequence - reader.state().delivered)
     return f"{path}: shoe {shoe}, {sequence} events, {waiting} not yet delivered ({room})"
+
+
+def low_disk_warning(folder: Path) -> str | None:
+    with suppress(OSError):
+        if (free := shutil.disk_usage(folder).free) < LOW_BYTES:
+            return (
+                f"the disk of {folder} has {free // 2**20} MiB left, and a full disk stops the "
+                "table. Free some room, or move old shoes to another disk with `archive`."
+            )
+    return None

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from table_controller.errors import InputError
 from table_controller.journal import database
-from table_controller.journal.database import FILE_NAME, Damaged
+from table_controller.journal.database import FILE_NAME
 from table_controller.journal.entries import INSERT, Entry, seal
 from table_controller.journal.reader import Reader, reading
 from table_controller.journal.verify import verify_chain
@@ -98,7 +98,7 @@ def _new_copy(folder: Path) -> Iterator[sqlite3.Connection]:
             yield copy
         with reading(partial) as reader:
             if problem := verify_chain(reader).problem:
-                raise Damaged(Path("the journal"), f"{problem}, so no copy was made")
+                raise InputError(f"no copy was kept, because it did not verify: {problem}.")
         partial.rename(path)
         _sync(folder)
     finally:

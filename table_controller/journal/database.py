@@ -109,6 +109,8 @@ def explained(path: Path) -> Iterator[None]:
     """Turns SQLite's errors into ones that name the file."""
     try:
         yield
+    except UnicodeDecodeError:  # in SQLite's own complaint, which quotes the damage
+        raise Damaged(path, "its schema is malformed") from None
     except sqlite3.Error as error:
         name = getattr(error, "sqlite_errorname", "SQLITE_CORRUPT")
         if name.startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB", "SQLITE_ERROR")):

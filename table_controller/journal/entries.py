@@ -5,10 +5,16 @@ from typing import Any, NamedTuple
 
 from msgspec import json
 
-# Text is read as bytes: those are what was hashed, and what was published.
-COLUMNS = (
-    "number, time, sequence, shoe, round, "
-    "CAST(input AS BLOB), CAST(events AS BLOB), CAST(prelude AS BLOB), hash"
+# Text is read as bytes: those are what was hashed, and what was published. A value of the wrong
+# type, which SQLite lets anyone store, is read as one that fails the hash.
+_NUMBER = "CASE typeof({0}) WHEN 'integer' THEN {0} ELSE -1 END"
+_BYTES = "coalesce(CAST({0} AS BLOB), x'ff')"
+COLUMNS = ", ".join(
+    (
+        "number",
+        *map(_NUMBER.format, ("time", "sequence", "shoe", "round")),
+        *map(_BYTES.format, ("input", "events", "prelude", "hash")),
+    )
 )
 INSERT = (
     "INSERT INTO entries "

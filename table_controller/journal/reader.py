@@ -5,14 +5,18 @@ from bisect import bisect_left
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
-from typing import Any
+from typing import TypeVar
+
+import msgspec
 
 from table_controller.errors import InputError
 from table_controller.journal import database
 from table_controller.journal.database import FILE_NAME, HAS_VOID, Damaged, Origin, State
-from table_controller.journal.entries import COLUMNS, Entry, seal
+from table_controller.journal.entries import COLUMNS, Entry, chain, seal
 
 BATCH = 256
+
+Row = TypeVar("Row", Origin, State)
 
 
 class Reader:
@@ -24,11 +28,10 @@ class Reader:
         self.path = path
 
     def origin(self) -> Origin:
-        return Origin(*self._only_row("origin", "*"))
+        return self._only_row("origin", Origin)
 
     def state(self) -> State:
-        columns = "entry, CAST(saved AS BLOB), withheld_from, seal, delivered"
-        return State(*self._only_row("state", columns))
+        return self._only_row("state", State)
 
     def last(self) -> Entry | None:
         """The entry that the saved state follows. It checks that the two belong together."""
@@ -40,7 +43,10 @@ class Reader:
         number = last.number if last else 0
         if number < state.entry:
             raise Damaged(self.path, f"row {number + 1} is missing: the last rows are gone")
-        if last and state.seal != seal(last.hash, state.saved, state.withheld_from):
+        if last and (state.entry, state.seal) != (
+            number,
+            seal(last.hash, state.saved, state.withheld_from),
+        ):
             raise Damaged(self.path, f"the saved state does not belong to row {number}")
         return last
 
@@ -53,18 +59,20 @@ class Reader:
         return [Entry(*row) for row in self.db.execute(query, (start, count))]
 
     def entries(self, start: int, stop: int) -> Iterator[Entry]:
-        """From `start` up to but not including `stop`, with none missing."""
+        """From `start` up to but not including `stop`, each checked against the chain."""
+        origin, before = self.origin(), self.entry(start - 1)
+        previous = before.hash if before and start > origin.first else origin.anchor
         while start < stop:
             batch = self.batch(start, min(BATCH, stop - start))
-            found = [entry.number for entry in batch]
-            if not found or found != [*range(start, start + len(found))]:
-                missing = min({*range(start, start + BATCH)} - {*found})
-                raise InputError(
-                    f"{self.path}: row {missing} is missing. If `archive` is running, try again "
-                    "when it has finished; if not, run `verify`."
-                )
-            yield from batch
-            start += len(batch)
+            if not batch:
+                raise self._broken(start, "is missing")
+            for entry in batch:
+                if entry.number != start:
+                    raise self._broken(start, "is missing")
+                if entry.hash != chain(previous, entry):
+                    raise self._broken(start, "was changed, or is out of its place")
+                yield entry
+                previous, start = entry.hash, start + 1
 
     def find(self, reached: Callable[[Entry], bool]) -> int:
         """The number of the first entry that has reached a point, or of the next to be written."""
@@ -92,19 +100,27 @@ class Reader:
 
     def voids(self) -> dict[str, Entry]:
         """The entry in which each voided round was voided, by round id."""
-        rows = self.db.execute(f"SELECT {COLUMNS} FROM entries WHERE {HAS_VOID}").fetchall()
+        rows = self.db.execute(f"SELECT number FROM entries WHERE {HAS_VOID}").fetchall()
         return {
             event["data"]["round_id"]: entry
-            for entry in map(Entry._make, rows)
+            for (number,) in rows
+            for entry in self.entries(number, number + 1)
             for event in entry.decoded_events()
             if event["type"] == "round.voided"
         }
 
-    def _only_row(self, table: str, columns: str) -> Any:
-        rows = self.db.execute(f"SELECT {columns} FROM {table}").fetchall()
-        if len(rows) != 1:
-            raise Damaged(self.path, f"its `{table}` table has {len(rows)} rows instead of one")
-        return rows[0]
+    def _broken(self, number: int, how: str) -> InputError:
+        if number < self.origin().first:
+            return InputError(f"`archive` has just moved row {number} away. Try again.")
+        return Damaged(self.path, f"row {number} {how}")
+
+    def _only_row(self, table: str, kind: type[Row]) -> Row:
+        rows = self.db.execute(f"SELECT {', '.join(kind._fields)} FROM {table}").fetchall()
+        try:
+            (row,) = rows
+            return msgspec.convert(row, kind, builtin_types=[bytes])
+        except (ValueError, msgspec.ValidationError):
+            raise Damaged(self.path, f"its `{table}` table was changed") from None
 
 
 @contextmanager

@@ -6,7 +6,6 @@ from typing import Any, Literal
 
 from msgspec import Struct, field
 
-from table_controller.errors import InputError
 from table_controller.journal.entries import Entry
 from table_controller.journal.reader import Reader
 from table_controller.table.times import format_time
@@ -61,10 +60,7 @@ def round_at(reader: Reader, time_ms: int) -> RoundRecord | None:
 
 
 def has_standing_result(reader: Reader, round_id: str) -> bool:
-    try:
-        record = round_by_id(reader, round_id)
-    except InputError:
-        return False  # `archive` took it away just now
+    record = round_by_id(reader, round_id)
     return record is not None and record.outcome == "result"
 
 

@@ -2,9 +2,8 @@
 
 from dataclasses import dataclass
 
-from table_controller.errors import InputError
 from table_controller.journal.database import Damaged, Origin, explained
-from table_controller.journal.entries import Entry, chain, first_anchor
+from table_controller.journal.entries import Entry, first_anchor
 from table_controller.journal.reader import Reader
 from table_controller.table.times import format_time
 
@@ -24,8 +23,6 @@ def verify_chain(reader: Reader, head: bytes | None = None) -> Verdict:
             verdict.problem = _first_problem(reader, verdict, head)
     except Damaged as damage:
         verdict.problem = damage.cause
-    if verdict.problem and reader.origin().first != verdict.origin.first:
-        raise InputError("`archive` is moving rows away. Try again when it has finished.")
     return verdict
 
 
@@ -60,15 +57,10 @@ def _first_problem(reader: Reader, verdict: Verdict, head: bytes | None) -> str 
     for entry in reader.batch(-(2**63), 1):
         if entry.number < number:
             return f"row {entry.number} was added before the first"
-    while batch := reader.batch(number):
-        for entry in batch:
-            if entry.number != number:
-                return f"row {number} is missing"
-            if not _fits(previous, entry):
-                return f"row {number} was changed, or is out of its place"
-            if entry.hash == head:
-                verdict.head_row = number
-            verdict.last, previous, number = entry, entry.hash, number + 1
+    for entry in reader.entries(number, reader.state().entry + 1):
+        if entry.hash == head:
+            verdict.head_row = entry.number
+        verdict.last = entry
     reader.last()
     if head and not verdict.head_row:
         return (
@@ -78,8 +70,3 @@ def _first_problem(reader: Reader, verdict: Verdict, head: bytes | None) -> str 
     # The chain cannot see an index that hides a void, nor damage to the file's free pages.
     (finding,) = reader.db.execute("PRAGMA integrity_check(1)").fetchone()
     return None if finding == "ok" else f"SQLite finds: {finding}"
-
-
-def _fits(previous: bytes, entry: Entry) -> bool:
-    whole_numbers = all(type(value) is int for value in entry[:5])
-    return whole_numbers and type(previous) is bytes and entry.hash == chain(previous, entry)

@@ -56,6 +56,7 @@ class Journal:
         self.saved = state.saved or None
         self._delivered = state.delivered
         self._commits = 0
+        self._inode = self.path.stat().st_ino
 
     def append(
         self,
@@ -99,6 +100,13 @@ class Journal:
         self._commits = 0
         with suppress(sqlite3.Error):  # the WAL keeps everything, and `append` tells of a full disk
             self._db.execute("PRAGMA wal_checkpoint(PASSIVE)").fetchall()
+
+    def check_in_place(self) -> None:
+        """SQLite goes on writing to a file that has been deleted, where all of it is lost."""
+        with suppress(OSError):
+            if self.path.stat().st_ino == self._inode and Path(f"{self.path}-wal").exists():
+                return
+        raise sqlite3.OperationalError("its files were deleted or moved; restart the controller")
 
     def save_delivered(self) -> None:
         """If this is lost, some events are sent again, and consumers drop them."""

@@ -2,6 +2,7 @@
 
 import errno
 import logging
+import sys
 import time
 from collections.abc import Iterator
 from concurrent.futures import Future
@@ -27,7 +28,8 @@ class Console:
         self._manager = manager
 
     def read_standard_input(self) -> None:
-        Thread(target=self._read, name="console", daemon=True).start()
+        if sys.stdin is not None:  # if it was closed, its number may by now be the scanner's
+            Thread(target=self._read, name="console", daemon=True).start()
 
     def offer(self, text: str) -> bool:
         """Takes the text if it is a command."""

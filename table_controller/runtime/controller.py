@@ -87,7 +87,8 @@ class Controller:
 
             with explained(journal.path):
                 table.recover()
-            link.start()  # it listens before the others, so that events leave first
+            table.hurry = link.hurry
+            link.start()
             stack.callback(link.stop)
             for listener in self._early_listeners or ():
                 listener(table.latest())

@@ -7,11 +7,12 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import Future
 from functools import partial
 from queue import Empty, SimpleQueue
-from threading import Thread
+from threading import Lock, Thread
 
 from msgspec import json, structs
 
 from drivers.readings import NoRead, Reading
+from table_controller.errors import InputError
 from table_controller.game.roads import roads_document
 from table_controller.journal.rounds import has_standing_result
 from table_controller.journal.writer import Answer
@@ -37,9 +38,9 @@ log = logging.getLogger(__name__)
 
 IDLE_SECONDS = 1.0  # chores, and another try at a journal that would not write
 MAX_WAITING = 1000  # a device that floods is made to wait
-CLOCK_WARNING_SECONDS = 2
 NO_WINDOW_RUNS = ("closed", "shuffling", "waiting")
 STOPPED = Reply(False, "the controller is stopping")
+UNKNOWN = Reply(False, "the controller had a fault: see whether the command took effect")
 
 Job = Callable[[], object]
 
@@ -48,11 +49,14 @@ class LiveTable:
     """Implements `TableHandle`."""
 
     def __init__(self, recorder: Recorder, feedback: Feedback, speed: float) -> None:
+        # Gets events and the last sequence straight after their commit, before `state` is made.
+        self.hurry: Callable[[Sequence[bytes], int], None] = lambda events, sequence: None
         self._recorder = recorder
         self._journal = recorder.journal
         self._feedback = feedback
         self._clock = Clock(self._journal.last.time, speed)
         self._jobs: SimpleQueue[Job | None] = SimpleQueue()
+        self._door = Lock()  # no request gets in behind the stop, where none would answer it
         self._thread = Thread(target=self._run, name="table", daemon=True)
         self._listeners: tuple[Callable[[Update], None], ...] = ()
         self._links: dict[str | None, Link | Broker] = {}  # the last word of each
@@ -60,7 +64,7 @@ class LiveTable:
         self._missed = 0  # scans and reports that were refused during the fault
         self._results: object = None
         self._roads = b""
-        self._clock_is_off = self._stopping = False
+        self._stopping = False
         self._chores_done = self._alive = self._clock.instant()
         self._tell(())
 
@@ -73,8 +77,9 @@ class LiveTable:
 
     def stop(self) -> None:
         """What has been posted is dealt with first."""
-        self._stopping = True
-        self._jobs.put(None)
+        with self._door:
+            self._stopping = True
+            self._jobs.put(None)
         if self._thread.is_alive():
             self._thread.join()
 
@@ -94,10 +99,11 @@ class LiveTable:
     def submit(self, request: Request) -> Future[Reply]:
         future: Future[Reply] = Future()
         future.set_running_or_notify_cancel()  # a sender that gives up cannot take it back
-        if self._stopping:
-            future.set_result(STOPPED)
-        else:
-            self._jobs.put(partial(self._answer, request, future, self._clock.instant()))
+        with self._door:
+            if self._stopping:
+                future.set_result(STOPPED)
+            else:
+                self._jobs.put(partial(self._answer, request, future, self._clock.instant()))
         return future
 
     def post(self, given: Input, picture: bytes | None = None) -> None:
@@ -111,7 +117,10 @@ class LiveTable:
 
     def _run(self) -> None:
         while job := self._next_job():
-            job()
+            try:
+                job()
+            except Exception as error:
+                self._fail(error)
             self._alive = self._clock.instant()
             if self._journal.checkpoint_due:
                 self._journal.checkpoint()
@@ -141,31 +150,36 @@ class LiveTable:
         """One input's whole way: to the table, to the journal, and only then to the world."""
         if isinstance(given, Link | Broker):
             self._links[given.device if isinstance(given, Link) else None] = given
-        if self._fault is None:
-            recorder = self._recorder
-            try:
-                events = recorder.apply(given, self._clock.time_at(instant))
-                refusal = recorder.table.refusal if isinstance(given, Command) else None
-                reply = Reply(refusal is None, refusal)
-                self._tell(recorder.commit(Answer(request_id, reply) if request_id else None))
-                self._feedback.taken(given, events, picture, self._state, self._is_secret())
-                return reply
-            except Exception as error:
-                self._fail(error)
+        if self._fault:
+            return self._refuse(given)
+        recorder = self._recorder
+        try:
+            events = recorder.apply(given, self._clock.time_at(instant))
+            refusal = recorder.table.refusal if isinstance(given, Command) else None
+            reply = Reply(refusal is None, refusal)
+            lines = recorder.commit(Answer(request_id, reply) if request_id else None)
+        except Exception as error:
+            self._fail(error)
+            return self._refuse(given)
+        self.hurry(lines, recorder.table.sequence)
+        self._tell(lines)
+        self._feedback.taken(given, events, picture, self._state, self._is_secret())
+        return reply
+
+    def _refuse(self, given: Input) -> Reply:
         self._missed += isinstance(given, Scan | Report)
         self._feedback.refused(given)
         return Reply(False, self._fault)
 
     def _answer(self, request: Request, future: Future[Reply], instant: float) -> None:
+        reply = UNKNOWN
         try:
-            reply = self._journal.reply_to(request.id) if request.id else None
-            reply = reply or self._take(self._command(request), instant, request.id)
-        except BadCommand as error:
+            earlier = self._journal.reply_to(request.id) if request.id else None
+            reply = earlier or self._take(self._command(request), instant, request.id)
+        except (BadCommand, InputError) as error:
             reply = Reply(False, str(error))
-        except Exception as error:
-            log.exception("A command could not be looked up in the journal.")
-            reply = Reply(False, f"the journal cannot be read: {error}")
-        future.set_result(reply)
+        finally:
+            future.set_result(reply)
 
     def _command(self, request: Request) -> Command:
         name, argument = parse_command(request.text)
@@ -207,39 +221,31 @@ class LiveTable:
     def _fail(self, error: Exception) -> None:
         if isinstance(error, sqlite3.Error):
             self._fault = f"the journal cannot be written: {error}"
-            log.error(
-                "STOP DEALING: %s. Make room on the disk of %s; the table then goes on by itself.",
-                *(self._fault, self._journal.path),
-            )
+            log.error("Cannot write %s: %s. Trying again each second.", self._journal.path, error)
         else:
             # The error's own text may name a card that is still secret.
             self._fault = f"a fault in the controller ({type(error).__name__})"
-            log.error("STOP DEALING: %s.", self._fault, exc_info=not self._is_secret())
+            log.error("The table met %s.", self._fault, exc_info=not self._is_secret())
         self._chores_done = self._clock.instant()
         self._recorder.reload()
         self._tell(())
 
     def _chores(self) -> None:
         self._chores_done = self._clock.instant()
-        self._follow_wall_clock()
-        if self._fault is None:
+        self._clock.follow_wall(may_jump=self._state.phase in NO_WINDOW_RUNS)
+        if self._fault:
+            self._try_again()
+        else:
+            self._journal.check_in_place()
             self._journal.save_delivered()
-            return
+
+    def _try_again(self) -> None:
         note = f"Scans refused: {self._missed}. Cause: {self._fault}"
         self._journal.checkpoint()  # lets the WAL start again in the room that it already has
         try:
+            self._journal.check_in_place()
             self._begin([Notice(note), *self._links.values()])
         except Exception:
             self._recorder.reload()
         else:
             log.warning("The table is recording again. %s.", note)
-
-    def _follow_wall_clock(self) -> None:
-        ahead = self._clock.follow_wall(may_jump=self._state.phase in NO_WINDOW_RUNS)
-        was_off, self._clock_is_off = self._clock_is_off, abs(ahead) > CLOCK_WARNING_SECONDS
-        if self._clock_is_off and not was_off:
-            how = "runs 5% slow until they agree" if ahead > 0 else "catches up between rounds"
-            log.warning(
-                "This PC's clock was changed. The table's clock is %.0f seconds %s it, and %s.",
-                *(abs(ahead), "ahead of" if ahead > 0 else "behind", how),
-            )

@@ -2,10 +2,12 @@
 
 import json
 import logging
+import os
 import sys
 import time
 from collections import deque
 from contextlib import suppress
+from pathlib import Path
 from threading import Event, Thread
 from typing import Any, Protocol, TextIO
 
@@ -157,6 +159,8 @@ def waiting_for(update: Update, explained: str | None = None) -> str:
     return f"{text}  [{' | '.join(commands)}]" if commands else text
 
 
-def _own(stream: TextIO) -> TextIO:
+def _own(stream: TextIO | None) -> TextIO:
     """At exit Python flushes its own streams, and aborts if a blocked thread holds one."""
+    if stream is None:  # it was closed, or this is pythonw
+        return Path(os.devnull).open("w", encoding="utf-8")
     return open(stream.fileno(), "w", encoding=stream.encoding, errors="replace", closefd=False)

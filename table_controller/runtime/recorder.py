@@ -1,7 +1,8 @@
 """A table and its journal, kept in step: what was not committed did not happen."""
 
-from msgspec import json
+from msgspec import ValidationError, json
 
+from table_controller.errors import InputError
 from table_controller.journal.entries import Entry, chain
 from table_controller.journal.writer import Answer, Journal
 from table_controller.scanlog.spelling import spell, state_lines
@@ -16,7 +17,13 @@ class Recorder:
     def __init__(self, journal: Journal, configure: Configure) -> None:
         self.journal = journal
         self.configure = configure
-        self.reload()
+        try:
+            self.reload()
+        except ValidationError as error:
+            raise InputError(
+                f"{journal.path} was last written by a release whose saved state this one cannot "
+                f"load ({error}). Upgrade table-controller."
+            ) from None
 
     def reload(self) -> None:
         """Back to the last commit. The saved state is loaded: no input is judged again."""

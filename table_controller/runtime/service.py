@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from table_controller.journal.checkup import low_disk_warning
 from table_controller.runtime import systemd
 from table_controller.runtime.console import Console
 from table_controller.runtime.controller import Controller
@@ -61,10 +62,19 @@ def _watch(controller: Controller, signals: list[int]) -> None:
     """Until a signal comes. The watchdog is fed only while the table's thread is at work."""
     interval = min(systemd.watchdog_seconds() or STUCK_SECONDS, STUCK_SECONDS) / 2
     due = 0.0
+    was_stuck = was_low = False
     while not signals:
-        if time.monotonic() >= due and controller.seconds_unresponsive() < STUCK_SECONDS:
+        if time.monotonic() >= due:
             due = time.monotonic() + interval
-            systemd.notify(f"WATCHDOG=1\nSTATUS={printable(waiting_for(controller.latest()))}")
+            stuck = controller.seconds_unresponsive() > STUCK_SECONDS
+            if not stuck:
+                systemd.notify(f"WATCHDOG=1\nSTATUS={printable(waiting_for(controller.latest()))}")
+            elif not was_stuck:
+                log.error("STOP DEALING: the table is not responding. Its disk may be failing.")
+            low = low_disk_warning(controller.data_dir)
+            if low and not was_low:
+                log.warning("Warning: %s", low)
+            was_stuck, was_low = stuck, bool(low)
         time.sleep(POLL_SECONDS)
 
 

@@ -1,10 +1,14 @@
 """Deals into a real journal on a virtual clock, with no thread, port or broker."""
 
+import io
 import json
 import random
 import sqlite3
-from contextlib import closing
+from contextlib import closing, redirect_stderr, redirect_stdout
+from typing import NamedTuple
+from unittest.mock import patch
 
+from table_controller.cli.main import main
 from table_controller.game.cards import DECK
 from table_controller.journal.database import FILE_NAME
 from table_controller.journal.writer import Journal
@@ -114,6 +118,7 @@ class Dealer:
     def _start(self, pairs):
         settings = settings_of(*pairs)
         self.journal = Journal(self.folder, settings.table.id)
+        self.journal.reader.db.execute("PRAGMA synchronous = OFF")  # no power is cut here
         self.recorder = Recorder(self.journal, configure(settings))
         for given in (
             Start(("scanner",)),
@@ -122,3 +127,35 @@ class Dealer:
             Link("scanner", True),
         ):
             self.give(given)
+
+
+class Outcome(NamedTuple):
+    status: int
+    out: str
+    err: str
+
+
+def command(*arguments):
+    """Runs `table-controller` in this process, which is quicker than `controller.cli`."""
+    out, err = (io.TextIOWrapper(io.BytesIO(), "utf-8", write_through=True) for _ in range(2))
+    argv = ["table-controller", *map(str, arguments)]
+    with patch("sys.argv", argv), redirect_stdout(out), redirect_stderr(err):
+        try:
+            main()
+        except SystemExit as ending:
+            return Outcome(
+                ending.code or 0, *(each.buffer.getvalue().decode() for each in (out, err))
+            )
+    raise AssertionError("the command did not exit")
+
+
+def meaning(events):
+    """What a replay has to reproduce."""
+    return [(event["type"], event["time"], event["data"]) for event in map(json.loads, events)]
+
+
+def replayed(log, folder):
+    (folder / "export.log").write_text(log)
+    outcome = command("replay", folder / "export.log", "--format", "events")
+    assert outcome.status < 2, outcome.err
+    return meaning(outcome.out.splitlines())

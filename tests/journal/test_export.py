@@ -1,0 +1,72 @@
+import json
+
+from table_controller.game.cards import DECK
+from table_controller.table.inputs import Broker, Link, Notice, Scan
+from tests.support.journal import PLAYER_NATURAL, Dealer, command, meaning, replayed
+
+
+def export(dealer, *more):
+    outcome = command("export", "--data-dir", dealer.folder, *more)
+    assert outcome.status == 0, outcome.err
+    return outcome.out
+
+
+def test_an_eventful_day_replays_to_the_same_events(tmp_path):
+    with Dealer(tmp_path) as dealer:
+        dealer.scan("CMD-DEALER-Zoë")
+        dealer.deal("9S", "# no card", "!cancel", "2H")
+        dealer.give(Notice("noise\n!cancel\x1b", "scanner"))
+        dealer.give(Link("scanner", False, "unplugged"))
+        dealer.give(Link("scanner", True))
+        dealer.command("rescan")
+        dealer.scan(*PLAYER_NATURAL)
+        dealer.give(Scan("3C", "scanner"), after_ms=100)
+        dealer.give(Broker(False))
+        dealer.wait(60_000)
+        dealer.give(Broker(True))
+        dealer.deal("9S")
+        dealer.now += 3_600_000
+        dealer.restart("game.decks=6", "bets.tie.pays=9", "rounds.betting_seconds=7")
+        dealer.command("cancel")
+        dealer.deal("CUT", *PLAYER_NATURAL)
+        dealer.wait(5000)
+        dealer.deal_shoe(rounds=3)
+        first_id = dealer.of_type("round.result")[0]["data"]["round_id"]
+        dealer.command(f"void {first_id}", on_record=True)
+        assert replayed(export(dealer), tmp_path) == meaning(dealer.events)
+
+
+def test_a_code_table_replays_without_its_file(tmp_path):
+    codes = tmp_path / "maker.csv"
+    codes.write_text("code,card\n" + "".join(f"M{card}X,{card}\n" for card in DECK))
+    with Dealer(tmp_path, f"cards.codes={codes}") as dealer:
+        dealer.deal(*(f"M{card}X" for card in PLAYER_NATURAL))
+        codes.unlink()
+        assert dealer.of_type("round.result")
+        assert replayed(export(dealer), tmp_path) == meaning(dealer.events)
+        assert replayed(export(dealer, "--shoe", 1), tmp_path) == meaning(dealer.events[1:])
+
+
+def test_one_shoe_replays_on_its_own(tmp_path):
+    with Dealer(tmp_path) as dealer:
+        dealer.deal_shoe(rounds=2)
+        dealer.restart("bets.tie.pays=9")
+        before = len(dealer.events)
+        dealer.deal_shoe(rounds=2)
+        second = dealer.events[before:]
+        dealer.deal_shoe(rounds=2)
+        assert json.loads(second[0])["data"]["shoe"] == 2
+        assert replayed(export(dealer, "--shoe", 2), tmp_path) == meaning(second)
+    assert "holds shoes 1 to 3" in command("export", "--data-dir", tmp_path, "--shoe", 9).err
+
+
+def test_it_stops_before_a_round_whose_bets_are_open(tmp_path):
+    with Dealer(tmp_path, "rounds.early_cards=seal") as dealer:
+        dealer.deal(*PLAYER_NATURAL)
+        dealer.wait(4000)
+        dealer.scan("QH")
+        outcome = command("export", "--data-dir", tmp_path)
+        assert "3C" in outcome.out and "QH" not in outcome.out
+        assert "secret" in outcome.err
+        dealer.close_bets()
+        assert replayed(export(dealer), tmp_path) == meaning(dealer.events)

@@ -1,0 +1,42 @@
+import json
+import socket
+import threading
+import urllib.request
+
+import pytest
+
+from table_controller.errors import InputError
+from table_controller.journal.writer import Journal
+from table_controller.runtime.controller import Controller
+from table_controller.table.handle import Request
+from tests.support.broker import PATIENCE, Subscriber, free_port, wait_until
+from tests.support.journal import settings_of
+
+
+def test_with_no_settings_it_brings_its_own_broker_and_display_and_leaves_nothing_behind(tmp_path):
+    threads = set(threading.enumerate())
+    with Controller(settings_of(), tmp_path, any_port=True) as table:
+        with Subscriber(table.broker_url) as studio:
+            assert table.submit(Request("round", "anna", False)).result(PATIENCE).accepted
+            studio.wait_event("round.opened")
+        direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+        with direct.open(table.display_url) as page:
+            assert page.status == 200
+    wait_until(lambda: set(threading.enumerate()) <= threads, "its threads to end")
+
+
+def test_it_starts_with_neither_broker_nor_scanner_and_says_what_is_missing(tmp_path, caplog):
+    pairs = (f"mqtt.url=mqtt://127.0.0.1:{free_port()}", f"devices.a.port={tmp_path}/tty")
+    with Controller(settings_of(*pairs, "web.listen=off"), tmp_path) as table:
+        assert "broker" in table.submit(Request("round", "anna", False)).result(PATIENCE).reason
+        assert json.loads(table.latest().state)["devices"] == {"a": False}
+    assert "Events wait in the journal" in caplog.text
+
+
+def test_a_display_address_that_was_chosen_and_is_taken_is_an_error_that_frees_all(tmp_path):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        address = f"127.0.0.1:{taken.getsockname()[1]}"
+        settings = settings_of(f"web.listen={address}", f"mqtt.url=mqtt://{address}")
+        with pytest.raises(InputError, match=r"web\.listen"), Controller(settings, tmp_path):
+            pass
+    Journal(tmp_path, "table-1").close()
