@@ -8,7 +8,6 @@ from table_controller.mqtt.connection import Answered, Connection, connect
 from table_controller.mqtt.endpoint import endpoint_for
 from table_controller.mqtt.failures import BrokerError
 from table_controller.mqtt.keys import find_keys, local_key_file, weaknesses
-from table_controller.mqtt.topics import Topics
 from table_controller.settings.broker_url import EMBEDDED
 from table_controller.settings.model import Settings
 
@@ -29,8 +28,7 @@ def _check_connection(settings: Settings) -> list[Finding]:
     if settings.mqtt.url == EMBEDDED:
         return [Finding(True, "`run` starts a broker of its own, which only this PC can reach")]
     # A topic that nobody follows, so that a table in play and its consumers notice nothing.
-    probe = Topics.of(settings.mqtt.prefix, settings.table.id).status.removesuffix("status")
-    probe += "doctor"
+    probe = f"{settings.mqtt.prefix}/{settings.table.id}/doctor"
     try:
         endpoint = endpoint_for(settings)
         with connect(endpoint, [probe]) as connection:
@@ -43,7 +41,7 @@ def _check_connection(settings: Settings) -> list[Finding]:
 
 
 def _echo(connection: Connection, topic: str) -> Finding:
-    own_topics = topic.replace("/doctor", "/#")
+    own_topics = topic.removesuffix("doctor") + "#"
     remedy = f"Let this login read and write {own_topics} in the broker's ACL."
     began = time.monotonic()
     connection.publish(topic, b"{}")

@@ -17,6 +17,7 @@ from typing import Any, NamedTuple, Self
 
 from paho.mqtt.client import Client, MQTTMessage
 from paho.mqtt.enums import CallbackAPIVersion, MQTTProtocolVersion
+from paho.mqtt.packettypes import PacketTypes
 from paho.mqtt.properties import Properties
 from paho.mqtt.reasoncodes import ReasonCode
 from paho.mqtt.subscribeoptions import SubscribeOptions
@@ -26,6 +27,8 @@ from table_controller.mqtt.endpoint import Endpoint
 from table_controller.mqtt.failures import BrokerError, HungUpError, OldBrokerError
 
 MAX_IN_FLIGHT = 64
+# Left to itself, Mosquitto drops all but 1,020 of a large floor's retained documents.
+MAX_INCOMING = 10_000
 LOGIN_SECONDS = 5
 _READS_PER_POLL = 64
 _UNSUPPORTED_PROTOCOL = 132
@@ -100,7 +103,7 @@ class Connection:
         topics: Sequence[str],
     ) -> None:
         self.endpoint = endpoint
-        self.tells_refusals = protocol == MQTTProtocolVersion.MQTTv5
+        self._is_mqtt5 = protocol == MQTTProtocolVersion.MQTTv5
         self._waker = waker
         self._lock = threading.Lock()  # around every call into paho
         self._news: list[Received | Answered] = []
@@ -186,8 +189,13 @@ class Connection:
 
     def _log_in(self) -> None:
         endpoint = self.endpoint
+        wishes = None
+        if self._is_mqtt5:
+            wishes = Properties(PacketTypes.CONNECT)  # type: ignore[no-untyped-call]
+            wishes.ReceiveMaximum = MAX_INCOMING
         try:
-            self._client.connect(endpoint.host, endpoint.port, endpoint.keepalive_seconds)
+            keepalive = endpoint.keepalive_seconds
+            self._client.connect(endpoint.host, endpoint.port, keepalive, properties=wishes)
         except OSError as error:
             raise failures.unreachable(endpoint, error) from None
         sock = self._client.socket()
@@ -202,7 +210,7 @@ class Connection:
             self._turn_before(deadline)
 
     def _subscribe(self, topics: Sequence[str]) -> None:
-        if self.tells_refusals:  # or a retained command would look live when it first arrives
+        if self._is_mqtt5:  # or a retained command would look live when it first arrives
             options = SubscribeOptions(qos=1, retainAsPublished=True)
             self._client.subscribe([(topic, options) for topic in topics])
         else:

@@ -6,6 +6,7 @@ import socket
 import threading
 from concurrent.futures import Future
 from contextlib import suppress
+from typing import Any
 
 from amqtt.adapters import StreamReaderAdapter, StreamWriterAdapter
 from amqtt.broker import Broker
@@ -67,7 +68,7 @@ class EmbeddedBroker:
     async def _serve(self, listener: socket.socket) -> None:
         loop, stopping = asyncio.get_running_loop(), asyncio.Event()
         loop.set_exception_handler(lambda *_: None)  # amqtt's tasks, when a client vanishes
-        broker = Broker(dict(_CONFIG))
+        broker = _Broker(dict(_CONFIG))
         await broker.start()
         writers: set[asyncio.StreamWriter] = set()
 
@@ -95,6 +96,25 @@ class EmbeddedBroker:
             await asyncio.wait_for(broker.shutdown(), 2)
         for writer in list(writers):
             writer.transport.abort()
+
+
+class _Broker(Broker):  # type: ignore[misc]
+    """amqtt, mended where it would mislead a table."""
+
+    async def _publish_retained_messages_for_subscription(self, wanted: Any, session: Any) -> None:
+        """amqtt calls this for everyone's subscriptions, and drops the client if those change."""
+        if any(each is session for each, _ in self.subscriptions.get(wanted[0], ())):
+            await super()._publish_retained_messages_for_subscription(wanted, session)
+
+    async def _handle_message_delivery(self, session: Any, handler: Any, delivery: Any) -> bool:
+        """MQTT 3.1.1 hides that a live message is retained, and a table must know of a command."""
+        message = delivery.result()
+        if message and message.topic.endswith("/commands") and message.publish_packet.retain_flag:
+            await self.retain_message(session, message.topic, message.data, message.qos)
+            for table, _ in list(self.subscriptions.get(message.topic, ())):
+                await self._publish_retained_messages_for_subscription((message.topic, 0), table)
+            return True
+        return bool(await super()._handle_message_delivery(session, handler, delivery))
 
 
 async def _read_up_to_version(reader: asyncio.StreamReader) -> bytes:

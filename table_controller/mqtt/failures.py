@@ -7,6 +7,9 @@ from paho.mqtt.reasoncodes import ReasonCode
 
 from table_controller.mqtt.endpoint import PASSWORD_VARIABLE, Endpoint
 
+SECOND_CONTROLLER = "Check that no second controller has this table.id."
+
+_UNSPECIFIED = 128
 _BAD_LOGIN = (134, 135, 138, 140)
 _NOT_AUTHORIZED = 135
 _TAKEN_OVER = 142
@@ -74,8 +77,6 @@ def denied(action: str, topic: str, reason: ReasonCode) -> BrokerError:
 
 def lost(endpoint: Endpoint, reason: ReasonCode | None = None) -> BrokerError:
     if reason is not None and reason.value == _TAKEN_OVER:
-        return BrokerError(
-            f"another client took our place at {endpoint}",
-            "Check that no second controller has this table.id.",
-        )
-    return BrokerError(f"the connection to {endpoint} was lost")
+        return BrokerError(f"another client took our place at {endpoint}", SECOND_CONTROLLER)
+    why = f" ({reason})" if reason is not None and reason.value > _UNSPECIFIED else ""
+    return BrokerError(f"the connection to {endpoint} was lost{why}")

@@ -40,6 +40,7 @@ class _Placed(Struct):
 
 class _Envelope(_Placed):
     id: str
+    source: str
     type: str
     data: dict[str, Any]
     time: str | None = None
@@ -100,11 +101,15 @@ class Follower:
             return
         try:
             body = _decode(payload, _SHAPES[topic])
+            # The broker's ACL vouches for the topic alone.
+            if _SHAPES[topic] is _Envelope and body["source"] != f"/tables/{name}":
+                raise ValueError("its source is another table")
         except (msgspec.DecodeError, ValueError, RecursionError) as error:
             self.warn(name, f"a message on {topic} was left out: {error}")
             return
         order = table.order
         before = (order.stream, order.sequence)
+        table.online |= topic == "events"  # whatever a will that came late has said
         if topic == "events" and full:
             order.exists(body["stream"], int(body["sequence"]), is_event=True)
         elif topic in ("events", "resent") and not full:
@@ -134,8 +139,12 @@ class Follower:
         for name, table in self._behind.items():
             waited = now - table.moved_at
             if not table.online:
-                continue
-            if not table.awaited:
+                if waited >= RETRY_SECONDS and not table.tries:
+                    table.tries = 1
+                    self.warn(
+                        name, f"event {table.order.sequence + 1} waits for the table's return"
+                    )
+            elif not table.awaited:
                 if table.order.has_gap or table.asked or waited >= GRACE_SECONDS:
                     due.append((name, table))
             elif waited < RETRY_SECONDS:

@@ -4,14 +4,14 @@ import hashlib
 import logging
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import msgspec
 
 from table_controller.mqtt.connection import Connection, Received, Waker, connect
 from table_controller.mqtt.desk import CommandDesk
 from table_controller.mqtt.endpoint import endpoint_for
-from table_controller.mqtt.failures import BrokerError
+from table_controller.mqtt.failures import SECOND_CONTROLLER, BrokerError
 from table_controller.mqtt.gate import Gate
 from table_controller.mqtt.keys import Key, find_keys, make_local_key, weaknesses
 from table_controller.mqtt.outbox import EventFeed, Outbox
@@ -26,6 +26,7 @@ SIGN_OFF_SECONDS = 1.0
 _IDLE_SECONDS = 0.5
 _BULK_SECONDS = 0.01
 _STEADY_SECONDS = 5.0  # a connection that ends sooner counts as a failed try
+_RIVAL_AFTER = 3  # such connections in a row: two clients with one id push each other out
 
 log = logging.getLogger(__name__)
 
@@ -51,7 +52,7 @@ class TableLink:
         self._told: tuple[bool, str] | None = None
         self._heard: Update | None = None
         self._feed: EventFeed | None = None
-        self._delivered = 0
+        self._delivered = self._short_lives = 0
         self._stopping = threading.Event()
         self._waker = Waker()
         self._thread = threading.Thread(target=self._run, name="mqtt-link", daemon=True)
@@ -70,12 +71,17 @@ class TableLink:
         if not self._thread.is_alive():
             self._waker.close()
 
+    def hurry(self, events: Sequence[bytes], last_sequence: int) -> None:
+        """Send committed events from the caller's own thread, ahead of their `Update`."""
+        if feed := self._feed:
+            feed.offer(events, last_sequence)
+
     def _on_update(self, update: Update) -> None:
-        """On the table's thread. Events go out from here: a hop would double their latency."""
         self._heard = update
+        self.hurry(update.events, update.last_sequence)
+        # An acknowledgement that is still to come wakes our thread for the rest.
         feed = self._feed
-        # Once events are out, the broker's acknowledgement wakes our thread for the rest.
-        if not (feed and feed.offer(update.events, update.last_sequence)):
+        if not (feed and feed.delivered < update.last_sequence <= feed.sent):
             self._waker.wake()
 
     def _latest(self) -> Update:
@@ -90,7 +96,8 @@ class TableLink:
             try:
                 self._connect_and_serve()
             except BrokerError as error:
-                self._tell(False, str(error))
+                rival = self._short_lives >= _RIVAL_AFTER and not error.remedy
+                self._tell(False, f"{error}. {SECOND_CONTROLLER}" if rival else str(error))
             except Exception as error:  # the journal, say: the table must learn that nobody hears
                 log.debug("publishing failed", exc_info=True)
                 self._tell(False, f"cannot publish: {error}")
@@ -107,12 +114,14 @@ class TableLink:
         connection = connect(
             self._endpoint, [topics.commands], client_id=client_id, will=will, waker=self._waker
         )
-        signed_off = self._stopping.is_set()
+        signed_off, began = self._stopping.is_set(), time.monotonic()
         try:
             if not signed_off:
                 signed_off = self._serve(connection)
         finally:
             self._feed = None
+            short = time.monotonic() - began < _STEADY_SECONDS
+            self._short_lives = self._short_lives + 1 if short else 0
             connection.close(with_will=not signed_off)
 
     def _serve(self, connection: Connection) -> bool:

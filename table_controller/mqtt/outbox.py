@@ -45,18 +45,17 @@ class EventFeed:
         self._pace = Allowance(BACKLOG_PER_SECOND, burst=100)
         self._lock = threading.Lock()
 
-    def offer(self, events: Sequence[bytes], last_sequence: int) -> bool:
+    def offer(self, events: Sequence[bytes], last_sequence: int) -> None:
         """Send these if they are next in line. Safe on the table's thread: it never waits."""
         first = last_sequence - len(events) + 1
         with self._lock:
             if not first - 1 <= self.sent < last_sequence:
-                return False
+                return
             if self._connection.unanswered + len(events) > MAX_UNANSWERED:
-                return False
+                return
             for sequence in range(self.sent + 1, last_sequence + 1):
                 self._connection.publish(self._topic, events[sequence - first], number=sequence)
             self.sent = last_sequence
-        return True
 
     def catch_up(self, last_sequence: int) -> None:
         """Send a little more of the backlog."""

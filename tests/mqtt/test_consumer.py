@@ -1,14 +1,15 @@
+import json
 import subprocess
 import sys
 import threading
-from itertools import islice
+from itertools import islice, product
 
 import pytest
 
 from table_controller.errors import InputError
 from table_controller.mqtt import consumer as consumer_module
 from table_controller.mqtt.consumer import Consumer
-from tests.support.broker import PATIENCE, Cable, wait_until
+from tests.support.broker import PATIENCE, Cable, Subscriber, wait_until
 from tests.support.stub_table import StubTable, event_of
 
 
@@ -66,6 +67,18 @@ def test_a_slow_reader_loses_nothing_and_memory_stays_bounded(broker, table, mon
         wait_until(lambda: ("table-1", "state") in consumer._overflow)
         assert len(consumer._unread) == 100
         assert take(consumer, 400) == list(range(1, 401))
+
+
+def test_it_gets_the_retained_documents_of_five_hundred_tables(broker):
+    documents = {"state": {"stream": "s", "sequence": "0" * 12}, "roads": {}}
+    documents["status"] = {"status": "online"}
+    with Subscriber(broker.url, "nothing") as tables:
+        for number, (topic, body) in product(range(500), documents.items()):
+            tables.client.publish(f"studio/v1/t{number}/{topic}", json.dumps(body), 1, True)
+        tables.publish("end", "")
+    with Consumer(broker.url) as consumer:
+        messages = [consumer.receive(PATIENCE) or pytest.fail(f"only {n}") for n in range(1501)]
+    assert len({message[:2] for message in messages}) == 1501
 
 
 def test_only_the_tables_asked_for_are_followed(broker, table):

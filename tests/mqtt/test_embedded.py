@@ -4,8 +4,10 @@ from urllib.parse import urlsplit
 
 import psutil
 
+from table_controller.mqtt import embedded
 from table_controller.mqtt.consumer import Consumer
 from table_controller.mqtt.embedded import EmbeddedBroker
+from table_controller.mqtt.replaying import publish_replay
 from table_controller.mqtt.sender import send_command
 from tests.support.broker import PATIENCE, Cable, Subscriber, wait_until
 from tests.support.stub_table import StubTable, settings_of
@@ -45,6 +47,31 @@ def test_retained_documents_of_others_are_not_taken_for_commands_or_followed(tab
                 messages.append(consumer.receive(PATIENCE))
     assert {message.table for message in messages} == {"", "table-1"}
     assert table.notices == []
+
+
+def test_a_table_can_tell_that_a_command_is_retained(table):
+    with EmbeddedBroker(any_port=True) as url, Subscriber(url) as heard, table.linked(url):
+        heard.wait_for("state")
+        command = {"id": "a", "table": "table-1", "command": "resend 1 1"}
+        heard.publish("studio/v1/table-1/commands", command, retain=True)
+        assert "retained" in heard.wait_for("replies", id="a")["reason"]
+
+
+def test_what_a_client_publishes_just_before_it_leaves_is_passed_on():
+    with EmbeddedBroker(any_port=True) as url, Subscriber(url) as heard:
+        for _ in range(10):
+            with publish_replay(settings_of(mqtt__url=url), "replay/v1") as replay:
+                for _ in range(30):
+                    replay.event(b"{}")
+        wait_until(lambda: len(heard.bodies("status")) == 20, lambda: len(heard.bodies("events")))
+    assert len(heard.bodies("events")) == 300
+
+
+def test_an_old_broker_that_just_hangs_up_on_mqtt_5_is_still_reached(table, monkeypatch):
+    monkeypatch.setattr(embedded, "_UNSUPPORTED_VERSION", b"")
+    with EmbeddedBroker(any_port=True) as url, table.linked(url):
+        table.emit()
+        wait_until(lambda: table.mark == 1)
 
 
 def test_it_sends_the_will_and_stops_quietly_with_clients_still_connected(table, capfd, caplog):

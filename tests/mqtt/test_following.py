@@ -21,14 +21,14 @@ class Bench:
         self.messages = []
         self.follower = Follower(positions or {}, from_start, lambda m, _: self.messages.append(m))
 
-    def take(self, topic, body, table="t", **options):
+    def take(self, topic, body, table="table-1", **options):
         self.follower.take(table, topic, json.dumps(body).encode(), **options)
 
     def events(self, *sequences, stream="one", topic="events", **options):
         for sequence in sequences:
             self.take(topic, event_of(sequence, stream), **options)
 
-    def state(self, sequence, stream="one", table="t"):
+    def state(self, sequence, stream="one", table="table-1"):
         self.take("state", {"stream": stream, "sequence": f"{sequence:012}"}, table)
 
     def asks(self, after=0.0):
@@ -74,7 +74,7 @@ def test_a_missing_last_event_is_noticed_from_the_state_after_a_moment():
 
 
 def test_joining_starts_at_the_retained_state_unless_told_otherwise():
-    benches = Bench(), Bench({"t": ("one", 37)}), Bench(from_start=True)
+    benches = Bench(), Bench({"table-1": ("one", 37)}), Bench(from_start=True)
     for bench in benches:
         bench.state(40)
     assert [bench.asks(1) for bench in benches] == [[], ["resend 38 40"], ["resend 1 40"]]
@@ -146,7 +146,8 @@ def test_asking_is_repeated_and_a_long_silence_is_reported_but_an_absent_table_i
     assert all(bench.asks(10) for _ in range(3))
     assert "does not answer" in bench.problems[0]
     bench.take("status", {"status": "lost"})
-    assert bench.asks(60) == []
+    assert bench.asks(60) == bench.asks(60) == []
+    assert bench.problems[1:] == ["event 2 waits for the table's return"]
     bench.take("status", {"status": "online"})
     assert bench.asks() == ["resend 2 2"]
 
@@ -183,13 +184,14 @@ def test_events_that_found_no_room_are_fetched_later():
         json.dumps(event_of(2) | {"sequence": "-00000000002"}).encode(),
         json.dumps(event_of(2) | {"data": None}).encode(),
         json.dumps(event_of(2) | {"time": 5}).encode(),
+        json.dumps(event_of(2, table="table-2")).encode(),
     ],
-    ids=range(10),
+    ids=range(11),
 )
 def test_a_malformed_message_is_reported_and_disturbs_nothing(payload):
     bench = Bench()
     bench.events(1)
-    bench.follower.take("t", "events", payload)
+    bench.follower.take("table-1", "events", payload)
     bench.events(2)
     assert (bench.ids, len(bench.problems)) == (["one-1", "one-2"], 1)
 
@@ -197,7 +199,7 @@ def test_a_malformed_message_is_reported_and_disturbs_nothing(payload):
 @given(st.sampled_from(TOPICS), st.binary(max_size=40))
 def test_arbitrary_bytes_on_any_topic_give_no_event(topic, payload):
     bench = Bench()
-    bench.follower.take("t", topic, payload)
+    bench.follower.take("table-1", topic, payload)
     assert bench.ids == []
 
 

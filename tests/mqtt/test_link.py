@@ -1,9 +1,11 @@
+import json
 import signal
 import sqlite3
 import threading
 
 from table_controller.mqtt import publishing
 from tests.support.broker import Cable, Mosquitto, Subscriber, wait_until
+from tests.support.stub_table import StubTable, event_of
 
 
 def numbers(events):
@@ -179,6 +181,21 @@ def test_refused_events_stay_undelivered_until_the_acl_is_mended(tmp_path, table
             wait_until(lambda: table.connected and table.mark == 30)
             wait_until(lambda: heard.latest("status") == {"status": "online"})
     assert set(numbers(heard.events())) == set(range(1, 31))
+
+
+def test_hurried_events_go_out_once_and_their_state_follows(broker, heard, table):
+    with table.linked(broker.url) as link:
+        heard.wait_for("state")
+        link.hurry([json.dumps(event_of(1)).encode()], 1)
+        wait_until(lambda: table.mark == 1)
+        table.emit()
+        heard.wait_for("state", sequence="000000000001")
+    assert numbers(heard.events()) == [1]
+
+
+def test_two_controllers_with_one_table_id_are_told_so(broker, table):
+    with table.linked(broker.url), StubTable(stream="two").linked(broker.url):
+        wait_until(lambda: any("second controller" in text for _, text in table.connections))
 
 
 def test_stopping_leaves_no_thread_behind(broker, table):
