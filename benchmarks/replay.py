@@ -57,9 +57,7 @@ def main():
     print(
         f"{rounds:,} rounds: replay {replay:.2f} s, json.dumps {dumps:.2f} s: {replay / dumps:.2f}x"
     )
-    print(
-        f"peak memory: {peaks[1]:.1f} MiB, {peaks[1] / peaks[0]:.3f}x that of {rounds // 10:,} rounds"
-    )
+    print(f"peak memory: {peaks[1]:.1f} MiB, {peaks[1] / peaks[0]:.3f}x that for a tenth as many")
     for arguments in (["--help"], ["replay", example_log("clean-shoe")]):
         seconds = statistics.median(measure(*arguments)[0] for _ in range(9))
         print(f"{arguments[0]}: {seconds:.2f} s")

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack
 from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, BinaryIO
 
 from typer import Argument, Exit, Option
 
@@ -66,11 +66,24 @@ def replay(
         steps = run.steps(log)
     if broker:
         steps = _published(steps, run, layers, _replay_prefix(layers))
-    if _report(steps, run, form, summary=keep_going or form == Format.TABLE):
-        raise Exit(1)
+    # Buffered even under PYTHONUNBUFFERED, where a write for each card would double the time.
+    with open(sys.stdout.fileno(), "wb", 1 << 16, closefd=False) as out:
+        if str(log) == "-":
+            steps = _flushing(steps, out)
+        if _report(steps, run, form, out, summary=keep_going or form == Format.TABLE):
+            raise Exit(1)
 
 
-def _report(steps: Iterator[list["Event"]], run: "Replay", form: Format, summary: bool) -> bool:
+def _flushing(steps: Iterator[list["Event"]], out: BinaryIO) -> Iterator[list["Event"]]:
+    """Standard input may be a log that is still being written."""
+    for events in steps:
+        yield events
+        out.flush()
+
+
+def _report(
+    steps: Iterator[list["Event"]], run: "Replay", form: Format, out: BinaryIO, summary: bool
+) -> bool:
     """Prints what was asked for, and says whether anything was wrong."""
     import msgspec
 
@@ -81,7 +94,7 @@ def _report(steps: Iterator[list["Event"]], run: "Replay", form: Format, summary
     from table_controller.text import printable
     from table_controller.web.roads_svg import roads_svg
 
-    audit, encoder, out = Audit(), msgspec.json.Encoder(), sys.stdout.buffer
+    audit, encoder = Audit(), msgspec.json.Encoder()
     printer = EventPrinter(sys.stdout, detail=False) if form == Format.TABLE else None
     prints_events = form == Format.EVENTS
     last_played = None

@@ -135,8 +135,9 @@ def _resume(table: Core, command: Command) -> None:
     state, current, incident = table.state, table.state.round, table.state.incident
     assert incident is not None
     if command.argument:
-        state.shoe.kept, state.last_code = incident.card, None
-        state.doubt_next_round = False
+        assert incident.card is not None
+        # A dealer who scans the kept card once more makes a doubtful twin of it.
+        state.shoe.kept, state.last_code = incident.card, incident.card.code
     elif incident.card and incident.kind == "overdraw" and not incident.card.twin:
         state.shoe.drawn += 1
         if not shoes.cannot_hold(state, incident.card):

@@ -64,6 +64,9 @@ def release(table: Core, resolution: str, by: str, *, resume_round: bool = True)
     _announce_close(table, incident, resolution, by)
     if incident.kind == "defective_barcode" and resolution != "resume":
         shoes.change_due(table, "defective_barcode")
+    idle_at = shoes.idle_at(state)
+    if current and idle_at is not None and idle_at <= (state.now or 0):
+        shoes.change_due(table, "idle")  # the round has lain on the felt all that time
 
     state.opens_at = _postponed(state, incident, state.opens_at)
     if current is None or not resume_round:

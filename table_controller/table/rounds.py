@@ -49,6 +49,7 @@ def open_round(table: Core, *, by_card: bool = False) -> Round:
         current.sealed, current.begun, shoe.kept = [shoe.kept], True, None
     state.showing_result = state.auto_running = state.doubt_next_round = False
     state.dropped = state.failed_reads = 0
+    state.active_at = state.now
     closes_at = optional_time(current.closes_at)
     table.emit(events.RoundOpened(*key, current.bets, closes_at, state.dealer))
     if by_card:

@@ -22,6 +22,7 @@ def on_scan(table: Core, scan: Scan) -> None:
     elif _is_repeat(table.state, scan, face or payload.upper()):
         table.reject("repeat", scan.device)
     elif face == CUT:
+        table.state.failed_reads = 0
         _on_cut_card(table, scan)
     elif command := parse_barcode(payload):
         by = table.state.dealer or "dealer"

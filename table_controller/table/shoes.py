@@ -64,7 +64,7 @@ def end(table: Core, reason: ShoeEndReason) -> None:
 def reason_to_end(state: State) -> ShoeEndReason | None:
     """Why no further round may be dealt from this shoe."""
     shoe = state.shoe
-    if state.change_reasons and state.change_reasons != ["age"]:
+    if must_change_now(state):
         return "card_change"
     if shoe.last_round is not None and shoe.rounds >= shoe.last_round:
         return "cut_card"
@@ -112,6 +112,17 @@ def standing_results(shoe: Shoe) -> tuple[ShoeResult, ...]:
         for played in shoe.results
         if not played.voided
     )
+
+
+def must_change_now(state: State) -> bool:
+    """Cards that are only old may be played out."""
+    return bool(state.change_reasons) and state.change_reasons != ["age"]
+
+
+def idle_at(state: State) -> int | None:
+    if state.active_at is None or not state.rules.idle_ms or must_change_now(state):
+        return None
+    return state.active_at + state.rules.idle_ms
 
 
 def change_due(table: Core, reason: ChangeReason) -> None:

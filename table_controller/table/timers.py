@@ -43,9 +43,8 @@ def _between_rounds(state: State, now: int) -> Timer | None:
     timers: list[Timer] = []
     if state.showing_result and state.result_until is not None:
         timers.append((state.result_until, _clear_result))
-    already_due = state.change_reasons and state.change_reasons != ["age"]
-    if rules.idle_ms and state.active_at is not None and not (state.closed or already_due):
-        timers.append((state.active_at + rules.idle_ms, _stood_idle))
+    if not state.closed and (idle_at := shoes.idle_at(state)) is not None:
+        timers.append((idle_at, _stood_idle))
     if state.auto_running and rules.open == "auto" and not rounds.why_no_bets(state):
         timers.append((max(now, state.opens_at or now), rounds.open_round))
     return min(timers, key=lambda timer: timer[0], default=None)

@@ -284,6 +284,8 @@ def _abandon_hand(table: Core, reason: str) -> None:
 def _on_burn(table: Core, report: Report) -> None:
     state = table.state
     _abandon_hand(table, "shoe_burned")
+    if state.round and not state.round.begun:  # it opened by itself, and no card will come
+        rounds.cancel(table, state.round, "shoe_burned", SHOE)
     if state.round:
         _disagree(table, "that it is burning cards", "a round is in play")
         return

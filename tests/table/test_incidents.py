@@ -214,3 +214,7 @@ def test_an_unseen_kept_card_stays_secret_and_its_round_takes_bets():
     assert len(table.last("round.opened")["bets"]) == 10
     assert table.table.withheld_from == overdrawn_at
     assert "6D" not in table.public_text()
+
+
+def test_a_kept_card_that_is_scanned_again_is_doubtful():
+    assert Dealing().play().scan("9D").do("resume keep").play("9D KH QC").phase == "confirming"

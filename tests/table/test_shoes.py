@@ -144,3 +144,9 @@ def test_where_each_card_has_its_own_code_repeats_and_strangers_are_certain():
     table = Dealing({"cards.codes": "maker.csv"}, codes).play("9S0 9S1 9S0 KH0 QC0")
     assert (table.phase, table.last("scan.rejected")["reason"]) == ("result", "repeat")
     assert table.play("9S1").incident == "impossible_card"
+
+
+def test_a_round_that_lay_on_the_felt_for_hours_is_the_shoes_last():
+    table = Dealing().play("9S 2D").do("pause").wait(2 * HOUR).do("resume")
+    assert table.state["last_hand"]
+    assert table.all("cards.change_due") == [{"reason": "idle"}]

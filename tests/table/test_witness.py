@@ -100,3 +100,9 @@ def test_a_restart_in_mid_hand_cancels_the_round_and_a_burn_starts_a_shoe():
 def test_a_burn_does_not_stand_for_new_cards():
     table = Dealing().do("shoe", "video-lost").report("burn_shown", card="3C")
     assert table.incident == "card_after_last_hand"
+
+
+def test_a_burn_cancels_a_round_that_opened_by_itself():
+    table = report(Dealing(), "draw").report("result", **VERDICT).wait(3)
+    table.report("burn_shown", card="3C")
+    assert (table.last("round.cancelled")["round"], table.state["shoe"]) == (2, 2)
