@@ -8,7 +8,7 @@ from collections.abc import Generator
 from random import Random
 
 from simulators import rule
-from simulators.actions import ShowCard, ShowCode
+from simulators.actions import ShowCard
 from simulators.hand import Hand
 from simulators.house import House
 from simulators.manager import RESUMED_UNSEEN, Manager, is_open
@@ -18,6 +18,8 @@ from simulators.steps import BETS_OPEN, IN_PLAY, Dealt, Look, Say, Screen, Step,
 
 SECONDS_TO_SHUFFLE = 15
 SECONDS_TO_COMPARE = 2
+SECONDS_OF_BREAK = 15
+SCAN_AGAIN = "Scan again"
 
 
 class Dealer:
@@ -69,7 +71,7 @@ class Dealer:
             if screen.incident:
                 yield from self._call_manager(screen, None)
             elif screen.phase == "closed":
-                yield Wait(SECONDS_TO_SHUFFLE)
+                yield Wait(SECONDS_OF_BREAK if self._hands else 0)
                 yield from self._command("open")
             elif screen.phase == "shuffling":
                 yield from self._after_last_hand()
@@ -80,7 +82,7 @@ class Dealer:
                 yield from (ShowCard(card.code, card.face, "burn"), pace(self._timing))
             elif screen.phase in IN_PLAY or (screen.phase == "waiting" and opens_by_card):
                 return
-            elif screen.phase == "waiting" and "round" in screen.commands:
+            elif screen.instruction == "Open a round":
                 yield from self._command("round")
             else:
                 yield _watch_for_change(screen)
@@ -139,7 +141,7 @@ class Dealer:
             elif in_play and screen.phase == "confirming":
                 yield Wait(SECONDS_TO_COMPARE)
                 yield from self._check_and_confirm(hand)
-            elif screen.instruction == "Scan again" and hand.scanned and not house.reads_in_shoe:
+            elif screen.instruction == SCAN_AGAIN and hand.scanned and not house.reads_in_shoe:
                 yield hand.showing(hand.scanned - 1)
                 yield pace(self._timing)
             elif bets_open and not (slips_early or (house.seals and hand.scanned < 4)):
@@ -204,10 +206,13 @@ class Dealer:
             yield from self._compare(hand)
 
     def _await_result(self, screen: Screen, hand: Hand) -> Steps:
-        yield _watch_for_change(screen)
-        now = self._look()
-        if hand.is_in_play(now) and now.phase == screen.phase and not now.incident:
-            hand.corrected = True  # there is no card timeout, and the dealer has tired of waiting
+        def has_moved_on(now: Screen) -> bool:
+            calls = now.incident is not None or now.instruction == SCAN_AGAIN
+            return calls or (now.phase, now.round_id) != (screen.phase, screen.round_id)
+
+        yield Watch(has_moved_on)
+        if not has_moved_on(self._look()):  # there is no card timeout
+            hand.corrected = True
             yield from self._compare(hand)
 
     def _compare(self, hand: Hand) -> Steps:
@@ -233,10 +238,7 @@ class Dealer:
             yield from self._command("cut")
 
     def _command(self, text: str) -> Steps:
-        if self._house.command_cards:
-            yield ShowCode("CMD-" + text.upper().replace(" ", "-"))
-        else:
-            yield Say(text)
+        yield self._house.command(text)
         yield Wait(0.5)
 
 

@@ -3,6 +3,9 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
+from simulators.actions import ShowCode
+from simulators.steps import Say
+
 
 @dataclass(frozen=True)
 class House:
@@ -30,3 +33,9 @@ class House:
     @property
     def reads_cutting_card(self) -> bool:
         return self.runs_hand or ("CUT" in self.codes and not self.reads_in_shoe)
+
+    def command(self, text: str) -> Say | ShowCode:
+        """How the dealer gives one."""
+        if self.command_cards:
+            return ShowCode("CMD-" + text.upper().replace(" ", "-"))
+        return Say(text)

@@ -1,0 +1,106 @@
+"""`demo` as a process: a broker, the tables, the floor monitor, and a subscriber that prints."""
+
+import secrets
+import sys
+import tempfile
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack
+from pathlib import Path
+
+from table_controller.mqtt.consumer import Consumer
+from table_controller.mqtt.embedded import EmbeddedBroker
+from table_controller.runtime.floor import Floor
+from table_controller.settings.loading import Layers
+from table_controller.simulation.house import house_of
+from table_controller.simulation.process import catch_stop_signals, note
+from table_controller.simulation.studio import (
+    VISITOR_SECONDS,
+    DemoTable,
+    Plan,
+    on_own_broker,
+    playing_table,
+    table_settings,
+)
+from table_controller.terminal import EventPrinter
+from table_controller.web.access import one_time_access
+
+POLL_SECONDS = 0.1
+ANY_CARD = "Any card will do."
+
+
+def run_demo(layers: Layers, plan: Plan) -> None:
+    asked_to_stop = catch_stop_signals()
+    wanted = [table_settings(layers, plan, index) for index in range(plan.tables)]
+    driver = house_of(wanted[0]).driver
+    if wanted[0].mqtt.url != "embedded":
+        note("The demo keeps to a broker of its own, so mqtt.url is not used.")
+
+    with ExitStack() as stack:
+        folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="table-demo-")))
+        key, key_file = secrets.token_hex(32), folder / "command.key"
+        key_file.touch(0o600)
+        key_file.write_text(key)
+        access, name, password = one_time_access()
+        url = stack.enter_context(EmbeddedBroker())
+        settings = [on_own_broker(each, url, key_file) for each in wanted]
+        consumer = stack.enter_context(
+            Consumer(url, prefix=settings[0].mqtt.prefix, from_start=True)
+        )
+        displays: dict[str, str] = {}
+        floor = Floor(
+            settings[0],
+            url,
+            folder,
+            access=access,
+            key=key.encode(),
+            displays=displays,
+            any_port=True,
+            speed=plan.speed,
+        )
+        stack.enter_context(floor)
+        tables = []
+        for index, each in enumerate(settings):
+            if asked_to_stop():
+                return
+            tables.append(stack.enter_context(playing_table(each, plan, index, folder, access)))
+            if display_url := tables[-1].display_url:
+                displays[each.table.id] = display_url
+
+        welcome = f"Open {floor.url} and sign in as {name} with the password {password}"
+        _introduce(plan, driver, welcome, f"{settings[0].mqtt.prefix}/+/events", url)
+        results = _follow(consumer, plan, tables, asked_to_stop, welcome)
+    note(f"The demo has ended after {results} result{'s' * (results != 1)}.")
+
+
+def _introduce(plan: Plan, driver: str, welcome: str, topic: str, broker_url: str) -> None:
+    tables = f"{plan.tables} simulated table{'s' * (plan.tables > 1)}"
+    note(f"\n    {welcome}\n")
+    note(f"{tables} with the {driver} driver, seed {plan.seed}. Ctrl-C stops the demo.")
+    note(f"What follows comes from {topic} on this PC's MQTT port {broker_url.split(':')[-1]}.\n")
+
+
+def _follow(
+    consumer: Consumer,
+    plan: Plan,
+    tables: Sequence[DemoTable],
+    asked_to_stop: Callable[[], bool],
+    welcome: str,
+) -> int:
+    """Prints events until it is time to stop, and returns the number of results."""
+    printer, results = EventPrinter(sys.stdout, show_table=plan.tables > 1), 0
+    while results != plan.rounds and not asked_to_stop():
+        for table in tables:
+            if table.staff.done():
+                table.staff.result()  # raises what the staff's thread did
+        message = consumer.receive(POLL_SECONDS)
+        if message and message.topic == "problem":
+            note(f"{message.table}: {message.body['reason']}")
+        elif message and message.topic == "events":
+            event = message.body
+            printer.show(event)
+            results += event["type"] == "round.result"
+            if event["type"] == "incident.opened" and plan.visitor_seconds:
+                hint = f" {ANY_CARD}" * (event["data"]["kind"] == "defective_barcode")
+                note(f"    Yours to settle, or in {VISITOR_SECONDS} s the manager does.{hint}")
+                note(f"    {welcome}")
+    return results

@@ -1,0 +1,123 @@
+"""Carries out the simulated staff's steps in real time, on a device with a real port."""
+
+import threading
+from collections.abc import Callable
+
+import msgspec
+
+from simulators.actions import Action, LineNoise, Replug, ShowCard, SimulatedDevice, Unplug
+from simulators.devices.registry import encoder
+from simulators.house import House
+from simulators.steps import Dealt, Garble, Say, Step, Steps, Wait, Watch
+from table_controller.table.documents import StateDocument
+
+# These are real seconds: a faster table clock does not make a busy PC answer sooner.
+ANSWER_SECONDS = 10.0
+NOISE_SECONDS = 0.3  # a driver may have nothing to say of noise
+
+
+class Stopped(Exception):
+    """The show is over: raised wherever the staff are waiting."""
+
+
+class Feed:
+    """The table's screen. One thread puts news on it, and the staff's thread waits for them."""
+
+    def __init__(self) -> None:
+        self.results = self.updates = 0
+        self.online = False
+        self._state = b""
+        self._stopped = False
+        self._changed = threading.Condition()
+
+    def tell(self, state: bytes = b"", results: int = 0, online: bool | None = None) -> None:
+        with self._changed:
+            self._state = state or self._state
+            self.updates += bool(state)
+            self.results += results
+            self.online = self.online if online is None else online
+            self._changed.notify_all()
+
+    def stop(self) -> None:
+        with self._changed:
+            self._stopped = True
+            self._changed.notify_all()
+
+    def look(self) -> StateDocument:
+        return msgspec.json.decode(self._state, type=StateDocument)
+
+    def is_listening(self) -> bool:
+        """The table runs, and has its card reader."""
+        return self.online and self.updates > 0 and any(self.look().devices.values())
+
+    def wait(self, until: Callable[[], object], seconds: float | None = None) -> bool:
+        with self._changed:
+            happened = self._changed.wait_for(lambda: self._stopped or until(), seconds)
+            if self._stopped:
+                raise Stopped
+            return bool(happened)
+
+
+class LiveStage:
+    def __init__(
+        self,
+        house: House,
+        feed: Feed,
+        device: SimulatedDevice,
+        order: Callable[[Say], object],
+        speed: float = 1.0,
+    ) -> None:
+        """`order` gives a command, and returns when the table has answered."""
+        self._house, self._feed, self._device = house, feed, device
+        self._order, self._speed = order, speed
+        self._plugged = True
+
+    def play(self, steps: Steps, rounds: int | None) -> None:
+        """Until there have been that many results, or the feed is stopped."""
+        feed = self._feed
+        feed.wait(feed.is_listening)
+        for step in steps:
+            feed.wait(lambda: feed.is_listening() or not self._plugged)
+            if rounds and isinstance(step, ShowCard) and feed.results == rounds - 1:
+                self._close_after_this_round()
+            self._take(step)
+            if rounds and isinstance(step, Dealt) and feed.results >= rounds:
+                return
+
+    def _close_after_this_round(self) -> None:
+        """Or the next would open by itself, and wait for cards that never come."""
+        screen = self._feed.look()
+        if self._plugged and screen.phase == "dealing" and "close" in screen.commands:
+            self._take(self._house.command("close"))
+
+    def _take(self, step: Step) -> None:
+        feed = self._feed
+        if isinstance(step, Wait):
+            feed.wait(lambda: False, step.seconds / self._speed)
+        elif isinstance(step, Watch):
+            seconds = max(step.seconds / self._speed, ANSWER_SECONDS)
+            feed.wait(lambda: step.until(feed.look()), seconds)
+        elif isinstance(step, Say):
+            updates = feed.updates
+            self._order(step)
+            feed.wait(lambda: feed.updates > updates, ANSWER_SECONDS)
+        elif isinstance(step, Garble):
+            self._perform(self._garbled(step))
+        elif not isinstance(step, Dealt):
+            self._perform(step)
+
+    def _perform(self, action: Action) -> None:
+        """Waits until the table has heard, or a slow PC would run twins together into a repeat."""
+        feed, updates = self._feed, self._feed.updates
+        is_heard = self._plugged or isinstance(action, Replug)
+        if isinstance(action, Unplug | Replug):
+            self._plugged = isinstance(action, Replug)
+        self._device.perform(action)
+        if is_heard:
+            seconds = NOISE_SECONDS if isinstance(action, LineNoise) else ANSWER_SECONDS
+            feed.wait(lambda: feed.updates > updates, seconds)
+
+    def _garbled(self, garble: Garble) -> Action:
+        if self._house.driver not in ("serial", "bee-tek"):
+            return garble.shown  # the others have a checksum, and send the card again
+        return LineNoise(garble.spoil(encoder(self._house.driver)(garble.shown)))

@@ -1,0 +1,133 @@
+"""The demo's tables: their settings, and for each a controller with its device and its staff."""
+
+import secrets
+from collections.abc import Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import NamedTuple, Self
+
+from simulators.dealer import Dealer
+from simulators.devices.registry import serve
+from simulators.mistakes import FOR_A_VISITOR, NO_FAULTS, Faults
+from simulators.steps import Say
+from table_controller.runtime.controller import Controller
+from table_controller.settings.loading import Layers, layer_of
+from table_controller.settings.model import Settings
+from table_controller.settings.network import KeySettings, MqttSettings
+from table_controller.simulation.house import device_options, house_of, simulated_device
+from table_controller.simulation.live import ANSWER_SECONDS, Feed, LiveStage
+from table_controller.table.handle import Request, Update
+from table_controller.web.access import Access
+
+USUAL_TABLES = 4
+VISITOR_SECONDS = 90  # real ones, at any speed
+# The first table's window is short, so that there is soon a result to see.
+TABLES = (("Speed", 4, "Mia"), ("Turbo", 7, "Jonas"), ("Salon", 10, "Amara"), ("Grand", 12, "Wei"))
+LIMITS = {"player": 5000, "banker": 5000, "banker_no_commission": 5000, "tie": 500}
+SLOWEST_ANSWER_SECONDS = 5
+
+
+class Plan(NamedTuple):
+    rounds: int | None
+    speed: float
+    seed: int
+    tables: int
+    faults: bool
+
+    @classmethod
+    def of(
+        cls, rounds: int | None, speed: float, seed: int | None, tables: int | None, faults: bool
+    ) -> Self:
+        seed = secrets.randbelow(10_000) if seed is None else seed
+        return cls(rounds, speed, seed, tables or (1 if rounds else USUAL_TABLES), faults)
+
+    def rounds_at(self, index: int) -> int | None:
+        return self.rounds and len(range(index, self.rounds, self.tables))
+
+    def faults_at(self, index: int) -> Faults:
+        if self.faults:
+            return Faults()
+        if self.rounds:
+            return NO_FAULTS
+        # About one incident for the visitor in 20 hands, and the first within a minute.
+        first = 3 if index == min(1, self.tables - 1) else None
+        return Faults(0.05, 0, FOR_A_VISITOR, surely_in_hand=first)
+
+    @property
+    def visitor_seconds(self) -> float:
+        return 0 if self.rounds else VISITOR_SECONDS * self.speed
+
+
+def table_settings(layers: Layers, plan: Plan, index: int) -> Settings:
+    """The user's own settings, over the demo's defaults."""
+    name, betting_seconds, _ = TABLES[index % len(TABLES)]
+    defaults: dict[str, object] = {
+        "table.name": f"{name} Baccarat {index + 1}",
+        "rounds.betting_seconds": betting_seconds,
+        "rounds.last_bets_seconds": min(5, betting_seconds // 2),
+        # On a fast clock 20 seconds pass sooner than a busy PC can read a card.
+        "rounds.card_timeout_seconds": min(3600, max(20, SLOWEST_ANSWER_SECONDS * plan.speed)),
+        "cards.idle_hours": 0,
+    }
+    if not any(key[0] == "bets" for key in layers.given()):
+        defaults["bets"] = {bet: {"min": 5, "max": most} for bet, most in LIMITS.items()}
+    settings = Layers(layer_of(defaults, "demo") | layers.file, {}, layers.arguments).settings()
+    table = settings.table
+    if plan.tables > 1:
+        stem = table.id[:60] if ("table", "id") in layers.given() else "table"
+        name = f"{table.name} {index + 1}" if ("table", "name") in layers.given() else table.name
+        table = table.model_copy(update={"id": f"{stem}-{index + 1}", "name": name})
+    return settings.model_copy(update={"table": table})
+
+
+def on_own_broker(settings: Settings, url: str, key_file: Path) -> Settings:
+    """Whatever a settings file says, no simulated result goes where real ones are paid."""
+    mqtt = MqttSettings(url=url, prefix=settings.mqtt.prefix, keepalive_seconds=30)
+    keys = {"demo": KeySettings(file=key_file, role="manager")}
+    return settings.model_copy(update={"mqtt": mqtt, "keys": keys})
+
+
+class DemoTable(NamedTuple):
+    display_url: str | None
+    staff: Future[None]
+
+
+@contextmanager
+def playing_table(
+    settings: Settings, plan: Plan, index: int, folder: Path, access: Access
+) -> Iterator[DemoTable]:
+    house, feed, rounds = house_of(settings), Feed(), plan.rounds_at(index)
+    name, reader = simulated_device(settings)
+    dealer_name = TABLES[index % len(TABLES)][2]
+
+    def hand_over(update: Update) -> None:
+        results = sum(b'"type":"round.result"' in event for event in update.events)
+        feed.tell(update.state, results, online=True)
+
+    def order(say: Say) -> None:
+        by = "simulated manager" if say.manager else dealer_name
+        controller.submit(Request(say.text, by, say.manager)).result(6 * ANSWER_SECONDS)
+
+    def work() -> None:
+        if rounds != 0:
+            order(Say(f"dealer {dealer_name}"))
+            seed = f"{plan.seed} table {index + 1}" if index else plan.seed
+            dealer = Dealer(house, feed.look, seed, plan.faults_at(index), plan.visitor_seconds)
+            LiveStage(house, feed, device, order, plan.speed).play(dealer.work(), rounds)
+
+    with closing(serve(house.driver, **device_options(settings))) as device:
+        devices = {name: reader.model_copy(update={"port": device.port})}
+        controller = Controller(
+            settings.model_copy(update={"devices": devices}),
+            folder / settings.table.id,
+            speed=plan.speed,
+            any_port=True,
+            access=access,
+        )
+        controller.listen(hand_over)
+        with controller, ThreadPoolExecutor(1, "simulated staff") as staff:
+            try:
+                yield DemoTable(controller.display_url, staff.submit(work))
+            finally:
+                feed.stop()
