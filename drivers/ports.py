@@ -2,6 +2,7 @@
 
 import errno
 import os
+import re
 import socket
 from contextlib import suppress
 from typing import Protocol
@@ -61,6 +62,8 @@ def check_url(url: str) -> None:
             "it has no port. Give one such as /dev/ttyACM0, COM3 or socket://HOST:4001"
         )
     try:
+        if re.fullmatch(r"[\w.-]+:\d+", url):
+            raise ValueError("it has no socket:// in front")
         parts = urlsplit(url)
         if parts.scheme in ("socket", "rfc2217") and not (parts.hostname and parts.port):
             raise ValueError("it needs a host and a port number")

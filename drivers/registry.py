@@ -62,9 +62,9 @@ def port_opener(config: DeviceConfig) -> Callable[[], "Port"]:
     check_url(config.port)
     baud = config.baud or PORT_DRIVERS[config.driver].usual_baud
     if config.driver == "keyboard":
-        from drivers.keyboard.event_port import open_keyboard
+        from drivers.keyboard.event_port import keyboard_opener
 
-        return partial(open_keyboard, config.port, baud)
+        return keyboard_opener(config.port, baud)
     return partial(SerialPort, config.port, baud)
 
 

@@ -1,8 +1,12 @@
 """A Linux input device, grabbed so that its codes reach no window."""
 
 import select
+from collections.abc import Callable
+from functools import partial
+from importlib.util import find_spec
 from pathlib import Path
 
+from drivers.device import SetupError
 from drivers.keyboard.keys import EVENT
 from drivers.parser import QUIET_SECONDS
 from drivers.ports import Port, SerialPort
@@ -10,12 +14,23 @@ from drivers.ports import Port, SerialPort
 INPUT_DEVICES = Path("/dev/input")
 
 
-def open_keyboard(port: str, baud: int) -> Port:
+def keyboard_opener(port: str, baud: int) -> Callable[[], Port]:
+    if _is_input_device(port) and find_spec("evdev") is None:
+        raise SetupError(
+            "reading an input device needs Linux and evdev: pip install evdev. Or set port to "
+            '"-", and let the scanner type at the console.'
+        )
+    return partial(_open, port, baud)
+
+
+def _open(port: str, baud: int) -> Port:
     """Key events can also come over a pty or TCP, as a simulated scanner's do."""
-    # Resolved at each attempt: a udev link is missing while its scanner sleeps.
-    if "://" not in port and Path(port).resolve().is_relative_to(INPUT_DEVICES):
-        return EventPort(port)
-    return SerialPort(port, baud)
+    # Asked at each attempt: a udev link is missing while its scanner sleeps.
+    return EventPort(port) if _is_input_device(port) else SerialPort(port, baud)
+
+
+def _is_input_device(port: str) -> bool:
+    return "://" not in port and Path(port).resolve().is_relative_to(INPUT_DEVICES)
 
 
 class EventPort:

@@ -41,9 +41,9 @@ def test_every_code_reads_back_in_its_place_at_true_size_with_quiet_zones(tmp_pa
     for page in (pages[0], pages[-1]):
         for code in pyzbar.decode(page):
             left, top, width, height = code.rect
-            module = width / (11 * len(code.data) + 30)  # zbar leaves out the last five
-            quiet = round(10 * module)
-            for start in (left - quiet - 2, round(left + width + 5 * module) + 2):
+            module = width / (11 * len(code.data) + 30)  # zbar trims 2.5 at each end
+            quiet, trimmed = round(10 * module), round(3 * module)
+            for start in (left - trimmed - quiet, left + width + trimmed):
                 assert page.crop((start, top, start + quiet, top + height)).getextrema()[0] > 200
 
 

@@ -99,6 +99,7 @@ def test_a_capture_gives_the_readings_of_the_live_stream(driver):
         (DeviceConfig("laser", "COM1"), "not a driver"),
         (DeviceConfig("serial"), "has no port"),
         (DeviceConfig("serial", "tcp://127.0.0.1:4001"), "written socket://"),
+        (DeviceConfig("serial", "127.0.0.1:4001"), "no socket:// in front"),
         (DeviceConfig("ssi", "socket://127.0.0.1"), "a host and a port number"),
     ],
 )

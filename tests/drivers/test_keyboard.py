@@ -5,7 +5,8 @@ from types import SimpleNamespace
 
 import pytest
 
-from drivers.keyboard.event_port import open_keyboard
+from drivers.device import SetupError
+from drivers.keyboard.event_port import keyboard_opener
 from drivers.keyboard.keys import EVENT
 from drivers.keyboard.layouts import LAYOUTS
 from drivers.readings import Scan
@@ -92,13 +93,19 @@ def test_an_input_device_is_grabbed_and_its_events_are_read(monkeypatch):
         fd=reading, read=read, grab=lambda: calls.append("grab"), close=lambda: os.close(reading)
     )
     monkeypatch.setattr("evdev.InputDevice", lambda path: calls.append(path) or device)
-    port = open_keyboard("/dev/input/event7", 9600)
+    port = keyboard_opener("/dev/input/event7", 9600)()
     assert port.read() == b""
     os.write(writing, keys("S 9 ENTER"))
     assert typed(port.read()) == ["s9"]
     assert calls == ["/dev/input/event7", "grab"]
     port.close()
     os.close(writing)
+
+
+def test_without_evdev_an_input_device_is_refused_with_the_remedy(monkeypatch):
+    monkeypatch.setitem(sys.modules, "evdev", None)
+    with pytest.raises(SetupError, match="pip install evdev"):
+        keyboard_opener("/dev/input/event7", 9600)
 
 
 def test_standard_input_is_read_to_its_end():
