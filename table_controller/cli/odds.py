@@ -55,7 +55,7 @@ def odds(
         document = {name: _as_json(bet, name in open_bets) for name, bet in bets.items()}
         print(json.dumps({"cards": cards, "round": next_round, "bets": document}, indent=2))
     else:
-        print(f"Round {next_round}, from {cards} cards of a {game.decks}-deck shoe\n")
+        print(f"Round {next_round}, from {cards} of {52 * game.decks} cards\n")
         print(f"{'Bet':22}{'Pays':>10}{'Wins':>10}{'Pushes':>10}{'Loses':>10}{'House edge':>12}")
         for name, bet in bets.items():
             print(_as_row(name, bet, view.limits_of(game)[name].pays, name in open_bets))

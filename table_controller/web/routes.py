@@ -87,8 +87,13 @@ async def checked_command(
 ) -> handle.Request:
     """`dealer` names whoever may give a dealer's commands from here without signing in."""
     order = await _read(request, Order)
-    by = visitor.name if visitor else dealer
-    if by is None:
+    if visitor and visitor.manager_seconds:
+        by = visitor.name
+    elif dealer:
+        by = dealer
+    elif visitor:
+        by = f"device of {visitor.name}"  # who signed it in, and has since left it to the dealer
+    else:
         raise HTTPException(401, "Sign in to use these buttons from this device.")
     try:
         name, argument = parse_command(order.command)

@@ -46,14 +46,20 @@ export async function give(target, command) {
 
 export const confirmed = (title, label, meaning, style = "primary", picture = null) =>
   dialog(title, (close) => [
-    el("div", { class: "question" }, picture, el("div", {}, el("h3", {}, `${label}?`), el("p", {}, meaning))),
+    el(
+      "div",
+      { class: "question" },
+      picture,
+      el("div", {}, el("h3", {}, `${label}?`), el("p", {}, meaning)),
+    ),
     button(`Confirm: ${label}`, () => close(true), `${style} wide`),
   ]);
 
 // A manager's command: sign in if need be, choose a card if it takes one, confirm.
-export async function remedy(target, name, argument = "") {
+export async function remedy(target, name) {
   if (!isManager() && !(await signIn())) return false;
-  let [label, meaning] = Object.hasOwn(REMEDIES, name) ? REMEDIES[name] : [name, ""];
+  let [label, meaning] = REMEDIES[name];
+  let argument = name === "void" ? target.round_id : "";
   let picture = null;
   if (name === "enter") {
     argument = await chooseCard(target);
@@ -68,6 +74,17 @@ export async function remedy(target, name, argument = "") {
   return accepted;
 }
 
+// What settles a table's incident. An overdraw may also call its result into question.
+export const remediesOf = ({ incident, winner }) =>
+  incident.kind === "overdraw" && winner ? [...incident.commands, "void"] : incident.commands;
+
+// An incident's message, with its `commands` called what their buttons are called.
+export const advice = (message) =>
+  message.split("`").map((part, index) => {
+    const name = [part, part.split(" ")[0]].find((each) => Object.hasOwn(REMEDIES, each));
+    return index % 2 ? el("strong", {}, name ? REMEDIES[name][0] : part) : part;
+  });
+
 export const remedyButtons = (target, names, choose = remedy) =>
   names
     .filter((name) => Object.hasOwn(REMEDIES, name))
@@ -79,7 +96,8 @@ function chooseCard(target) {
   const onload = (event) => (event.target.hidden = false);
   const alt = "The card, as the camera saw it";
   return dialog(`${target.title}: which card is it?`, (close) => [
-    target.picture && el("img", { src: `${target.picture}?${Date.now()}`, alt, hidden: true, onload }),
+    target.picture &&
+      el("img", { src: `${target.picture}?${Date.now()}`, alt, hidden: true, onload }),
     el(
       "div",
       { class: "deck" },

@@ -1,7 +1,15 @@
 // The dealer display: one large instruction, both hands, and the dealer's buttons.
 
 import { showHands } from "./cards.js";
-import { confirmed, give, remedy, remedyButtons, targetOf } from "./commands.js";
+import {
+  advice,
+  remediesOf,
+  confirmed,
+  give,
+  remedy,
+  remedyButtons,
+  targetOf,
+} from "./commands.js";
 import { $, button, dialog, el, redraw, setText, toast } from "./dom.js";
 import { followPage, secondsToBet, whileVisible, withClock } from "./live.js";
 import { refreshSession, showSessionIn } from "./session.js";
@@ -27,6 +35,8 @@ const BUTTONS = {
 // These keep their places, so that a hand finds them without looking.
 const ALWAYS_SHOWN = ["confirm", "rescan", "defective", "cut", "pause"];
 const UNDER_MORE = ["shoe", "shoe new-cards", "close", "open", "dropped", "dealer", "video-lost"];
+// Rounds go by while a dialog is open, and these mean the same in the next one.
+const IN_ANY_ROUND = ["cut", "close", "dropped", "dealer", "video-lost"];
 const REJECTIONS = {
   no_read: "Not read",
   unknown_code: "Not a card of this table",
@@ -50,7 +60,8 @@ function show() {
   const instruction = fault ? "STOP DEALING" : state.instruction;
   $("#banner").dataset.mood = moodOf(view);
   $("#banner").dataset.long = instruction.length > 24;
-  setText($("#phase"), fault || state.incident ? "Table held" : phaseOf(state));
+  const phase = fault || state.incident ? "Table held" : phaseOf(state);
+  setText($("#phase"), phase.toLowerCase() === instruction.toLowerCase() ? "" : phase);
   setText($("#instruction"), instruction);
   showHands($("#hands"), state);
   showReminders(state);
@@ -62,8 +73,10 @@ function show() {
 
 function moodOf({ state, fault }) {
   if (fault || state.incident) return "held";
-  if (state.phase === "dealing") return state.next;
-  if (state.phase === "shuffling" && state.card_change_due) return "confirming";
+  if (state.phase === "dealing" && state.next) {
+    return state.instruction.toLowerCase().includes(state.next) ? state.next : "notice";
+  }
+  if (state.phase === "shuffling" && state.card_change_due) return "notice";
   return state.phase;
 }
 
@@ -79,13 +92,14 @@ function showReminders({ last_hand, card_change_due, instruction }) {
   redraw($("#reminders"), reminders, () => reminders.map((text) => el("p", {}, text)));
 }
 
-function showIncident({ state: { incident }, fault }, target) {
+function showIncident({ state, fault }, target) {
+  const { incident } = state;
   $("#incident").hidden = !(incident || fault);
-  redraw($("#incident"), [incident, fault, target], () => {
+  redraw($("#incident"), [incident, state.winner, fault, target], () => {
     if (fault || !incident) return el("p", {}, fault);
-    const remedies = incident.commands.filter((name) => !(name in BUTTONS));
+    const remedies = remediesOf(state).filter((name) => !(name in BUTTONS));
     return [
-      el("p", {}, el("b", {}, `${sentence(incident.kind)}. `), incident.message),
+      el("p", {}, el("b", {}, `${sentence(incident.kind)}. `), advice(incident.message)),
       el("div", {}, el("span", {}, "Manager"), remedyButtons(target, remedies)),
     ];
   });
@@ -93,14 +107,26 @@ function showIncident({ state: { incident }, fault }, target) {
 
 function showButtons({ commands, phase }, target) {
   const commandButton = (name, onclick) =>
-    el("button", { disabled: !commands.includes(name), "data-command": name, onclick }, BUTTONS[name][0]);
+    el(
+      "button",
+      { disabled: !commands.includes(name), "data-command": name, onclick },
+      BUTTONS[name][0],
+    );
   const starts = { closed: ["open"], shuffling: ["shoe", "shoe new-cards"] }[phase] ?? [];
   const goOn = starts.find((name) => commands.includes(name)) ?? "round";
   const more = async () => {
     const chosen = await dialog("More commands", (close) => [
-      el("div", { class: "choices" }, UNDER_MORE.map((name) => commandButton(name, () => close(name)))),
+      el(
+        "div",
+        { class: "choices" },
+        UNDER_MORE.map((name) => commandButton(name, () => close(name))),
+      ),
       el("h3", {}, "Manager"),
-      el("div", { class: "choices" }, remedyButtons(target, ["undo", "cancel", "end-shoe"], (_, name) => close(name))),
+      el(
+        "div",
+        { class: "choices" },
+        remedyButtons(target, ["undo", "cancel", "end-shoe"], (_, name) => close(name)),
+      ),
     ]);
     if (chosen) await (chosen in BUTTONS ? press(target, chosen) : remedy(target, chosen));
   };
@@ -115,15 +141,17 @@ async function press(target, name) {
   if (meaning && !(await confirmed(target.title, label, meaning))) return;
   const ask = { dropped: askCount, dealer: askDealer }[name];
   const argument = ask ? await ask() : "";
-  // Rounds go by while a dialog is open, and only these commands are about one round's cards.
-  const aboutRound = ["round", "confirm", "rescan", "defective"].includes(name);
-  const now = aboutRound ? target : targetOf(target.url, view.state);
+  const now = IN_ANY_ROUND.includes(name) ? targetOf(target.url, view.state) : target;
   if (argument !== null) await give(now, `${name} ${argument}`.trim());
 }
 
 const askCount = () =>
   dialog("How many more cards fell to the floor?", (close) =>
-    el("div", { class: "choices" }, [1, 2, 3, 4, 5, 6].map((count) => button(count, () => close(count)))),
+    el(
+      "div",
+      { class: "choices" },
+      [1, 2, 3, 4, 5, 6].map((count) => button(count, () => close(count))),
+    ),
   );
 
 const askDealer = () =>

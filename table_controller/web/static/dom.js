@@ -48,7 +48,12 @@ export function dialog(title, build) {
     const node = el(
       "dialog",
       { "aria-label": title, onclose: () => close(null) },
-      el("header", {}, el("h2", {}, title), button("Back", () => close(null), "quiet")),
+      el(
+        "header",
+        {},
+        el("h2", {}, title),
+        button("Back", () => close(null), "quiet"),
+      ),
       build(close),
     );
     document.body.append(node);

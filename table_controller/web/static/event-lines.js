@@ -11,18 +11,21 @@ const LINES = {
   "shoe.ended": (data) => `Shoe ${data.shoe} ended: ${plain(data.reason)}`,
   "shoe.burned": (data) => `Burn: ${cardName(data.card)} and ${data.count} more`,
   "shoe.cut_card": (data) => `Cutting card: round ${data.last_round} is the last`,
-  "round.opened": (data) => `Round ${data.round} opened${data.dealer ? `, dealer ${data.dealer}` : ""}`,
+  "round.opened": (data) =>
+    `Round ${data.round} opened${data.dealer ? `, dealer ${data.dealer}` : ""}`,
   "round.last_bets": () => "Last bets",
   "round.bets_closed": () => "Bets closed",
   "card.dealt": (data) =>
     `${cardName(data.card)} to ${sentence(data.hand)}${data.entered_by ? `, entered by ${data.entered_by}` : ""}`,
   "card.withdrawn": (data) => `${sentence(data.hand)}’s card ${data.position} taken back`,
-  "round.result": (data) => `${WINS[data.winner]}: Player ${data.player.total}, Banker ${data.banker.total}`,
+  "round.result": (data) =>
+    `${WINS[data.winner]}: Player ${data.player.total}, Banker ${data.banker.total}`,
   "round.cancelled": (data) => `Round ${data.round} cancelled by ${data.by}: ${plain(data.reason)}`,
   "round.voided": (data) => `Round ${data.round} of shoe ${data.shoe} voided by ${data.by}`,
-  "incident.opened": (data) => `${sentence(data.kind)}. ${data.message}`,
+  "incident.opened": (data) => `${sentence(data.kind)}. ${data.message.replaceAll("`", "")}`,
   "incident.closed": (data) => `${sentence(data.kind)} closed by ${data.by}: ${data.resolution}`,
-  "scan.rejected": (data) => `Scan rejected: ${plain(data.reason)}${data.device ? ` (${data.device})` : ""}`,
+  "scan.rejected": (data) =>
+    `Scan rejected: ${plain(data.reason)}${data.device ? ` (${data.device})` : ""}`,
   "cards.dropped": (data) => `Cards on the floor: ${data.count}`,
   "cards.change_due": (data) => `New cards are due: ${CHANGE_REASONS[data.reason]}`,
   "dealer.changed": (data) => `Dealer ${data.dealer} takes over`,

@@ -61,7 +61,7 @@ function place(section, wanted) {
 
 // New trouble sounds at once, and then again and again until it is over or silenced.
 function soundAlarm(again = false) {
-  const troubles = [...tiles].map(([id, { trouble }]) => trouble && `${id} ${trouble.key}`);
+  const troubles = [...tiles].map(([id, tile]) => tile.alarming && `${id} ${tile.trouble.key}`);
   const present = [...troubles, blind].filter(Boolean);
   silenced = new Set(present.filter((key) => silenced.has(key)));
   const ringing = present.filter((key) => !silenced.has(key));
@@ -86,7 +86,12 @@ async function findRound() {
   const wanted = await dialog("Find a round", (close) => {
     const options = ids.map((id) => el("option", { value: id }, nameOf(id)));
     const table = el("select", { required: true, autofocus: true }, options);
-    const time = el("input", { type: "datetime-local", required: true, step: 1, value: localTime(Date.now()) });
+    const time = el("input", {
+      type: "datetime-local",
+      required: true,
+      step: 1,
+      value: localTime(Date.now()),
+    });
     const onsubmit = (event) => {
       event.preventDefault();
       close({ id: table.value, at: new Date(time.value).getTime() });

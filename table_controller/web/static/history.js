@@ -9,15 +9,25 @@ import { smallHand } from "./tile.js";
 import { WINS, localTime, placeOf, sentence, zoneName } from "./words.js";
 
 const MAX_FOLLOWED = 200; // rounds that a list left open all shift keeps
+const HALF_A_PAGE = 25;
 const NEAR_MS = 5 * 60000;
 
 export class RoundList {
   constructor(id, name) {
     Object.assign(this, { name, url: `/tables/${id}`, rounds: new Map(), rows: new Map() });
-    this.time = el("input", { type: "datetime-local", step: 1, required: true, "aria-label": `Time (${zoneName})` });
+    this.time = el("input", {
+      type: "datetime-local",
+      step: 1,
+      required: true,
+      "aria-label": `Time (${zoneName})`,
+    });
     this.note = el("p", { class: "dim" });
     this.list = el("div", { class: "rounds" });
-    this.earlier = button("Earlier rounds", () => this.load(`?before=${this.oldest()}`), "quiet");
+    this.earlier = button(
+      "Earlier rounds",
+      () => this.load(`?before=${this.oldest() + 1}`),
+      "quiet",
+    );
     const onsubmit = (event) => {
       event.preventDefault();
       this.start(new Date(this.time.value).getTime());
@@ -25,7 +35,13 @@ export class RoundList {
     this.node = el(
       "section",
       { class: "history" },
-      el("form", { onsubmit }, this.time, el("button", {}, "Search"), button("Latest", () => this.start(null), "quiet")),
+      el(
+        "form",
+        { onsubmit },
+        this.time,
+        el("button", {}, "Search"),
+        button("Latest", () => this.start(null), "quiet"),
+      ),
       this.note,
       el("div", { class: "scrolls" }, this.list, this.earlier),
     );
@@ -53,15 +69,21 @@ export class RoundList {
   async load(query, trim = false) {
     const { rounds } = this;
     const limit = Math.max(MAX_FOLLOWED, rounds.size);
-    const found = await call("GET", `${this.url}/rounds${query}`).catch((error) => toast(error.message, "bad"));
+    const found = await call("GET", `${this.url}/rounds${query}`).catch((error) =>
+      toast(error.message, "bad"),
+    );
     if (!found || rounds !== this.rounds) return; // another search has begun
+    // After a long outage the latest page may not reach back to what is listed.
+    if (trim && !found.some((round) => rounds.has(round.round_id))) rounds.clear();
     for (const round of found) rounds.set(round.round_id, round);
-    const newestFirst = [...rounds.values()].sort((a, b) => b.opened - a.opened || b.shoe - a.shoe || b.round - a.round);
+    const newestFirst = [...rounds.values()].sort(
+      (a, b) => b.opened - a.opened || b.shoe - a.shoe || b.round - a.round,
+    );
     for (const { round_id } of trim ? newestFirst.splice(limit) : []) {
       rounds.delete(round_id);
       this.rows.delete(round_id);
     }
-    this.earlier.hidden = found.length === 0;
+    this.earlier.hidden = found.length < HALF_A_PAGE;
     this.draw(newestFirst);
   }
 
@@ -74,7 +96,8 @@ export class RoundList {
     const { at } = this;
     const away = (round) => Math.max(0, round.opened - at, at - (round.ended ?? round.opened));
     const inPlay = at === null ? null : rounds.find((round) => round.opened <= at);
-    const nearest = at === null ? null : [inPlay, ...rounds].find((round) => round && away(round) < NEAR_MS);
+    const nearest =
+      at === null ? null : [inPlay, ...rounds].find((round) => round && away(round) < NEAR_MS);
     const dayOf = (round) => localTime(round.opened).slice(0, 10);
     const today = localTime(Date.now()).slice(0, 10);
     const nodes = rounds.flatMap((round, index) => {
@@ -84,7 +107,8 @@ export class RoundList {
       return newDay ? [el("h4", {}, dayOf(round) === today ? "Today" : dayOf(round)), row] : [row];
     });
     this.list.replaceChildren(...nodes);
-    const none = at === null ? "No round is on record yet." : "No round within five minutes of that time.";
+    const none =
+      at === null ? "No round is on record yet." : "No round within five minutes of that time.";
     this.note.textContent = `Times are in ${zoneName}. ${(at === null ? rounds[0] : nearest) ? "" : none}`;
   }
 
@@ -93,18 +117,29 @@ export class RoundList {
     const facts = JSON.stringify(round);
     const known = this.rows.get(round.round_id);
     if (known?.facts === facts) return known.row;
-    const verdict = { result: WINS[round.winner], open: "No result yet" }[round.outcome] ?? sentence(round.outcome);
+    const verdict =
+      { result: WINS[round.winner], open: "No result yet" }[round.outcome] ??
+      sentence(round.outcome);
     const body = el("div");
     const row = el(
       "details",
-      { open: known?.row.open, "data-outcome": round.outcome, ontoggle: () => row.open && this.explain(round, body) },
+      {
+        open: known?.row.open,
+        "data-outcome": round.outcome,
+        ontoggle: () => row.open && this.explain(round, body),
+      },
       el(
         "summary",
         {},
         el("time", {}, localTime(round.opened).slice(11)),
-        el("span", { title: placeOf(round) }, `${round.shoe} · ${round.round}`),
+        el("span", { title: placeOf(round) }, `S${round.shoe} R${round.round}`),
         SIDES.map((side) => (round[side] ? smallHand(side, round[side]) : el("span"))),
-        el("b", { class: round.outcome === "result" ? round.winner : "odd" }, verdict, round.incident && " ⚠"),
+        el(
+          "b",
+          { class: round.outcome === "result" ? round.winner : "odd" },
+          verdict,
+          round.incident && " ⚠",
+        ),
       ),
       body,
     );
@@ -115,12 +150,20 @@ export class RoundList {
   async explain(round, body) {
     const { round_id } = round;
     const query = new URLSearchParams({ round_id });
-    const events = await call("GET", `${this.url}/events?${query}`).catch((error) => toast(error.message, "bad"));
+    const events = await call("GET", `${this.url}/events?${query}`).catch((error) =>
+      toast(error.message, "bad"),
+    );
     const title = `${this.name} · ${placeOf(round)} · ${WINS[round.winner]}`;
-    const target = { url: `${this.url}/command`, title, round_id: null, incident: null };
-    const voidIt = round.outcome === "result" && button("Void result", () => remedy(target, "void", round_id), "danger");
+    const target = { url: `${this.url}/command`, title, round_id, incident: null };
+    const voidIt =
+      round.outcome === "result" && button("Void result", () => remedy(target, "void"), "danger");
     body.replaceChildren(
-      el("p", { class: "line" }, el("span", {}, placeOf(round), " · ", el("code", {}, round_id)), voidIt),
+      el(
+        "p",
+        { class: "line" },
+        el("span", {}, placeOf(round), " · ", el("code", {}, round_id)),
+        voidIt,
+      ),
       el("ol", { class: "events" }, (events ?? []).map(eventLine)),
     );
   }

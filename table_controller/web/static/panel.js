@@ -1,6 +1,6 @@
 // The side panel of one table: the manager's commands, its history and its live events.
 
-import { remedy, remedyButtons } from "./commands.js";
+import { advice, remediesOf, remedy, remedyButtons } from "./commands.js";
 import { $, button, el, redraw, setText } from "./dom.js";
 import { eventLine } from "./event-lines.js";
 import { RoundList } from "./history.js";
@@ -19,9 +19,20 @@ export function openPanel(id, view, at = null) {
   const name = view?.state?.name ?? id;
   const rounds = new RoundList(id, name);
   const [place, actions] = [el("span", { class: "dim" }), el("div", { class: "actions" })];
-  const [feed, behind] = [el("ol", { class: "events scrolls", id: "feed" }), el("span", { class: "odd" })];
+  const [feed, behind] = [
+    el("ol", { class: "events scrolls", id: "feed" }),
+    el("span", { class: "odd" }),
+  ];
   $("#panel").replaceChildren(
-    el("header", {}, el("h2", {}, name), place, el("span", { class: "spacer" }), view && linksOf(view), button("Close", closePanel, "quiet")),
+    el(
+      "header",
+      {},
+      el("h2", {}, name),
+      place,
+      el("span", { class: "spacer" }),
+      view && linksOf(view),
+      button("Close", closePanel, "quiet"),
+    ),
     actions,
     el("h3", {}, "History ", behind),
     rounds.node,
@@ -36,7 +47,8 @@ export function openPanel(id, view, at = null) {
     events(events) {
       feed.prepend(...events.map(eventLine).reverse());
       while (feed.children.length > FEED_LINES) feed.lastChild.remove();
-      for (const { type, data } of events) if (type === "round.voided") rounds.markVoided(data.round_id);
+      for (const { type, data } of events)
+        if (type === "round.voided") rounds.markVoided(data.round_id);
       if (events.some(({ type }) => CHANGES_A_ROUND.test(type))) rounds.refresh();
     },
   });
@@ -48,15 +60,17 @@ export function updatePanel(view) {
   if (shown?.id !== view.id || !view.state) return;
   const { incident, phase } = view.state;
   const inPlay = ["betting", "last_bets", "dealing", "confirming"].includes(phase);
-  const usual = incident?.commands ?? ["pause", inPlay ? "cancel" : "end-shoe"];
+  const usual = incident ? remediesOf(view.state) : ["pause", inPlay ? "cancel" : "end-shoe"];
   const cardsOut = ["dealing", "confirming"].includes(phase);
-  const names = view.status === "online" ? [...new Set([...usual, ...(cardsOut ? ["undo"] : [])])] : [];
+  const names =
+    view.status === "online" ? [...new Set([...usual, ...(cardsOut ? ["undo"] : [])])] : [];
   const target = targetFor(view);
   // A pause means the table, whichever round it has reached by the time it is confirmed.
-  const choose = (_, name) => remedy(name === "pause" ? { ...target, round_id: null } : target, name);
+  const choose = (_, name) =>
+    remedy(name === "pause" ? { ...target, round_id: null } : target, name);
   setText(shown.place, placeOf(view.state));
   redraw(shown.actions, [names, target], () => [
-    incident && el("p", { class: "odd" }, incident.message),
+    incident && el("p", { class: "odd" }, advice(incident.message)),
     remedyButtons(target, names, choose),
   ]);
 }

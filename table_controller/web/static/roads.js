@@ -9,8 +9,7 @@ const LETTERS = { player: "P", banker: "B", tie: "T" };
 
 const label = (text, style) => svg("text", { class: style }, String(text));
 const stroke = (style) => svg("path", { class: style, d: "M-6.5 6.5L6.5 -6.5" });
-const ring = (red) =>
-  svg("circle", { class: red ? "ring red" : "ring blue", r: red ? 6.4 : 7.4 });
+const ring = (red) => svg("circle", { class: red ? "ring red" : "ring blue", r: red ? 6.4 : 7.4 });
 
 const pairs = (cell) => [
   cell.banker_pair && svg("circle", { class: "pair red", cx: -6, cy: -6, r: 2.7 }),
@@ -25,14 +24,15 @@ export const SHAPES = {
     pairs(cell),
   ],
   big_road: (cell) => [
-    cell.winner && ring(cell.winner === "banker"),
+    cell.winner && svg("circle", { class: `lettered ${cell.winner}`, r: 7.4 }),
     cell.ties > 0 && stroke("tie-stroke"),
     cell.winner && label(LETTERS[cell.winner], `in-ring ${cell.winner}`),
     cell.ties > 1 && label(cell.ties, "tie-count"),
     pairs(cell),
   ],
   big_eye_boy: (mark) => ring(mark.colour === "red"),
-  small_road: ({ colour }) => svg("circle", { class: `dot ${colour}`, r: colour === "red" ? 8.4 : 6 }),
+  small_road: ({ colour }) =>
+    svg("circle", { class: `dot ${colour}`, r: colour === "red" ? 8.4 : 6 }),
   cockroach: (mark) => stroke(`slash ${mark.colour}`),
   miniature: (cell) => [
     cell.winner && ring(cell.winner === "banker"),
@@ -67,11 +67,12 @@ export function showRoad(frame, cells, shape, asked) {
   const size = frame.clientHeight / ROWS;
   if (!size) return;
   const all = asked ? [...cells, asked] : cells;
-  const columns = Math.max(Math.ceil(frame.clientWidth / size), columnsOf(all) + 1);
+  const inView = Math.round(frame.clientWidth / size);
+  const hidden = Math.max(0, columnsOf(all) + 1 - inView);
+  const columns = hidden + Math.ceil(frame.clientWidth / size);
   const picture = drawRoad(cells, shape, { columns, asked });
   picture.setAttribute("width", columns * size);
   frame.replaceChildren(picture);
-  const hidden = Math.max(0, Math.ceil(columnsOf(all) + 1 - frame.clientWidth / size));
   frame.scrollLeft = Math.min(hidden, all.at(-1)?.column ?? 0) * size;
 }
 

@@ -26,7 +26,9 @@ function showTable() {
   setText($("#name"), state.name);
   setText($("#place"), placeOf(state) + (state.last_hand ? " · Last hand" : ""));
   setText($("#phase"), notice ?? phaseOf(state));
-  $("#status").dataset.mood = notice ? "notice" : (state.phase === "result" && state.winner) || state.phase;
+  $("#status").dataset.mood = notice
+    ? "notice"
+    : (state.phase === "result" && state.winner) || state.phase;
   showHands($("#hands"), state);
   redraw($("#bets"), [state.limits, state.bets], () =>
     Object.entries(state.limits).map(([name, bet]) => betRow(name, bet, state.bets.includes(name))),
@@ -52,7 +54,7 @@ function betRow(name, { pays, min, max }, open) {
     "tr",
     { class: open ? null : "closed", "data-bet": name },
     el("th", {}, titleOf(name)),
-    el("td", {}, pays.win ? `${pays.win}:1` : `to ${best}:1`),
+    el("td", {}, pays.win ? `${pays.win}:1` : `≤ ${best}:1`),
     el("td", {}, open ? limits : "Closed"),
   );
 }
@@ -63,7 +65,9 @@ function smallPrint({ limits, both_sides }) {
   const titlesByOdds = new Map();
   for (const [name, { pays }] of Object.entries(limits)) {
     const ways = Object.entries(pays).filter(([way]) => way !== "win");
-    const odds = ways.map(([way, gain]) => `${wayOf(way)} ${gain}:1`.replaceAll(" ", "\u00a0")).join(", ");
+    const odds = ways
+      .map(([way, gain]) => `${wayOf(way)} pays ${gain}:1`.replaceAll(" ", "\u00a0"))
+      .join(", ");
     if (odds) titlesByOdds.set(odds, [...(titlesByOdds.get(odds) ?? []), titleOf(name)]);
   }
   const lines = [...titlesByOdds].map(([odds, titles]) => `${titles.join(", ")}: ${odds}.`);
@@ -79,7 +83,12 @@ function showRoads() {
   }
   redraw($("#counts"), roads.counts, () =>
     Object.entries(roads.counts).map(([name, count]) =>
-      el("div", { class: name.split("_")[0], "data-count": name }, el("dt", {}, titleOf(name)), el("dd", {}, count)),
+      el(
+        "div",
+        { class: name.split("_")[0], "data-count": name },
+        el("dt", {}, titleOf(name)),
+        el("dd", {}, count),
+      ),
     ),
   );
   redraw($("#asks"), [roads.ask, asking], () => SIDES.map(askButton));
@@ -88,9 +97,17 @@ function showRoads() {
 const askButton = (side) =>
   el(
     "button",
-    { class: side, "aria-pressed": String(asking === side), onclick: () => ask(asking === side ? null : side) },
+    {
+      class: side,
+      "aria-pressed": String(asking === side),
+      onclick: () => ask(asking === side ? null : side),
+    },
     `Ask ${sentence(side)}`,
-    el("span", {}, DERIVED.map((road) => markIcon(road, roads.ask[side][road]))),
+    el(
+      "span",
+      {},
+      DERIVED.map((road) => markIcon(road, roads.ask[side][road])),
+    ),
   );
 
 function ask(side) {
@@ -115,7 +132,11 @@ function offerChoice(name, values, apply) {
   show();
 }
 
-offerChoice("theme", ["dark", "light"], () => (document.documentElement.dataset.theme = choices.get("theme") ?? "dark"));
+offerChoice(
+  "theme",
+  ["dark", "light"],
+  () => (document.documentElement.dataset.theme = choices.get("theme") ?? "dark"),
+);
 offerChoice("beads", ["letters", "totals"], showRoads);
 const resizes = new ResizeObserver(showRoads);
 for (const road of ROADS) resizes.observe($(`#${road} > div`));

@@ -4,9 +4,23 @@ const audio = new AudioContext();
 
 // Each note is [hertz, seconds].
 const TUNES = {
-  rejected: { wave: "sawtooth", notes: [[196, 0.16], [147, 0.3]] },
+  rejected: {
+    wave: "sawtooth",
+    notes: [
+      [196, 0.16],
+      [147, 0.3],
+    ],
+  },
   repeat: { wave: "sine", notes: [[440, 0.08]] },
-  alarm: { wave: "square", notes: [[880, 0.18], [660, 0.18], [880, 0.18], [660, 0.18]] },
+  alarm: {
+    wave: "square",
+    notes: [
+      [880, 0.18],
+      [660, 0.18],
+      [880, 0.18],
+      [660, 0.18],
+    ],
+  },
 };
 
 export function play(tune) {

@@ -1,0 +1,36 @@
+"""How long the odds of all ten bets take, and the roads of a whole shoe, once started."""
+
+import argparse
+import json
+import random
+import statistics
+import timeit
+
+import msgspec
+
+from table_controller.game.bets import BETS
+from table_controller.game.odds import bet_odds, fresh_shoe
+from table_controller.game.roads import ShoeResult, roads_document
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--repeats", type=int, default=50)
+    repeats = parser.parse_args().repeats
+    chance, pays = random.Random(1), {name: bet.pays for name, bet in BETS.items()}
+    dealt = {card: chance.randrange(9) for card in fresh_shoe(8)}
+    results = [ShoeResult(chance.choice(("player", "banker")), 7, False, False) for _ in range(80)]
+    plain = msgspec.to_builtins(roads_document(1, results))
+    jobs = {
+        "odds, fresh shoe": lambda: bet_odds(fresh_shoe(8), pays),
+        "odds, half a shoe": lambda: bet_odds(dealt, pays),
+        "roads of 80 rounds": lambda: roads_document(1, results),
+        "json.dumps of those roads": lambda: json.dumps(plain),
+    }
+    for name, job in jobs.items():
+        median = statistics.median(timeit.repeat(job, number=1, repeat=repeats))
+        print(f"{name:28}{median * 1000:8.2f} ms")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,119 @@
+"""Takes the pictures of the screens: python -m benchmarks.screenshots FOLDER [--all]
+
+With --all it takes every screen on a wall and on a tablet, in more of their states.
+"""
+
+import argparse
+import io
+import tempfile
+from contextlib import ExitStack
+from pathlib import Path
+
+from PIL import Image
+
+from table_controller.runtime.floor import Floor
+from table_controller.web.access import one_time_access
+from table_controller.web.display import serve_display
+from tests.support.broker import Mosquitto, Subscriber, wait_until
+from tests.support.screens import BareTable, chromium, now_ms
+
+SIZES = {"": (1920, 1080), "-tablet": (1024, 768), "-upright": (820, 1180)}
+NAMES = ("Turbo A", "Turbo B", "Turbo C", "Turbo D", "Turbo E", "Classic 1", "Classic 2")
+NAMES += ("Salon Privé", "Jade Room", "Lotus", "Dragon Hall", "Golden Gate")
+LIMITS = {"player": 25000, "banker": 25000, "banker_no_commission": 25000, "tie": 2500}
+LIMITS |= dict.fromkeys(("player_pair", "banker_pair", "either_pair"), 1000)
+LIMITS |= dict.fromkeys(("perfect_pair", "player_bonus", "banker_bonus"), 500)
+
+
+def studio(publish, caught_up):
+    """Tables at different moments of a round, two of them in trouble."""
+    tables = []
+    for number, name in enumerate(NAMES):
+        values = {"table.id": f"table-{number + 1}", "table.name": name}
+        values |= {"cards.change_hours": 24 - 1.9 * number, "web.listen": 0}
+        for bet, most in LIMITS.items():
+            values |= {f"bets.{bet}.min": 10 if most > 2500 else 1, f"bets.{bet}.max": most}
+        rounds = 58 - (number * 17) % 41
+        table = BareTable(values, now=now_ms() - rounds * 19_400 - 50_000)
+        table.publish_with(publish)
+        table.command("dealer Mei")
+        table.play_at_random(rounds, seed=number + 32)
+        if number in (0, 1, 6):
+            table.close_bets()
+            table.scan(*(still_in_shoe(table, rank) for rank in "4KA5"))
+        elif number in (2, 4, 7, 9):
+            table.wait(3 + number)
+        caught_up(table)
+        tables.append(table)
+    tables[1].scan("NR", "NR", "NR")
+    publish("studio/v1/table-7/status", b'{"status": "lost"}', True)
+    return tables
+
+
+def still_in_shoe(table, rank):
+    return max((rank + suit for suit in "HSCD"), key=table.machine.cards_left().get)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("--all", action="store_true")
+    options = parser.parse_args()
+    options.folder.mkdir(parents=True, exist_ok=True)
+    access, name, password = one_time_access("ana")
+    still = {"access": access, "speed": 0.001}  # the countdowns wait for the camera
+    with ExitStack() as stack:
+        scratch = Path(stack.enter_context(tempfile.TemporaryDirectory()))
+        broker = stack.enter_context(Mosquitto(scratch))
+        wire = stack.enter_context(Subscriber(broker.url, "none"))
+        settings = BareTable({"web.floor": 0}).settings
+        floor = stack.enter_context(Floor(settings, broker.url, scratch, **still))
+        page = stack.enter_context(chromium()).new_page()
+        page.on("pageerror", lambda error: print("page error:", error))
+        page.on("console", lambda message: print("console:", message.text))
+
+        def caught_up(table):
+            url, round_id = f"{floor.url}/tables/{table.id}/rounds", table.state.round_id
+            wait_until(lambda: round_id in page.request.get(url).text())
+
+        tables = studio(wire.publish, caught_up)
+        displays = [serve_display(t.settings, t, **still) for t in tables[:3]]
+        for display in displays:
+            stack.callback(display.stop)
+        form = {"name": name, "password": password}
+        page.request.post(f"{floor.url}/session", data=form, headers={"origin": floor.url})
+
+        # A picture's name -> its page, and what to click there.
+        shots = {
+            "floor": (floor.url,),
+            "dealer": (displays[0].url,),
+            "scoreboard": (f"{displays[0].url}/scoreboard",),
+        }
+        if options.all:
+            shots |= {
+                "floor-panel": (floor.url, "text=Turbo B", "summary >> nth=2"),
+                "floor-enter": (floor.url, "button:text-is('Enter card')"),
+                "floor-confirm": (floor.url, "button:text-is('Enter card')", "[aria-label=TH]"),
+                "dealer-held": (displays[1].url,),
+                "dealer-betting": (displays[2].url,),
+                "dealer-more": (displays[2].url, "text=More…"),
+                "scoreboard-light": (
+                    f"{floor.url}/tables/table-2/scoreboard?theme=light&beads=totals",
+                    "text=Ask Banker",
+                ),
+            }
+        for suffix, (width, height) in SIZES.items() if options.all else [("", SIZES[""])]:
+            page.set_viewport_size({"width": width, "height": height})
+            for shot, (url, *clicks) in shots.items():
+                page.goto(url)
+                page.wait_for_selector(".card")
+                for selector in clicks:
+                    page.click(selector)
+                page.wait_for_timeout(400)
+                picture = Image.open(io.BytesIO(page.screenshot())).convert("RGB")
+                small = picture.quantize(255, Image.Quantize.FASTOCTREE, dither=Image.Dither.NONE)
+                small.save(options.folder / f"{shot}{suffix}.png", optimize=True)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,201 @@
+"""For the screens: a real table with no journal or thread, and the system's Chromium."""
+
+import json
+import random
+import shutil
+import threading
+import time
+from concurrent.futures import Future
+from contextlib import contextmanager
+from functools import cache
+
+import httpx
+from argon2 import PasswordHasher
+from msgspec.json import encode
+
+from table_controller.game.cards import DECK
+from table_controller.game.roads import roads_document
+from table_controller.settings.configure import configure
+from table_controller.settings.loading import Layers
+from table_controller.table.commands import parse_command
+from table_controller.table.handle import Reply, Update
+from table_controller.table.inputs import Broker, Command, Link, Scan, Start, Tick
+from table_controller.table.machine import Table
+from table_controller.web.access import Access
+
+PLAYER_WINS = ("9S", "2H", "KD", "5C")  # 9 against 7
+BANKER_WINS = ("3S", "4H", "QD", "4C")  # 3 against 8, a pair
+TIE = ("7S", "7H", "JD", "JC")
+
+
+def settings_of(values=()):
+    return Layers.read(None, [f"{key}={value}" for key, value in dict(values).items()]).settings()
+
+
+def now_ms():
+    return int(time.time() * 1000)
+
+
+class BareTable:
+    """Implements `TableHandle`. Its clock, `now`, moves only when it is moved."""
+
+    jpeg = None
+
+    def __init__(self, values=(), now=None, stream="one"):
+        self.settings = settings_of(values)
+        self.id = self.settings.table.id
+        self.now = now or now_ms()
+        self.requests = []
+        self.machine = Table(self.id, stream, configure(self.settings))
+        self._listeners, self._results, self._lock = [], None, threading.RLock()
+        self.opening = [
+            event
+            for told in (Start(("scanner",)), Broker(True), Link("scanner", True))
+            for event in self.tell(told)
+        ]
+
+    def latest(self):
+        return self._latest
+
+    def listen(self, listener):
+        self._listeners.append(listener)
+
+    def picture(self):
+        return self.jpeg
+
+    def submit(self, request):
+        self.requests.append(request)
+        text, by, manager, round_id, incident, _ = request
+        self.tell(Command(*parse_command(text), by, manager, round_id, incident))
+        future = Future()
+        future.set_result(Reply(self.machine.refusal is None, self.machine.refusal))
+        return future
+
+    def tell(self, told, fault=None):
+        with self._lock:
+            events = [encode(event) for event in self.machine.apply(told, self.now)]
+            if self.machine.results is not self._results:
+                self._results = self.machine.results
+                self._roads = encode(roads_document(*self._results))
+            self.state = self.machine.document()
+            update = Update(events, self.machine.sequence, encode(self.state), self._roads, fault)
+            self._latest = update
+            for listener in self._listeners:
+                listener(update)
+            return events
+
+    def command(self, text):
+        self.tell(Command(*parse_command(text), by="console"))
+        assert self.machine.refusal is None, self.machine.refusal
+
+    def wait(self, seconds):
+        self.now += int(seconds * 1000)
+        self.tell(Tick())
+
+    def scan(self, *payloads):
+        for payload in payloads:
+            self.now += 900
+            self.tell(Scan(payload, "scanner"))
+
+    def close_bets(self):
+        """Of the open round, or else of the next."""
+        if self.state.phase == "result":
+            self.wait(3)
+        if self.state.phase == "waiting":
+            self.command("round")
+        self.wait(12)
+
+    def play(self, *hands):
+        for cards in hands:
+            self.close_bets()
+            self.scan(*cards)
+
+    def play_at_random(self, rounds, seed):
+        shoe = random.Random(seed).sample(DECK * 8, 8 * 52)
+        for _ in range(rounds):
+            self.close_bets()
+            while self.state.phase == "dealing":
+                self.scan(shoe.pop())
+            if self.state.phase == "confirming":
+                self.command("confirm")
+
+    def publish_with(self, publish):
+        """`publish(topic, payload, retain)` gets what a controller would send. Call it first."""
+        topic = f"{self.settings.mqtt.prefix}/{self.id}/"
+        roads = None
+
+        def send(update):
+            nonlocal roads
+            for event in update.events:
+                publish(f"{topic}events", event, False)
+            publish(f"{topic}state", update.state, True)
+            if update.roads is not roads:
+                roads = update.roads
+                publish(f"{topic}roads", roads, True)
+
+        publish(f"{topic}status", b'{"status": "online"}', True)
+        send(self._latest._replace(events=self.opening))
+        self.listen(send)
+
+
+@contextmanager
+def chromium():
+    from playwright.sync_api import sync_playwright
+
+    names = ("chromium", "chromium-browser", "google-chrome")
+    program = next(filter(None, map(shutil.which, names)), None)
+    assert program, "Chromium is not installed: run `make test`"
+    arguments = [
+        "--disable-background-networking",
+        "--disable-component-update",
+        "--no-proxy-server",
+        "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+        "--autoplay-policy=no-user-gesture-required",
+        "--mute-audio",
+        "--disable-gpu",
+    ]
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=program, args=arguments)
+        try:
+            yield browser
+        finally:
+            browser.close()
+
+
+PASSWORD = "a long password"
+
+
+@cache
+def _hashes():
+    return {"ana": PasswordHasher(1, 8, 1).hash(PASSWORD)}  # cheap: tests sign in often
+
+
+def access_for_ana(**options):
+    return Access(_hashes, **options)
+
+
+def client_of(url, **options):
+    """Asks as the server's own page would."""
+    options = {"verify": False, **options}  # loading the system's certificates is slow
+    return httpx.Client(base_url=url, headers={"origin": url}, trust_env=False, **options)
+
+
+def sign_in(client, name="ana", password=PASSWORD):
+    return client.post("/session", json={"name": name, "password": password})
+
+
+def order(command, round_id=None, incident=None):
+    return {"command": command, "round_id": round_id, "incident": incident}
+
+
+@contextmanager
+def news_from(client, path):
+    """An endless iterator of (kind, news), as a page hears them."""
+    with client.stream("GET", path) as response:
+        assert response.status_code == 200
+        lines = (line for line in response.iter_lines() if line)
+        yield (tuple(item) for line in lines for item in json.loads(line.removeprefix("data:")))
+
+
+def next_news(stream, kind, fits=lambda news: True):
+    return next(news for found, news in stream if found == kind and fits(news))

@@ -1,0 +1,289 @@
+"""The three screens in Chromium, with a real controller, scanner port, broker and floor."""
+
+import json
+from contextlib import ExitStack
+from urllib.parse import urlsplit
+
+import pytest
+from playwright.sync_api import expect
+
+from table_controller.runtime.controller import Controller
+from table_controller.runtime.floor import Floor
+from table_controller.table.inputs import Tick
+from table_controller.web.display import serve_display
+from tests.support.broker import PATIENCE, Cable, Mosquitto, Subscriber, wait_until
+from tests.support.controller import AT_ONCE, PtyScanner, cli
+from tests.support.screens import (
+    BANKER_WINS,
+    PASSWORD,
+    PLAYER_WINS,
+    TIE,
+    BareTable,
+    access_for_ana,
+    chromium,
+    client_of,
+    order,
+    settings_of,
+)
+
+MARKUP = "<img src=x onerror=alert(1)>"
+COUNT_NOTES = """
+window.notes = 0;
+const start = OscillatorNode.prototype.start;
+OscillatorNode.prototype.start = function (at) { window.notes += 1; start.call(this, at); };
+"""
+
+expect.set_options(timeout=PATIENCE * 1000)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with chromium() as browser:
+        yield browser
+
+
+class Studio:
+    def __init__(self, stack, folder, browser):
+        self._stack, self._folder = stack, folder
+        self.access = access_for_ana()
+        self.broker = stack.enter_context(Mosquitto(folder))
+        self.wire = stack.enter_context(Subscriber(self.broker.url))
+        self.errors = []
+        self._context = stack.enter_context(browser.new_context(timezone_id="Asia/Manila"))
+        self._context.add_init_script(COUNT_NOTES)
+        self._context.on("weberror", lambda error: self.errors.append(error.error))
+
+    def start_table(self, values=()):
+        self.scanner = self._stack.enter_context(PtyScanner())
+        self.data_dir = self._folder / "table"
+        own = {"mqtt.url": self.broker.url, "devices.scanner.port": self.scanner.port}
+        settings = settings_of(AT_ONCE | own | {"web.listen": 0} | dict(values))
+        table = self._stack.enter_context(Controller(settings, self.data_dir, access=self.access))
+        self.wire.wait_event("device.connected")
+        return table
+
+    def bare_table(self, values=()):
+        table = BareTable({"web.listen": 0} | dict(values))
+        table.publish_with(self.wire.publish)
+        return table
+
+    def display_of(self, table):
+        server = serve_display(table.settings, table, access=self.access)
+        self._stack.callback(server.stop)
+        return server.url
+
+    def start_floor(self, port=0):
+        settings = settings_of({"web.floor": port})
+        self.floor = Floor(settings, self.broker.url, self._folder, access=self.access)
+        return self._stack.enter_context(self.floor).url
+
+    def through_a_cable(self, url):
+        cable = self._stack.enter_context(Cable(urlsplit(url).port))
+        return cable, cable.url.replace("mqtt:", "http:")
+
+    def open(self, url):
+        page = self._context.new_page()
+        page.goto(url)
+        return page
+
+
+@pytest.fixture
+def studio(tmp_path, browser):
+    with ExitStack() as stack:
+        studio = Studio(stack, tmp_path, browser)
+        yield studio
+    assert studio.errors == []
+
+
+def press(page, label):
+    page.get_by_role("button", name=label, exact=True).last.click()
+
+
+def sign_in(page):
+    page.get_by_label("Name").fill("Ana")
+    page.get_by_label("Password").fill(PASSWORD)
+    page.get_by_label("Password").press("Enter")
+    expect(page.locator("#session")).to_have_text("Sign out ana")
+
+
+def hear(page):
+    wait_until(lambda: page.evaluate("window.notes"), "a sound")
+
+
+def test_a_round_appears_on_all_three_screens(studio):
+    table = studio.start_table({"table.name": MARKUP, "rounds.result_seconds": 600})
+    floor_url = studio.start_floor()
+    dealer, floor = studio.open(table.display_url), studio.open(floor_url)
+    scoreboard = studio.open(f"{table.display_url}/scoreboard")
+    studio.scanner.scan(*BANKER_WINS[:3])
+    expect(dealer.locator("#instruction")).to_have_text("Card to BANKER")
+    studio.scanner.scan(BANKER_WINS[3])
+
+    expect(dealer.locator("#instruction")).to_have_text("BANKER wins")
+    expect(dealer.locator(".hand .total")).to_have_text(["3", "8"])
+    expect(floor.locator(".tile .phase")).to_have_text("Banker wins")
+    expect(floor.locator(".tile .road .ring.red")).to_have_count(1)
+    for page in (dealer, floor, scoreboard):
+        expect(page.locator("[data-card]")).to_have_count(4)
+        expect(page.locator("h1, h2").get_by_text(MARKUP)).to_be_visible()
+    with floor.context.expect_page() as opened:
+        floor.get_by_role("link", name="Scoreboard").click()
+    for page in (scoreboard, opened.value):
+        expect(page.locator("#counts dd")).to_have_text(["0", "1", "0", "0", "1"])
+        expect(page.locator("#big_road .cell .pair.red")).to_have_count(1)
+
+
+def test_a_defective_barcode_raises_the_alarm_and_the_manager_enters_the_card(studio):
+    table = studio.start_table({"rounds.confirm": "doubtful"})
+    studio.bare_table({"table.id": "a-calm-one"})
+    floor, dealer = studio.open(studio.start_floor()), studio.open(table.display_url)
+    expect(floor.locator("#calm .tile")).to_have_count(2)
+    expect(dealer.locator("#name")).to_have_text("table-1")
+    studio.scanner.scan(*PLAYER_WINS[:3], "NR")
+    expect(dealer.locator("#instruction")).to_have_text("Scan again")
+    hear(dealer)
+    studio.scanner.scan("NR", "NR")
+
+    expect(floor.locator(".tile .headline")).to_have_text(["Defective barcode", ""])
+    expect(floor.locator(".tile .stopwatch").first).not_to_have_text("0:00")
+    hear(floor)
+    press(floor, "Enter card")
+    sign_in(floor)
+    press(floor, "5C")
+    assert not studio.wire.events("incident.closed")
+    floor.get_by_role("button", name="Confirm").click()
+
+    expect(dealer.locator("#instruction")).to_have_text("Check and confirm")
+    press(dealer, "Confirm")
+    studio.wire.wait_event("round.result", winner="player")
+    expect(dealer.locator("#instruction")).to_have_text("Change the cards")
+    expect(floor.locator("#attention .tile")).to_have_count(0)
+    assert studio.wire.events("card.dealt")[-1]["data"]["entered_by"].startswith("ana")
+    assert "ana" in cli("export", "--data-dir", studio.data_dir).stdout
+
+
+def test_the_display_works_with_no_broker_and_a_manager_settles_an_incident_there(studio):
+    table = studio.start_table()
+    dealer = studio.open(table.display_url)
+    studio.broker.stop()
+    studio.scanner.scan("9S")
+    expect(dealer.locator("[data-card]")).to_have_count(1)
+    press(dealer, "Call manager")
+    press(dealer, "Cancel round")
+    sign_in(dealer)
+    press(dealer, "Confirm: Cancel round")
+    expect(dealer.locator("#incident")).to_be_hidden()
+    press(dealer, "More…")
+    press(dealer, "Change dealer")
+    dealer.get_by_label("Name or badge number").fill(MARKUP)
+    dealer.keyboard.press("Enter")
+    expect(dealer.locator("#dealer")).to_have_text(f"Dealer {MARKUP}")
+
+
+def test_a_decision_about_an_incident_that_has_passed_is_refused(studio):
+    table = studio.bare_table()
+    table.play(["9S", "NR", "NR", "NR"])
+    dealer = studio.open(studio.display_of(table))
+    press(dealer, "Cancel round")
+    sign_in(dealer)
+    table.command("resume")
+    table.command("pause")
+    expect(dealer.locator("#incident")).to_contain_text("Manual")
+    press(dealer, "Confirm: Cancel round")
+    expect(dealer.locator(".toast")).to_have_text("Refused: that incident is already closed")
+
+
+def test_a_page_that_loses_its_connection_says_so_and_catches_up(studio):
+    table = studio.bare_table()
+    cable, url = studio.through_a_cable(studio.display_of(table))
+    page = studio.open(f"{url}/scoreboard")
+    expect(page.locator("#name")).to_have_text("table-1")
+    for rounds, lose_it in enumerate((cable.cut, cable.go_silent), 1):
+        lose_it()
+        expect(page.locator("#offline")).to_be_visible()
+        table.play(TIE)
+        cable.mend()
+        expect(page.locator("#bead_plate .cell")).to_have_count(rounds)
+        expect(page.locator("#offline")).to_be_hidden()
+
+
+def test_the_scoreboard_scrolls_asks_and_shows_closed_bets_and_the_notice(studio):
+    table = studio.bare_table({"bets.tie.min": 5, "bets.tie.max": 2500})
+    table.play_at_random(70, seed=1)
+    page = studio.open(f"{studio.display_of(table)}/scoreboard")
+    expect(page.locator("[data-bet=tie] td")).to_have_text(["8:1", "5 – 2,500"])
+    expect(page.locator("#bets .closed")).to_have_count(6)
+    roads = json.loads(table.latest().roads)
+    for road in ("bead_plate", "big_road", "big_eye_boy", "small_road", "cockroach"):
+        expect(page.locator(f"#{road} .cell")).to_have_count(len(roads[road]))
+        expect(page.locator(f"#{road} .cell").last).to_be_in_viewport(ratio=0.9)
+    expect(page.locator("#bead_plate .cell").first).not_to_be_in_viewport()
+
+    page.get_by_role("button", name="Ask Banker").click()
+    expect(page.locator(".asked")).to_have_count(5)
+    press(page, "Show totals")
+    press(page, "Show light")
+    page.reload()
+    expect(page.locator(".on-bead")).to_have_text([str(b["total"]) for b in roads["bead_plate"]])
+    expect(page.locator("html")).to_have_attribute("data-theme", "light")
+    table.command("pause")
+    expect(page.locator("#status")).to_have_text(table.state.notice)
+
+
+def test_the_countdown_runs_and_a_table_that_cannot_record_says_stop(studio):
+    table = studio.bare_table({"rounds.betting_seconds": 600})
+    dealer = studio.open(studio.display_of(table))
+    press(dealer, "Open round")
+    countdown = dealer.locator("#countdown")
+    wait_until(lambda: 500 < int(countdown.inner_text() or 0) < 600, "the countdown")
+    table.tell(Tick(), fault="the journal cannot be written")
+    expect(dealer.locator("#instruction")).to_have_text("STOP DEALING")
+
+
+def test_a_lost_table_a_garbled_one_and_a_lost_broker_are_each_plain_to_see(studio):
+    tables = [studio.bare_table({"table.id": name}) for name in ("a", "b", "c")]
+    floor = studio.open(studio.start_floor())
+    expect(floor.locator("#calm .name")).to_have_text(["a", "b", "c"])
+    studio.wire.publish("studio/v1/c/status", b'{"status": "lost"}', True)
+    expect(floor.locator("#attention .headline")).to_have_text(["TABLE LOST"])
+    for topic in ("state", "roads", "events", "status"):
+        studio.wire.publish(f"studio/v1/b/{topic}", b"\xff{", False)
+    tables[0].play(PLAYER_WINS)
+    expect(floor.locator("#attention .headline")).to_have_text(["TABLE LOST", "UNREADABLE"])
+    expect(floor.locator("#calm .phase")).to_have_text("Player wins")
+    press(floor, "Silence alarm")
+    expect(floor.locator("#silence")).to_be_hidden()
+    studio.broker.stop()
+    expect(floor.locator("#troubles")).to_contain_text("NO BROKER")
+    expect(floor.locator("#silence")).to_be_visible()
+
+
+def test_a_dispute_is_found_by_table_and_time_after_a_restart_and_voided(studio):
+    studio.start_table()
+    studio.scanner.scan(*PLAYER_WINS)  # before the floor first starts
+    url = studio.start_floor()
+    floor = studio.open(url)
+    press(floor, "table-1")
+    expect(floor.locator("#feed")).to_contain_text("Player wins: Player 9, Banker 7")
+    studio.floor.__exit__()
+    expect(floor.locator("#offline")).to_be_visible()
+    studio.scanner.scan(*BANKER_WINS)  # and while it is stopped
+    studio.wire.wait_event("round.result", count=2)
+    studio.start_floor(urlsplit(url).port)
+    expect(floor.locator("summary > b")).to_have_text(["Banker wins", "Player wins"])
+    expect(floor.locator("#offline")).to_be_hidden()
+
+    with client_of(url) as stranger:
+        assert stranger.post("/tables/table-1/command", json=order("pause")).status_code == 401
+        assert 'outcome="banker",table="table-1"} 1.0' in stranger.get("/metrics").text
+    press(floor, "Find a round")
+    in_manila = floor.evaluate("new Date(Date.now() + 8 * 3600e3 + 60e3).toISOString()")[:16]
+    floor.locator("dialog input").fill(in_manila)
+    press(floor, "Search")
+    expect(floor.locator(".found .events")).to_contain_text("Banker wins")
+    press(floor, "Void result")
+    sign_in(floor)
+    press(floor, "Confirm: Void result")
+    studio.wire.wait_event("round.voided", round=2)
+    expect(floor.locator("summary > b")).to_have_text(["Voided", "Player wins"])
+    expect(floor.locator(".tile .road .cell")).to_have_count(1)
