@@ -9,7 +9,7 @@ from table_controller.cli.options import Broker, Config, Sets, settings_from
 
 def send(
     words: Annotated[
-        list[str], Argument(metavar="COMMAND [ARG]...", help="As in: enter 7H, or: resend 10 20")
+        list[str], Argument(metavar="COMMAND", help="As in: enter 7H, or: resend 10 20")
     ],
     table: Annotated[
         str | None, Option("--table", metavar="ID", help="Default: the setting table.id.")
@@ -39,13 +39,13 @@ def send(
     Without --round or --incident, it means the round and incident that the table shows now.
     """
     from table_controller.mqtt.keys import signing_key
-    from table_controller.mqtt.sender import send_command
+    from table_controller.mqtt.sender import default_table, send_command
     from table_controller.text import printable
 
     settings = settings_from(config, sets, broker=broker)
     reply = send_command(
         settings,
-        table or settings.table.id,
+        default_table(settings) if table is None else table,
         " ".join(words),
         sender=_login_name() if sender is None else sender,
         round_id=round_id,

@@ -25,6 +25,7 @@ from paho.mqtt.subscribeoptions import SubscribeOptions
 from table_controller.mqtt import failures
 from table_controller.mqtt.endpoint import Endpoint
 from table_controller.mqtt.failures import BrokerError, HungUpError, OldBrokerError
+from table_controller.mqtt.waker import Waker
 
 MAX_IN_FLIGHT = 64
 # Left to itself, Mosquitto drops all but 1,020 of a large floor's retained documents.
@@ -46,23 +47,6 @@ class Answered(NamedTuple):
     topic: str
     number: int
     refusal: BrokerError | None
-
-
-class Waker:
-    """Ends a `poll` early, from any thread. It outlives connections."""
-
-    def __init__(self) -> None:
-        self.reader, self._writer = socket.socketpair()
-        self.reader.setblocking(False)
-        self._writer.setblocking(False)
-
-    def wake(self) -> None:
-        with suppress(OSError):  # full, so it will wake; or closed
-            self._writer.send(b"!")
-
-    def close(self) -> None:
-        self._writer.close()
-        self.reader.close()
 
 
 def connect(

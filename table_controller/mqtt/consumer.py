@@ -11,13 +11,14 @@ from typing import TYPE_CHECKING, Any, Self
 import msgspec
 
 from table_controller.errors import InputError
-from table_controller.mqtt.connection import Connection, Received, Waker, connect
+from table_controller.mqtt.connection import Connection, Received, connect
 from table_controller.mqtt.endpoint import File, Login, endpoint_for, make_endpoint
 from table_controller.mqtt.failures import BrokerError
 from table_controller.mqtt.following import DOCUMENTS, TOPICS, Follower, Message
 from table_controller.mqtt.ordering import Position
 from table_controller.mqtt.rates import retry_seconds
 from table_controller.mqtt.topics import TABLE_ID, check_table_id
+from table_controller.mqtt.waker import Waker
 from table_controller.settings.broker_url import DEFAULT_PREFIX, parse_prefix
 from table_controller.text import printable
 
@@ -217,7 +218,7 @@ class Consumer:
                     connection.publish(topic, msgspec.json.encode(command))
 
     def _is_followed(self, topic: str, table: str) -> bool:
-        """amqtt also hands over retained messages that only other clients asked for."""
+        """A stock amqtt also hands over retained messages that only other clients asked for."""
         wanted = table in self._tables if self._tables else bool(TABLE_ID.fullmatch(table))
         return wanted and topic.startswith(f"{self._prefix}/")
 

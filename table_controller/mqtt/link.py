@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 
 import msgspec
 
-from table_controller.mqtt.connection import Connection, Received, Waker, connect
+from table_controller.mqtt.connection import Connection, Received, connect
 from table_controller.mqtt.desk import CommandDesk
 from table_controller.mqtt.endpoint import endpoint_for
 from table_controller.mqtt.failures import SECOND_CONTROLLER, BrokerError
@@ -18,6 +18,7 @@ from table_controller.mqtt.outbox import EventFeed, Outbox
 from table_controller.mqtt.publishing import Publisher
 from table_controller.mqtt.rates import Notices, retry_seconds
 from table_controller.mqtt.topics import CommandReply, Status, Topics
+from table_controller.mqtt.waker import Waker
 from table_controller.settings.model import Settings
 from table_controller.table.handle import TableHandle, Update
 

@@ -14,6 +14,7 @@ from table_controller.mqtt.gate import parse_resend
 from table_controller.mqtt.keys import signing_key
 from table_controller.mqtt.signing import MUST_NAME_ROUND, Command, sign
 from table_controller.mqtt.topics import CommandReply, Status, Topics, check_table_id
+from table_controller.settings.broker_url import parse_broker_url
 from table_controller.settings.model import Settings
 from table_controller.table.commands import BadCommand, parse_command
 from table_controller.table.handle import Reply
@@ -50,7 +51,7 @@ def send_command(
 ) -> Reply:
     """With neither `round_id` nor `incident`, it means those in the table's retained state."""
     topics = Topics.of(settings.mqtt.prefix, check_table_id(table))
-    name, text = standard_spelling(text)
+    name, text = _standard_spelling(text)
     if name != "resend":
         key = key or signing_key(settings)
     if not (0 < len(sender) <= 64 and sender.isprintable()):
@@ -77,7 +78,15 @@ def send_command(
         return exchange.ask(sign(command, key) if key else msgspec.json.encode(command), timeout)
 
 
-def standard_spelling(text: str) -> tuple[str, str]:
+def default_table(settings: Settings) -> str:
+    """On a studio's broker, a forgotten --table must not cancel a round at `table-1`."""
+    on_this_pc = parse_broker_url(settings.mqtt.url).host in ("127.0.0.1", "::1", "localhost")
+    if not (on_this_pc or "id" in settings.table.model_fields_set):
+        raise InputError("say which table the command is for: --table ID")
+    return settings.table.id
+
+
+def _standard_spelling(text: str) -> tuple[str, str]:
     """A command's name, and its whole text."""
     try:
         if run := parse_resend(text):

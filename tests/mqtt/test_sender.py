@@ -3,7 +3,7 @@ import pytest
 from table_controller.errors import InputError
 from table_controller.mqtt import sender
 from table_controller.mqtt.keys import KEY_VARIABLE
-from table_controller.mqtt.sender import send_command
+from table_controller.mqtt.sender import default_table, send_command
 from table_controller.table.handle import Reply
 from tests.support.broker import wait_until
 from tests.support.stub_table import settings_of
@@ -48,6 +48,13 @@ def test_with_no_round_there_is_nothing_to_cancel(send, live, heard):
     heard.wait_for("state", round_id=None)
     assert "no round in play" in send("cancel").reason
     assert live.requests == []
+
+
+def test_the_table_must_be_named_unless_the_broker_is_on_this_pc():
+    assert default_table(settings_of()) == "table-1"
+    assert default_table(settings_of(mqtt__url="mqtt://studio.test", table__id="t7")) == "t7"
+    with pytest.raises(InputError, match="--table"):
+        default_table(settings_of(mqtt__url="mqtt://studio.test"))
 
 
 def test_a_wrong_key_is_refused(send, live):
