@@ -5,7 +5,7 @@ from contextlib import closing
 import pytest
 
 from drivers.device import DeviceConfig
-from simulators.actions import ShowCard, ShowCode
+from simulators.actions import EndHand, ShowCard, ShowCode
 from simulators.devices.registry import encoder, serve
 from table_controller.cli.options import settings_from
 from table_controller.codes.files import code_file_text
@@ -175,3 +175,16 @@ def test_a_dealer_who_scans_hand_by_hand_is_found_out(scanner):
             scanner.perform(ShowCode(code))
         assert 'Set game.scan_order = "by-hand"' in run.stdout.read()
         assert run.wait() == 1
+
+
+def test_a_shoe_that_withholds_values_proves_its_places_once_it_discloses_them():
+    with (
+        closing(serve("angel-eye")) as shoe,
+        prompting("doctor", "--deal", "--driver", "angel-eye", "--port", shoe.port) as run,
+    ):
+        read_until(run.stderr, "Put these six cards")
+        for card, place in HAND.items():
+            shoe.perform(ShowCard("", card, place[:-2], int(place[-1])))
+        shoe.perform(EndHand("player", False, False))
+        assert "6 cards were read at their own places" in run.stdout.read()
+        assert run.wait() == 0

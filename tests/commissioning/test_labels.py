@@ -40,11 +40,17 @@ def test_every_code_reads_back_in_its_place_at_true_size_with_quiet_zones(tmp_pa
     assert (lefts[-1] - lefts[0]) / DPI * 25.4 == pytest.approx(2 * 63.5, abs=0.5)
     for page in (pages[0], pages[-1]):
         for code in pyzbar.decode(page):
-            left, top, width, height = code.rect
-            module = width / (11 * len(code.data) + 30)  # zbar trims 2.5 at each end
-            quiet, trimmed = round(10 * module), round(3 * module)
-            for start in (left - trimmed - quiet, left + width + trimmed):
-                assert page.crop((start, top, start + quiet, top + height)).getextrema()[0] > 200
+            assert min(quiet_zones_in_modules(page, code)) >= 10
+
+
+def quiet_zones_in_modules(page, code):
+    left, top, width, height = code.rect
+    row = page.crop((0, top + height // 2, page.width, top + height // 2 + 1)).tobytes()
+    ink = [x for x, shade in enumerate(row) if shade < 128]
+    bars = [x for x in ink if left - 15 <= x <= left + width + 15]  # zbar trims both ends
+    module = (bars[-1] - bars[0]) / (11 * len(code.data) + 35)
+    before, after = ink[ink.index(bars[0]) - 1], ink[ink.index(bars[-1]) + 1]
+    return (bars[0] - before) / module, (after - bars[-1]) / module
 
 
 @needs_poppler
