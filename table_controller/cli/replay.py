@@ -117,7 +117,7 @@ def _report(
         out.write(f"{roads_svg(roads)}\n".encode())
     out.flush()
     trouble = audit.found_trouble(state)
-    if summary or trouble:
+    if summary or trouble or not state.sequence:
         lines = [printable(line) for line in audit.summary(state)]
         print(*[""] * bool(printer), *lines, sep="\n", file=sys.stdout if printer else sys.stderr)
     return trouble

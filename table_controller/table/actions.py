@@ -82,7 +82,7 @@ def _rescan(table: Core, command: Command) -> None:
     while current.dealt:
         rounds.withdraw_last(table, current)
     current.sealed.clear()
-    current.witness, current.held_up = None, False
+    current.witness, current.held_up, current.order = None, False, state.shoe.game.scan_order
     state.recent.clear()
     state.failed_reads = 0
     _go_on(table, command)

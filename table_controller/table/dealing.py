@@ -42,7 +42,7 @@ def _take_outside_dealing(table: Core, card: Card, position: str | None) -> Roun
         rounds.close_bets(table, current)
         return current
     elif state.rules.seal and len(current.sealed) < 4 and not current.witness:
-        order = FIRST_FOUR[state.shoe.game.scan_order][: len(current.sealed) + 1]
+        order = FIRST_FOUR[current.order][: len(current.sealed) + 1]
         if _is_in_place(table, card, position, order[-1], order.count(order[-1])):
             current.sealed.append(card)
             current.begun = True

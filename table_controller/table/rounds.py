@@ -39,6 +39,7 @@ def open_round(table: Core, *, by_card: bool = False) -> Round:
     shoe.rounds += 1
     key = (shoe.number, shoe.rounds, table.round_id(shoe.number, shoe.rounds))
     current = state.round = Round(key, next_bets(state, shoe.game, shoe.rounds), state.inputs)
+    current.order = shoe.game.scan_order
     if not by_card and state.rules.open != "first-card":
         current.closes_at = table.after(state.rules.betting_ms)
     if current.closes_at is None:
@@ -87,7 +88,7 @@ def deal(table: Core, current: Round, card: Card) -> None:
     hand = current.hand(side)
     hand.append(card.face)
     current.dealt.append((side, card))
-    current.next = _owed(state, current)
+    current.next = next_side(current.player, current.banker, current.order)
     current.card_due_at = incidents.card_deadline(table)
     table.emit(
         events.CardDealt(*current.key, card.face, side, len(hand), card.entered_by, current.next)
@@ -173,12 +174,6 @@ def tidy_up(table: Core) -> None:
 
 def owed_place(current: Round) -> tuple[Side, int] | None:
     return (current.next, len(current.hand(current.next)) + 1) if current.next else None
-
-
-def _owed(state: State, current: Round) -> Side | None:
-    # An electronic shoe sees the cards as they are dealt, whatever order a scanner would.
-    order = "dealt" if current.witness else state.shoe.game.scan_order
-    return next_side(current.player, current.banker, order)
 
 
 def _is_doubtful(current: Round) -> bool:

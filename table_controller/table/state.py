@@ -7,7 +7,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from table_controller.game.drawing import Side, Winner
+from table_controller.game.drawing import ScanOrder, Side, Winner
 from table_controller.table.events import ChangeReason, IncidentKind
 from table_controller.table.inputs import Report
 from table_controller.table.rules import GameRules, Rules
@@ -55,6 +55,7 @@ class Round(Struct, omit_defaults=True):
     begun: bool = False  # a card has come out, even if it was withdrawn since
     held_up: bool = False  # a scan may have been lost around a hold
     witness: Witness | None = None
+    order: ScanOrder = "dealt"
     winner: Winner | None = None
 
     @property

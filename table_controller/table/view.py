@@ -40,8 +40,8 @@ def state_document(table: Core, limits: dict[str, BetView]) -> StateDocument:
         round=shown.key[1] if shown else None,
         round_id=shown.key[2] if shown else None,
         dealer=state.dealer,
-        player=_hand(state, on_felt, "player"),
-        banker=_hand(state, on_felt, "banker"),
+        player=_hand(on_felt, "player"),
+        banker=_hand(on_felt, "banker"),
         next=_next_side(current),
         winner=played.winner if played and not played.voided else None,
         closes_at=optional_time(current.closes_at) if current and current.bets_open else None,
@@ -98,14 +98,14 @@ def _amount(amount: Decimal | None) -> str | None:
     return None if amount is None else decimal_text(amount)
 
 
-def _hand(state: State, shown: Round | None, side: Side) -> HandView:
+def _hand(shown: Round | None, side: Side) -> HandView:
     if shown is None:
         return HandView([], 0)
     face_up, dealt = shown.hand(side), len(shown.dealt)
     if shown.witness:
         face_down = [draw.side for draw in shown.witness.draws[dealt:]].count(side)
     else:
-        order = FIRST_FOUR[state.shoe.game.scan_order]
+        order = FIRST_FOUR[shown.order]
         face_down = order[dealt : dealt + len(shown.sealed)].count(side)
     return HandView([*face_up, *[None] * face_down], None if face_down else total(face_up))
 

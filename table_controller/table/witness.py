@@ -136,7 +136,8 @@ def _round_for(table: Core, opens_hand: bool) -> Round | None:
             state.skipping_hand = True
             table.reject("paused")
             return None
-        current.witness = Witness()
+        # The shoe sees the cards as they are dealt, whatever order a scanner would.
+        current.witness, current.order = Witness(), "dealt"
         if state.frame_lost and not opens_hand:
             incidents.hold(table, "device_error", messages.FRAME_LOST)
         state.frame_lost = False

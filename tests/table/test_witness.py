@@ -106,3 +106,9 @@ def test_a_burn_cancels_a_round_that_opened_by_itself():
     table = report(Dealing(), "draw").report("result", **VERDICT).wait(3)
     table.report("burn_shown", card="3C")
     assert (table.last("round.cancelled")["round"], table.state["shoe"]) == (2, 2)
+
+
+def test_a_hand_that_the_shoe_began_is_finished_in_deal_order():
+    table = report(Dealing({"game.scan_order": "by-hand"}), "draw", CARDS[:1])
+    table.report("result", **VERDICT).do("resume").scan("7C 9S 7H QD").do("confirm")
+    assert table.last("round.result")["banker"]["cards"] == ["7C", "7H"]
