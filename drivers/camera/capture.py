@@ -1,0 +1,119 @@
+"""Opens a camera, a stream or a video file with OpenCV, and yields grey frames."""
+
+import os
+import re
+from collections.abc import Generator
+from pathlib import Path
+
+import cv2
+
+from drivers.camera.arrays import Array
+
+Region = tuple[int, int, int, int]
+
+TIMEOUT_MS = 3000
+MAX_PIXELS = 50_000_000
+USUAL_RATE = 30.0
+
+
+class CaptureError(Exception):
+    """There are no frames, or no more. The message says why."""
+
+
+def is_live(port: str) -> bool:
+    return port.isdecimal() or "://" in port or port.startswith("/dev/")
+
+
+def without_secrets(port: str) -> str:
+    """Network cameras take their passwords before the host, or in the query."""
+    return re.sub(r"://.*@", "://", port).partition("?")[0] if "://" in port else port
+
+
+def cropped(frame: Array, region: Region | None) -> Array:
+    if region is None:
+        return frame
+    x, y, width, height = region
+    if min(x, y) < 0 or min(width, height) < 1:
+        raise CaptureError(f"region {list(region)} is not [x, y, width, height] in pixels")
+    if x + width > frame.shape[1] or y + height > frame.shape[0]:
+        raise CaptureError(
+            f"region {list(region)} reaches outside the picture, "
+            f"which is {frame.shape[1]} by {frame.shape[0]} pixels"
+        )
+    return frame[y : y + height, x : x + width]
+
+
+def live_frames(port: str) -> Generator[Array, None, None]:
+    """Ends only with a CaptureError."""
+    _silence_opencv()
+    if "://" in port:
+        timeouts = [cv2.CAP_PROP_OPEN_TIMEOUT_MSEC, TIMEOUT_MS]
+        timeouts += [cv2.CAP_PROP_READ_TIMEOUT_MSEC, TIMEOUT_MS]
+        capture = cv2.VideoCapture(port, cv2.CAP_FFMPEG, timeouts)
+        trouble = "no video comes from there. Check the address, the password and the network"
+    else:
+        capture = cv2.VideoCapture(int(port)) if port.isdecimal() else cv2.VideoCapture(port)
+        trouble = "cannot open the camera. Is it plugged in, allowed to this user, and not in use?"
+    try:
+        if not capture.isOpened():
+            raise CaptureError(trouble)
+        yield from _frames(capture)
+        raise CaptureError("the camera stopped sending pictures")
+    finally:
+        capture.release()
+
+
+def recorded_frames(path: Path) -> Generator[tuple[float, Array], None, None]:
+    """Every frame of a video file, with its time in seconds."""
+    capture = _open_file(path)
+    try:
+        rate, expected = capture.get(cv2.CAP_PROP_FPS), capture.get(cv2.CAP_PROP_FRAME_COUNT)
+        rate = rate if 0 < rate <= 1000 else USUAL_RATE
+        count, seconds = 0, 0.0
+        for count, frame in enumerate(_frames(capture), 1):
+            stamp = capture.get(cv2.CAP_PROP_POS_MSEC) / 1000  # phones vary their frame rate
+            seconds = stamp if stamp > seconds or count == 1 else seconds + 1 / rate
+            yield seconds, frame
+        # Some containers only estimate their length.
+        if count == 0 or max(count, seconds * rate) < expected - max(rate, 0.01 * expected):
+            raise CaptureError(f"the video is damaged or cut short: it ends at frame {count}")
+    finally:
+        capture.release()
+
+
+def recorded_length(path: Path) -> int:
+    """In frames, as the file claims it. Raises CaptureError if it is no video."""
+    capture = _open_file(path)
+    length = capture.get(cv2.CAP_PROP_FRAME_COUNT)
+    capture.release()
+    return max(0, int(length))
+
+
+def _open_file(path: Path) -> cv2.VideoCapture:
+    _silence_opencv()
+    if not path.is_file():
+        raise CaptureError("there is no such file")
+    # An absolute path cannot be taken for one of FFmpeg's protocols.
+    name = str(path.resolve())
+    if any(0xD800 <= ord(character) <= 0xDFFF for character in name):
+        raise CaptureError("its name is not valid Unicode, which OpenCV needs: rename it")
+    capture = cv2.VideoCapture(name, cv2.CAP_FFMPEG)
+    if not capture.isOpened():
+        raise CaptureError("it is damaged, or in a format that cannot be read")
+    if capture.get(cv2.CAP_PROP_FRAME_WIDTH) * capture.get(cv2.CAP_PROP_FRAME_HEIGHT) > MAX_PIXELS:
+        capture.release()
+        raise CaptureError(f"its frames have more than {MAX_PIXELS:,} pixels: scale it down")
+    return capture
+
+
+def _frames(capture: cv2.VideoCapture) -> Generator[Array, None, None]:
+    while (grabbed := capture.read())[0]:
+        frame = grabbed[1]
+        yield frame if frame.ndim == 2 else cv2.cvtColor(frame, cv2.COLOR_BGR2GRAY)
+
+
+def _silence_opencv() -> None:
+    """It would write to the console at every attempt to reconnect, with the URL's password."""
+    os.environ.setdefault("OPENCV_FFMPEG_LOGLEVEL", "-8")
+    if "OPENCV_LOG_LEVEL" not in os.environ:
+        cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_SILENT)

@@ -1,0 +1,133 @@
+"""Where the barcodes that have had their reading are, and whether they have left.
+
+It remembers the empty table, to tell a card that has gone from one that a hand is hiding.
+"""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import cv2
+import numpy as np
+
+from drivers.camera.arrays import Array, quantile
+
+SIZE = (40, 30)  # of the thumbnails that are compared
+NOTICEABLE = 14  # grey levels
+DRIFT = 1  # grey levels a frame: the backdrop follows the light, and not a passing hand
+GLIMPSE_SECONDS = 0.2  # out of sight for less, a barcode is still the same one
+RELEARN_SECONDS = 10  # with no barcode in view for so long, the view is the new empty table
+REMEMBERED = 8
+
+
+@dataclass(frozen=True, eq=False)
+class Place:
+    outline: Array
+    seen_at: float
+
+    @property
+    def centre(self) -> Array:
+        return np.asarray(self.outline.mean(axis=0))
+
+    def offset(self, other: "Place") -> tuple[float, float]:
+        """How far away the other is, along this barcode and across it, in barcode lengths."""
+        axis = max(self.outline[[1, 3]] - self.outline[0], key=lambda side: float(side @ side))
+        (x, y), (dx, dy) = axis / (axis @ axis + 1), other.centre - self.centre
+        return abs(float(dx * x + dy * y)), abs(float(dy * x - dx * y))
+
+    def is_same(self, other: "Place") -> bool:
+        along, across = self.offset(other)
+        return along < 0.06 and across < 0.3  # the libraries outline only the rows they read
+
+    def is_near(self, other: "Place") -> bool:
+        return max(self.offset(other)) < 0.5
+
+
+@dataclass
+class _Entry:
+    place: Place
+    covering: int  # the most cells of the backdrop that were hidden while it was in view
+    # "moved": its place has been empty, though not the whole view. "blank": the view has been
+    # featureless, yet unlike the table, which a sleeve could also explain.
+    state: Literal["here", "moved", "blank"] = "here"
+
+
+class Places:
+    """Keyed by payload; None is a barcode that would not read."""
+
+    def __init__(self) -> None:
+        self._entries: dict[str | None, _Entry] = {}
+        self._backdrop: Array | None = None
+        self._covered = np.ones(SIZE[::-1], bool)
+        self._covering = 0
+        self._frame_size = np.array(SIZE)
+
+    def __contains__(self, payload: str | None) -> bool:
+        return payload in self._entries
+
+    def look(self, frame: Array, *, barcode_in_view: bool) -> None:
+        """Each frame comes here first."""
+        coarse = cv2.resize(frame, (4 * SIZE[0], 4 * SIZE[1]))  # far cheaper than averaging all
+        self._view = cv2.resize(coarse, SIZE, interpolation=cv2.INTER_AREA).astype(np.float32)
+        self._frame_size = np.array(frame.shape[::-1])
+        if self._backdrop is not None:
+            change = self._view - self._backdrop
+            exposure = min(max(quantile(change, 0.5), -NOTICEABLE), NOTICEABLE)
+            self._covered = abs(change - exposure) > NOTICEABLE
+        if barcode_in_view:
+            self._covering = int(self._covered.sum())
+
+    def is_clear(self, place: Place) -> bool:
+        """Whether the table shows at that place, and most of what hid it elsewhere has gone."""
+        return self._is_vacant(place) and int(self._covered.sum()) <= 0.3 * self._covering
+
+    def note_absence(self, now: float, *, blank: bool) -> None:
+        """For a frame without a barcode."""
+        for payload, entry in list(self._entries.items()):
+            vacant = self._is_vacant(entry.place)
+            relearnt = now - entry.place.seen_at > RELEARN_SECONDS
+            if vacant and not relearnt and self._covered.sum() <= 0.3 * entry.covering:
+                del self._entries[payload]
+            elif blank:
+                entry.state = "blank"
+            elif vacant and entry.state == "here":
+                entry.state = "moved"
+        if self._backdrop is None:
+            self._backdrop = self._view if blank or not self._entries else None
+        elif blank and not self._entries:
+            self._backdrop = self._view
+        elif all(now - each.place.seen_at > RELEARN_SECONDS for each in self._entries.values()):
+            self._backdrop += np.clip(self._view - self._backdrop, -DRIFT, DRIFT)
+
+    def follow(self, payload: str | None, place: Place) -> bool:
+        """Whether this is a barcode that has had its reading. With None, any that lies there."""
+        for known, entry in self._entries.items():
+            if entry.state != "here" or payload not in (known, None):
+                continue
+            followed = place.seen_at - entry.place.seen_at <= GLIMPSE_SECONDS
+            if payload is None and not entry.place.is_near(place):
+                continue
+            if payload is None or followed or entry.place.is_same(place):
+                # An outline of the part that a finger leaves free says nothing of a move.
+                entry.place = (
+                    place if payload == known else Place(entry.place.outline, place.seen_at)
+                )
+                entry.covering = max(entry.covering, self._covering)
+                return True
+        return False
+
+    def add(self, payload: str | None, place: Place) -> bool:
+        """Notes a reading. True if it cannot be of a card that has had one already."""
+        before = self._entries.pop(payload, None)
+        staying = [item for item in self._entries.items() if item[1].state == "here"]
+        self._entries = dict(staying[-REMEMBERED:]) | {payload: _Entry(place, self._covering)}
+        return before is None or (before.state == "blank" and not before.place.is_same(place))
+
+    def lose_track(self) -> None:
+        for entry in self._entries.values():
+            if entry.state == "here":
+                entry.state = "moved"
+
+    def _is_vacant(self, place: Place) -> bool:
+        corners = np.clip(place.outline / self._frame_size * SIZE, 0, np.array(SIZE) - 1)
+        (left, top), (right, bottom) = corners.min(0).astype(int), corners.max(0).astype(int)
+        return bool(self._covered[top : bottom + 1, left : right + 1].mean() < 0.1)

@@ -1,0 +1,167 @@
+"""Reads one frame: the libraries first, then our own decoder. Reads that conflict are no read."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from itertools import chain, islice, repeat
+
+import cv2
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from drivers.camera import libraries
+from drivers.camera.appearance import is_whole_barcode
+from drivers.camera.arrays import Array
+from drivers.camera.closed_set import ClosedSet
+from drivers.camera.libraries import Barcode
+from drivers.camera.locating import is_blank, patches
+from drivers.camera.profiles import Profile, profiles_along
+from drivers.camera.straightening import Strip, straighten
+from drivers.device import SetupError
+
+# These two bound the time that one frame can take.
+MAX_PATCHES = 3
+MAX_PROFILES = 16
+LONG_CODE, LONG_CODE_BARS = 7, 24  # characters, and the fewest bars that they may show
+
+
+@dataclass(frozen=True, eq=False)
+class Sight:
+    """What a frame shows. An outline with no payload is a barcode that could not be read."""
+
+    payload: str | None = None
+    outline: Array | None = None
+    by_library: bool = False
+    conflict: tuple[str, ...] = ()  # the different payloads that were read
+    blank: bool = False  # nothing at all is in view
+
+
+def missing_libraries() -> list[str]:
+    """Advice for each barcode library that this machine lacks."""
+    advice = []
+    if libraries.zbar("code128") is None:
+        advice.append(
+            "libzbar is missing, so the camera reads without pyzbar. "
+            f"To add it: {libraries.zbar_remedy()}"
+        )
+    if libraries.zxing("code128") is None:
+        advice.append(
+            "zxing-cpp is missing, so the camera reads without it. To add it: pip install zxing-cpp"
+        )
+    return advice
+
+
+class Reader:
+    def __init__(
+        self, payloads: Iterable[str], symbology: str = "code128", own_decoder: bool = True
+    ) -> None:
+        # On arrays this small, thread pools only spin, on cores that the table needs.
+        cv2.setNumThreads(1)
+        threadpool_limits(1, "blas")
+        self._known = dict.fromkeys(payloads).keys()
+        self._has_check_symbol = symbology == "code128"
+        self._zxing, self._zbar = libraries.zxing(symbology), libraries.zbar(symbology)
+        self._own_decoder = own_decoder
+        self._closed_set = ClosedSet(self._known if own_decoder else (), symbology)
+        if not (self._zxing or self._zbar or own_decoder):
+            raise SetupError("own_decoder is off, and " + "; ".join(missing_libraries()))
+        # ITF holds pairs of digits, so an odd number of them is printed with a zero in front.
+        odd = [code for code in self._known if symbology == "itf" and len(code) % 2]
+        self._unpadded = {"0" + code: code for code in odd if "0" + code not in self._known}
+
+    def read(self, frame: Array) -> Sight:
+        """`frame` is grey, one byte a pixel."""
+        if is_blank(frame):
+            return Sight(blank=True)
+        by_zxing = self._zxing(frame) if self._zxing else []
+        # pyzbar is the slow one, so it is shown only the barcode once that is found.
+        shown = _around(frame, by_zxing[0].outline) if by_zxing else frame
+        by_zbar = self._zbar(shown) if self._zbar else []
+        if not by_zxing and not by_zbar:
+            return self._look_closely(frame)[0]
+
+        first = (by_zxing or by_zbar)[0]
+        payloads = {self._unpadded.get(read.payload, read.payload) for read in by_zxing + by_zbar}
+        # Now and then a library misreads, check symbol and all: alone, it is not believed.
+        confirmed = by_zxing and by_zbar and self._has_check_symbol
+        if len(payloads) == 1 and self._own_decoder and not confirmed:
+            objection = self._objection(frame, Barcode(min(payloads), first.outline))
+            if objection and objection.payload is None:
+                return objection
+            payloads |= {objection.payload} if objection and objection.payload else set()
+        outline = first.outline if by_zxing else _located(frame, first.outline)
+        if len(payloads) > 1:
+            return Sight(outline=outline, conflict=tuple(sorted(payloads)))
+        return Sight(payloads.pop(), outline, by_library=True)
+
+    def _objection(self, frame: Array, read: Barcode) -> Sight | None:
+        """What our decoder sees instead of a library's read: another code, or not that one."""
+        for profile in profiles_along(frame, read.outline):
+            for evidence in self._closed_set.weigh(profile):
+                if evidence.plausible and evidence.payload == read.payload:
+                    return None
+        own, plausible = self._look_closely(frame, backing=read.payload)
+        if own.payload:
+            return None if own.payload == read.payload else own
+        refuted = read.payload in self._known and read.payload not in plausible
+        return own if refuted and own.outline is not None else None
+
+    def _look_closely(self, frame: Array, backing: str | None = None) -> tuple[Sight, set[str]]:
+        """What our decoder sees, and the codes that it finds likelier than any other.
+
+        It looks no further once that is so of `backing`, and only briefly if it does not know it.
+        """
+        unread = None
+        plausible: set[str] = set()
+        tries = MAX_PROFILES if backing is None or backing in self._known else 1
+        for strip, profile in islice(_profiles(frame), tries):
+            for evidence in self._closed_set.weigh(profile):
+                if evidence.convincing:
+                    return Sight(evidence.payload, strip.outline(profile)), plausible
+                if evidence.plausible:
+                    plausible.add(evidence.payload)
+            if backing in plausible:
+                break
+            if payload := self._read_long_code(strip, profile):
+                return Sight(payload, strip.outline(profile)), plausible
+            if unread is None and is_whole_barcode(strip, profile, frame.shape):
+                unread = strip.outline(profile)
+        return Sight(outline=unread), plausible
+
+    def _read_long_code(self, strip: Strip, profile: Profile) -> str | None:
+        """A command's barcode is so long that a slight turn hides it from the libraries."""
+        library = self._zxing or self._zbar
+        if library is None or profile.bars < LONG_CODE_BARS:
+            return None
+        rows = cv2.resize(strip.grey, None, fx=2, fy=2, interpolation=cv2.INTER_CUBIC)
+        payloads = {read.payload for read in library(np.clip(rows, 0, 255).astype(np.uint8))}
+        return payloads.pop() if len(payloads) == 1 and len(min(payloads)) >= LONG_CODE else None
+
+
+def _profiles(frame: Array) -> Iterator[tuple[Strip, Profile]]:
+    """Each patch has its two best tries before any has more."""
+    later = []
+    for patch in patches(frame)[:MAX_PATCHES]:
+        if strip := straighten(frame, patch):
+            tries = zip(repeat(strip), strip.profiles())
+            yield from islice(tries, 2)
+            later.append(tries)
+    yield from chain(*later)
+
+
+def _around(frame: Array, outline: Array) -> Array:
+    """The outline's part of the frame, with its quiet zones."""
+    low, high = outline.min(axis=0), outline.max(axis=0)
+    room = 0.2 * (high - low).max() + 8
+    left, top = np.maximum(low - room, 0).astype(int)
+    right, bottom = (high + room).astype(int)
+    return frame[top:bottom, left:right]
+
+
+def _located(frame: Array, rough: Array) -> Array:
+    """pyzbar may mark only one end of a barcode, which is too little to follow a card by."""
+    x, y = rough.mean(axis=0)
+    for strip, profile in islice(_profiles(frame), 1):
+        outline = strip.outline(profile)
+        if cv2.pointPolygonTest(outline.astype(np.float32), (float(x), float(y)), True) > -8:
+            return outline
+    return rough

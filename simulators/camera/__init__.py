@@ -1,0 +1,1 @@
+"""A simulated camera, and labelled frames to measure the card reader with."""
