@@ -12,6 +12,7 @@ from table_controller.table.times import format_time
 
 ROUND_ID = re.compile(r"[^.]+\.[^.]+\.([0-9]{1,12})\.([0-9]{1,12})")
 WITHHELD = "(withheld)"
+SHOES_OWN_BURN = '@shoe {"kind": "burn",'  # an electronic shoe may report one at any moment
 
 
 class Step(Struct):
@@ -101,8 +102,7 @@ def _gather(entries: Iterable[Entry], shoe: int, secret_from: int) -> Iterator[R
         if current and not entry.events and entry.number < secret_from:
             shares[current.round_id] = []
         for round_id, events in shares.items():
-            hidden = entry.number >= secret_from or entry.shoe != shoe
-            _add(records[round_id], entry, events, hidden)
+            _add(records[round_id], entry, events, hidden=entry.number >= secret_from)
     yield from records.values()
 
 
@@ -120,7 +120,7 @@ def _add(record: RoundRecord, entry: Entry, events: list[dict[str, Any]], hidden
         elif kind == "incident.opened":
             record.incidents.append(data["kind"])
     text = _without_time(entry)
-    shown = WITHHELD if hidden and text else text
+    shown = WITHHELD if (hidden and text) or text.startswith(SHOES_OWN_BURN) else text
     record.steps.append(Step(entry.number, format_time(entry.time), shown, events))
 
 

@@ -103,6 +103,7 @@ class Controller:
                 stack.callback(device.stop)
             for heard in self._device_heard.values():
                 heard.wait(FIRST_NEWS_SECONDS)
+            table.catch_up(FIRST_NEWS_SECONDS)
             self._resources = stack.pop_all()
         return self
 

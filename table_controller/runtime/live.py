@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import Future
 from functools import partial
 from queue import Empty, SimpleQueue
-from threading import Lock, Thread
+from threading import Event, Lock, Thread
 
 from msgspec import json, structs
 
@@ -114,6 +114,12 @@ class LiveTable:
         self.post(input_of(reading, device), reading.picture if type(reading) is NoRead else None)
         while self._jobs.qsize() > MAX_WAITING and not self._stopping:
             time.sleep(0.01)
+
+    def catch_up(self, seconds: float) -> None:
+        """Waits until all that has been posted is dealt with, for at most so long."""
+        done = Event()
+        self._jobs.put(done.set)
+        done.wait(seconds)
 
     def _run(self) -> None:
         while job := self._next_job():

@@ -155,7 +155,7 @@ def waiting_for(update: Update, explained: str | None = None) -> str:
     if incident := state["incident"]:
         commands = incident["commands"]
         if incident["incident"] != explained:
-            text += f". {incident['message']}"
+            text += f": {incident['message']}"
     return f"{text}  [{' | '.join(commands)}]" if commands else text
 
 

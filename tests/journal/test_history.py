@@ -3,7 +3,7 @@ import json
 
 import pytest
 
-from table_controller.table.inputs import Notice, Scan
+from table_controller.table.inputs import Notice, Report, Scan
 from table_controller.table.times import format_time, parse_time
 from tests.support.journal import PLAYER_NATURAL, Dealer, command
 
@@ -114,6 +114,13 @@ def test_cards_burned_face_down_never_show(tmp_path):
         shown = json.dumps(rounds(dealer, "--shoe", 1) + rounds(dealer, "--shoe", 2))
         assert len(dealer.of_type("shoe.burned")) == shown.count('"outcome": "result"') == 2
         assert "QH" not in shown and "JH" not in shown
+
+
+def test_a_card_that_an_electronic_shoe_burns_never_shows(tmp_path):
+    with Dealer(tmp_path) as dealer:
+        dealer.deal(*PLAYER_NATURAL)
+        dealer.give(Report("burn", card="QH"), after_ms=100)
+        assert "QH" not in history(dealer, "--shoe", 1, "--format", "json").out
 
 
 def test_an_overdraw_belongs_to_the_hand_that_it_spoils(tmp_path):

@@ -1,4 +1,7 @@
 import shutil
+import sqlite3
+from contextlib import closing
+from hashlib import sha256
 
 import pytest
 
@@ -64,6 +67,17 @@ def test_a_changed_row_is_never_shown_as_the_record(dealer, arguments):
     tamper(dealer.folder, "UPDATE entries SET input = 'forged' WHERE number = 12")
     status, out, err = command(*arguments, "--data-dir", dealer.folder)
     assert status == 2 and "row 12 was changed" in err and "forged" not in out
+
+
+def test_the_chain_can_be_checked_from_the_manuals_description_alone(dealer):
+    with closing(sqlite3.connect(dealer.folder / FILE_NAME)) as db:
+        rows = db.execute("SELECT * FROM entries ORDER BY number").fetchall()
+    head = sha256(f"table-1 {dealer.state.stream}".encode()).digest()
+    for row in rows:
+        texts = [text.encode() for text in row[5:8]]
+        header = " ".join(map(str, [*row[:5], *map(len, texts)])) + "\n"
+        head = sha256(head + header.encode() + b"".join(texts)).digest()
+    assert head == dealer.journal.last.hash
 
 
 def test_a_file_that_was_cut_short_is_a_finding(dealer):

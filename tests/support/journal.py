@@ -1,10 +1,10 @@
 """Deals into a real journal on a virtual clock, with no thread, port or broker."""
 
-import io
 import json
 import random
 import sqlite3
 from contextlib import closing, redirect_stderr, redirect_stdout
+from tempfile import TemporaryFile
 from typing import NamedTuple
 from unittest.mock import patch
 
@@ -137,16 +137,21 @@ class Outcome(NamedTuple):
 
 def command(*arguments):
     """Runs `table-controller` in this process, which is quicker than `controller.cli`."""
-    out, err = (io.TextIOWrapper(io.BytesIO(), "utf-8", write_through=True) for _ in range(2))
-    argv = ["table-controller", *map(str, arguments)]
-    with patch("sys.argv", argv), redirect_stdout(out), redirect_stderr(err):
+    with (
+        TemporaryFile("w+", encoding="utf-8") as out,
+        TemporaryFile("w+", encoding="utf-8") as err,
+        patch("sys.argv", ["table-controller", *map(str, arguments)]),
+        redirect_stdout(out),
+        redirect_stderr(err),
+    ):
+        status = 0
         try:
             main()
         except SystemExit as ending:
-            return Outcome(
-                ending.code or 0, *(each.buffer.getvalue().decode() for each in (out, err))
-            )
-    raise AssertionError("the command did not exit")
+            status = ending.code or 0
+        out.seek(0)
+        err.seek(0)
+        return Outcome(status, out.read(), err.read())
 
 
 def meaning(events):
