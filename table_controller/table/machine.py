@@ -8,6 +8,7 @@ from table_controller.table import (
     actions,
     incidents,
     messages,
+    reports,
     rounds,
     scans,
     shoes,
@@ -77,7 +78,7 @@ class Table:
         elif isinstance(told, Command):
             actions.on_command(core, told)
         elif isinstance(told, Report):
-            witness.on_report(core, told)
+            reports.on_report(core, told)
         else:
             self._on_news(told)
 
