@@ -21,7 +21,7 @@ def photograph(card: Pixels | None, rng: Generator, faults: Faults) -> Pixels:
         lay(card, light, rng, faults, centre)
     if "barrel" in faults or "bend" in faults:
         light = _distorted(light, rng, faults, centre)
-    light = cv2.GaussianBlur(light, (3, 3), 0.45)  # the lens at best focus
+    light = np.asarray(cv2.GaussianBlur(light, (3, 3), 0.45), np.float32)  # the lens at best focus
     light *= 0.8 + 0.2 * smooth_field(rng, light.shape, 300)
     if "glare" in faults:
         light += _glare(rng, faults, centre)
