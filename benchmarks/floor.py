@@ -7,6 +7,7 @@ subscriber that only hears it, and follows the memory of the monitor and of the 
 import argparse
 import heapq
 import json
+import os
 import random
 import selectors
 import statistics
@@ -133,6 +134,10 @@ def start(stack, command, **options):
     return process
 
 
+def cpu_seconds(processes):
+    return sum(sum(process.cpu_times()[:2]) for process in processes)
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--tables", type=int, default=500)
@@ -158,7 +163,9 @@ def main():
         pool = stack.enter_context(ThreadPoolExecutor(1))
         playing = pool.submit(play, tables, WARM_UP_SECONDS + options.seconds)
         time.sleep(WARM_UP_SECONDS)
-        since, cpu, memory = now_ms(), sum(process.cpu_times()[:2]), []
+        children = psutil.Process().children(recursive=True)
+        groups = [process], [child for child in children if "chrom" in child.name()]
+        since, cpu, memory = now_ms(), [*map(cpu_seconds, groups)], []
         events = -sum(table.table.machine.sequence for table in tables)
         for quarter in range(1, 5):
             time.sleep(max(0, since / 1000 + options.seconds * quarter / 4 - time.time()))
@@ -166,7 +173,7 @@ def main():
             heap = devtools.send("Runtime.getHeapUsage")["usedSize"]
             memory.append((process.memory_info().rss / 2**20, heap / 2**20))
         lag = playing.result()
-        cpu = (sum(process.cpu_times()[:2]) - cpu) / options.seconds
+        cpu = [(cpu_seconds(groups[n]) - cpu[n]) / options.seconds for n in range(2)]
         events += sum(table.table.machine.sequence for table in tables)
         time.sleep(3)
         assert page.locator(".tile").count() == options.tables
@@ -181,7 +188,9 @@ def main():
         print(f"{name:16}{shown[index]:9.0f} ms{bare[index]:9.0f} ms")
     for name, sizes in zip(("monitor", "page's heap"), zip(*memory, strict=True), strict=True):
         print(f"{name}, MiB after each quarter:", *(f"{size:.1f}" for size in sizes))
-    print(f"monitor: {cpu:.0%} of a core")
+    print(
+        f"share of a core: monitor {cpu[0]:.0%}, Chromium {cpu[1]:.0%}; load {os.getloadavg()[0]:.1f}"
+    )
     grown = memory[-1][0] / memory[0][0]
     sys.exit(shown[int(0.99 * len(shown))] > TARGET_MS or grown > GROWTH_TARGET)
 

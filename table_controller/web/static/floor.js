@@ -125,6 +125,7 @@ setInterval(() => soundAlarm(true), ALARM_MS);
 // Also while out of sight: the alarm must still sound.
 followPage("/live", {
   connected() {
+    for (const tile of tiles.values()) tile.discard();
     tiles.clear();
     outOfOrder = true;
     refreshSession();

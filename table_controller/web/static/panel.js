@@ -6,7 +6,7 @@ import { eventLine } from "./event-lines.js";
 import { RoundList } from "./history.js";
 import { follow } from "./live.js";
 import { linksOf, targetFor } from "./tile.js";
-import { placeOf } from "./words.js";
+import { IN_PLAY, placeOf } from "./words.js";
 
 const FEED_LINES = 100;
 const CHANGES_A_ROUND = /^round\.(opened|result|cancelled|voided)|^incident\.opened/;
@@ -59,7 +59,7 @@ export function openPanel(id, view, at = null) {
 export function updatePanel(view) {
   if (shown?.id !== view.id || !view.state) return;
   const { incident, phase } = view.state;
-  const inPlay = ["betting", "last_bets", "dealing", "confirming"].includes(phase);
+  const inPlay = IN_PLAY.includes(phase);
   const usual = incident ? remediesOf(view.state) : ["pause", inPlay ? "cancel" : "end-shoe"];
   const cardsOut = ["dealing", "confirming"].includes(phase);
   const names =

@@ -1,77 +1,37 @@
-// One table's tile on the floor monitor, and what counts as trouble.
+// One table's tile on the floor monitor.
 
 import { SIDES, cardFace } from "./cards.js";
 import { advice, remediesOf, remedyButtons, targetOf } from "./commands.js";
-import { button, el, redraw, setText } from "./dom.js";
+import { $, button, el, redraw, setText } from "./dom.js";
 import { secondsToBet } from "./live.js";
 import { SHAPES, columnsOf, drawRoad } from "./roads.js";
+import { troubleOf } from "./trouble.js";
 import { CHANGE_REASONS, phaseOf, placeOf, roughly, sentence, stopwatch } from "./words.js";
 
 const ROAD_COLUMNS = 20;
 const BRIEF_MS = 2000;
 const PROBLEM_SHOWN_MS = 10 * 60000;
-const SHORT_PHASES = {
+const SHORT_WORDS = {
   betting: "Betting",
   waiting: "Waiting",
   confirming: "Confirming",
   dealing: "Dealing",
+  lost: "Lost",
+  held: "Held",
+  offline: "Switched off",
+  blank: "No state",
 };
 
-// The gravest thing that is wrong, or null. Lower ranks come first.
-function troubleOf({ status, status_age_ms, fault, unreadable, problem, state, until, speed }) {
-  const lost = (title, message, age = status_age_ms) => ({
-    rank: 0,
-    key: title,
-    title,
-    message,
-    age,
-  });
-  if (status === "lost")
-    return lost(
-      "TABLE LOST",
-      "Its controller has gone silent. Check the table PC, its power and its network.",
-    );
-  if (status === "unknown") {
-    const message =
-      "The broker has no status for this table. Check that its controller is running.";
-    return { ...lost("NO WORD FROM TABLE", message), oftenBrief: true };
-  }
-  if (fault) return lost("TABLE STOPPED", `It has stopped dealing: ${fault}.`);
-  if (unreadable) return lost("UNREADABLE", sentence(problem), 0);
-  if (!state) return null;
-  if (status === "offline") {
-    const inPlay = ["betting", "last_bets", "dealing", "confirming"].includes(state.phase);
-    return inPlay
-      ? lost(
-          "STOPPED IN MID-ROUND",
-          "Its controller was shut down with a round in play. Start it again.",
-        )
-      : null;
-  }
-  if (state.incident) {
-    const { incident, kind, message, opened_at } = state.incident;
-    const age = -until(opened_at) / speed || 0;
-    return {
-      rank: 1,
-      key: incident,
-      title: sentence(kind),
-      message,
-      age,
-      incident: state.incident,
-    };
-  }
-  const away = Object.keys(state.devices).filter((name) => !state.devices[name]);
-  if (away.length === 0 || state.phase === "closed") return null;
-  const message = `Not connected: ${away.join(", ")}. Check the cable.`;
-  return {
-    rank: 2,
-    key: "device",
-    title: "Reader not connected",
-    oftenBrief: true,
-    message,
-    age: -until(state.time) / speed || 0,
-  };
-}
+const tileOf = new WeakMap();
+const sight = new IntersectionObserver(
+  (entries) => {
+    for (const { target, isIntersecting } of entries) {
+      tileOf.get(target).inSight = isIntersecting;
+      tileOf.get(target).draw();
+    }
+  },
+  { root: $("main"), rootMargin: "300px" },
+);
 
 export const targetFor = ({ id, state }) => ({
   ...targetOf(`/tables/${id}/command`, state),
@@ -123,34 +83,47 @@ export class Tile {
       el("footer", { class: "line" }, part("span", "change"), part("span", "links")),
     );
     this.road.onclick = open;
+    tileOf.set(this.node, this);
+    sight.observe(this.node);
+  }
+
+  discard() {
+    sight.unobserve(this.node);
   }
 
   show(view) {
-    const { state } = view;
     const trouble = troubleOf(view);
     if (trouble?.key !== this.trouble?.key) this.troubleSince = performance.now() - trouble?.age;
-    Object.assign(this, { view, trouble, name: state?.name ?? view.id });
+    Object.assign(this, { view, trouble, name: view.state?.name ?? view.id });
+    this.undrawnRoad = view.big_road ?? this.undrawnRoad;
     this.problemUntil = view.problem
       ? performance.now() - view.problem_age_ms + PROBLEM_SHOWN_MS
       : 0;
+    setText(this.title, this.name);
+    this.draw();
+  }
+
+  // Of hundreds of tables, only those in sight or in trouble cost the browser anything.
+  get worthDrawing() {
+    return this.inSight || this.trouble;
+  }
+
+  draw() {
+    if (!this.worthDrawing) return;
+    const { view, trouble } = this;
+    const { state } = view;
     const mood = moodOf(view, trouble);
     if (this.node.dataset.mood !== mood) Object.assign(this.node.dataset, { mood, table: view.id });
-    setText(this.title, this.name);
-    setText(
-      this.phase,
-      { lost: "Lost", held: "Held", offline: "Switched off", blank: "No state" }[mood] ??
-        SHORT_PHASES[state.phase] ??
-        phaseOf(state),
-    );
+    setText(this.phase, SHORT_WORDS[mood] ?? phaseOf(state));
     setText(this.headline, trouble?.title);
-    const target = trouble?.incident && targetFor(view);
-    redraw(
-      this.advice,
-      [trouble?.message, trouble?.incident, state?.winner, target],
-      () => trouble && alertOf(trouble, view),
-    );
+    const facts = [
+      trouble?.message,
+      trouble?.incident && [state.incident, state.winner, targetFor(view)],
+    ];
+    redraw(this.advice, facts, () => trouble && alertOf(trouble, view));
     redraw(this.links, [view.display], () => linksOf(view));
-    if (view.big_road) this.showRoad(view.big_road);
+    if (this.undrawnRoad) this.showRoad(this.undrawnRoad);
+    this.undrawnRoad = null;
     if (state) this.showState(state, view.status === "online");
     this.tick();
   }
@@ -191,6 +164,7 @@ export class Tile {
 
   // What changes with time alone.
   tick() {
+    if (!this.worthDrawing) return;
     const { view, trouble } = this;
     setText(this.stopwatch, trouble && stopwatch(performance.now() - this.troubleSince));
     setText(

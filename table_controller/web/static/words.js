@@ -12,6 +12,8 @@ export const PHASES = {
   result: "Result",
 };
 
+export const IN_PLAY = ["betting", "last_bets", "dealing", "confirming"];
+
 export const WINS = { player: "Player wins", banker: "Banker wins", tie: "Tie" };
 
 export const CHANGE_REASONS = {
