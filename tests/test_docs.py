@@ -17,7 +17,7 @@ from table_controller.journal.database import default_folder
 from table_controller.settings.loading import Layers
 from table_controller.settings.reference import updated
 from table_controller.table.events import IncidentKind
-from tests.support.journal import Dealer, command
+from tests.support.journal import NOON, Dealer, command
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
@@ -47,7 +47,7 @@ def checkout(tmp_path, monkeypatch):
 
 def journal_of_twelve_shoes():
     """Returns what the pages' made-up ids and hashes stand for."""
-    with Dealer(default_folder("table-1")) as dealer:
+    with Dealer(default_folder("table-1"), now=NOON - 60_000) as dealer:
         for _ in range(12):
             dealer.deal_shoe(rounds=7)
         dealer.deliver_all()

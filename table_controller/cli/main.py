@@ -4,7 +4,6 @@ import io
 import os
 import sys
 from importlib import import_module
-from importlib.util import find_spec
 
 import typer
 
@@ -30,8 +29,6 @@ def build_app(only: str | None = None) -> typer.Typer:
     known = any(only in names for names in COMMANDS.values())
     for panel, names in COMMANDS.items():
         for name in [name for name in names if name == only or not known]:
-            if find_spec(f"table_controller.cli.{name}") is None:
-                continue
             module = import_module(f"table_controller.cli.{name}")
             app.command(name, rich_help_panel=panel)(getattr(module, name))
     return app
