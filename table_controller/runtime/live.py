@@ -38,7 +38,7 @@ log = logging.getLogger(__name__)
 
 IDLE_SECONDS = 1.0  # chores, and another try at a journal that would not write
 MAX_WAITING = 1000  # a device that floods is made to wait
-NO_WINDOW_RUNS = ("closed", "shuffling", "waiting")
+BETWEEN_ROUNDS = ("closed", "shuffling", "waiting")
 STOPPED = Reply(False, "the controller is stopping")
 UNKNOWN = Reply(False, "the controller had a fault: see whether the command took effect")
 
@@ -219,7 +219,7 @@ class LiveTable:
             self._recorder.apply(given, now)
         if self._missed and self._recorder.table.document().incident is None:
             # They may have been the first cards of a hand.
-            self._recorder.apply(Command("pause", by="the controller, which missed scans"), now)
+            self._recorder.apply(Command("pause", by="the controller (it missed scans)"), now)
         lines = self._recorder.commit()
         self._fault, self._missed = None, 0
         self._tell(lines)
@@ -238,12 +238,18 @@ class LiveTable:
 
     def _chores(self) -> None:
         self._chores_done = self._clock.instant()
-        self._clock.follow_wall(may_jump=self._state.phase in NO_WINDOW_RUNS)
+        self._clock.follow_wall(may_jump=self._stands_still())
         if self._fault:
             self._try_again()
         else:
             self._journal.check_in_place()
             self._journal.save_delivered()
+
+    def _stands_still(self) -> bool:
+        """No window runs, and no round is about to open by itself."""
+        deadline = self._recorder.table.deadline
+        soon = self._clock.time_at(self._clock.instant()) + self._recorder.configure.rules.result_ms
+        return self._state.phase in BETWEEN_ROUNDS and (deadline is None or deadline > soon)
 
     def _try_again(self) -> None:
         note = f"Scans refused: {self._missed}. Cause: {self._fault}"

@@ -2,7 +2,9 @@ import json
 import shutil
 import sqlite3
 import threading
+import time
 from contextlib import closing, contextmanager
+from functools import partial
 
 import pytest
 
@@ -90,6 +92,28 @@ def test_timers_fire_by_themselves_and_only_then_is_the_clock_recorded(tmp_path)
     log = command("export", "--data-dir", tmp_path).out
     assert len([line for line in log.splitlines() if line.endswith("Z")]) <= 3
     assert replayed(log, tmp_path) == meaning(floor.events)
+
+
+def test_a_wall_clock_that_steps_forward_is_followed_only_between_rounds(tmp_path, monkeypatch):
+    readings_of_the_wall, step = [], [0]
+
+    def wall():
+        readings_of_the_wall.append(step[0])
+        return time.time() + step[0]
+
+    def after_a_look_at_the_wall(text):
+        readings_of_the_wall.clear()
+        wait_until(lambda: len(readings_of_the_wall) > 1)
+        assert floor.ask(text).accepted
+        return floor.journal.last.time / 1000 - time.time()
+
+    monkeypatch.setattr(live, "Clock", partial(live.Clock, wall=wall))
+    with running(tmp_path, "rounds.betting_seconds=600") as floor:
+        floor.ask("round")
+        step[0] = 3000
+        assert after_a_look_at_the_wall("cancel") < 1  # while bets were open
+        assert after_a_look_at_the_wall("round") > 2900
+        assert floor.state["phase"] == "betting"
 
 
 def test_twins_stay_twins_while_the_disk_stalls(tmp_path):
