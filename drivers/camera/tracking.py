@@ -32,6 +32,7 @@ class _Pass:
     votes: int = 0
     trusted: bool = False  # a library read the candidate, and no frame has said otherwise
     failures: int = 0
+    failing_since: float = 0
     picture: Array | None = None
     sharpness: float = -1
 
@@ -92,10 +93,14 @@ class Tracker:
             self._counted.lose_track()
         self._pass = passing = self._pass or _Pass(place, place)
         passing.last = place
+        reading: Scan | NoRead | None = None
         if sight.payload is None:
-            reading: Scan | NoRead | None = self._see_failure(passing, sight.conflict, frame)
+            self._see_failure(passing, sight.conflict, frame)
         else:
             reading = self._see_code(passing, sight.payload, sight.by_library, frame)
+        if not reading and passing.failures >= FAILED_FRAMES:
+            waited = now - passing.failing_since
+            reading = self._fail(passing) if waited > PATIENCE_SECONDS else None
         return [*readings, reading] if reading else readings
 
     def finish(self) -> list[Scan | NoRead]:
@@ -127,23 +132,17 @@ class Tracker:
         passing.keep_if_sharpest(frame)
         return None
 
-    def _see_failure(
-        self, passing: _Pass, conflict: tuple[str, ...], frame: Array
-    ) -> NoRead | None:
+    def _see_failure(self, passing: _Pass, conflict: tuple[str, ...], frame: Array) -> None:
         if self._counted.follow(None, passing.last) and not (passing.settled or passing.votes):
             passing.settle()
         another_card = any(code in self._known and code not in self._counted for code in conflict)
         if passing.settled and (not another_card or None in self._counted):
-            return None
+            return
         if not passing.failures:
-            passing.first = Place(passing.first.outline, passing.last.seen_at)
+            passing.failing_since = passing.last.seen_at
         passing.trusted &= not conflict
         passing.failures += 1
         passing.keep_if_sharpest(frame)
-        waited = passing.last.seen_at - passing.first.seen_at
-        if waited > PATIENCE_SECONDS and passing.failures >= FAILED_FRAMES:
-            return self._fail(passing)
-        return None
 
     def _count(self, passing: _Pass, payload: str) -> Scan:
         passing.settle()
