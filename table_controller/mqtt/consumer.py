@@ -81,6 +81,7 @@ class Consumer:
         self._closed = threading.Event()
         self._first_try: Future[None] = Future()
         self._waker: Waker | None = None
+        self._crash: Exception | None = None
         self._thread = threading.Thread(target=self._run, name="mqtt-consumer", daemon=True)
 
     def __enter__(self) -> Self:
@@ -132,6 +133,8 @@ class Consumer:
             raise RuntimeError("use the Consumer in a `with` block")
         with self._changed:
             self._changed.wait_for(lambda: self._unread or self._closed.is_set(), timeout)
+            if self._crash:
+                raise RuntimeError("the consumer has stopped working") from self._crash
             if not self._unread or self._closed.is_set():
                 return None
             message, position = self._unread.popleft()
@@ -184,9 +187,11 @@ class Consumer:
                         self._tell_of_broker(False, told := str(error))
                     failures += 1
                 self._closed.wait(retry_seconds(failures))
+        except Exception as error:  # or the reader would take it for the end of the events
+            self._crash = error
         finally:
             self._waker.close()
-            self._closed.set()  # whatever ended this thread, no reader waits for it in vain
+            self._closed.set()
             with self._changed:
                 self._changed.notify_all()
             if not self._first_try.done():

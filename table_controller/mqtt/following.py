@@ -69,7 +69,7 @@ class _Table:
     online: bool = True
     moved_at: float = 0.0  # when it last delivered an event, fell behind, or was asked
     asked: range = range(0)
-    asked_id: str = ""
+    asked_id: str | None = None
     tries: int = 0
 
     @property
@@ -118,14 +118,14 @@ class Follower:
             order.exists(body["stream"], int(body["sequence"]))
         elif topic == "status":
             table.online, table.asked, table.tries = body["status"] == "online", range(0), 0
-        elif topic == "replies" and body["id"] == table.asked_id and body.get("oldest"):
+        elif topic == "replies" and body.get("oldest") and body["id"] == table.asked_id:
             order.skip_to(body["oldest"], "the table has archived them")
             table.asked = range(0)
         if document := DOCUMENTS.get(topic):
             joined = (order.stream, order.sequence) if topic == "state" and not before[0] else None
             self._deliver(Message(name, document, body), joined)
         if order.stream != before[0]:
-            table.asked = range(0)
+            table.asked, table.asked_id = range(0), None
         if (order.stream, order.sequence) != before or name not in self._behind:
             table.moved_at, table.tries = time.monotonic(), 0
         if order.newest > order.sequence:

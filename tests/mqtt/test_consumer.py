@@ -122,6 +122,12 @@ def test_iteration_times_out_and_ends_when_another_thread_closes_it(broker):
         assert list(consumer) == []
 
 
+def test_a_fault_of_its_own_is_raised_and_not_taken_for_the_end(broker, monkeypatch):
+    monkeypatch.setattr(consumer_module.Follower, "requests", lambda _: 1 / 0)
+    with Consumer(broker.url) as consumer, pytest.raises(RuntimeError, match="stopped working"):
+        list(consumer)
+
+
 @pytest.mark.parametrize("options", [{"prefix": "a/#"}, {"tables": ["a/b"]}, {"password": "x"}])
 def test_bad_arguments_are_refused_before_it_connects(broker, options):
     with pytest.raises(InputError):
