@@ -16,6 +16,7 @@ LINES = {
     "shoe.started": ("bold", "── Shoe {shoe} ──"),
     "shoe.ended": ("bold", "── End of shoe {shoe}: {reason} ──"),
     "shoe.cut_card": (WARNING, "Cutting card: round {last_round} is the last of the shoe"),
+    "shoe.burned": (PLAIN, "Burn: {count} face down"),
     "round.cancelled": (TROUBLE, "!! Round {round} CANCELLED ({reason}): return the stakes"),
     "round.voided": (TROUBLE, "!! Round {round} of shoe {shoe} VOIDED by {by}: reverse it"),
     "incident.opened": (TROUBLE, "!! {kind}: {message}"),
@@ -77,7 +78,7 @@ class EventPrinter:
     def _describe(self, kind: str, data: Mapping[str, Any]) -> list[Piece]:
         if kind == "round.result":
             return _result(data)
-        if kind == "shoe.burned":
+        if kind == "shoe.burned" and data["card"]:
             return [("Burn: ", PLAIN), _card(data["card"]), (f" and {data['count']} more", PLAIN)]
         if kind == "card.dealt":
             typed = f" (entered by {data['entered_by']})" if data["entered_by"] else ""

@@ -116,6 +116,12 @@ def _report(
     elif form == Format.SVG:
         out.write(f"{roads_svg(roads)}\n".encode())
     out.flush()
+    for number, line in run.deferred.items():
+        print(
+            f"The game and bet settings before line {line} came in the middle of shoe {number}, "
+            "so they hold from the next shoe.",
+            file=sys.stderr,
+        )
     trouble = audit.found_trouble(state)
     if summary or trouble or not state.sequence:
         lines = [printable(line) for line in audit.summary(state)]

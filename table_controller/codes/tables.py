@@ -1,5 +1,6 @@
 """The code tables that have names, and the way to any table by its name or its file."""
 
+import os
 from pathlib import Path
 
 from table_controller.errors import InputError
@@ -27,7 +28,7 @@ def printed_codes(name_or_path: str | Path) -> PrintedCodes:
     if named := NAMED.get(str(name_or_path).lower()):
         return {card: [code] for card, code in named.items()}
     path = Path(name_or_path)
-    if not path.suffix and not path.exists():
+    if not path.suffix and not os.path.exists(path):  # noqa: PTH110 (never raises)
         raise InputError(
             f"cards.codes: there is no code table {str(name_or_path)!r}."
             f"{suggestion(path.name, NAMED)} Give one of {', '.join(NAMED)}, or a CSV file."

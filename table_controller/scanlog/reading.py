@@ -22,7 +22,7 @@ DIRECTIVES = ("origin", "codes", "state")
 
 _TIME = re.compile(
     r"(?P<day>\d{4}-\d\d-\d\d|\d{8}(?=T))(?:T|\s+)"
-    r"(?P<clock>\d\d?:\d\d(?::\d\d(?:[.]\d+|,\d{3,9}(?![0-9A-Z]))?)?|\d{6}(?:\.\d+)?)"
+    r"(?P<clock>\d\d?:\d\d(?::\d\d(?:\.\d+|,\d+(?=[Z+-])|,\d{3,9}\b)?)?|\d{6}(?:\.\d+)?)"
     r"(?: ?(?P<zone>Z|UTC|GMT|[+-]\d\d(?::?\d\d)?))?(?=$|[\s,;])",
     re.IGNORECASE | re.ASCII,
 )

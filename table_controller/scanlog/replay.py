@@ -30,6 +30,7 @@ class Origin(msgspec.Struct):
 class Replay:
     def __init__(self, layers: Layers, keep_going: bool = False) -> None:
         self.line = 0  # the one that caused the latest events
+        self.deferred: dict[int, int] = {}  # shoe -> the line from which game settings waited
         self._keep_going = keep_going
         self._opens_by_card = ("rounds", "open") not in layers.given()
         defaults = layer_of({"rounds.confirm": "never", "rounds.open": "first-card"}, "replay")
@@ -147,7 +148,11 @@ class Replay:
     def _take_new_settings(self) -> list[Event]:
         self._settings_changed = False
         self._configure = self._read_settings()
-        return self.table.apply(self._configure)
+        events = self.table.apply(self._configure)
+        state = self.table.state
+        if state.shoe.game != state.rules.game and state.shoe.stage != "ended":
+            self.deferred[state.shoe.number] = self.deferred.get(state.shoe.number, self.line)
+        return events
 
     def _new_table(self, saved: bytes | None = None) -> Table:
         return Table(self._table_id, STREAM, self._configure, saved, self._origin)

@@ -139,6 +139,7 @@ class ScansSettings(Section):
 class CardsSettings(Section):
     codes: str = Field(
         "standard",
+        pattern=r"^[^\x00-\x1f]+$",
         description="`standard`, `numbered`, `suit-digit`, `suit-letter`, or a CSV file with "
         "the columns `code,card`.",
     )

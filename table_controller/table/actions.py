@@ -14,7 +14,7 @@ from table_controller.table import (
 )
 from table_controller.table.core import Core
 from table_controller.table.inputs import Command
-from table_controller.table.state import Card, Round
+from table_controller.table.state import Card, Round, State
 
 MOST_DROPPED_CARDS = 3
 
@@ -30,7 +30,7 @@ def on_command(table: Core, command: Command) -> None:
 
 def hold_defective(table: Core) -> None:
     shoes.start_if_unasked(table)
-    incidents.hold(table, "defective_barcode", messages.DEFECTIVE_BARCODE, replacing=True)
+    incidents.hold(table, "defective_barcode", messages.DEFECTIVE_BARCODE)
 
 
 def _in_play(table: Core) -> Round:
@@ -51,7 +51,8 @@ def _shoe(table: Core, command: Command) -> None:
     elif not is_first:
         shoes.start(table, new_cards=bool(command.argument))
     elif command.argument:
-        state.cards_since, state.change_reasons = state.now, []
+        state.cards_since = state.active_at = state.now
+        state.change_reasons = []
 
 
 def _round(table: Core, command: Command) -> None:
@@ -70,6 +71,8 @@ def _cut(table: Core, command: Command) -> None:
 def _dropped(table: Core, command: Command) -> None:
     state = table.state
     state.dropped += int(command.argument)
+    if not (state.round or state.showing_result):
+        state.dropped_ahead += int(command.argument)
     table.emit(events.CardsDropped(*table.round_fields(), state.dropped))
     if state.dropped > MOST_DROPPED_CARDS:
         shoes.change_due(table, "dropped_cards")
@@ -82,7 +85,11 @@ def _rescan(table: Core, command: Command) -> None:
     while current.dealt:
         rounds.withdraw_last(table, current)
     current.sealed.clear()
-    current.witness, current.held_up, current.order = None, False, state.shoe.game.scan_order
+    current.held_up = False
+    # An electronic shoe cannot read a card again: its hand is dealt anew from its reports.
+    for draw in current.witness.draws if current.witness else []:
+        if draw.card and draw.card.entered_by:
+            draw.card = None
     state.recent.clear()
     state.failed_reads = 0
     _go_on(table, command)
@@ -134,17 +141,23 @@ def _undo(table: Core, command: Command) -> None:
 def _resume(table: Core, command: Command) -> None:
     state, current, incident = table.state, table.state.round, table.state.incident
     assert incident is not None
-    if command.argument:
-        assert incident.card is not None
-        # A dealer who scans the kept card once more makes a doubtful twin of it.
-        state.shoe.kept, state.last_code = incident.card, incident.card.code
-    elif incident.card and incident.kind == "overdraw" and not incident.card.twin:
-        state.shoe.drawn += 1
-        if not shoes.cannot_hold(state, incident.card):
-            state.shoe.seen[incident.card.face] = state.shoe.seen.get(incident.card.face, 0) + 1
+    if incident.kind == "overdraw" and incident.card:
+        _put_overdrawn(state, incident.card, keep=bool(command.argument))
     _go_on(table, command)
     if current and current.witness:
         witness.overrule(table, current, current.witness, incident.kind)
+
+
+def _put_overdrawn(state: State, card: Card, keep: bool) -> None:
+    state.last_code = card.code  # scanned once more, it makes a doubtful twin
+    if keep:
+        spoiled = state.round or state.previous
+        was_published = spoiled is not None and card.face in spoiled.withdrawn
+        state.shoe.kept, state.shoe.kept_was_seen = card, was_published or not state.rules.seal
+    elif not (card.twin or shoes.cannot_hold(state, card)):
+        shoes.count(state, card)
+        if state.round and state.round.phase == "confirming":
+            state.round.overdrawn.append(card)
 
 
 def _go_on(table: Core, command: Command) -> None:
@@ -157,6 +170,8 @@ def _go_on(table: Core, command: Command) -> None:
 def _cancel(table: Core, command: Command) -> None:
     state = table.state
     reason = state.incident.kind if state.incident else "manager"
+    if state.incident and state.incident.card:
+        state.last_code = state.incident.card.code  # it may still be lying on the scanner
     incidents.release(table, "cancel", command.by, resume_round=False)
     if state.round:
         rounds.cancel(table, state.round, reason, command.by)

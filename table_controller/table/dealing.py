@@ -32,10 +32,8 @@ def _take_outside_dealing(table: Core, card: Card, position: str | None) -> Roun
     """Returns the round if the card is to be dealt in it after all."""
     state, current = table.state, table.state.round
     table.note_loose_card()
-    if current and current.phase == "confirming":
-        incidents.hold(table, "overdraw", messages.OVERDRAW_BEFORE_RESULT, card=card)
-    elif incidents.in_overdraw_window(state):
-        _overdraw(table, card)
+    if (current and current.phase == "confirming") or incidents.in_overdraw_window(state):
+        hold_overdraw(table, card)
     elif current is None:
         return _take_between_rounds(table, card, position)
     elif current.closes_at is None:
@@ -61,16 +59,24 @@ def _take_between_rounds(table: Core, card: Card, position: str | None) -> Round
     elif incidents.card_opens_round(state):
         return rounds.open_round(table, by_card=True)
     elif state.previous and state.previous.winner and not state.closed:
-        _overdraw(table, card)
+        hold_overdraw(table, card)
     else:
         incidents.hold(table, "early_card", messages.CARD_WITHOUT_ROUND, card=card)
     return None
 
 
-def _overdraw(table: Core, card: Card) -> None:
-    assert table.state.previous is not None
-    spoiled = table.state.previous.key
-    message = messages.OVERDRAW_AFTER_RESULT.format(round=spoiled[1])
+def hold_overdraw(table: Core, card: Card | None) -> None:
+    """It belongs to the hand whose result is waiting, or else to the latest result."""
+    state, current = table.state, table.state.round
+    if current and current.phase == "confirming":
+        spoiled, remedy = current.key, messages.REMEDY_BEFORE_RESULT
+    else:
+        assert state.result_key is not None
+        shoe, number, round_id = spoiled = state.result_key
+        name = number if shoe == state.shoe.number else round_id
+        remedy = messages.REMEDY_AFTER_RESULT.format(round=name)
+    may_keep = card and not incidents.why_no_round_for_card(state, spoiled)
+    message = messages.OVERDRAW.format(keep=messages.OR_KEEP if may_keep else "", remedy=remedy)
     incidents.hold(table, "overdraw", message, card=card, spoils=spoiled)
 
 
@@ -86,7 +92,8 @@ def _burn(table: Core, card: Card) -> None:
         shoe.drawn += 1
     else:
         shoes.count(state, card)
-    if shoe.stage != "burning":
+    if shoe.stage != "burning":  # a reader's own burn mode
+        table.emit(ShoeBurned(shoe.number, None, 1))
         return
     if shoe.burn_card is None:
         shoe.burn_card, shoe.burn_left = card.face, shoes.burn_count(card.face)

@@ -64,11 +64,11 @@ class ShoeEnded(Data):
 
 
 class ShoeBurned(Data):
-    """`card` was shown, and `count` more were discarded face down."""
+    """`count` cards were discarded face down, after `card` was shown, if one was."""
 
     TYPE = "shoe.burned"
     shoe: int
-    card: str
+    card: str | None
     count: int
 
 

@@ -15,6 +15,11 @@ from table_controller.table.times import optional_time
 CONTROLLER = "controller"  # who closed an incident that nobody had to
 CLOSED_BY_RESCAN = ("card_timeout", "device_lost", "restarted")
 NO_CARD_TO_ENTER = ("overdraw", "early_card", "card_after_last_hand")
+_GIVE_WAY_TO: dict[IncidentKind, tuple[str, ...]] = {
+    "defective_barcode": ("card_timeout",),
+    "device_disagrees": ("manual", *CLOSED_BY_RESCAN),
+    "device_error": ("manual", *CLOSED_BY_RESCAN),
+}
 
 
 def hold(
@@ -25,13 +30,12 @@ def hold(
     card: Card | None = None,
     spoils: RoundKey | None = None,
     self_closing: bool = False,
-    replacing: bool = False,
 ) -> None:
-    """Open an incident. One that already waits for staff stays, unless `replacing`."""
+    """Open an incident. One that already waits for staff stays, unless this one says more."""
     state, current, earlier = table.state, table.state.round, table.state.incident
     if current and (state.rules.seal or not current.bets_open or kind == "early_card"):
         current.held_up = True
-    if earlier and not (replacing or earlier.self_closing):
+    if earlier and not (earlier.self_closing or earlier.kind in _GIVE_WAY_TO.get(kind, ())):
         return
     if earlier:
         _announce_close(table, earlier, "superseded", CONTROLLER)
@@ -44,7 +48,7 @@ def hold(
         opened_at=earlier.opened_at if earlier else state.now,
         paused_round=current is not None,
         card=card,
-        card_shown=kind == "early_card",
+        card_shown=kind == "early_card" or bool(earlier and earlier.card_shown),
         self_closing=self_closing,
     )
     fields = _round_fields(state, incident)
@@ -60,7 +64,8 @@ def release(table: Core, resolution: str, by: str, *, resume_round: bool = True)
         return
     state.incident = None
     state.failed_reads = 0
-    state.recent.clear()  # the card that was turned away is about to be scanned again
+    if resume_round and incident.kind != "overdraw":
+        state.recent.clear()  # the card that was turned away is about to be scanned again
     _announce_close(table, incident, resolution, by)
     if incident.kind == "defective_barcode" and resolution != "resume":
         shoes.change_due(table, "defective_barcode")
@@ -101,14 +106,19 @@ def closing_commands(state: State) -> list[str]:
 
 
 def why_not_keep(state: State) -> str | None:
-    incident, current = state.incident, state.round
+    incident = state.incident
     if incident is None or incident.kind != "overdraw" or incident.card is None:
         return "there is no overdrawn card to keep"
-    if state.shoe.stage != "playing" or shoes.reason_to_end(state):
-        return "this shoe has no further round"
+    return why_no_round_for_card(state, incident.key)
+
+
+def why_no_round_for_card(state: State, spoiled: RoundKey | None) -> str | None:
+    same_shoe = spoiled is not None and spoiled[0] == state.shoe.number
+    if not same_shoe or state.shoe.stage != "playing" or shoes.reason_to_end(state):
+        return "its shoe has no further round"
     if state.shoe.kept:
         return "a card is already kept for the next round"
-    if current and current.phase != "confirming":
+    if state.round and state.round.phase != "confirming":
         return "the next round is already open"
     return None
 

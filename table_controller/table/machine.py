@@ -165,6 +165,7 @@ class Table:
 
     def _on_news(self, news: Input) -> None:
         core, state = self._core, self.state
+        remedy = messages.after_outage(state.electronic)
         match news:
             case Link(device, connected, reason):
                 state.devices[device] = connected
@@ -172,7 +173,8 @@ class Table:
                     DeviceConnected(device) if connected else DeviceDisconnected(device, reason)
                 )
                 if state.round and not connected:
-                    incidents.hold(core, "device_lost", messages.DEVICE_LOST.format(device=device))
+                    message = messages.DEVICE_LOST.format(device=device, remedy=remedy)
+                    incidents.hold(core, "device_lost", message)
             case Broker(connected):
                 state.broker = connected
             case Start(devices):
@@ -180,7 +182,7 @@ class Table:
                 if current := state.round:
                     # The dealer may have gone on past the close of bets, with no screen.
                     current.held_up |= (current.closes_at or 0) <= (state.now or 0)
-                    incidents.hold(core, "restarted", messages.RESTARTED)
+                    incidents.hold(core, "restarted", messages.RESTARTED.format(remedy=remedy))
             case Configure(rules, codes):
                 state.rules, core.codes = rules, codes
                 if state.shoe.untouched and state.shoe.game != rules.game:

@@ -10,11 +10,11 @@ TABLE_NOTICE = "Play is paused while we look into something."
 
 OVERDRAW = (
     "A card was scanned after the hand was complete. Keep it apart and call the manager. "
-    "Manager: if the screen matches the felt, `resume` burns the card and `resume keep` makes it "
-    "the next round's first. If not, {remedy}."
+    "Manager: if the screen matches the felt, `resume` burns the card{keep}. If not, {remedy}."
 )
-OVERDRAW_AFTER_RESULT = OVERDRAW.format(remedy="`void {round}` overturns the result first")
-OVERDRAW_BEFORE_RESULT = OVERDRAW.format(remedy="`resume` and have it rescanned, or `cancel`")
+OR_KEEP = " and `resume keep` makes it the next round's first"
+REMEDY_AFTER_RESULT = "`void {round}` overturns the result first"
+REMEDY_BEFORE_RESULT = "`resume` and have the hand rescanned, or `cancel`"
 UNDERDRAW = (
     "The hand is not finished: {owed} is still owed a card. Leave the cards where they are and "
     "call the manager. Manager: `resume` to have it scanned, `enter CARD` to type it, or `cancel`."
@@ -65,20 +65,22 @@ FRAME_LOST = (
     "A message from the shoe was lost. Finish no more than this hand, and call the manager. "
     "Manager: compare screen and felt, then `resume`, `enter CARD` or `cancel`."
 )
-RESCAN_OR_CALL = (
-    "give `rescan` and scan the round's cards again from the first, or call the manager to "
-    "`resume` or `cancel`."
-)
 DEVICE_LOST = (
     "The link to {device} dropped, so a card may have been missed. Check its cable. "
-    f"When it is back, {RESCAN_OR_CALL}"
+    "When it is back, {remedy}"
 )
 RESTARTED = (
-    "The controller restarted during this round, so a card may have been missed. "
-    f"Now {RESCAN_OR_CALL}"
+    "The controller restarted during this round, so a card may have been missed. Now {remedy}"
 )
 MANUAL = "{by} paused the table and asks for the manager. Manager: `resume` when all is well."
 
 
 def place(side: Side, position: int) -> str:
     return f"{side.title()}'s card {position}"
+
+
+def after_outage(electronic_shoe: bool) -> str:
+    rescan = "and scan the round's cards again from the first"
+    if electronic_shoe:
+        rescan = "to go on with this hand from what the shoe has reported"
+    return f"give `rescan` {rescan}, or call the manager to `resume` or `cancel`."

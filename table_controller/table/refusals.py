@@ -9,6 +9,7 @@ from table_controller.table.inputs import Command
 from table_controller.table.state import Played, State
 
 CHANGE_FIRST = "new cards are due: change them, then give `shoe new-cards`"
+NOT_ON_RECORD = "that round is of an earlier shoe, and no journal here has a standing result of it"
 
 
 def why_not(table: Core, command: Command) -> str | None:
@@ -155,8 +156,10 @@ def _void(table: Core, command: Command) -> str | None:
     if named is None:
         return "this table has no such round: give its id, or its number in this shoe"
     shoe, number = named
-    if shoe != state.shoe.number:
-        return None if command.on_record else "no standing result of that round is on record"
+    if shoe > state.shoe.number:
+        return "that shoe has not been dealt yet"
+    if shoe < state.shoe.number:
+        return None if command.on_record else NOT_ON_RECORD
     if state.round and state.round.key[1] == number:
         return f"round {number} has no result yet; `cancel` ends it"
     played = result_of(state, number)

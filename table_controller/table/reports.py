@@ -120,7 +120,7 @@ def _open_round(table: Core) -> Round | None:
 def _hold_unfinished(table: Core, current: Round) -> None:
     """The shoe has begun another hand."""
     if current.phase == "confirming":
-        incidents.hold(table, "overdraw", messages.OVERDRAW_BEFORE_RESULT)
+        dealing.hold_overdraw(table, None)
     elif current.bets_open:
         incidents.hold(table, "early_card", messages.EARLY_CARD)
     else:
@@ -148,7 +148,9 @@ def _on_error(table: Core, report: Report) -> None:
     state = table.state
     if report.kind == "extra":
         table.note_loose_card()
-    if not state.incident and not (report.kind == "extra" and report.card):
+    if state.incident and not state.incident.self_closing:
+        table.reject("paused")
+    elif not state.incident:
         overdraw = report.kind != "error"
         finished = state.previous if overdraw and not state.round else None
         text = report.text or ("a card too many" if overdraw else f"error {report.code}")

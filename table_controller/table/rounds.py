@@ -17,8 +17,8 @@ _GROUPS = {name: bet.group for name, bet in BETS.items()}
 
 
 def next_bets(state: State, game: GameRules, number: int) -> tuple[str, ...]:
-    if state.shoe.kept and not state.rules.seal:
-        return ()  # its first card has been seen
+    if state.shoe.kept and state.shoe.kept_was_seen:
+        return ()
     until = {"main": number, "pairs": game.pairs_until, "bonus": game.bonus_until}
     return tuple([name for name in game.bets if number <= until[_GROUPS[name]]])
 
@@ -49,7 +49,8 @@ def open_round(table: Core, *, by_card: bool = False) -> Round:
     if shoe.kept:
         current.sealed, current.begun, shoe.kept = [shoe.kept], True, None
     state.showing_result = state.auto_running = state.doubt_next_round = False
-    state.dropped = state.failed_reads = 0
+    state.dropped = state.dropped_ahead if by_card else 0
+    state.dropped_ahead = state.failed_reads = 0
     state.active_at = state.now
     closes_at = optional_time(current.closes_at)
     table.emit(events.RoundOpened(*key, current.bets, closes_at, state.dealer))
@@ -111,8 +112,11 @@ def withdraw_last(table: Core, current: Round) -> None:
     side, card = current.dealt.pop()
     hand = current.hand(side)
     table.emit(events.CardWithdrawn(*current.key, side, len(hand)))
-    hand.pop()
-    shoes.uncount(table.state, card)
+    current.withdrawn.append(hand.pop())
+    # The hand was not complete after all, so what seemed overdrawn may belong to it.
+    for counted in (card, *current.overdrawn):
+        shoes.uncount(table.state, counted)
+    current.overdrawn, table.state.shoe.kept = [], None
     current.phase, current.next = "dealing", side
     current.card_due_at = incidents.card_deadline(table)
 
@@ -147,6 +151,7 @@ def publish_result(table: Core, current: Round) -> None:
         Played(current.key[1], winner, top, player_pair is not None, banker_pair is not None)
     )
     state.showing_result = state.auto_running = True
+    state.result_key = current.key
     state.opens_at = state.result_until = table.after(state.rules.result_ms)
     _put_away(state, current)
 
@@ -158,7 +163,6 @@ def cancel(table: Core, current: Round, reason: str, by: str) -> None:
         state.shoe.drawn += max(0, len(witness.draws) - len(current.dealt))
         state.skipping_hand = witness.verdict is None or witness.moved_on
     table.emit(events.RoundCancelled(*current.key, reason, by))
-    state.last_code = None
     _put_away(state, Round(current.key, current.bets, current.opened_input, next=None))
 
 

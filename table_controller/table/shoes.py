@@ -24,14 +24,13 @@ def start(table: Core, new_cards: bool = False) -> None:
             table.payouts.clear()
         state.shoe = Shoe(state.shoe.number + 1, state.rules.game)
     state.shoe.stage = "playing" if state.shoe.game.burn == "none" else "burning"
-    state.previous = state.last_code = state.result_until = None
+    state.previous = state.last_code = None
     state.showing_result = state.doubt_next_round = False
-    state.failed_reads = 0
-    state.active_at = state.now
+    state.failed_reads = state.dropped = state.dropped_ahead = 0
     if new_cards:
         state.change_reasons = []
     if new_cards or state.cards_since is None:
-        state.cards_since = state.now
+        state.cards_since = state.active_at = state.now
     table.emit(ShoeStarted(state.shoe.number, new_cards))
 
 

@@ -52,6 +52,8 @@ class Round(Struct, omit_defaults=True):
     banker: list[str] = []
     dealt: list[tuple[Side, Card]] = []
     sealed: list[Card] = []
+    withdrawn: list[str] = []  # published, and then taken back
+    overdrawn: list[Card] = []  # burned while the result waited
     begun: bool = False  # a card has come out, even if it was withdrawn since
     held_up: bool = False  # a scan may have been lost around a hold
     witness: Witness | None = None
@@ -91,6 +93,7 @@ class Shoe(Struct, omit_defaults=True):
     burn_card: str | None = None
     burn_left: int = 0
     kept: Card | None = None  # an overdrawn card that opens the next round
+    kept_was_seen: bool = False
     results: list[Played] = []
 
     @property
@@ -128,6 +131,7 @@ class State(Struct, omit_defaults=True):
     incident: Incident | None = None
     showing_result: bool = False
     result_until: int | None = None
+    result_key: RoundKey | None = None  # of the latest result, whatever its shoe
     auto_running: bool = False  # the next round needs no command
     opens_at: int | None = None
 
@@ -141,6 +145,7 @@ class State(Struct, omit_defaults=True):
     cards_since: int | None = None
     active_at: int | None = None
     dropped: int = 0
+    dropped_ahead: int = 0  # before a round that its first card has yet to open
 
     recent: dict[str, int] = {}  # code -> its latest reading, within the repeat window
     last_code: str | None = None  # of the latest card taken

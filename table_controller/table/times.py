@@ -19,6 +19,8 @@ def optional_time(ms: int | None) -> str | None:
 def parse_time(text: str) -> int:
     """A time without a zone is UTC. Raises ValueError."""
     moment = datetime.fromisoformat(text.upper())
+    if not 1970 <= moment.year < 9000:
+        raise ValueError("the year is out of range")
     return ((moment if moment.tzinfo else moment.replace(tzinfo=UTC)) - _EPOCH) // _MILLISECOND
 
 

@@ -157,6 +157,8 @@ def _instruction(state: State, phase: Phase) -> str:
     if phase == "burning":
         left = state.shoe.burn_left
         return f"Burn {left} more" if left else "Scan the first card"
+    if state.round and state.round.bets_open and not state.round.bets:
+        return "No bets on this round"
     return _waiting_for(state) if phase == "waiting" else _PHASE_WORDS[phase]
 
 

@@ -133,7 +133,7 @@ def test_cancel_and_void_cannot_stand_in_for_each_other():
 def test_an_earlier_shoes_result_is_voided_only_on_the_journals_word():
     table = Dealing().play().do("shoe")
     void = "void " + table.last("round.result")["round_id"]
-    assert "on record" in table.say(void)
+    assert "earlier shoe" in table.say(void)
     assert table.say(void, on_record=True) is None
     assert table.last("round.voided")["shoe"] == 1
 
@@ -218,3 +218,28 @@ def test_an_unseen_kept_card_stays_secret_and_its_round_takes_bets():
 
 def test_a_kept_card_that_is_scanned_again_is_doubtful():
     assert Dealing().play().scan("9D").do("resume keep").play("9D KH QC").phase == "confirming"
+
+
+@pytest.mark.parametrize("remedy", ["resume", "cancel"])
+def test_an_overdrawn_card_left_on_the_scanner_never_slips_into_the_next_round(remedy):
+    table = Dealing({"rounds.open": "first-card"}).scan(NATURAL).scan("8H", every=2.9).do(remedy)
+    assert table.scan("8H", every=0.3).types[-1] == "scan.rejected"
+    assert table.scan("8H KC QD 7S").phase == "confirming"
+
+
+@pytest.mark.parametrize("remedy", ["resume", "resume keep"])
+def test_a_card_that_only_seemed_overdrawn_is_used_once(remedy):
+    table = Dealing().play("9S 9S 2D KH 5C").do(remedy, "rescan").scan(NATURAL).to_dealing()
+    assert (table.table.cards_left()["5C"], table.state["player"]["cards"]) == (7, [])
+
+
+def test_a_kept_card_that_was_once_published_takes_no_bets_even_when_sealing():
+    table = Dealing({"rounds.early_cards": "seal"}).play("2S 2S 9D KH KC 7H").do("rescan")
+    table.scan("2S 9D KH KC 7H").do("resume keep").wait(3)
+    assert (table.state["bets"], table.state["instruction"]) == ([], "No bets on this round")
+
+
+@pytest.mark.parametrize("commands", [["shoe"], ["round", "cancel"]])
+def test_nothing_shortens_the_time_in_which_a_card_is_an_overdraw(commands):
+    opened = Dealing().play().do(*commands).scan("7H").last("incident.opened")
+    assert (opened["kind"], opened["shoe"], opened["round"]) == ("overdraw", 1, 1)

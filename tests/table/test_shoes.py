@@ -150,3 +150,19 @@ def test_a_round_that_lay_on_the_felt_for_hours_is_the_shoes_last():
     table = Dealing().play("9S 2D").do("pause").wait(2 * HOUR).do("resume")
     assert table.state["last_hand"]
     assert table.all("cards.change_due") == [{"reason": "idle"}]
+
+
+def test_a_shuffle_does_not_make_up_for_standing_idle():
+    table = Dealing().play().do("close").wait(10 * HOUR).do("shoe", "open")
+    assert table.state["card_change_due"] == "idle"
+
+
+def test_cards_dropped_before_the_first_card_count_for_its_round_and_not_for_new_cards():
+    table = Dealing({"rounds.open": "first-card"}).do("shoe", "dropped 2").scan("9S")
+    assert table.do("dropped 2").state["card_change_due"] == "dropped_cards"
+    assert not table.do("cancel", "shoe new-cards", "dropped 1").state["card_change_due"]
+
+
+def test_a_readers_own_burn_is_told_of_without_its_card():
+    table = Dealing().scan("7H", position="burn")
+    assert table.all("shoe.burned") == [{"shoe": 1, "card": None, "count": 1}]

@@ -1,5 +1,6 @@
 import pytest
 
+from table_controller.table.inputs import Link
 from tests.support.dealing import Dealing
 
 PLACES = [("player", 1), ("banker", 1), ("player", 2), ("banker", 2), ("player", 3), ("banker", 3)]
@@ -112,3 +113,14 @@ def test_a_hand_that_the_shoe_began_is_finished_in_deal_order():
     table = report(Dealing({"game.scan_order": "by-hand"}), "draw", CARDS[:1])
     table.report("result", **VERDICT).do("resume").scan("7C 9S 7H QD").do("confirm")
     assert table.last("round.result")["banker"]["cards"] == ["7C", "7H"]
+
+
+def test_rescan_goes_on_with_the_same_hand_and_never_with_another():
+    table = report(Dealing(), "draw").tell(Link("shoe", False)).do("rescan")
+    assert table.report("result", **VERDICT).last("round.result")["player"]["cards"][0] == "2S"
+    report(table, "draw").do("rescan")
+    assert report(table, "draw", ["9D"]).incident == "device_disagrees"
+
+
+def test_a_lost_frame_is_not_hidden_by_a_pause():
+    assert report(Dealing(), "draw").do("pause").report("lost_frame").incident == "device_error"
