@@ -12,13 +12,14 @@ from simulators.actions import ShowCard
 from simulators.hand import Hand
 from simulators.house import House
 from simulators.manager import RESUMED_UNSEEN, Manager, is_open
-from simulators.mistakes import NO_FAULTS, PAST_THE_LAST_HAND, Faults, pace
+from simulators.mistakes import NO_FAULTS, PAST_THE_LAST_HAND, SECONDS_PER_CARD, Faults, pace
 from simulators.shoe import Card, Shoe
 from simulators.steps import BETS_OPEN, IN_PLAY, Dealt, Look, Say, Screen, Step, Steps, Wait, Watch
 
 SECONDS_TO_SHUFFLE = 15
 SECONDS_TO_COMPARE = 2
 SECONDS_OF_BREAK = 15
+TRIES_AT_A_BARCODE = 4
 SCAN_AGAIN = "Scan again"
 
 
@@ -38,7 +39,7 @@ class Dealer:
         self._luck = Random(f"{seed} mistakes")
         self._shuffles = self._hands = 0
         self._shoe_on_screen: int | None = None
-        self._kept: Card | None = None
+        self._last_hand: Hand | None = None
 
     def work(self) -> Steps:
         """Deals for ever. `Dealt` follows each hand."""
@@ -48,10 +49,17 @@ class Dealer:
             screen = self._look()
             if self._shoe.cut_is_out and not screen.last_hand:
                 yield from self._command("cut")  # it came out, and the table never heard of it
-            hand = Hand(self._house, self._shoe, self._kept)
+            hand = Hand(self._house, self._shoe, self._kept_card(screen))
             yield from self._deal(hand)
-            self._kept = hand.extra if hand.keep_extra else None
+            self._last_hand = hand
             yield hand.truth()
+
+    def _kept_card(self, screen: Screen) -> Card | None:
+        """The overdrawn card, if it opens this hand. Only the screen tells what a visitor chose."""
+        if (last := self._last_hand) is None:
+            return None
+        on_screen = screen.phase in IN_PLAY and screen.player.cards
+        return last.extra if last.keep_extra or on_screen or not screen.bets else None
 
     def _take_over(self) -> Steps:
         """Cards that someone else was dealing are not ours to go on with."""
@@ -107,7 +115,7 @@ class Dealer:
         house = self._house
         self._shuffles += 1
         self._shoe = Shoe(house, f"{self._seed} shoe {self._shuffles}")
-        self._shoe_on_screen, self._kept = number, None
+        self._shoe_on_screen, self._last_hand = number, None
         if house.burn == "none" and not house.runs_hand:
             return
         shown = self._shoe.draw()
@@ -124,6 +132,8 @@ class Dealer:
         mistake = self._faults.pick(house, self._hands, self._luck)
         at_card = mistake.at_card(hand, self._luck) if mistake else None
         earlier_round = None if screen.phase in IN_PLAY else screen.round_id
+        if screen.phase in IN_PLAY and hand.agrees_up_to(screen) is None:
+            yield from self._compare(hand)  # the last hand's scans ran over into this round
         while True:
             screen = self._look()
             if hand.round_id is None and screen.round_id != earlier_round:
@@ -134,16 +144,16 @@ class Dealer:
             slips_early = slips and mistake is not None and mistake.while_bets_open
 
             # A shoe that runs the hand wants it finished, whatever our screen says.
-            if screen.incident and not (house.runs_hand and cards_left and hand.scanned):
+            must_finish = house.runs_hand and cards_left and hand.scanned and not bets_open
+            if screen.incident and not must_finish:
                 yield from self._meet_incident(screen, hand)
-                if hand.scanned > hand.last and hand.round_id is None and not self._look().incident:
-                    return
+                if hand.scanned > hand.last and hand.round_id is None:
+                    return  # it was given up before a round had opened
             elif in_play and screen.phase == "confirming":
                 yield Wait(SECONDS_TO_COMPARE)
                 yield from self._check_and_confirm(hand)
             elif screen.instruction == SCAN_AGAIN and hand.scanned and not house.reads_in_shoe:
-                yield hand.showing(hand.scanned - 1)
-                yield pace(self._timing)
+                yield from self._scan_again(hand)
             elif bets_open and not (slips_early or (house.seals and hand.scanned < 4)):
                 yield Watch(lambda screen: screen.incident or screen.phase not in BETS_OPEN)
                 yield Wait(0.4)
@@ -159,8 +169,18 @@ class Dealer:
                 yield from mistake.make(hand, self._luck)
                 yield pace(self._timing)
             else:
+                if hand.next_is_a_twin and house.repeat_seconds >= SECONDS_PER_CARD[0]:
+                    yield Wait(house.repeat_seconds)
                 yield from hand.scan_next()
                 yield pace(self._timing)
+
+    def _scan_again(self, hand: Hand) -> Steps:
+        for _ in range(TRIES_AT_A_BARCODE):
+            yield hand.showing(hand.scanned - 1)
+            yield pace(self._timing)
+            if self._look().instruction != SCAN_AGAIN:
+                return
+        yield from self._command("defective")
 
     def _meet_incident(self, screen: Screen, hand: Hand) -> Steps:
         assert screen.incident is not None
@@ -172,9 +192,10 @@ class Dealer:
             return
         by_visitor = yield from self._call_manager(screen, hand)
         screen = self._look()
-        if hand.round_id is None:  # no round has opened: the hand starts again, or is given up
-            typed = screen.phase in IN_PLAY
-            hand.scanned = len(hand.cards) if hand.foreign else hand.scanned if typed else 0
+        if hand.round_id is None and screen.phase in IN_PLAY:
+            hand.round_id = screen.round_id  # a typed card has opened it
+        if hand.round_id is None and screen.phase == "waiting" and not hand.foreign:
+            hand.scanned = hand.kept
         elif not hand.is_in_play(screen):
             hand.scanned = len(hand.cards)
         elif by_visitor and kind == "defective_barcode":

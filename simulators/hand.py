@@ -15,7 +15,9 @@ class Hand:
         """`kept` is an overdrawn card that the table already holds for this hand."""
         self.house, self.shoe = house, shoe
         self.round_id: str | None = None
-        self.scanned = self.out = int(kept is not None)  # as the dealer believes; out of the shoe
+        self.kept = int(kept is not None)
+        self.scanned = self.kept  # as the dealer believes
+        self.out = self.kept  # of the shoe
         self.cut_before: int | None = None
         self.mistake: str | None = None
         self.asked = self.corrected = False
@@ -29,6 +31,10 @@ class Hand:
     @property
     def last(self) -> int:
         return len(self.cards) - 1
+
+    @property
+    def next_is_a_twin(self) -> bool:
+        return self.cards[self.scanned] in self.cards[: self.scanned]
 
     def showing(self, index: int) -> ShowCard:
         card, (side, position) = self.cards[index], self.places[index]

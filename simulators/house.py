@@ -16,6 +16,7 @@ class House:
     by_hand: bool = False  # the first four cards are scanned P, P, B, B
     betting_clock: bool = True  # without one, the first card opens the round
     seals: bool = False  # the first four cards are read while bets are open
+    repeat_seconds: float = 0.4  # an equal code sooner than this is taken for the same card
     driver: str = "serial"
     prefixes: Mapping[str, str] = field(default_factory=dict)  # place -> its scanner's prefix
     command_cards: bool = False  # the dealer's commands are barcodes, not buttons

@@ -13,6 +13,7 @@ from simulators.steps import Garble, Say, Steps, Wait, Watch
 
 SECONDS_PER_CARD = (0.6, 1.1)
 PAST_THE_LAST_HAND = "dealing past the last hand"  # it has no hand, so the dealer makes it
+NOISE, FLIPPED_BIT = ON_THE_LINE = ("line noise", "a flipped bit")
 
 
 def pace(rng: Random) -> Wait:
@@ -181,8 +182,8 @@ MISTAKES = (
     Mistake("a worn barcode", worn_barcode, weight=1),
     Mistake("a foreign card", foreign_card, lambda house: not house.runs_hand, weight=1),
     Mistake("a card from another shoe", stray_card, weight=1),
-    Mistake("line noise", line_noise, _on_a_serial_line),
-    Mistake("a flipped bit", flipped_bit, _on_a_serial_line),
+    Mistake(NOISE, line_noise, _on_a_serial_line),
+    Mistake(FLIPPED_BIT, flipped_bit, _on_a_serial_line),
 )
 # Each of these is sure to call for a manager.
 FOR_A_VISITOR = (

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from simulators import rule
-from simulators.mistakes import Faults
+from simulators.mistakes import FLIPPED_BIT, ON_THE_LINE, Faults
 from simulators.steps import Dealt
 from table_controller.settings.model import Settings
 from table_controller.simulation.virtual import VirtualTable
@@ -41,15 +41,17 @@ def campaign_events(settings: Settings, seed: int, rounds: int) -> Iterator[Even
 def run_campaign(settings: Settings, seed: int, rounds: int, tally: Tally | None = None) -> Tally:
     """Plays what `simulate --faults` writes for this seed, and adds it to the tally."""
     tally = tally or Tally()
-    referee = Referee(tally)
+    table = VirtualTable(settings, seed, Faults())
+    referee = Referee(tally, table.house.unique_codes)
     told: list[Data] = []
     results_before = tally.results
 
     def fail(what: str) -> None:
-        tally.failures.append(f"--seed {seed} --rounds {tally.results - results_before}: {what}")
+        enough = tally.results - results_before + 1  # a hand that fails may have no result
+        tally.failures.append(f"--seed {seed} --rounds {enough}: {what}")
 
     try:
-        for step, _, _, published in VirtualTable(settings, seed, Faults()).play(rounds):
+        for step, _, _, published in table.play(rounds):
             if published:
                 told += [event.data for event in published]
             if isinstance(step, Dealt):
@@ -57,15 +59,15 @@ def run_campaign(settings: Settings, seed: int, rounds: int, tally: Tally | None
                     fail(failure)
                 told = []
     except Exception as error:
-        tally.results += 1
         fail(repr(error))
     return tally
 
 
 class Referee:
-    def __init__(self, tally: Tally) -> None:
-        self._tally = tally
+    def __init__(self, tally: Tally, unique_codes: bool = False) -> None:
+        self._tally, self._unique_codes = tally, unique_codes
         self._surplus: set[str] = set()  # cards that this shoe's count has once too often
+        self._line_was_noisy = False
 
     def judge(self, hand: Dealt, told: list[Data]) -> str | None:
         """Counts one hand. Returns what went wrong, if it is something that never may."""
@@ -77,7 +79,10 @@ class Referee:
         tally.results += len(results)
         tally.hands[name] += 1
         tally.asked[name] += hand.asked
+        line_was_noisy, self._line_was_noisy = self._line_was_noisy, hand.mistake in ON_THE_LINE
         if hand.mistake is None:
+            if line_was_noisy:  # a driver reports a spoiled scan once it gives up on a second copy
+                told = [data for data in told if not _is_failed_read(data)]
             return self._judge_fault_free(hand, told, results, wrong)
 
         self._note_surplus(hand, wrong)
@@ -114,9 +119,15 @@ class Referee:
     def _note_surplus(self, hand: Dealt, wrong: list[events.RoundResult]) -> None:
         if hand.stray:
             self._surplus.add(hand.stray)
+        if hand.mistake == FLIPPED_BIT and self._unique_codes:
+            self._surplus.update(hand.player + hand.banker)  # one copy's code may become another's
         for result in wrong:
             published = Counter(result.player.cards + result.banker.cards)
             self._surplus.update(published - Counter(hand.player + hand.banker))
+
+
+def _is_failed_read(data: Data) -> bool:
+    return type(data) is events.ScanRejected and data.reason == "no_read"
 
 
 def _is_true(result: events.RoundResult, hand: Dealt) -> bool:

@@ -32,6 +32,7 @@ def house_of(settings: Settings, command_cards: bool = False) -> House:
         by_hand=settings.game.scan_order == "by-hand" and device.driver != "angel-eye",
         betting_clock=settings.rounds.open != "first-card",
         seals=settings.rounds.early_cards == "seal",
+        repeat_seconds=settings.scans.repeat_ms / 1000,
         driver=device.driver,
         prefixes={place: prefix for prefix, place in device.prefixes.items()},
         command_cards=command_cards and not in_shoe,

@@ -7,6 +7,7 @@ from drivers.readings import Reading
 from simulators.dealer import Dealer
 from simulators.mistakes import NO_FAULTS, Faults
 from simulators.steps import Dealt, Say, Step, Wait, Watch
+from table_controller.errors import InputError
 from table_controller.scanlog.readings import input_of
 from table_controller.scanlog.replay import STREAM
 from table_controller.settings.configure import configure
@@ -25,7 +26,7 @@ MAX_STEPS_PER_HAND = 1000
 MAX_HANDS_WITHOUT_RESULT = 50
 
 
-class Stuck(Exception):
+class Stuck(InputError):
     """The staff cannot bring the table to a result."""
 
 
@@ -72,7 +73,11 @@ class VirtualTable:
                 fruitless_hands = 0 if self._results > results_before else fruitless_hands + 1
                 steps, results_before = 0, self._results
             if steps > MAX_STEPS_PER_HAND or fruitless_hands > MAX_HANDS_WITHOUT_RESULT:
-                raise Stuck(f"stuck after {self._results} results at: {self.look().instruction}")
+                raise Stuck(
+                    f"after {self._results} results the table is stuck at "
+                    f'"{self.look().instruction}". The simulated dealer needs about a second for '
+                    "each card: check rounds.card_timeout_seconds and scans.repeat_ms"
+                )
 
     def _take(self, step: Step) -> None:
         if isinstance(step, Wait):

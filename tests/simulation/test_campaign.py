@@ -1,0 +1,92 @@
+import pytest
+
+from benchmarks.campaign import CONFIRM, EQUIPMENT, NAMES, write_unique_codes
+from simulators.mistakes import MISTAKES, Faults
+from table_controller.settings.loading import Layers
+from table_controller.simulation import campaign
+from table_controller.simulation.campaign import FAULT_FREE, run_campaign
+from table_controller.table import rounds
+
+SET_UPS = CONFIRM | EQUIPMENT
+
+
+def settings(*sets):
+    return Layers.read(None, sets).settings()
+
+
+def untold(tally):
+    return {name for name in NAMES if tally.outcomes[name, "wrong, untold"]}
+
+
+def make_often(monkeypatch, *names):
+    chosen = [mistake for mistake in MISTAKES if mistake.name in names]
+    monkeypatch.setattr(campaign, "Faults", lambda: Faults(0.9, 0, chosen))
+
+
+def test_with_default_settings_every_mistake_is_made_and_no_fault_free_hand_suffers():
+    tally = run_campaign(settings(), seed=1, rounds=2000)
+    assert tally.failures == []
+    assert tally.results == 2000
+    assert set(tally.hands) == {*NAMES, FAULT_FREE}
+    assert tally.twins > 50
+    assert untold(tally) <= CONFIRM["doubtful"][2]
+
+
+@pytest.mark.parametrize("name", [name for name in SET_UPS if name != "doubtful"])
+def test_a_set_up_lets_through_no_wrong_result_but_those_that_the_docs_own_up_to(name, tmp_path):
+    write_unique_codes(codes := tmp_path / "codes.csv")
+    _, sets, gaps = SET_UPS[name]
+    tally = run_campaign(settings(*[pair.replace("{codes}", str(codes)) for pair in sets]), 2, 400)
+    assert tally.failures == []
+    assert untold(tally) <= gaps
+
+
+@pytest.mark.parametrize(
+    "sets",
+    [
+        "rounds.open=dealer game.after_cut=one-more game.scan_order=by-hand",
+        "rounds.open=first-card game.burn=scanned game.new_shoe=auto",
+        "rounds.early_cards=seal game.burn=first-card game.decks=2 cards.codes=suit-letter",
+        "rounds.early_cards=seal devices.shoe.driver=angel-eye",
+        "rounds.early_cards=seal devices.shoe.driver=bee-tek",
+        "devices.scanner.driver=keyboard devices.scanner.layout=fr",
+        "rounds.card_timeout_seconds=0 scans.repeat_ms=2000 scans.read_attempts=100",
+    ],
+)
+def test_the_staff_follow_any_procedure_that_the_settings_choose(sets):
+    tally = run_campaign(settings(*sets.split()), seed=3, rounds=300)
+    assert (tally.failures, tally.results) == ([], 300)
+
+
+@pytest.mark.parametrize(
+    "mistake",
+    [
+        "scanning twice",
+        "holding a card over the scanner",
+        "scanning during a pause",
+        "an unplugged cable",
+    ],
+)
+def test_confirming_doubtful_results_is_what_stops_double_and_lost_scans(mistake, monkeypatch):
+    make_often(monkeypatch, mistake)
+    assert untold(run_campaign(settings(), 4, 250)) == set()
+    assert untold(run_campaign(settings("rounds.confirm=never"), 4, 250)) == {mistake}
+
+
+def test_a_skipped_scan_can_go_unnoticed_unless_every_result_is_confirmed(monkeypatch):
+    make_often(monkeypatch, "skipping a scan")
+    assert untold(run_campaign(settings(), 5, 100)) == {"skipping a scan"}
+    assert untold(run_campaign(settings("rounds.confirm=always"), 5, 100)) == set()
+
+
+def test_a_table_that_misnames_the_winner_is_found_out_with_a_seed_to_reproduce_it(monkeypatch):
+    true_outcome = rounds.outcome_of
+    monkeypatch.setattr(rounds, "outcome_of", lambda player, banker: true_outcome(banker, player))
+    failure = run_campaign(settings(), seed=6, rounds=20).failures[0]
+    assert failure.startswith("--seed 6 --rounds ")
+    assert "a wrong result in a fault-free hand" in failure
+
+
+def test_a_table_that_never_gives_a_result_is_reported_as_stuck(monkeypatch):
+    monkeypatch.setattr(rounds, "publish_result", lambda *_: None)
+    assert "stuck" in run_campaign(settings(), seed=7, rounds=5).failures[0]
