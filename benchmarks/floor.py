@@ -188,9 +188,8 @@ def main():
         print(f"{name:16}{shown[index]:9.0f} ms{bare[index]:9.0f} ms")
     for name, sizes in zip(("monitor", "page's heap"), zip(*memory, strict=True), strict=True):
         print(f"{name}, MiB after each quarter:", *(f"{size:.1f}" for size in sizes))
-    print(
-        f"share of a core: monitor {cpu[0]:.0%}, Chromium {cpu[1]:.0%}; load {os.getloadavg()[0]:.1f}"
-    )
+    print(f"share of a core: monitor {cpu[0]:.0%}, Chromium {cpu[1]:.0%}")
+    print(f"load average: {os.getloadavg()[0]:.1f}")
     grown = memory[-1][0] / memory[0][0]
     sys.exit(shown[int(0.99 * len(shown))] > TARGET_MS or grown > GROWTH_TARGET)
 

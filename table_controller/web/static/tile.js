@@ -28,6 +28,7 @@ const sight = new IntersectionObserver(
     for (const { target, isIntersecting } of entries) {
       tileOf.get(target).inSight = isIntersecting;
       tileOf.get(target).draw();
+      target.classList.toggle("in-sight", isIntersecting);
     }
   },
   { root: $("main"), rootMargin: "300px" },
@@ -49,7 +50,7 @@ export const smallHand = (side, { cards, total }) =>
 
 export const linksOf = ({ id, display }) => [
   el("a", { href: `/tables/${id}/scoreboard`, target: "_blank" }, "Scoreboard"),
-  display && el("a", { href: display, target: "_blank" }, "Dealer display"),
+  display && el("a", { href: display, target: "_blank" }, "Dealer"),
 ];
 
 const alertOf = (trouble, view) => [

@@ -47,7 +47,7 @@ export function stopwatch(ms) {
 
 export function roughly(ms) {
   const minutes = Math.max(0, Math.ceil(ms / 60000));
-  return minutes < 60 ? `${minutes} min` : `${Math.floor(minutes / 60)} h ${minutes % 60} min`;
+  return minutes < 60 ? `${minutes} min` : `${Math.floor(minutes / 60)}h ${two(minutes % 60)}m`;
 }
 
 // In this device's time zone, as a date-and-time field spells it: 2026-03-01T12:00:05.
