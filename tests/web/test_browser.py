@@ -1,6 +1,7 @@
 """The three screens in Chromium, with a real controller, scanner port, broker and floor."""
 
 import json
+import re
 from contextlib import ExitStack
 from urllib.parse import urlsplit
 
@@ -159,7 +160,7 @@ def test_a_defective_barcode_raises_the_alarm_and_the_manager_enters_the_card(st
     expect(dealer.locator("#instruction")).to_have_text("Change the cards")
     expect(floor.locator("#attention .tile")).to_have_count(0)
     assert studio.wire.events("card.dealt")[-1]["data"]["entered_by"].startswith("ana")
-    assert "ana" in cli("export", "--data-dir", studio.data_dir).stdout
+    assert re.search(r"\bana\b", cli("export", "--data-dir", studio.data_dir).stdout)
 
 
 def test_the_display_works_with_no_broker_and_a_manager_settles_an_incident_there(studio):
@@ -208,10 +209,10 @@ def test_a_page_that_loses_its_connection_says_so_and_catches_up(studio):
 
 
 def test_the_scoreboard_scrolls_asks_and_shows_closed_bets_and_the_notice(studio):
-    table = studio.bare_table({"bets.tie.min": 5, "bets.tie.max": 2500})
+    table = studio.bare_table({"bets.tie.min": 5, "bets.tie.max": 2_505_000})
     table.play_at_random(70, seed=1)
     page = studio.open(f"{studio.display_of(table)}/scoreboard")
-    expect(page.locator("[data-bet=tie] td")).to_have_text(["8:1", "5 – 2,500"])
+    expect(page.locator("[data-bet=tie] td")).to_have_text(["8:1", "5 – 2.505M"])
     expect(page.locator("#bets .closed")).to_have_count(6)
     roads = json.loads(table.latest().roads)
     for road in ("bead_plate", "big_road", "big_eye_boy", "small_road", "cockroach"):
@@ -230,12 +231,15 @@ def test_the_scoreboard_scrolls_asks_and_shows_closed_bets_and_the_notice(studio
     expect(page.locator("#status")).to_have_text(table.state.notice)
 
 
-def test_the_countdown_runs_and_a_table_that_cannot_record_says_stop(studio):
+def test_the_dealer_is_told_the_time_left_the_last_hand_and_when_to_stop(studio):
     table = studio.bare_table({"rounds.betting_seconds": 600})
     dealer = studio.open(studio.display_of(table))
     press(dealer, "Open round")
     countdown = dealer.locator("#countdown")
     wait_until(lambda: 500 < int(countdown.inner_text() or 0) < 600, "the countdown")
+    press(dealer, "Cutting card")
+    press(dealer, "Confirm: Cutting card")
+    expect(dealer.locator("#instruction")).to_have_text("LAST HAND OF THE SHOE")
     table.tell(Tick(), fault="the journal cannot be written")
     expect(dealer.locator("#instruction")).to_have_text("STOP DEALING")
 
@@ -256,6 +260,20 @@ def test_a_lost_table_a_garbled_one_and_a_lost_broker_are_each_plain_to_see(stud
     studio.broker.stop()
     expect(floor.locator("#troubles")).to_contain_text("NO BROKER")
     expect(floor.locator("#silence")).to_be_visible()
+
+
+def test_on_a_large_floor_a_table_is_up_to_date_when_it_is_scrolled_to(studio):
+    tables = [studio.bare_table({"table.id": f"table-{number}"}) for number in range(40)]
+    floor = studio.open(studio.start_floor())
+    expect(floor.locator("#calm .tile")).to_have_count(40)
+    tables[38].play(PLAYER_WINS)
+    tables[39].command("pause")
+    expect(floor.locator("#attention .name")).to_have_text("table-39")
+    last = floor.locator("#calm .tile").last
+    last.scroll_into_view_if_needed()
+    expect(last.locator(".road .cell")).to_be_visible()
+    press(floor, "1 needs attention")
+    expect(floor.locator("#attention .tile")).to_be_in_viewport()
 
 
 def test_a_dispute_is_found_by_table_and_time_after_a_restart_and_voided(studio):

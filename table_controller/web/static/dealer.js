@@ -44,6 +44,8 @@ const REJECTIONS = {
   paused: "The table is held: not dealt",
 };
 
+const LAST_HAND = "LAST HAND OF THE SHOE";
+
 let view = null;
 
 function show() {
@@ -57,18 +59,26 @@ function show() {
       el("span", { class: up ? "chip up" : "chip down" }, up ? `✓ ${name}` : `✕ ${name} lost`),
     ),
   );
-  const instruction = fault ? "STOP DEALING" : state.instruction;
+  const instruction = instructionOf(view);
   $("#banner").dataset.mood = moodOf(view);
-  $("#banner").dataset.long = instruction.length > 24;
+  $("#banner").dataset.long = instruction.length > 24 || instruction === LAST_HAND;
   const phase = fault || state.incident ? "Table held" : phaseOf(state);
   setText($("#phase"), phase.toLowerCase() === instruction.toLowerCase() ? "" : phase);
   setText($("#instruction"), instruction);
   showHands($("#hands"), state);
-  showReminders(state);
+  showReminders(state, instruction);
   const target = { ...targetOf("command", state), owed: state.next, picture: "picture" };
   showIncident(view, target);
   showButtons(state, target);
   showCountdown();
+}
+
+// While the last hand's bets are open, announcing it is what the dealer has to do.
+function instructionOf({ state, fault }) {
+  if (fault) return "STOP DEALING";
+  const betting = ["betting", "last_bets"].includes(state.phase) && !state.incident;
+  const nothingElse = state.instruction.toLowerCase() === phaseOf(state).toLowerCase();
+  return state.last_hand && betting && nothingElse ? LAST_HAND : state.instruction;
 }
 
 function moodOf({ state, fault }) {
@@ -84,9 +94,9 @@ function showCountdown() {
   if (view) setText($("#countdown"), secondsToBet(view));
 }
 
-function showReminders({ last_hand, card_change_due, instruction }) {
+function showReminders({ last_hand, card_change_due }, instruction) {
   const reminders = [
-    last_hand && "LAST HAND OF THE SHOE",
+    last_hand && LAST_HAND,
     card_change_due && `New cards are due: ${CHANGE_REASONS[card_change_due]}`,
   ].filter((text) => text && text !== instruction);
   redraw($("#reminders"), reminders, () => reminders.map((text) => el("p", {}, text)));

@@ -1,8 +1,8 @@
 // The floor monitor: keeps the tiles in order, with trouble first, and sounds the alarm.
 
-import { $, dialog, el, redraw, setText, toast } from "./dom.js";
+import { $, button, dialog, el, redraw, setText, toast } from "./dom.js";
 import { followPage, withClock } from "./live.js";
-import { openPanel, updatePanel } from "./panel.js";
+import { closePanel, openPanel, updatePanel } from "./panel.js";
 import { call, refreshSession, showSessionIn } from "./session.js";
 import { offerSound, play } from "./sound.js";
 import { Tile } from "./tile.js";
@@ -41,11 +41,16 @@ function arrange() {
   const need = `${troubled.length} ${troubled.length === 1 ? "needs" : "need"} attention`;
   redraw($("#summary"), [all.length, need], () => [
     `${all.length} ${all.length === 1 ? "table" : "tables"}`,
-    troubled.length > 0 && el("b", {}, need),
+    troubled.length > 0 && button(need, showTrouble),
   ]);
   document.title = troubled.length ? `(${troubled.length}) Floor monitor` : "Floor monitor";
   $("#empty").hidden = all.length > 0;
   soundAlarm();
+}
+
+function showTrouble() {
+  closePanel();
+  $("main").scrollTo(0, 0);
 }
 
 // Moves only the tiles that are out of place.

@@ -75,7 +75,7 @@ export function updatePanel(view) {
   ]);
 }
 
-function closePanel() {
+export function closePanel() {
   shown?.stop();
   shown = null;
   $("#panel").hidden = true;

@@ -44,8 +44,14 @@ function showCountdown() {
 const titleOf = (name) =>
   name === "banker_no_commission" ? "No commission" : name.split("_").map(sentence).join(" ");
 
+// Large round sums are shortened, as in 2.5M, but never rounded.
+function amount(text) {
+  const sum = Number(text);
+  const notation = sum >= 100000 && sum % 1000 === 0 ? "compact" : "standard";
+  return sum.toLocaleString("en", { notation, maximumFractionDigits: 8 });
+}
+
 function betRow(name, { pays, min, max }, open) {
-  const amount = (text) => Number(text).toLocaleString("en", { maximumFractionDigits: 8 });
   const best = Math.max(...Object.values(pays).map(Number));
   let limits = "No limit";
   if (min && max) limits = `${amount(min)} – ${amount(max)}`;
