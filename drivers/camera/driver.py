@@ -16,8 +16,8 @@ from drivers.camera.capture import (
     without_secrets,
 )
 from drivers.camera.feed import Feed, Shot
-from drivers.camera.locating import is_blank
 from drivers.camera.reader import Reader
+from drivers.camera.stillness import StillnessFilter
 from drivers.camera.tracking import Tracker
 from drivers.device import Device, DeviceConfig, Post, SetupError
 from drivers.readings import Connected, Disconnected
@@ -47,7 +47,7 @@ def open_device(config: DeviceConfig, post: Post) -> Device:
 
 class Camera:
     def __init__(self, config: DeviceConfig, post: Post, reader: Reader) -> None:
-        self._config, self._post, self._reader = config, post, reader
+        self._config, self._post, self._reader = config, post, StillnessFilter(reader)
         # It outlives a connection, so that a card that lay through an outage is not read again.
         self._tracker = Tracker(config.payloads, config.position)
         self._connected: bool | None = None
@@ -69,7 +69,7 @@ class Camera:
         live = is_live(self._config.port)
         while not self._stopping.is_set():
             try:
-                self._watch() if live else self._play()
+                (self._watch if live else self._play)()
             except Exception as error:  # whatever it is, the table must hear that it is blind
                 self._lose(str(error) or type(error).__name__)
             if not live:
@@ -90,7 +90,7 @@ class Camera:
         for shot in shots:
             if shot is shots[-1] or skipped >= self._tracker.frames_to_spare:
                 skipped = 0
-            elif not is_blank(shot.frame):
+            elif not self._reader.is_idle(shot.frame):
                 skipped += 1
                 continue
             self._see(*shot)

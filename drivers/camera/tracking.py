@@ -27,6 +27,7 @@ class _Pass:
 
     first: Place
     last: Place
+    travelled: float = 0  # in pixels
     settled: bool = False
     candidate: str | None = None
     votes: int = 0
@@ -46,7 +47,8 @@ class _Pass:
             return not self.last.is_near(place)
         way, jump = self.last.centre - self.first.centre, place.centre - self.last.centre
         jumps_back = way @ jump < 0 and max(self.last.offset(place)) > 1.5
-        return bool(jumps_back and not self.first.is_near(self.last))
+        went_straight = self.travelled < 1.3 * np.linalg.norm(way)
+        return bool(jumps_back and went_straight and not self.first.is_near(self.last))
 
     def keep_if_sharpest(self, frame: Array) -> None:
         x, y, width, height = cv2.boundingRect(np.maximum(self.last.outline, 0).astype(np.int32))
@@ -92,6 +94,7 @@ class Tracker:
             readings = self.finish()
             self._counted.lose_track()
         self._pass = passing = self._pass or _Pass(place, place)
+        passing.travelled += float(np.linalg.norm(place.centre - passing.last.centre))
         passing.last = place
         reading: Scan | NoRead | None = None
         if sight.payload is None:

@@ -13,6 +13,7 @@ from drivers.camera.arrays import Array
 from drivers.camera.capture import CaptureError, cropped, recorded_frames, recorded_length
 from drivers.camera.pictures import load_picture, outlined
 from drivers.camera.reader import Reader, Sight, missing_libraries
+from drivers.camera.stillness import StillnessFilter
 from drivers.camera.tracking import Tracker
 from drivers.device import SetupError
 from drivers.readings import NoRead, Scan
@@ -112,6 +113,7 @@ class _Decoder:
     def _decode_video(self, file: Path) -> Iterator[float]:
         """One line for each card that passes, as the table would be told."""
         tracker, length = Tracker(self._payloads), recorded_length(file)
+        reader = StillnessFilter(self._reader)
         last: tuple[Array, Sight, float] | None = None
 
         def report(readings: list[Scan | NoRead]) -> None:
@@ -124,7 +126,7 @@ class _Decoder:
         try:
             for number, (seconds, frame) in enumerate(recorded_frames(file), 1):
                 watched = cropped(frame, self._region)
-                sight = self._reader.read(watched)
+                sight = reader.read(watched)
                 if sight.outline is not None:
                     last = frame, sight, seconds
                 report(tracker.see(watched, sight, seconds))
