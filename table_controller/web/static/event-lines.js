@@ -9,7 +9,10 @@ const plain = (name) => sentence(name).toLowerCase();
 const LINES = {
   "shoe.started": (data) => `Shoe ${data.shoe} started${data.new_cards ? ", with new cards" : ""}`,
   "shoe.ended": (data) => `Shoe ${data.shoe} ended: ${plain(data.reason)}`,
-  "shoe.burned": (data) => `Burn: ${cardName(data.card)} and ${data.count} more`,
+  "shoe.burned": (data) =>
+    data.card
+      ? `Burn: ${cardName(data.card)} and ${data.count} more`
+      : `Burn: ${data.count} face down`,
   "shoe.cut_card": (data) => `Cutting card: round ${data.last_round} is the last`,
   "round.opened": (data) =>
     `Round ${data.round} opened${data.dealer ? `, dealer ${data.dealer}` : ""}`,
