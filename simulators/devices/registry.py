@@ -26,7 +26,9 @@ def serve(
 ) -> SimulatedDevice:
     """A device on a port of its own: a pty where there are ptys, unless `transport` says."""
     if driver == "camera":
-        camera: SimulatedDevice = resolve_name("simulators.camera.device:serve")(**options)
+        camera: SimulatedDevice = resolve_name("simulators.camera.device:serve")(
+            port=port, **options
+        )
         return camera
     speaker = SPEAKERS[driver](**options)
     on_pty = transport == "pty" or (transport is None and os.name == "posix")
