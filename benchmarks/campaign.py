@@ -28,11 +28,11 @@ CONFIRM = {
 }
 # These come on top, with `rounds.confirm` at its default.
 EQUIPMENT = {
-    "a scanner for each place": (0.03, [PER_PLACE], {FLIP, STRAY}),
-    "ssi": (0.03, ["devices.scanner.driver=ssi"], {SKIP, STRAY}),
-    "a code for each card": (0.03, ["cards.codes={codes}"], {SKIP, FLIP}),
-    "all three": (0.03, [PER_PLACE, "devices.scanner.driver=ssi", "cards.codes={codes}"], set()),
-    "angel-eye": (0.03, ["devices.scanner.driver=angel-eye"], {STRAY}),
+    "a scanner for each place": (0.02, [PER_PLACE], {FLIP, STRAY}),
+    "ssi": (0.02, ["devices.scanner.driver=ssi"], {SKIP, STRAY}),
+    "a code for each card": (0.02, ["cards.codes={codes}"], {SKIP, FLIP}),
+    "all three": (0.02, [PER_PLACE, "devices.scanner.driver=ssi", "cards.codes={codes}"], set()),
+    "angel-eye": (0.02, ["devices.scanner.driver=angel-eye"], {STRAY}),
 }
 
 

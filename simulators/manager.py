@@ -6,6 +6,7 @@ from simulators.hand import Hand
 from simulators.steps import IN_PLAY, Look, Say, Screen, Steps, Wait, Watch
 
 SECONDS_TO_WALK_OVER = (4, 12)
+LONGEST_HAND = 6
 # Their messages ask for no look at the cards, so a scan that was lost meanwhile goes unnoticed.
 RESUMED_UNSEEN = ("manual", "device_lost", "restarted")
 
@@ -44,7 +45,7 @@ class Manager:
         if hand.house.runs_hand:
             yield _order("cancel")
             return
-        for _ in hand.cards:
+        for _ in range(LONGEST_HAND):
             if hand.agrees_up_to(self._look()) is None:
                 yield _order("undo")
         for card in hand.cards[hand.agrees_up_to(self._look()) or 0 : hand.out]:

@@ -101,7 +101,7 @@ def unreadable_barcode(hand: Hand, rng: Random) -> Steps:
 
 def foreign_card(hand: Hand, rng: Random) -> Steps:
     face = hand.cards[hand.scanned].face
-    hand.foreign = hand.cards[hand.scanned] = Card(face, f"X{rng.randrange(10**6):06}")
+    hand.foreign = hand.cards[hand.scanned] = Card(face, f"99{rng.randrange(10**6):06}")
     if hand.house.reads_in_shoe or hand.house.driver == "camera":
         hand.worn = hand.foreign  # these read no codes but their own
     yield from hand.scan_next()

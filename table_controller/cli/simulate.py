@@ -1,6 +1,5 @@
 """`simulate`: a simulated dealer's scans, in a file or on a port."""
 
-import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -15,7 +14,7 @@ DEFAULT_ROUNDS = 100
 def simulate(
     rounds: Annotated[
         int | None,
-        Option(min=1, metavar="N", help="Stop after N results. Default: 100, or none if serving."),
+        Option(min=1, metavar="N", help="Stop after N results. Default: 100; no end with --serve."),
     ] = None,
     seed: Annotated[int, Option(metavar="N", help="The same seed gives the same cards.")] = 1,
     faults: Annotated[
@@ -52,16 +51,16 @@ def simulate(
     if raw and faults:
         raise InputError("raw bytes hold no manager's commands: leave out --faults or --raw")
     settings = settings_from(config, sets, broker=broker, driver=driver)
+    shared = [f"--config={config}"] * bool(config) + [f"--set={pair}" for pair in sets or ()]
     if serve is not None:
         from table_controller.simulation.serving import serve_device
 
-        shared = [f"--config={config}"] * bool(config) + [f"--set={pair}" for pair in sets or ()]
         serve_device(settings, serve, seed, rounds, faults, shared)
         return
 
+    from table_controller.simulation.process import command_line, note
     from table_controller.simulation.recording import write_session
 
-    rounds = rounds or DEFAULT_ROUNDS
-    reader = write_session(settings, seed, rounds, output, faults=faults, raw=raw)
+    reader = write_session(settings, seed, rounds or DEFAULT_ROUNDS, output, faults=faults, raw=raw)
     if output:
-        print(f"Wrote {rounds} rounds. Read them with: table-controller {reader}", file=sys.stderr)
+        note(f"Written. To read it: {command_line(reader + shared * raw)}")

@@ -76,7 +76,7 @@ def _introduce(plan: Plan, driver: str, welcome: str, topic: str, broker_url: st
     tables = f"{plan.tables} simulated table{'s' * (plan.tables > 1)}"
     note(f"\n    {welcome}\n")
     note(f"{tables} with the {driver} driver, seed {plan.seed}. Ctrl-C stops the demo.")
-    note(f"What follows comes from {topic} on this PC's MQTT port {broker_url.split(':')[-1]}.\n")
+    note(f"What follows comes from {topic} at its own broker, {broker_url}\n")
 
 
 def _follow(
@@ -99,7 +99,8 @@ def _follow(
             event = message.body
             printer.show(event)
             results += event["type"] == "round.result"
-            if event["type"] == "incident.opened" and plan.visitor_seconds:
+            opened = event["type"] == "incident.opened"
+            if opened and plan.visitor_seconds and "rescan" not in event["data"]["commands"]:
                 hint = f" {ANY_CARD}" * (event["data"]["kind"] == "defective_barcode")
                 note(f"    Yours to settle, or in {VISITOR_SECONDS} s the manager does.{hint}")
                 note(f"    {welcome}")

@@ -23,9 +23,13 @@ def house_of(settings: Settings, command_cards: bool = False) -> House:
     _, device = simulated_device(settings)
     if device.driver == "bee-tek" and settings.cards.codes.lower() != "standard":
         raise InputError("a bee-tek shoe names its cards itself: give --set cards.codes=standard")
+    codes = printed_codes(settings.cards.codes)
+    digits_only = device.driver == "camera" and device.symbology == "itf"
+    if digits_only and not all(code.isdecimal() for own in codes.values() for code in own):
+        raise InputError("an ITF barcode holds only digits: give --set cards.codes=suit-digit")
     in_shoe = device.driver in ("angel-eye", "bee-tek")
     return House(
-        codes=printed_codes(settings.cards.codes),
+        codes=codes,
         decks=settings.game.decks,
         unique_codes=configure(settings).rules.unique_codes and not in_shoe,
         burn=settings.game.burn,
@@ -35,7 +39,7 @@ def house_of(settings: Settings, command_cards: bool = False) -> House:
         repeat_seconds=settings.scans.repeat_ms / 1000,
         driver=device.driver,
         prefixes={place: prefix for prefix, place in device.prefixes.items()},
-        command_cards=command_cards and not in_shoe,
+        command_cards=command_cards and not (in_shoe or digits_only),
     )
 
 

@@ -1,14 +1,27 @@
-"""What `demo` and `simulate --serve` share as processes: their notes, and how they stop."""
+"""What `demo` and `simulate` share as processes: their notes, and how they stop."""
 
+import os
+import shlex
 import signal
+import subprocess
 import sys
-from collections.abc import Callable
+import tempfile
+from collections.abc import Callable, Sequence
+from pathlib import Path
 
 from table_controller.text import printable
 
 
 def note(text: str) -> None:
     print("\n".join(map(printable, text.split("\n"))), file=sys.stderr, flush=True)
+
+
+def command_line(arguments: Sequence[str]) -> str:
+    """For the user to paste. A `run` gets a journal of its own, apart from the real table's."""
+    words = ["table-controller", *arguments]
+    if arguments[0] == "run":
+        words += ["--data-dir", str(Path(tempfile.gettempdir(), f"simulated-table-{os.getpid()}"))]
+    return subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)
 
 
 def catch_stop_signals() -> Callable[[], bool]:

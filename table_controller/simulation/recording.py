@@ -1,6 +1,5 @@
 """Writes a simulated session down: as a scan log, as a device's raw bytes, or as a video."""
 
-import shlex
 import sys
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -23,28 +22,28 @@ LEAD_IN_SECONDS = 2.0
 
 def write_session(
     settings: Settings, seed: int, rounds: int, path: Path | None, *, faults: bool, raw: bool
-) -> str:
+) -> list[str]:
     """To `path`, or to standard output. Returns the arguments of the command that reads it."""
-    driver, name = simulated_device(settings)[1].driver, shlex.quote(str(path))
+    driver, name = simulated_device(settings)[1].driver, str(path)
     house_of(settings)  # refuses what cannot be simulated, before a file is touched
     if not raw:
         _write((f"{line}\n".encode() for line in scan_log(settings, seed, rounds, faults)), path)
-        return f"replay {name}"
+        return ["replay", name]
     if driver == "camera":
         if path is None or path.suffix.lower() not in (".avi", ".mp4"):
             raise InputError("a camera's video needs a file: give --output NAME.avi or NAME.mp4")
         _write_video(settings, seed, rounds, path)
-        return f"run --driver camera --port {name}"
+        return ["run", "--driver", driver, "--port", name]
     if path is None and sys.stdout.isatty():
         raise InputError("raw bytes would garble this terminal: give --output FILE")
     _write([b"".join(capture(settings, seed, rounds))], path)
-    return f"replay --driver {driver} {name}"
+    return ["replay", "--driver", driver, name]
 
 
 def scan_log(settings: Settings, seed: int, rounds: int, faults: bool = False) -> Iterator[str]:
     """The lines of a timed log that replays to the same events."""
     table = VirtualTable(settings, seed, Faults() if faults else NO_FAULTS)
-    yield f"# Simulated: {rounds} rounds, seed {seed}" + ", with faults" * faults
+    yield f"# table-controller simulate --rounds {rounds} --seed {seed}" + " --faults" * faults
     yield from _setting_lines(settings)
     for step, _, inputs, _ in table.play(rounds):
         for time, told in inputs:
@@ -95,9 +94,10 @@ def _seen_by_device(settings: Settings, seed: int, rounds: int) -> Iterator[Acti
         elif not isinstance(step, Say | Garble):
             yield step
         elif not table.house.runs_hand:  # whose burn starts the next shoe, with no command
+            remedy = f"--rounds {hands} or fewer" if hands else "--set rounds.open=first-card"
             raise InputError(
-                f"a {table.house.driver} shoe cannot say that its cards have come to an end, so "
-                f"its raw bytes hold one shoe at most: give --rounds {hands} or fewer"
+                f"after {hands} rounds the dealer gives a command, and what this device sends "
+                f"cannot hold one: give {remedy}"
             )
 
 

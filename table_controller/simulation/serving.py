@@ -4,13 +4,10 @@ The dealer follows that controller's screen over MQTT.
 """
 
 import os
-import shlex
 import sys
-import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
-from pathlib import Path
 
 import msgspec
 
@@ -24,19 +21,25 @@ from table_controller.mqtt.consumer import Consumer, Message, consumer_for
 from table_controller.mqtt.sender import send_command
 from table_controller.settings.model import Settings
 from table_controller.simulation.house import device_options, house_of
-from table_controller.simulation.live import ANSWER_SECONDS, Feed, LiveStage
-from table_controller.simulation.process import catch_stop_signals, note
+from table_controller.simulation.live import Feed, LiveStage
+from table_controller.simulation.process import catch_stop_signals, command_line, note
 from table_controller.table.documents import StateDocument
 from table_controller.terminal import EventPrinter
 
 POLL_SECONDS = 0.1
 HINT_SECONDS = 20
+NOTICE_SECONDS = 3  # for a table to report a pulled cable
 
 
 def serve_device(
     settings: Settings, where: str, seed: int, rounds: int | None, faults: bool, shared: list[str]
 ) -> None:
     """`shared` are the arguments that `run` must be given too."""
+    if len(settings.devices) > 1 or any(device.position for device in settings.devices.values()):
+        raise InputError(
+            "--serve is one device that reads every card, and these settings have several or "
+            "give one a position. Use settings with a single device, or with none"
+        )
     asked_to_stop = catch_stop_signals()
     house, feed, table = house_of(settings, command_cards=True), Feed(), settings.table.id
 
@@ -89,12 +92,10 @@ def _open_device(settings: Settings, driver: str, where: str) -> SimulatedDevice
 
 
 def _run_command(settings: Settings, driver: str, port: str, shared: list[str]) -> str:
-    # A journal of its own keeps simulated rounds out of the table's real one.
-    journal = Path(tempfile.gettempdir(), f"simulated-table-{os.getpid()}")
-    words = ["table-controller", "run", "--port", port, "--data-dir", str(journal), *shared]
+    words = ["run", "--port", port, *shared]
     words += ["--driver", driver] * (driver != "serial")
     words += ["--broker", settings.mqtt.url] * (settings.mqtt.url != "embedded")
-    return shlex.join(words)
+    return command_line(words)
 
 
 def _find_our_table(feed: Feed, device: SimulatedDevice, table: str) -> None:
@@ -103,7 +104,7 @@ def _find_our_table(feed: Feed, device: SimulatedDevice, table: str) -> None:
     while True:
         feed.wait(feed.is_listening)
         device.perform(Unplug())
-        noticed = feed.wait(lambda: feed.online and not feed.is_listening(), ANSWER_SECONDS)
+        noticed = feed.wait(lambda: feed.online and not feed.is_listening(), NOTICE_SECONDS)
         device.perform(Replug())
         if noticed:
             feed.wait(feed.is_listening)
@@ -111,7 +112,7 @@ def _find_our_table(feed: Feed, device: SimulatedDevice, table: str) -> None:
         if not warned:
             warned = True
             note(f"{table} runs, but with another device. For one of your own: --set table.id=ID")
-        feed.wait(lambda: False, ANSWER_SECONDS)
+        feed.wait(lambda: False, NOTICE_SECONDS)
 
 
 def _pass_on(consumer: Consumer, feed: Feed) -> None:

@@ -7,6 +7,7 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import NamedTuple, Self
 
+from simulators.actions import SimulatedDevice
 from simulators.dealer import Dealer
 from simulators.devices.registry import serve
 from simulators.mistakes import FOR_A_VISITOR, NO_FAULTS, Faults
@@ -116,7 +117,7 @@ def playing_table(
             dealer = Dealer(house, feed.look, seed, plan.faults_at(index), plan.visitor_seconds)
             LiveStage(house, feed, device, order, plan.speed).play(dealer.work(), rounds)
 
-    with closing(serve(house.driver, **device_options(settings))) as device:
+    with closing(_open_device(settings, house.driver)) as device:
         devices = {name: reader.model_copy(update={"port": device.port})}
         controller = Controller(
             settings.model_copy(update={"devices": devices}),
@@ -131,3 +132,10 @@ def playing_table(
                 yield DemoTable(controller.display_url, staff.submit(work))
             finally:
                 feed.stop()
+
+
+def _open_device(settings: Settings, driver: str) -> SimulatedDevice:
+    try:
+        return serve(driver, **device_options(settings))
+    except OSError:  # some containers have no ptys
+        return serve(driver, transport="tcp", **device_options(settings))

@@ -3,6 +3,7 @@ import re
 import signal
 import socket
 import subprocess
+import sys
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -57,9 +58,8 @@ def test_five_rounds_are_those_of_the_seed_and_nothing_is_left_behind(scratch):
 @pytest.mark.parametrize(
     ("arguments", "rounds"),
     [
-        ("--tables 4", 6),
+        ("--tables 4 --driver ssi", 6),
         ("--faults --seed 3", 12),
-        ("--driver ssi", 2),
         ("--driver angel-eye", 2),
         ("--driver bee-tek", 2),
         ("--driver keyboard", 2),
@@ -71,6 +71,16 @@ def test_the_demo_stops_after_exactly_the_results_asked_for(arguments, rounds):
     assert done.returncode == 0, done.stderr
     assert len(RESULT.findall(done.stdout)) == rounds
     assert ("!!" in done.stdout) == ("--faults" in arguments)
+
+
+def test_the_demo_runs_over_tcp_where_there_are_no_ptys():
+    script = (
+        "import os; from unittest.mock import Mock; os.openpty = Mock(side_effect=OSError); "
+        "from table_controller.cli.main import main; main()"
+    )
+    command = [sys.executable, "-c", script, "demo", "--rounds=1", "--speed=1000", *FREE_PORTS]
+    done = subprocess.run(command, capture_output=True, text=True, timeout=120)
+    assert (done.returncode, len(RESULT.findall(done.stdout))) == (0, 1), done.stderr
 
 
 def test_taken_ports_and_a_studios_broker_are_left_alone():
@@ -101,7 +111,8 @@ def test_the_printed_login_settles_the_incident_that_waits_for_the_visitor():
         read_until(process, "Yours to settle")
         with httpx.Client(base_url=url, headers={"Origin": url}, trust_env=False) as visitor:
             visitor.post("/session", json={"name": name, "password": password}).raise_for_status()
-            reply = visitor.post("/tables/table-1/command", json={"command": "resume"})
+            order = {"command": "resume", "round_id": None, "incident": None}
+            reply = visitor.post("/tables/table-1/command", json=order)
         assert reply.json()["accepted"], reply.text
         read_until(process, f"closed by {name}")
         assert read_until(process, RESULT)

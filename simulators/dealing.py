@@ -1,0 +1,162 @@
+"""How a dealer takes one hand from its first card to its result, whatever happens on the way.
+
+The dealer heeds the screen's phase, "Scan again" and incidents, but compares its cards with the
+felt only when asked to confirm or when an incident calls for it. So a skipped scan goes unnoticed.
+"""
+
+from collections.abc import Generator
+from random import Random
+
+from simulators.actions import ShowCard
+from simulators.hand import Hand
+from simulators.house import House
+from simulators.manager import RESUMED_UNSEEN, Manager, is_open
+from simulators.mistakes import SECONDS_PER_CARD, Mistake, pace
+from simulators.steps import BETS_OPEN, IN_PLAY, Look, Screen, Step, Steps, Wait, Watch
+
+SECONDS_TO_COMPARE = 2
+TRIES_AT_A_BARCODE = 4
+SCAN_AGAIN = "Scan again"
+
+
+class Dealing:
+    def __init__(
+        self, house: House, look: Look, manager: Manager, timing: Random, luck: Random
+    ) -> None:
+        self._house, self._look, self._manager = house, look, manager
+        self._timing, self._luck = timing, luck
+
+    def deal(self, hand: Hand, mistake: Mistake | None) -> Steps:
+        house, screen = self._house, self._look()
+        at_card = mistake.at_card(hand, self._luck) if mistake else None
+        earlier_round = None if screen.phase in IN_PLAY else screen.round_id
+        if screen.phase in IN_PLAY and hand.agrees_up_to(screen) is None:
+            yield from self._compare(hand)  # the last hand's scans ran over into this round
+        while True:
+            screen = self._look()
+            if hand.round_id is None and screen.round_id != earlier_round:
+                hand.round_id = screen.round_id
+            in_play, cards_left = hand.is_in_play(screen), hand.scanned <= hand.last
+            bets_open = in_play and screen.phase in BETS_OPEN
+            slips = mistake is not None and at_card == hand.scanned and not hand.mistake
+            slips_early = slips and mistake is not None and mistake.while_bets_open
+
+            # A shoe that runs the hand wants it finished, whatever our screen says.
+            must_finish = house.runs_hand and cards_left and hand.scanned and not bets_open
+            if screen.incident and not must_finish:
+                yield from self._meet_incident(screen, hand)
+                if hand.scanned > hand.last and hand.round_id is None:
+                    return  # it was given up before a round had opened
+            elif in_play and screen.phase == "confirming":
+                yield Wait(SECONDS_TO_COMPARE)
+                yield from self._check_and_confirm(hand)
+            elif screen.instruction == SCAN_AGAIN and hand.scanned and not house.reads_in_shoe:
+                yield from self._scan_again(hand)
+            elif bets_open and not (slips_early or (house.seals and hand.scanned < 4)):
+                yield Watch(lambda screen: screen.incident or screen.phase not in BETS_OPEN)
+                yield Wait(0.4)
+            elif hand.round_id and not in_play and not (cards_left and screen.winner):
+                return
+            elif not cards_left:
+                yield from self._await_result(screen, hand)
+            elif hand.cut_before == hand.scanned:
+                hand.cut_before = None
+                yield from self._report_cut()
+            elif slips and mistake and (bets_open or not slips_early):
+                hand.mistake = mistake.name
+                yield from mistake.make(hand, self._luck)
+                yield pace(self._timing)
+            else:
+                if hand.next_is_a_twin and house.repeat_seconds >= SECONDS_PER_CARD[0]:
+                    yield Wait(house.repeat_seconds)
+                yield from hand.scan_next()
+                yield pace(self._timing)
+
+    def _scan_again(self, hand: Hand) -> Steps:
+        for _ in range(TRIES_AT_A_BARCODE):
+            yield hand.showing(hand.scanned - 1)
+            yield pace(self._timing)
+            if self._look().instruction != SCAN_AGAIN:
+                return
+        yield from self.command("defective")
+
+    def _meet_incident(self, screen: Screen, hand: Hand) -> Steps:
+        assert screen.incident is not None
+        kind, commands = screen.incident.kind, screen.incident.commands
+        may_rescan = "rescan" in commands and not self._house.reads_in_shoe and not hand.worn
+        # After a lost link the message offers both: a rescan, or the manager.
+        surely = kind == "card_timeout" or self._manager.visitor_seconds
+        if may_rescan and (surely or self._luck.random() < 0.5):
+            yield from self._rescan(hand)
+            return
+        by_visitor = yield from self.call_manager(screen, hand)
+        screen = self._look()
+        if hand.round_id is None and screen.phase in IN_PLAY:
+            hand.round_id = screen.round_id  # a typed card has opened it
+        if hand.round_id is None and screen.phase == "waiting" and not hand.foreign:
+            hand.scanned = hand.kept
+        elif not hand.is_in_play(screen):
+            hand.scanned = len(hand.cards)
+        elif by_visitor and kind == "defective_barcode":
+            hand.worn = hand.foreign = None
+            hand.take_from(screen)
+        elif not (screen.incident or self._house.runs_hand or kind in RESUMED_UNSEEN):
+            yield from self._compare(hand)
+
+    def call_manager(self, screen: Screen, hand: Hand | None) -> Generator[Step, None, bool]:
+        """Returns whether someone else settled the incident first."""
+        assert screen.incident is not None
+        incident = screen.incident.incident
+        yield from self._manager.come_over(incident)
+        if not is_open(incident, screen := self._look()):
+            return True
+        yield from self._manager.settle(screen, hand)
+        yield Wait(1)
+        return False
+
+    def _check_and_confirm(self, hand: Hand) -> Steps:
+        screen = self._look()
+        if screen.incident or screen.phase != "confirming":
+            return
+        hand.asked = True
+        if hand.agrees_up_to(screen) == len(hand.cards):
+            hand.scanned = len(hand.cards)
+            yield from self.command("confirm")
+        else:
+            yield from self._compare(hand)
+
+    def _await_result(self, screen: Screen, hand: Hand) -> Steps:
+        def has_moved_on(now: Screen) -> bool:
+            calls = now.incident is not None or now.instruction == SCAN_AGAIN
+            return calls or (now.phase, now.round_id) != (screen.phase, screen.round_id)
+
+        yield Watch(has_moved_on)
+        if not has_moved_on(self._look()):  # there is no card timeout
+            hand.corrected = True
+            yield from self._compare(hand)
+
+    def _compare(self, hand: Hand) -> Steps:
+        agreed = hand.agrees_up_to(self._look())
+        hand.corrected |= agreed is None
+        if self._house.reads_in_shoe:
+            if agreed is None or agreed < hand.out or self._house.runs_hand:
+                yield from self._manager.correct(hand)
+        elif agreed is None:
+            yield from self._rescan(hand)
+        else:
+            hand.scanned = agreed
+
+    def _rescan(self, hand: Hand) -> Steps:
+        yield from self.command("rescan")
+        hand.scanned = 0
+
+    def _report_cut(self) -> Steps:
+        if self._house.reads_cutting_card:
+            yield ShowCard(self._house.codes.get("CUT", ["CUT"])[0], "CUT")
+            yield pace(self._timing)
+        else:
+            yield from self.command("cut")
+
+    def command(self, text: str) -> Steps:
+        yield self._house.command(text)
+        yield Wait(0.5)
