@@ -70,7 +70,7 @@ def test_a_command_cannot_be_readdressed_to_another_table_with_the_same_key():
         ({"expires": in_seconds(3600)}, "within 300 seconds"),
         ({"expires": None}, "when it expires"),
         ({"expires": "soon"}, "when it expires"),
-        ({"expires": "9999-12-31T23:59:59-23:00"}, "within 300 seconds"),
+        ({"expires": "9999-12-31T23:59:59-23:00"}, "when it expires"),
         ({"sender": None}, "name its sender"),
         ({"sender": "ana\nenter 7H"}, "control character"),
         ({"sender": "x" * 65}, "$.sender"),
