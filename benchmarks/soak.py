@@ -17,6 +17,8 @@ from contextlib import ExitStack
 from pathlib import Path
 from queue import SimpleQueue
 
+import psutil
+
 from table_controller.journal.reader import reading
 from table_controller.mqtt.consumer import consumer_for
 from table_controller.mqtt.keys import KEY_VARIABLE
@@ -105,8 +107,15 @@ class Floor:
             self.read_journal()
             if done():
                 return None
-            assert time.monotonic() < deadline, f"stuck after {self.events[-5:]}"
+            assert time.monotonic() < deadline, self._why_stuck()
             time.sleep(0.0005)
+
+    def _why_stuck(self):
+        status = self._run.process.poll()
+        if status is None:  # little CPU time means a starved machine rather than a hang
+            status = f"running, {sum(psutil.Process(self._run.process.pid).cpu_times()):.1f} CPU s"
+        last = [event["type"] for event in self.events[-5:]]
+        return f"stuck after {last}; `run` ({status}) said:\n{self._run.output[-2000:]}"
 
     def _kill(self):
         assert self._run.process.poll() is None, f"it stopped by itself:\n{self._run.output}"
