@@ -8,6 +8,7 @@ python -m benchmarks.soak [--rounds 10000 --kills 200 --outages 50 --seed 1]
 import argparse
 import json
 import random
+import re
 import sys
 import tempfile
 import threading
@@ -215,7 +216,7 @@ def soak(folder, rounds, kills, outages, seed, outage_seconds=3.0):
         "rounds": rounds,
         "events in the journal": len(floor.events),
         **dict(sorted((floor.tally + weather.tally).items())),
-        "notes from the consumer": len(problems),
+        **Counter(f"consumer: {re.sub('[0-9]+', 'N', problem)}" for problem in problems),
         **compare(floor.events, received, dealt),
         "WRONG: chain broken": int(not intact),
     }
@@ -267,7 +268,7 @@ def main():
     with tempfile.TemporaryDirectory() as folder:
         report = soak(Path(folder), **vars(parser.parse_args()))
     for name, count in (*report.items(), ("seconds", round(time.monotonic() - began))):
-        print(f"{name:<40}{count:>9,}")
+        print(f"{count:>7,}  {name}")
     sys.exit(any(count for name, count in report.items() if name.startswith("WRONG")))
 
 
