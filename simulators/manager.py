@@ -3,6 +3,7 @@
 from random import Random
 
 from simulators.hand import Hand
+from simulators.shoe import Card
 from simulators.steps import IN_PLAY, Look, Say, Screen, Steps, Wait, Watch
 
 SECONDS_TO_WALK_OVER = (4, 12)
@@ -34,7 +35,7 @@ class Manager:
         elif self._cannot_be_put_right(kind, hand):
             yield _order("cancel")
         elif kind == "defective_barcode" and hand.worn and "enter" in commands:
-            yield _order(f"enter {hand.worn.face}")
+            yield from self._enter(hand.worn)
         elif self._keeps_the_extra_card(screen, hand):
             yield _order("resume keep")
         else:
@@ -50,8 +51,17 @@ class Manager:
                 yield _order("undo")
         for card in hand.cards[hand.agrees_up_to(self._look()) or 0 : hand.out]:
             yield Wait(2)
-            yield _order(f"enter {card.face}")
+            if hand.is_in_play(self._look()):
+                yield from self._enter(card)
         hand.scanned = hand.out
+
+    def _enter(self, card: Card) -> Steps:
+        before = self._look()
+        yield _order(f"enter {card.face}")
+        now = self._look()
+        same_cards = (now.player, now.banker) == (before.player, before.banker)
+        if same_cards and (now.incident, now.round_id) == (before.incident, before.round_id):
+            yield _order("cancel")  # refused: the shoe's count has no copy of that card left
 
     def _cannot_be_put_right(self, kind: str, hand: Hand) -> bool:
         if hand.foreign or kind in ("impossible_card", "device_disagrees"):
@@ -69,7 +79,7 @@ class Manager:
         if hand and hand.foreign:
             yield _order("end-shoe")
         elif hand and hand.worn and "enter" in screen.incident.commands:
-            yield _order(f"enter {hand.worn.face}")
+            yield from self._enter(hand.worn)
         else:
             cards_are_out = screen.player.cards or screen.incident.kind == "early_card"
             yield _order("cancel" if screen.phase in IN_PLAY and cards_are_out else "resume")

@@ -79,6 +79,14 @@ def test_a_skipped_scan_can_go_unnoticed_unless_every_result_is_confirmed(monkey
     assert untold(run_campaign(settings("rounds.confirm=always"), 5, 100)) == set()
 
 
+def test_a_worn_card_that_the_shoes_count_refuses_costs_the_round_and_no_more(monkeypatch):
+    make_often(monkeypatch, "a card from another shoe", "a worn barcode")
+    chosen = settings("game.decks=1")
+    refused = [e for e in campaign.campaign_events(chosen, 1, 300) if e.type == "command.refused"]
+    assert "enter" in [event.data.command for event in refused]
+    assert run_campaign(chosen, 1, 300).failures == []
+
+
 def test_a_table_that_misnames_the_winner_is_found_out_with_a_seed_to_reproduce_it(monkeypatch):
     true_outcome = rounds.outcome_of
     monkeypatch.setattr(rounds, "outcome_of", lambda player, banker: true_outcome(banker, player))
