@@ -27,7 +27,7 @@ class Payloads:
         """The scan in `text`, which is one code."""
         text = self._without_id(text)
         fitting = [
-            Scan(self._without_id(text[len(prefix) :]), position)
+            Scan(self._without_id(text[len(prefix) :].lstrip()), position)
             for prefix, position in self._prefixes
             if text.upper().startswith(prefix.upper()) and len(text) > len(prefix)
         ]
@@ -43,7 +43,7 @@ class Payloads:
         if text.upper() in self._known:
             return [self.scan(text)]
         if _SYMBOLOGY_ID.match(text):
-            parts = [part for part in _SYMBOLOGY_ID.split(text) if part]
+            parts = [part.strip() for part in _SYMBOLOGY_ID.split(text) if part.strip()]
         else:
             parts = self._only_split(text)
         return [self.scan(part) for part in parts or [text]]
@@ -59,7 +59,7 @@ class Payloads:
 
     def _without_id(self, text: str) -> str:
         has_id = len(text) > 3 and _SYMBOLOGY_ID.match(text) and text.upper() not in self._known
-        return text[3:] if has_id else text
+        return text[3:].lstrip() if has_id else text
 
     def _only_split(self, text: str) -> list[str]:
         # For each length of text, up to two ways to make it of known codes: two is too many.

@@ -92,6 +92,13 @@ def test_a_prefix_names_the_position():
     ]
 
 
+def test_padding_after_a_symbology_id_or_a_prefix_is_not_part_of_the_code():
+    # Found by the fuzzer: such a card was an unknown code.
+    data = b"]C0  SA ]C0 ]C0DK\rP H2\r]C0 P ]C0 C3\r"
+    payloads = [scan.payload for scan in read(data, prefixes={"P": "player"})]
+    assert payloads == ["SA", "DK", "H2", "P", "C3"]
+
+
 def test_a_scanner_at_one_place_marks_every_scan():
     assert read(b"SA\r", position="banker-2") == [Scan("SA", "banker-2")]
 
