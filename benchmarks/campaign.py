@@ -10,27 +10,27 @@ import tempfile
 import time
 from pathlib import Path
 
-from simulators.mistakes import MISTAKES, PAST_THE_LAST_HAND
+from simulators.mistakes import MISTAKES, ON_THE_LINE, PAST_THE_LAST_HAND
 from table_controller.game.cards import DECK
 from table_controller.settings.loading import Layers
 from table_controller.simulation.campaign import FAULT_FREE, OUTCOMES, Tally, run_campaign
 
 ROUNDS_PER_SEED = 2000  # so that a failure is reproduced in a second or two
 NAMES = [*(mistake.name for mistake in MISTAKES), PAST_THE_LAST_HAND]
-SKIP, FLIP, STRAY = "skipping a scan", "a flipped bit", "a card from another shoe"
+SKIP, STRAY = "skipping a scan", "a card from another shoe"
 PER_PLACE = 'devices.scanner.prefixes={P1="P1",P2="P2",P3="P3",B1="B1",B2="B2",B3="B3"}'
 
 # Its share of the rounds, its settings, and the mistakes that may end in an untold wrong result.
 CONFIRM = {
-    "doubtful": (0.6, [], {SKIP, FLIP, STRAY}),
+    "doubtful": (0.6, [], {SKIP, *ON_THE_LINE, STRAY}),
     "always": (0.2, ["rounds.confirm=always"], {STRAY}),
     "never": (0.2, ["rounds.confirm=never"], set(NAMES)),
 }
 # These come on top, with `rounds.confirm` at its default.
 EQUIPMENT = {
-    "a scanner for each place": (0.02, [PER_PLACE], {FLIP, STRAY}),
+    "a scanner for each place": (0.02, [PER_PLACE], {*ON_THE_LINE, STRAY}),
     "ssi": (0.02, ["devices.scanner.driver=ssi"], {SKIP, STRAY}),
-    "a code for each card": (0.02, ["cards.codes={codes}"], {SKIP, FLIP}),
+    "a code for each card": (0.02, ["cards.codes={codes}"], {SKIP, *ON_THE_LINE}),
     "all three": (0.02, [PER_PLACE, "devices.scanner.driver=ssi", "cards.codes={codes}"], set()),
     "angel-eye": (0.02, ["devices.scanner.driver=angel-eye"], {STRAY}),
 }

@@ -8,10 +8,12 @@ from typing import Literal
 from simulators import rule
 from simulators.mistakes import FLIPPED_BIT, ON_THE_LINE, Faults
 from simulators.steps import Dealt
+from table_controller.settings.configure import configure
 from table_controller.settings.model import Settings
 from table_controller.simulation.virtual import VirtualTable
 from table_controller.table import events
 from table_controller.table.events import Data, Event
+from table_controller.table.inputs import Scan
 
 Outcome = Literal["caught before", "caught after", "harmless", "wrong, untold"]
 OUTCOMES: tuple[Outcome, ...] = ("caught before", "caught after", "harmless", "wrong, untold")
@@ -43,7 +45,9 @@ def run_campaign(settings: Settings, seed: int, rounds: int, tally: Tally | None
     tally = tally or Tally()
     table = VirtualTable(settings, seed, Faults())
     referee = Referee(tally, table.house.unique_codes)
+    codes = configure(settings).codes
     told: list[Data] = []
+    read: set[str | None] = set()
     results_before = tally.results
 
     def fail(what: str) -> None:
@@ -51,13 +55,16 @@ def run_campaign(settings: Settings, seed: int, rounds: int, tally: Tally | None
         tally.failures.append(f"--seed {seed} --rounds {enough}: {what}")
 
     try:
-        for step, _, _, published in table.play(rounds):
+        for step, _, inputs, published in table.play(rounds):
             if published:
                 told += [event.data for event in published]
+            for _, scan in inputs:
+                if type(scan) is Scan:
+                    read.add(codes.get(scan.payload.upper()))
             if isinstance(step, Dealt):
-                if failure := referee.judge(step, told):
+                if failure := referee.judge(step, told, read):
                     fail(failure)
-                told = []
+                told, read = [], set()
     except Exception as error:
         fail(repr(error))
     return tally
@@ -66,10 +73,10 @@ def run_campaign(settings: Settings, seed: int, rounds: int, tally: Tally | None
 class Referee:
     def __init__(self, tally: Tally, unique_codes: bool = False) -> None:
         self._tally, self._unique_codes = tally, unique_codes
-        self._surplus: set[str] = set()  # cards that this shoe's count has once too often
+        self._surplus: set[str | None] = set()  # cards that this shoe may have counted too often
         self._line_was_noisy = False
 
-    def judge(self, hand: Dealt, told: list[Data]) -> str | None:
+    def judge(self, hand: Dealt, told: list[Data], read: set[str | None]) -> str | None:
         """Counts one hand. Returns what went wrong, if it is something that never may."""
         tally, name = self._tally, hand.mistake or FAULT_FREE
         if any(type(data) is events.ShoeStarted for data in told):
@@ -85,7 +92,7 @@ class Referee:
                 told = [data for data in told if not _is_failed_read(data)]
             return self._judge_fault_free(hand, told, results, wrong)
 
-        self._note_surplus(hand, wrong)
+        self._note_surplus(hand, told, wrong, read)
         tally.outcomes[name, _outcome(hand, told, wrong)] += 1
         voided = {data.round_id for data in told if type(data) is events.RoundVoided}
         if voided - {result.round_id for result in wrong}:
@@ -116,14 +123,17 @@ class Referee:
         impossible = isinstance(alarm, events.IncidentOpened) and alarm.kind == "impossible_card"
         return impossible and not self._surplus.isdisjoint(hand.player + hand.banker)
 
-    def _note_surplus(self, hand: Dealt, wrong: list[events.RoundResult]) -> None:
+    def _note_surplus(
+        self, hand: Dealt, told: list[Data], wrong: list[events.RoundResult], read: set[str | None]
+    ) -> None:
         if hand.stray:
             self._surplus.add(hand.stray)
         if hand.mistake == FLIPPED_BIT and self._unique_codes:
             self._surplus.update(hand.player + hand.banker)  # one copy's code may become another's
-        for result in wrong:
-            published = Counter(result.player.cards + result.banker.cards)
-            self._surplus.update(published - Counter(hand.player + hand.banker))
+        # The table counts every card of a voided result, and an overdrawn one that is burned.
+        overdraw = any(type(d) is events.IncidentOpened and d.kind == "overdraw" for d in told)
+        if wrong or (overdraw and hand.mistake in ON_THE_LINE):
+            self._surplus |= read
 
 
 def _is_failed_read(data: Data) -> bool:
