@@ -1,5 +1,6 @@
 """The `table-controller` command: loads the one command asked for, and reports errors."""
 
+import errno
 import io
 import os
 import sys
@@ -44,6 +45,8 @@ def main() -> None:
         # The reader has left, as `head` does. Keep the last flush from failing too.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except (InputError, OSError) as error:
-        for line in f"table-controller: {error}".split("\n"):
+        full = isinstance(error, OSError) and error.errno == errno.ENOSPC and not error.filename
+        cause = "the output cannot be written: make room on its disk" if full else error
+        for line in f"table-controller: {cause}".split("\n"):
             print(printable(line), file=sys.stderr)
         sys.exit(2)

@@ -121,6 +121,11 @@ class RoundsSettings(Section):
         description="Which results wait for the dealer's `confirm`. `doubtful`: those with a "
         "typed card, with a hold in mid-hand and no rescan since, or with two equal codes running.",
     )
+    confirm_after_outage: bool = Field(
+        False,
+        description="For `first-card` tables: the first result after a restart or a lost reader "
+        "is doubtful too, since its first cards may have gone unread.",
+    )
     need_broker: bool = Field(True, description="No round opens for bets while the broker is away.")
 
 

@@ -85,7 +85,8 @@ def _burn(table: Core, card: Card) -> None:
     if shoes.cannot_hold(state, card):
         rounds.hold_impossible(table, card, "This burn card")
         return
-    state.loose_since = None
+    if not shoe.kept:
+        state.loose_since = None
     if card.twin:
         # If one card was read twice, the burn ends a card early and that card opens a round.
         state.doubt_next_round = True

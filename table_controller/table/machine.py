@@ -6,8 +6,7 @@ from table_controller.game.cards import DECK
 from table_controller.game.roads import ShoeResult
 from table_controller.table import (
     actions,
-    incidents,
-    messages,
+    news,
     reports,
     rounds,
     scans,
@@ -18,13 +17,11 @@ from table_controller.table import (
 )
 from table_controller.table.core import Core
 from table_controller.table.documents import BetView, StateDocument
-from table_controller.table.events import DeviceConnected, DeviceDisconnected, Event
+from table_controller.table.events import Event
 from table_controller.table.inputs import (
-    Broker,
     Command,
     Configure,
     Input,
-    Link,
     Report,
     Scan,
     Start,
@@ -80,7 +77,7 @@ class Table:
         elif isinstance(told, Report):
             reports.on_report(core, told)
         else:
-            self._on_news(told)
+            news.on_news(core, told)
 
         self._settle()
         if self._timer and state.now is not None and self._timer[0] <= state.now:
@@ -162,31 +159,3 @@ class Table:
             state.now = max(due, state.now or due)
             action(self._core)
             self._settle()
-
-    def _on_news(self, news: Input) -> None:
-        core, state = self._core, self.state
-        remedy = messages.after_outage(state.electronic)
-        match news:
-            case Link(device, connected, reason):
-                state.devices[device] = connected
-                core.emit(
-                    DeviceConnected(device) if connected else DeviceDisconnected(device, reason)
-                )
-                if state.round and not connected:
-                    message = messages.DEVICE_LOST.format(device=device, remedy=remedy)
-                    incidents.hold(core, "device_lost", message)
-            case Broker(connected):
-                state.broker = connected
-            case Start(devices):
-                state.broker, state.devices = False, dict.fromkeys(devices, False)
-                if current := state.round:
-                    # The dealer may have gone on past the close of bets, with no screen.
-                    current.held_up |= (current.closes_at or 0) <= (state.now or 0)
-                    incidents.hold(core, "restarted", messages.RESTARTED.format(remedy=remedy))
-            case Configure(rules, codes):
-                state.rules, core.codes = rules, codes
-                if state.shoe.untouched and state.shoe.game != rules.game:
-                    state.shoe.game = rules.game
-                    core.payouts.clear()
-                    if shoes.in_play(state):
-                        state.shoe.stage = "playing" if rules.game.burn == "none" else "burning"

@@ -67,11 +67,9 @@ FRAME_LOST = (
 )
 DEVICE_LOST = (
     "The link to {device} dropped, so a card may have been missed. Check its cable. "
-    "When it is back, {remedy}"
+    "When it is back,"
 )
-RESTARTED = (
-    "The controller restarted during this round, so a card may have been missed. Now {remedy}"
-)
+RESTARTED = "The controller restarted during this round, so a card may have been missed. Now"
 MANUAL = "{by} paused the table and asks for the manager. Manager: `resume` when all is well."
 
 

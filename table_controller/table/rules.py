@@ -44,3 +44,4 @@ class Rules(Struct, frozen=True):
     unique_codes: bool
     change_ms: int
     idle_ms: int
+    confirm_after_outage: bool = False

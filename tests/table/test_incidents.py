@@ -243,3 +243,17 @@ def test_a_kept_card_that_was_once_published_takes_no_bets_even_when_sealing():
 def test_nothing_shortens_the_time_in_which_a_card_is_an_overdraw(commands):
     opened = Dealing().play().do(*commands).scan("7H").last("incident.opened")
     assert (opened["kind"], opened["shoe"], opened["round"]) == ("overdraw", 1, 1)
+
+
+@pytest.mark.parametrize("outage", [Start(), Link("scanner", False)])
+@pytest.mark.parametrize(("wanted", "phase"), [(True, "confirming"), (False, "result")])
+def test_a_first_card_table_can_doubt_the_hand_after_an_outage(outage, wanted, phase):
+    table = Dealing({"rounds.open": "first-card", "rounds.confirm_after_outage": wanted})
+    assert table.scan(NATURAL).wait(3).tell(outage).scan(TIE).phase == phase
+
+
+def test_a_burn_does_not_end_the_secrecy_of_a_kept_card():
+    table = Dealing({"rounds.early_cards": "seal"}).play().scan("6D")
+    overdrawn_at = table.table.inputs
+    table.do("resume keep").tell(Broker(False)).wait(3).scan("7H", position="burn")
+    assert table.tell(Broker(True)).table.withheld_from == overdrawn_at
