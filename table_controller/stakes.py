@@ -4,6 +4,9 @@ from collections.abc import Mapping
 from decimal import Decimal, InvalidOperation, localcontext
 from typing import Any
 
+from table_controller.game.bets import BETS
+from table_controller.text import suggestion
+
 Stakes = Mapping[str, Decimal | int | str]
 Document = Mapping[str, Any]
 
@@ -47,6 +50,8 @@ def settle(
         check_stakes(stakes, state)
     amounts = _amounts(stakes)
     kind = event.get("type")
+    if kind is None:
+        raise StakeError("pass the whole event, not only its data")
     if kind == "round.cancelled":
         if result is not None:
             raise StakeError("a cancelled round had no result: only a void overturns one")
@@ -73,6 +78,8 @@ def _credits(amounts: dict[str, Decimal], result: Document) -> dict[str, Decimal
 def _amounts(stakes: Stakes) -> dict[str, Decimal]:
     amounts = {}
     for bet, stake in stakes.items():
+        if bet not in BETS:
+            raise StakeError(f"there is no bet {bet!r}.{suggestion(str(bet).lower(), BETS)}")
         if isinstance(stake, bool) or not isinstance(stake, Decimal | int | str):
             raise StakeError(f"{bet}: give a Decimal, an int or a string; a float is not exact")
         try:

@@ -18,7 +18,7 @@ LINES = {
     "shoe.cut_card": (WARNING, "Cutting card: round {last_round} is the last of the shoe"),
     "shoe.burned": (PLAIN, "Burn: {count} face down"),
     "round.cancelled": (TROUBLE, "!! Round {round} CANCELLED ({reason}): return the stakes"),
-    "round.voided": (TROUBLE, "!! Round {round} of shoe {shoe} VOIDED by {by}: reverse it"),
+    "round.voided": (TROUBLE, "!! Round {round} of shoe {shoe} VOIDED by {by}: do not pay it"),
     "incident.opened": (TROUBLE, "!! {kind}: {message}"),
     "incident.closed": (WARNING, "{kind} closed by {by}: {resolution}"),
     "scan.rejected": (WARNING, "Scan not taken: {reason}"),
@@ -39,6 +39,22 @@ DETAIL_LINES = {
     "round.bets_closed": (QUIET, "Bets closed"),
     "round.paused": (QUIET, "Round {round} paused"),
     "round.resumed": (QUIET, "Round {round} goes on"),
+}
+
+# Where a reason's own name would puzzle a dealer.
+REASONS = {
+    "no_read": "the barcode did not read",
+    "unknown_code": "the code is not in the code table",
+    "repeat": "the same card again",
+    "paused": "the table is held",
+    "cut_card": "the cutting card came out",
+    "out_of_cards": "too few cards are left",
+    "card_change": "new cards are due",
+    "new_shoe": "a new shoe was started",
+    "age": "these are too old",
+    "idle": "the table stood idle",
+    "video_lost": "the video was lost",
+    "dropped_cards": "cards fell to the floor",
 }
 
 
@@ -93,6 +109,8 @@ class EventPrinter:
         style, template = LINES.get(kind) or DETAIL_LINES.get(kind) or (QUIET, "")
         if kind == "shoe.started" and data["new_cards"]:
             template = "── Shoe {shoe}, new cards ──"
+        if data.get("reason") in REASONS:
+            data = {**data, "reason": REASONS[data["reason"]]}
         return [(template.format_map(data) or kind[:80], style)]
 
 

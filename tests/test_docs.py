@@ -13,6 +13,8 @@ import typer
 
 import table_controller
 from table_controller.cli.main import build_app
+from table_controller.codes.files import code_file_text
+from table_controller.codes.tables import printed_codes
 from table_controller.journal.database import default_folder
 from table_controller.settings.loading import Layers
 from table_controller.settings.reference import updated
@@ -41,6 +43,7 @@ def commands_of(page):
 @pytest.fixture
 def checkout(tmp_path, monkeypatch):
     shutil.copytree(ROOT / "table_controller/examples", tmp_path / "table_controller/examples")
+    (tmp_path / "codes.csv").write_text(code_file_text(printed_codes("numbered")))
     monkeypatch.chdir(tmp_path)
     return tmp_path
 

@@ -52,6 +52,7 @@ def test_a_void_is_never_settled_without_its_own_result(result):
         ({"tie": 51}, "maximum of 50"),
         ({"player": 1, "banker_no_commission": 1}, "forbids"),
         ({"player_bonus": 1}, "not open"),
+        ({"Banker": 1}, "Did you mean banker"),
         ({"player": 0.1}, "float"),
         ({"player": "-1"}, "above zero"),
         ({"player": "NaN"}, "above zero"),

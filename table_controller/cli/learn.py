@@ -32,7 +32,10 @@ def learn(
     from table_controller.text import printable
 
     check_can_save(file, force)
-    lesson = learn_deck(settings_from(config, sets, port=port, driver=driver), device)
+    settings = settings_from(config, sets, port=port, driver=driver)
+    if not settings.devices and sys.stdin.isatty():
+        print("No device is set, so this reads the keyboard. Else give --port.", file=sys.stderr)
+    lesson = learn_deck(settings, device)
     table = code_file_text(lesson.printed()).encode()
     try:
         save(file, table)
@@ -44,5 +47,7 @@ def learn(
     elif file == STANDARD_OUTPUT:
         advice = "Save this table as a CSV file, and name that file in cards.codes."
     else:
-        advice = f"Wrote {file}. Set cards.codes = '{file}', and try it with `doctor --deal`."
+        advice = (
+            f"Wrote {file}. Set cards.codes = '{file}', or give `init` --set cards.codes={file}"
+        )
     print(printable(advice), file=sys.stderr)

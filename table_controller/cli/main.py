@@ -44,9 +44,17 @@ def main() -> None:
     except BrokenPipeError:
         # The reader has left, as `head` does. Keep the last flush from failing too.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except ModuleNotFoundError as error:
+        folder = (error.name or "").partition(".")[0]
+        if folder not in ("drivers", "simulators"):
+            raise
+        _fail(f"another package named {folder} hides ours. Take its folder off PYTHONPATH.")
     except (InputError, OSError) as error:
         full = isinstance(error, OSError) and error.errno == errno.ENOSPC and not error.filename
-        cause = "the output cannot be written: make room on its disk" if full else error
-        for line in f"table-controller: {cause}".split("\n"):
-            print(printable(line), file=sys.stderr)
-        sys.exit(2)
+        _fail("the output cannot be written: make room on its disk" if full else str(error))
+
+
+def _fail(cause: str) -> None:
+    for line in f"table-controller: {cause}".split("\n"):
+        print(printable(line), file=sys.stderr)
+    sys.exit(2)

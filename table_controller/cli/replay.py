@@ -102,7 +102,7 @@ def _report(
         if prints_events:
             out.write(encoder.encode_lines(events))
         for event in events:
-            audit.add(event, run.line)
+            audit.add(event, run.line, run.told)
             if event.type == "round.opened":
                 last_played = run.table.state.shoe
             if printer:

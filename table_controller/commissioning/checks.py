@@ -25,6 +25,16 @@ def check_table(settings: Settings, data_dir: Path) -> Iterator[Finding]:
     game = settings.game
     summary = f"{settings.table.id}, {game.decks} decks, scan order {game.scan_order}"
     yield Finding("ok", "settings", summary)
+    rounds = settings.rounds
+    if rounds.open == "first-card" and not (
+        rounds.confirm_after_outage or rounds.confirm == "always"
+    ):
+        yield Finding(
+            "warning",
+            "rounds",
+            "cards scanned between rounds while the reader or this PC is down would go unnoticed",
+            "Set rounds.confirm_after_outage = true.",
+        )
     yield from _check_payouts(settings)
     try:
         payloads = (*load_codes(settings.cards.codes), *BARCODES)

@@ -69,7 +69,7 @@ def guess_code_table(payloads: Sequence[str], codes: str) -> Finding:
     if len(strangers) * 2 < len(payloads):
         remedy = f'If those were no cards, set cards.codes = "{best}". Otherwise run `learn`.'
         return Finding("warning", "codes", f"{best} fits, but for {shown}", remedy)
-    remedy = "Scan a deck once to make its table: table-controller learn codes.csv"
+    remedy = "Scan a deck once to make its table: table-controller learn codes.csv --port PORT"
     return Finding("warning", "codes", f"no known code table has {shown}", remedy)
 
 

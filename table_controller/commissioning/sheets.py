@@ -57,7 +57,9 @@ def sheets_pdf(printed: PrintedCodes, symbology: str, badges: Sequence[str], pap
 def _badge_code(dealer: str) -> str:
     code = f"{BARCODE_PREFIX}DEALER-{dealer}"
     if not code.isascii() or parse_barcode(code) != ("dealer", dealer):
-        raise InputError(f"--badge {dealer}: an id is made of ASCII letters, digits and signs")
+        raise InputError(
+            f"--badge {dealer}: an id is made of ASCII letters, digits and signs: Zoe-M"
+        )
     return code
 
 

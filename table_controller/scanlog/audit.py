@@ -3,11 +3,14 @@
 from collections import Counter
 from collections.abc import Iterator
 
+from table_controller.codes.tables import NAMED, load_codes
 from table_controller.table import events
 from table_controller.table.events import Event
+from table_controller.table.inputs import Input, Scan
 from table_controller.table.state import State
 
 MOST_LISTED = 10_000
+MOST_STRANGERS = 5
 _COUNTED = {
     *("shoe.started", "round.result", "round.cancelled", "round.voided"),
     *("scan.rejected", "incident.opened", "command.refused"),
@@ -20,8 +23,9 @@ class Audit:
         self._winners: Counter[str] = Counter()
         self._rejected: Counter[str] = Counter()
         self._findings: list[str] = []
+        self._strangers: dict[str, str] = {}  # an unknown code -> where it first came
 
-    def add(self, event: Event, line: int) -> None:
+    def add(self, event: Event, line: int, told: Input) -> None:
         """`line` holds the event's input. A device's raw bytes have no lines: then it is 0."""
         if event.type not in _COUNTED:
             return
@@ -32,6 +36,9 @@ class Audit:
                 self._winners[winner] += 1
             case events.ScanRejected(reason=reason):
                 self._rejected[reason] += 1
+                strange = reason == "unknown_code" and len(self._strangers) < MOST_STRANGERS
+                if strange and isinstance(told, Scan):
+                    self._strangers.setdefault(told.payload, place)
             case events.IncidentOpened(shoe=shoe, round=number, kind=kind):
                 self._find(place, shoe, number, kind)
             case events.CommandRefused(shoe=shoe, round=number, command=command, reason=reason):
@@ -54,10 +61,13 @@ class Audit:
         if self._rejected:
             reasons = ", ".join(f"{count} {reason}" for reason, count in self._rejected.items())
             yield f"Scans not taken: {reasons}."
-        if self._rejected["unknown_code"] and not counts["round.result"]:
-            yield "If the cards have other codes, name their table: --set cards.codes=..."
-        if state.round:
-            yield f"Round {state.round.key[1]} of shoe {state.round.key[0]} is unfinished."
+        yield from (f"  {place}: unknown code {code!r}" for code, place in self._strangers.items())
+        for name in NAMED if self._strangers else ():
+            if {code.upper() for code in self._strangers} <= load_codes(name).keys():
+                yield f"These codes fit another code table: --set cards.codes={name}"
+        if current := state.round:
+            owed = f": {current.next.title()} is owed a card" if current.next else ""
+            yield f"Round {current.key[1]} of shoe {current.key[0]} is unfinished{owed}."
         if state.incident:
             yield (
                 f"The table is still held ({state.incident.kind}). "

@@ -21,9 +21,9 @@ MAX_PAYLOAD_CHARACTERS = 256
 DIRECTIVES = ("origin", "codes", "state")
 
 _TIME = re.compile(
-    r"(?P<day>\d{4}-\d\d-\d\d|\d{8}(?=T))(?:T|\s+)"
+    r"\[?(?P<day>\d{4}-\d\d-\d\d|\d{8}(?=T))(?:T|\s+)"
     r"(?P<clock>\d\d?:\d\d(?::\d\d(?:\.\d+|,\d+(?=[Z+-])|,\d{3,9}\b)?)?|\d{6}(?:\.\d+)?)"
-    r"(?: ?(?P<zone>Z|UTC|GMT|[+-]\d\d(?::?\d\d)?))?(?=$|[\s,;])",
+    r"(?: ?(?P<zone>Z|UTC|GMT|[+-]\d\d(?::?\d\d)?))?\]?(?=$|[\s,;])",
     re.IGNORECASE | re.ASCII,
 )
 _LOOKS_LIKE_A_TIME = re.compile(r"\[?(\d{1,4}[-/.]\d\d?[-/.]\d|\d\d?:\d\d)")

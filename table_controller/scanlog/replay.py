@@ -30,6 +30,7 @@ class Origin(msgspec.Struct):
 class Replay:
     def __init__(self, layers: Layers, keep_going: bool = False) -> None:
         self.line = 0  # the one that caused the latest events
+        self.told: Input = Tick()  # and its input
         self.deferred: dict[int, int] = {}  # shoe -> the line from which game settings waited
         self._keep_going = keep_going
         self._opens_by_card = ("rounds", "open") not in layers.given()
@@ -81,7 +82,7 @@ class Replay:
 
     def feed(self, told: Input, time: int | None = None) -> list[Event]:
         table = self._table or self.table
-        now = table.state.now
+        now, self.told = table.state.now, told
         if time is not None and now is not None and time < now:
             raise BadLine(f"time runs backwards: {format_time(time)} is before {format_time(now)}")
         starts = (self._opens_by_card or self._keep_going) and _what_it_starts(told)

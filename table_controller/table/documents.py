@@ -58,6 +58,7 @@ class StateDocument(Struct):
     winner: Winner | None  # once the result is published
     closes_at: str | None
     last_hand: bool
+    closing: bool  # the table closes after this round
     incident: IncidentView | None
     card_change_due: ChangeReason | None
     card_change_at: str | None  # when the cards will be too old

@@ -70,7 +70,7 @@ DEVICE_LOST = (
     "When it is back,"
 )
 RESTARTED = "The controller restarted during this round, so a card may have been missed. Now"
-MANUAL = "{by} paused the table and asks for the manager. Manager: `resume` when all is well."
+MANUAL = "The manager is wanted: the table was paused by {by}. Manager: `resume` when all is well."
 
 
 def place(side: Side, position: int) -> str:

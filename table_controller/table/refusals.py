@@ -59,11 +59,13 @@ def _held(state: State) -> str | None:
 
 def _round_in_the_way(state: State) -> str | None:
     """A round that is still owed a card is not in the way: that is an underdraw."""
+    if state.incident:
+        return _held(state)
     if state.round and state.round.bets_open:
         return "a round is already open for bets"
     if state.round and state.round.phase == "confirming":
         return "a result is waiting: check the cards, then `confirm` or `rescan`"
-    return _held(state)
+    return None
 
 
 def _no_shoe(state: State) -> str | None:
@@ -164,7 +166,7 @@ def _void(table: Core, command: Command) -> str | None:
         return f"round {number} has no result yet; `cancel` ends it"
     played = result_of(state, number)
     if played is None:
-        return f"round {number} of this shoe has no result"
+        return f"round {number} of this shoe has no result. For an earlier shoe, give its id"
     return f"round {number} is already voided" if played.voided else None
 
 

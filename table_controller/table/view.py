@@ -46,6 +46,7 @@ def state_document(table: Core, limits: dict[str, BetView]) -> StateDocument:
         winner=played.winner if played and not played.voided else None,
         closes_at=optional_time(current.closes_at) if current and current.bets_open else None,
         last_hand=_is_last_hand(state, phase),
+        closing=state.closing and not state.closed,
         incident=_incident(state),
         card_change_due=state.change_reasons[-1] if state.change_reasons else None,
         card_change_at=optional_time(timers.cards_too_old_at(state)),
@@ -141,7 +142,7 @@ def _instruction(state: State, phase: Phase) -> str:
         if incident.self_closing:
             return "Check the shoe"
         rescan = "rescan" in incidents.closing_commands(state) and not state.electronic
-        return "Rescan the cards" if rescan else "Call the manager"
+        return "Rescan the cards" if rescan else "Wait for the manager"
     if state.failed_reads:
         return "Scan again"
     if phase == "dealing":

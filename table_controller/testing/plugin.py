@@ -37,9 +37,13 @@ def replay_log(request: pytest.FixtureRequest) -> "Callable[..., Replayed]":
 @pytest.fixture
 def live_table(request: pytest.FixtureRequest) -> "Iterator[LiveTable]":
     """A table on a loopback broker of its own, which plays what the test asks for."""
-    from table_controller import LiveTable
+    from table_controller import InputError, LiveTable
 
-    with LiveTable(_marked_settings(request)) as table:
+    try:
+        table = LiveTable(_marked_settings(request))
+    except InputError as error:
+        raise pytest.fail.Exception(f"table_settings: {error}", pytrace=False) from None
+    with table:
         yield table
 
 

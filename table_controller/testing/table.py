@@ -124,7 +124,7 @@ class LiveTable:
         state = self._stage.table.state
         trouble = plain_words(outcome).removesuffix(" round").removesuffix(" result")
         is_trouble = trouble in ("defective barcode", "overdraw", "cancelled", "voided")
-        if state.round and state.round.begun:
+        if state.round and state.round.begun and not state.incident:
             raise InputError("this round already has cards: `deal` the rest, or cancel it")
         self._close_bets()
         left, order = self._stage.table.cards_left(), state.shoe.game.scan_order
@@ -151,7 +151,8 @@ class LiveTable:
     def _close_bets(self) -> None:
         state = self._stage.table.state
         if state.incident:
-            raise InputError(f"the table is held: {state.incident.message}")
+            ways = ", ".join(self.state["incident"]["commands"])
+            raise InputError(f"the table is held ({state.incident.kind}): `command` one of {ways}")
         if state.round is None:
             self.open_round()
         if state.round and state.round.bets_open and state.round.closes_at and state.now:

@@ -38,7 +38,7 @@ def test_trouble_exits_1_with_its_lines_in_the_summary():
     assert done.stderr.splitlines()[1:] == [
         "  line 3: overdraw (shoe 1, round 1)",
         "  line 6: underdraw (shoe 1, round 2)",
-        "Round 3 of shoe 1 is unfinished.",
+        "Round 3 of shoe 1 is unfinished: Banker is owed a card.",
     ]
 
 
@@ -71,3 +71,11 @@ def test_a_replay_is_published_where_no_results_are_paid_whatever_its_log_says(t
         assert cli("replay", "-", "--broker", broker.url, input=log).returncode == 0
         subscriber.wait_event("round.result", winner="player")
         assert subscriber.events("round.result")[0]["stream"] == "replay"
+
+
+def test_strange_codes_are_shown_with_the_table_that_fits_them():
+    lines = cli("replay", "-", input="004\n037").stdout.splitlines()
+    assert lines[-2:] == [
+        "  line 2: unknown code '037'",
+        "These codes fit another code table: --set cards.codes=numbered",
+    ]

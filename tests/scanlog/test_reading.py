@@ -31,6 +31,7 @@ def replay_bytes(tmp_path, data):
         CLEAN.replace("9H", "\x02]C09H\x03").encode(),
         CLEAN.replace("01T12", "01 12").encode(),
         CLEAN.replace(".000Z", "").encode(),
+        CLEAN.replace("2026", "[2026").replace(".000Z", ",000]").encode(),
         CLEAN.replace(".000Z", ",0Z").encode(),
         CLEAN.replace(".000Z", ",000 UTC").encode(),
         CLEAN.replace("T12", "T14").replace("Z", "+02:00").encode(),

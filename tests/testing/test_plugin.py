@@ -34,6 +34,12 @@ def test_the_plugin_works_in_a_project_with_its_own_drivers_folder(tmp_path):
     assert "2 passed" in done.stdout, done.stdout
 
 
+def test_we_do_not_hide_a_drivers_folder_that_has_no_init_file(tmp_path):
+    (tmp_path / "drivers").mkdir()
+    (tmp_path / "drivers/wallet.py").touch()
+    assert subprocess.call([sys.executable, "-c", "import drivers.wallet"], cwd=tmp_path) == 0
+
+
 def test_a_listener_hears_all_that_the_table_plays(live_table):
     with Consumer(live_table.url, from_start=True) as consumer:
         opened = live_table.open_round()

@@ -1,1 +1,0 @@
-"""Simulated staff and hardware. Private: only `table_controller` has a public interface."""
