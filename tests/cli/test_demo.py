@@ -35,7 +35,12 @@ def running(arguments):
 
 
 def read_until(process, pattern):
-    return next(match for line in process.stdout if (match := re.search(pattern, line)))
+    lines = []
+    for line in process.stdout:
+        if match := re.search(pattern, line):
+            return match
+        lines.append(line)
+    pytest.fail(f"the demo ended before {pattern}:\n{''.join(lines)}")
 
 
 @pytest.fixture

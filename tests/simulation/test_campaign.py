@@ -79,6 +79,14 @@ def test_a_skipped_scan_can_go_unnoticed_unless_every_result_is_confirmed(monkey
     assert untold(run_campaign(settings("rounds.confirm=always"), 5, 100)) == set()
 
 
+def test_a_first_card_table_loses_cards_to_an_outage_unless_it_confirms_after_one(monkeypatch):
+    make_often(monkeypatch, "an unplugged cable")
+    first_card = "rounds.open=first-card"
+    assert untold(run_campaign(settings(first_card), 4, 400)) == {"an unplugged cable"}
+    careful = settings(first_card, "rounds.confirm_after_outage=true")
+    assert untold(run_campaign(careful, 4, 400)) == set()
+
+
 def test_a_worn_card_that_the_shoes_count_refuses_costs_the_round_and_no_more(monkeypatch):
     make_often(monkeypatch, "a card from another shoe", "a worn barcode")
     chosen = settings("game.decks=1")
