@@ -36,9 +36,9 @@ def archive(
 
     before_ms = int(time.time() * 1000) - keep_days * DAY_MS
     with reading(journal_folder(data_dir, config, sets)) as reader:
-        last, held_back = archive_end(reader, before_ms)
-        if held_back:
-            print("Shoes stay until the broker has had their events.", file=sys.stderr)
+        last, reasons = archive_end(reader, before_ms)
+        for reason in reasons:
+            print(reason, file=sys.stderr)
         if last is None:
             print(f"Nothing to archive with --keep-days {keep_days}.")
             return

@@ -6,7 +6,7 @@ from typing import Annotated
 
 from typer import Option
 
-from table_controller.cli.journal_options import journal_folder, time_option
+from table_controller.cli.journal_options import find_journal, time_option
 from table_controller.cli.options import Config, DataDir, Sets
 from table_controller.errors import InputError
 from table_controller.text import printable
@@ -28,9 +28,16 @@ def history(
     ] = None,
     at: Annotated[
         str | None,
-        Option(metavar="TIME", help='As in "2026-03-01 12:00". UTC, unless it ends like +02:00.'),
+        Option(
+            metavar="TIME",
+            help='As in "2026-03-01 12:00", or 12:00 for today. UTC, unless it ends like +02:00.',
+        ),
     ] = None,
     form: Annotated[Format, Option("--format")] = Format.table,
+    table: Annotated[
+        str | None,
+        Option("--table", metavar="ID", help="Default: the setting table.id, or the only journal."),
+    ] = None,
     data_dir: DataDir = None,
     config: Config = None,
     sets: Sets = None,
@@ -42,16 +49,18 @@ def history(
 
     if at is not None and (round_name is not None or shoe is not None):
         raise InputError("--at finds the round by itself: leave out --round and --shoe.")
-    at_ms = None if at is None else time_option("--at", at)
-    with reading(journal_folder(data_dir, config, sets)) as reader:
-        records, remark = look_up(reader, round_name, shoe, at_ms)
+    span = None if at is None else time_option("--at", at)
+    with reading(find_journal(table, data_dir, config, sets)) as reader:
+        if table not in (None, found := reader.origin().table_id):
+            raise InputError(f"{reader.path} is the journal of table {found}, not of {table}.")
+        records, remark = look_up(reader, round_name, shoe, span)
     if form is Format.json:
         reports.write_json(records, sys.stdout)
     elif form is Format.csv:
         reports.write_csv(records, sys.stdout)
     elif records and round_name is None and at is None:
         reports.write_list(records, sys.stdout)
-    elif records:
-        reports.write_story(records[0], sys.stdout)
+    else:
+        reports.write_stories(records, sys.stdout)
     if remark:
         print(printable(remark), file=sys.stderr)

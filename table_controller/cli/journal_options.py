@@ -1,11 +1,16 @@
 """What the commands that read a journal share."""
 
+import re
+import sys
+from datetime import UTC, datetime, time
 from pathlib import Path
 
 from table_controller.cli.options import settings_from
 from table_controller.errors import InputError
+from table_controller.text import printable
 
 DAY_MS = 86_400_000
+MINUTE_MS = 60_000
 
 
 def journal_folder(data_dir: Path | None, config: Path | None, sets: list[str] | None) -> Path:
@@ -15,15 +20,63 @@ def journal_folder(data_dir: Path | None, config: Path | None, sets: list[str] |
     return data_dir or default_folder(table_id)
 
 
-def time_option(option: str, text: str) -> int:
+def find_journal(
+    table_id: str | None, data_dir: Path | None, config: Path | None, sets: list[str] | None
+) -> Path:
+    """Like `journal_folder`. Where nothing names a table, the PC's only journal will do."""
+    from table_controller.journal.database import FILE_NAME, default_folder
+
+    table = settings_from(config, sets).table
+    if table_id is not None and not re.fullmatch(r"[A-Za-z0-9_-]{1,100}", table_id):
+        raise InputError("--table takes a table's id: letters, digits, `-` and `_`.")
+    folder = data_dir or default_folder(table_id or table.id)
+    if data_dir or (folder / FILE_NAME).exists():
+        return folder
+    others = sorted(path.parent for path in default_folder("").glob(f"*/{FILE_NAME}"))
+    named = table_id or config or "id" in table.model_fields_set
+    if len(others) == 1 and not named:
+        _remark(f"Reading the only journal in {folder.parent}, that of table {others[0].name}.")
+        return others[0]
+    if others:
+        raise InputError(
+            f"there is no journal in {folder}. Give --data-dir, or --table with one of: "
+            f"{', '.join(other.name for other in others[:20])}."
+        )
+    return folder
+
+
+def time_option(option: str, text: str) -> range:
+    """The milliseconds that are meant: a whole minute, unless the time has seconds."""
     from table_controller.table.times import format_time, parse_time
 
     try:
-        ms = parse_time(text.strip())
+        full = _with_day(text.strip().upper())
+        ms, moment = parse_time(full), datetime.fromisoformat(full)
         format_time(ms - DAY_MS)  # the calendar's very first day cannot be worked with
-    except (ValueError, OverflowError):
+        local = moment.replace(tzinfo=UTC).astimezone()
+    except (ValueError, OverflowError, OSError):
         raise InputError(
-            f'{option}: {text[:40]} is not a time. Write "2026-03-01 12:00" (UTC), or add your '
-            'zone: "2026-03-01 12:00+02:00".'
+            f'{option}: {text[:40]} is not a time. Write "2026-03-01 12:00" (UTC), 12:00 for '
+            'today, or add your zone: "2026-03-01 12:00+02:00".'
         ) from None
-    return ms
+    exact = ms % MINUTE_MS != 0 or re.search(r"[T ]\d\d:?\d\d:?\d\d", full) is not None
+    if moment.tzinfo is None and local.utcoffset():
+        detail = "seconds" if exact else "minutes"
+        _remark(
+            f"{moment.isoformat(' ', detail)} is taken as UTC, which is "
+            f"{local.isoformat(' ', detail)} on this PC. For local time, give "
+            f"""{option} "{moment.astimezone().isoformat(" ", detail)}"."""
+        )
+    return range(ms, ms + (1 if exact else MINUTE_MS))
+
+
+def _with_day(text: str) -> str:
+    """A time alone is today's, in its own zone."""
+    text = re.sub(r"(^|[T ])(\d:\d\d)", r"\g<1>0\2", text)
+    if not re.match(r"\d\d:", text):
+        return text
+    return f"{datetime.now(time.fromisoformat(text).tzinfo or UTC).date()} {text}"
+
+
+def _remark(text: str) -> None:
+    print(printable(text), file=sys.stderr)

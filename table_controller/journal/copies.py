@@ -29,15 +29,21 @@ def back_up(reader: Reader, folder: Path) -> Path:
     return folder / FILE_NAME
 
 
-def archive_end(reader: Reader, before_ms: int) -> tuple[Entry | None, bool]:
-    """The last row that can be moved, and whether undelivered events keep more from moving."""
+def archive_end(reader: Reader, before_ms: int) -> tuple[Entry | None, list[str]]:
+    """The last row that can be moved, and why no more of the old ones can."""
     state = reader.state()
     too_new = min(
         reader.find(lambda entry: entry.time >= before_ms), state.withheld_from or state.entry
     )
     undelivered = reader.find(lambda entry: entry.sequence > state.delivered)
-    wanted, allowed = (_end_of_shoe_before(reader, n) for n in (too_new, min(too_new, undelivered)))
-    return allowed, allowed != wanted
+    wanted, last = (_end_of_shoe_before(reader, n) for n in (too_new, min(too_new, undelivered)))
+    reasons = [] if last == wanted else ["Shoes stay until the broker has had their events."]
+    while last and (shoe := _shoe_voided_after(reader, last)):
+        reasons.append(
+            f"Shoe {shoe} and later ones stay: one of its rounds was voided in a shoe that stays."
+        )
+        last = _end_of_shoe_before(reader, reader.start_of_shoe(shoe))
+    return last, reasons
 
 
 def move_to_archive(reader: Reader, last: Entry, folder: Path) -> Path:
@@ -68,6 +74,19 @@ def _end_of_shoe_before(reader: Reader, number: int) -> Entry | None:
     return last if last and last.number < start and last.shoe else None
 
 
+def _shoe_voided_after(reader: Reader, last: Entry) -> int | None:
+    """The first shoe with a round that a cut after `last` would part from its void."""
+    first = reader.entry(0) or last
+    shoes = (
+        event["data"]["shoe"]
+        for entry in reader.voids().values()
+        if entry.number > last.number
+        for event in entry.decoded_events()
+        if event["type"] == "round.voided"
+    )
+    return min((shoe for shoe in shoes if first.shoe <= shoe <= last.shoe), default=None)
+
+
 def _trim(reader: Reader, last: Entry) -> None:
     """Every step ends where a shoe starts, so the journal is whole wherever this is stopped."""
     while (first := reader.origin().first) <= last.number:
@@ -75,6 +94,12 @@ def _trim(reader: Reader, last: Entry) -> None:
         end = reader.start_of_shoe(near.shoe + 1)
         with reader.db as db:
             db.execute("BEGIN IMMEDIATE")
+            if shoe := _shoe_voided_after(reader, last):
+                raise InputError(
+                    f"a round of shoe {shoe} was voided while it was being archived. That shoe "
+                    "and later ones stay in the journal: look them up there, since the archive "
+                    "lacks the void. Keep the archive, and run `archive` again with a new folder."
+                )
             db.execute(
                 "UPDATE origin SET first = ?1, anchor = (SELECT hash FROM entries "
                 "WHERE number = ?1 - 1) WHERE first < ?1",

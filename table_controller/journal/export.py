@@ -1,9 +1,13 @@
 """Writes a journal out as a scan log that replays to the same events."""
 
+import re
 from typing import BinaryIO
 
 from table_controller.journal.reader import Reader
 from table_controller.scanlog.spelling import origin_line
+
+# The table only counts an electronic shoe's face-down burn, so a replay needs no card for it.
+SHOES_OWN_BURN = re.compile(rb'^(\S+ @shoe \{"kind": "burn".*?), "card": "\w\w"')
 
 
 def export_log(reader: Reader, out: BinaryIO, shoe: int | None = None) -> bool:
@@ -22,5 +26,6 @@ def export_log(reader: Reader, out: BinaryIO, shoe: int | None = None) -> bool:
     for entry in reader.entries(start, stop):
         if entry.number == start and entry.prelude:
             out.write(entry.prelude + b"\n")
-        out.write(entry.input + b"\n")
+        line = entry.input
+        out.write((SHOES_OWN_BURN.sub(rb"\1", line) if b'"burn"' in line else line) + b"\n")
     return stop == end

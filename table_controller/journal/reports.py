@@ -3,7 +3,7 @@
 import csv
 import io
 import json
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, TextIO
 
 import msgspec
@@ -36,7 +36,7 @@ def write_csv(records: Sequence[RoundRecord], out: TextIO) -> None:
             cells += (
                 [" ".join(result[side]["cards"]), result[side]["total"]] if result else ["", ""]
             )
-        inputs = [f"{step.time[11:-1]} {_plain(step.input)}" for step in record.steps if step.input]
+        inputs = [f"{step.time[11:-1]} {_given(step, str)}" for step in record.steps if step.input]
         cells += [" ".join(record.incidents), " | ".join(inputs)]
         writer.writerow([spreadsheet_cell(str(cell)) for cell in cells])
 
@@ -45,20 +45,28 @@ def write_list(records: Sequence[RoundRecord], out: TextIO) -> None:
     """One shoe, with a line for each round."""
     first = records[0]
     ids = first.round_id.rpartition(".")[0]
+    width = max(10, *(len(_outcome(record)) for record in records)) + 2
     lines = [
         f"Shoe {first.shoe}, {first.opened_at[:10]}. Round ids: {ids}.ROUND",
-        f"{'Round':<7}{'UTC':<10}{'Player':<15}{'Banker':<15}{'Outcome':<12}Incidents",
+        f"{'Round':<7}{'UTC':<10}{'Player':<15}{'Banker':<15}{'Outcome':<{width}}Incidents",
     ]
     for record in records:
         player, banker = (_hand(record.result, side) for side in SIDES)
         lines.append(
             f"{record.round:>5}  {record.opened_at[11:19]}  {player:<15}{banker:<15}"
-            f"{_outcome(record):<12}{', '.join(record.incidents)}"
+            f"{_outcome(record):<{width}}{', '.join(record.incidents)}"
         )
     _write(lines, out)
 
 
-def write_story(record: RoundRecord, out: TextIO) -> None:
+def write_stories(records: Sequence[RoundRecord], out: TextIO) -> None:
+    for index, record in enumerate(records):
+        if index:
+            print(file=out)
+        _write_story(record, out)
+
+
+def _write_story(record: RoundRecord, out: TextIO) -> None:
     """One round, with each input and what followed from it."""
     lines = [
         f"Round {record.round} of shoe {record.shoe}: {_outcome(record)}",
@@ -71,7 +79,7 @@ def write_story(record: RoundRecord, out: TextIO) -> None:
         lines += [f"{side.title()}  {_hand(record.result, side)}" for side in SIDES]
     lines += ["", f"{'UTC':<14}{'Input':<{INPUT_WIDTH}}What followed"]
     for step in record.steps:
-        given, followed = _plain(step.input), _followed(step)
+        given, followed = _given(step, _with_symbol), _followed(step)
         if not given and not followed:
             continue
         if len(given) >= INPUT_WIDTH or not followed:
@@ -89,14 +97,29 @@ def _write(lines: Sequence[str], out: TextIO) -> None:
 def _hand(result: dict[str, Any] | None, side: str) -> str:
     if result is None:
         return ""
-    cards = " ".join(rank + SUIT_SYMBOLS[suit] for rank, suit in result[side]["cards"])
+    cards = " ".join(map(_with_symbol, result[side]["cards"]))
     return f"{cards:<8} = {result[side]['total']}"
 
 
+def _with_symbol(card: str) -> str:
+    return card[0] + SUIT_SYMBOLS[card[1]]
+
+
 def _outcome(record: RoundRecord) -> str:
-    if record.outcome == "result" and record.result:
-        return str(record.result["winner"]).title()
-    return record.outcome.replace("_", " ").upper()
+    if record.result is None:
+        return record.outcome.replace("_", " ").upper()
+    winner = str(record.result["winner"]).title()
+    return f"VOIDED (was {winner})" if record.outcome == "voided" else winner
+
+
+def _given(step: Step, spell_card: Callable[[str], str]) -> str:
+    """The input, with its card where neither the code nor what followed names it."""
+    text = _plain(step.input)
+    code = text.partition(" ")[0]
+    dealt = [event["data"]["card"] for event in step.events if event["type"] == "card.dealt"]
+    if step.card is None or step.card in (code, *dealt):
+        return text
+    return f"{text} ({spell_card(step.card)})"
 
 
 def _followed(step: Step) -> list[str]:

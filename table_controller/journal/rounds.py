@@ -1,18 +1,19 @@
 """Puts a round's story together from the journal: each scan, incident and decision."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, Literal
 
 from msgspec import Struct, field
 
+from table_controller.journal import scans
 from table_controller.journal.entries import Entry
 from table_controller.journal.reader import Reader
 from table_controller.table.times import format_time
 
 ROUND_ID = re.compile(r"[^.]+\.[^.]+\.([0-9]{1,12})\.([0-9]{1,12})")
 WITHHELD = "(withheld)"
-SHOES_OWN_BURN = '@shoe {"kind": "burn",'  # an electronic shoe may report one at any moment
+ENDINGS = ("round.result", "round.cancelled")
 
 
 class Step(Struct):
@@ -20,6 +21,7 @@ class Step(Struct):
     time: str
     input: str  # as in a scan log, without its time; empty where only the clock moved
     events: list[dict[str, Any]]
+    card: str | None = None  # what a scan's code stands for
 
 
 class RoundRecord(Struct):
@@ -32,6 +34,11 @@ class RoundRecord(Struct):
     result: dict[str, Any] | None = None  # the data of `round.result`, also if it was voided
     incidents: list[str] = field(default_factory=list)
     steps: list[Step] = field(default_factory=list)
+
+    @property
+    def ended_at(self) -> str | None:
+        events = (event for step in self.steps for event in step.events)
+        return next((event["time"] for event in events if event["type"] in ENDINGS), None)
 
 
 def rounds_of_shoe(reader: Reader, shoe: int) -> list[RoundRecord]:
@@ -60,9 +67,22 @@ def round_at(reader: Reader, time_ms: int) -> RoundRecord | None:
     return None
 
 
+def rounds_after(reader: Reader, record: RoundRecord | None) -> Iterator[RoundRecord]:
+    """Each later round in turn; with None, from the journal's first."""
+    shoe, number = (record.shoe, record.round) if record else (0, 0)
+    while entry := _first_entry_past(reader, shoe, number):
+        shoe, number = (shoe, number + 1) if entry.shoe == shoe else (entry.shoe, 0)
+        if number and (found := round_by_number(reader, shoe, number)):
+            yield found
+
+
 def has_standing_result(reader: Reader, round_id: str) -> bool:
     record = round_by_id(reader, round_id)
     return record is not None and record.outcome == "result"
+
+
+def _first_entry_past(reader: Reader, shoe: int, number: int) -> Entry | None:
+    return reader.entry(reader.find(lambda entry: (entry.shoe, entry.round) > (shoe, number)))
 
 
 def _read(reader: Reader, start: int, end: int, shoe: int) -> list[RoundRecord]:
@@ -70,16 +90,19 @@ def _read(reader: Reader, start: int, end: int, shoe: int) -> list[RoundRecord]:
     state = reader.state()
     entries = reader.entries(start, min(end, state.entry) + 1)
     secret_from = state.withheld_from or state.entry + 1
-    records = {record.round_id: record for record in _gather(entries, shoe, secret_from)}
+    gathered = _gather(entries, shoe, secret_from, scans.codes_before(reader, start))
+    records = {record.round_id: record for record in gathered}
     for round_id, entry in reader.voids().items():
         record = records.get(round_id)
         if record and end < entry.number <= state.entry:
             events = [e for e in entry.decoded_events() if e["data"].get("round_id") == round_id]
-            _add(record, entry, events, hidden=entry.number >= secret_from)
+            _add(record, entry, events, {}, hidden=entry.number >= secret_from)
     return list(records.values())
 
 
-def _gather(entries: Iterable[Entry], shoe: int, secret_from: int) -> Iterator[RoundRecord]:
+def _gather(
+    entries: Iterable[Entry], shoe: int, secret_from: int, codes: Mapping[str, str]
+) -> Iterator[RoundRecord]:
     """A round gets its own events, and all else that happens until the next one opens.
 
     What comes between a shoe's start and its first round goes to none, and so the cards that
@@ -88,6 +111,7 @@ def _gather(entries: Iterable[Entry], shoe: int, secret_from: int) -> Iterator[R
     records: dict[str, RoundRecord] = {}
     current: RoundRecord | None = None
     for entry in entries:
+        codes = scans.codes_set_by(entry) or codes
         shares: dict[str, list[dict[str, Any]]] = {}
         for event in entry.decoded_events():
             data = event["data"]
@@ -102,11 +126,17 @@ def _gather(entries: Iterable[Entry], shoe: int, secret_from: int) -> Iterator[R
         if current and not entry.events and entry.number < secret_from:
             shares[current.round_id] = []
         for round_id, events in shares.items():
-            _add(records[round_id], entry, events, hidden=entry.number >= secret_from)
+            _add(records[round_id], entry, events, codes, hidden=entry.number >= secret_from)
     yield from records.values()
 
 
-def _add(record: RoundRecord, entry: Entry, events: list[dict[str, Any]], hidden: bool) -> None:
+def _add(
+    record: RoundRecord,
+    entry: Entry,
+    events: list[dict[str, Any]],
+    codes: Mapping[str, str],
+    hidden: bool,
+) -> None:
     for event in events:
         kind, data = event["type"], event["data"]
         if data.get("round_id") != record.round_id:
@@ -120,8 +150,11 @@ def _add(record: RoundRecord, entry: Entry, events: list[dict[str, Any]], hidden
         elif kind == "incident.opened":
             record.incidents.append(data["kind"])
     text = _without_time(entry)
-    shown = WITHHELD if (hidden and text) or text.startswith(SHOES_OWN_BURN) else text
-    record.steps.append(Step(entry.number, format_time(entry.time), shown, events))
+    burned = any(e["type"] == "shoe.burned" and e["data"]["card"] is None for e in events)
+    if (hidden and text) or burned or scans.is_face_down(text):
+        text = WITHHELD
+    card = scans.card_of(text, codes)
+    record.steps.append(Step(entry.number, format_time(entry.time), text, events, card))
 
 
 def _without_time(entry: Entry) -> str:

@@ -122,3 +122,37 @@ def test_the_table_deals_on_while_it_is_copied(dealer, tmp_path, monkeypatch):
         copying.result()
     folders = (dealer.folder, tmp_path / "copy", tmp_path / "old")
     assert [on(folder, "verify").status for folder in folders] == [0, 0, 0]
+
+
+def void_in(dealer, shoe):
+    data = next(e["data"] for e in dealer.of_type("round.result") if e["data"]["shoe"] == shoe)
+    dealer.command(f"void {data['round_id']}", on_record=True)
+    return data["round_id"]
+
+
+def test_a_round_is_never_parted_from_its_void(dealer, tmp_path):
+    voided = [void_in(dealer, 2)]
+    dealer.deal_shoe(rounds=2)
+    voided.append(void_in(dealer, 4))
+    dealer.deliver_all()
+    status, _, err = on(dealer.folder, "archive", tmp_path / "old", "--keep-days", 0)
+    assert status == 0 and "Shoe 2 and later ones stay" in err
+    assert (shoes_in(tmp_path / "old"), shoes_in(dealer.folder)) == ([1], [2, 3, 4, 5, 6])
+
+    dealer.deal_shoe(rounds=2)
+    dealer.deliver_all()
+    with reading(dealer.folder) as reader:
+        last, reasons = copies.archive_end(reader, dealer.now)
+        copies.move_to_archive(reader, last, tmp_path / "later")
+    assert not reasons
+    for round_id in voided:
+        assert "VOIDED" in on(tmp_path / "later", "history", "--round", round_id).out
+
+
+def test_a_round_that_is_voided_while_it_is_archived_stays(dealer, tmp_path):
+    with reading(dealer.folder) as reader:
+        last, _ = copies.archive_end(reader, dealer.now)
+        round_id = void_in(dealer, 2)
+        with pytest.raises(InputError, match="shoe 2 was voided while"):
+            copies.move_to_archive(reader, last, tmp_path / "old")
+    assert "VOIDED" in on(dealer.folder, "history", "--round", round_id).out

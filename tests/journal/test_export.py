@@ -1,7 +1,7 @@
 import json
 
 from table_controller.game.cards import DECK
-from table_controller.table.inputs import Broker, Link, Notice, Scan
+from table_controller.table.inputs import Broker, Link, Notice, Report, Scan
 from tests.support.journal import PLAYER_NATURAL, Dealer, command, meaning, replayed
 
 
@@ -70,3 +70,13 @@ def test_it_stops_before_a_round_whose_bets_are_open(tmp_path):
         assert "secret" in outcome.err
         dealer.close_bets()
         assert replayed(export(dealer), tmp_path) == meaning(dealer.events)
+
+
+def test_a_card_that_an_electronic_shoe_burns_is_left_out_and_not_missed(tmp_path):
+    with Dealer(tmp_path) as dealer:
+        dealer.give(Report("burn_shown", card="2C"), after_ms=100)
+        dealer.give(Report("burn", position=1, card="QH"), after_ms=100)
+        dealer.give(Report("burn", card="JH"), after_ms=100)
+        log = export(dealer)
+        assert "2C" in log and "QH" not in log and "JH" not in log
+        assert replayed(log, tmp_path) == meaning(dealer.events)
