@@ -48,6 +48,6 @@ def learn(
         advice = "Save this table as a CSV file, and name that file in cards.codes."
     else:
         advice = (
-            f"Wrote {file}. Set cards.codes = '{file}', or give `init` --set cards.codes={file}"
+            f"Wrote {file}. Set cards.codes = '{file}', or give `init` that with --set."
         )
     print(printable(advice), file=sys.stderr)
