@@ -27,3 +27,20 @@ def private_home(tmp_path_factory, monkeypatch):
         monkeypatch.setenv(f"XDG_{name}_HOME", str(home / name.lower()))
     for name in ("COMMAND_KEY", "MQTT_PASSWORD"):
         monkeypatch.delenv(f"TABLE_CONTROLLER_{name}", raising=False)
+
+
+@pytest.fixture
+def broker(tmp_path):
+    from tests.support.broker import Mosquitto
+
+    with Mosquitto(tmp_path) as broker:
+        yield broker
+
+
+@pytest.fixture
+def heard(broker):
+    """Everything that is published on `broker`."""
+    from tests.support.broker import Subscriber
+
+    with Subscriber(broker.url) as subscriber:
+        yield subscriber

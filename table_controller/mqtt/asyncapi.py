@@ -36,8 +36,10 @@ _TOPIC_MEANINGS = {
     "state": "What a screen needs now, as of the event that `stream` and `sequence` name.",
     "roads": "The five roads of the shoe in play. Columns and rows count from 0.",
     "status": "Whether the table is there.",
-    "commands": "Requests to the table. All but `resend` are signed.",
-    "replies": "The table's answers, matched to requests by `id`.",
+    "commands": "Requests to the table. All but `resend` are signed. `void` by number needs a "
+    "`round_id`. Only the table may read this topic: `enter` can name a sealed card.",
+    "replies": "The table's answers, matched to requests by `id`. A refusal of a repeat as "
+    "expired, too many or busy does not say whether an earlier copy acted.",
     "resent": "The events that `resend` asked for, one a message.",
 }
 

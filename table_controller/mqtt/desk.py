@@ -6,7 +6,7 @@ from concurrent.futures import Future
 import msgspec
 
 from table_controller.mqtt.connection import Connection, Received
-from table_controller.mqtt.gate import Admitted, Gate, Resend, TurnedAway
+from table_controller.mqtt.gate import TRY_AGAIN, Admitted, Gate, Resend, TurnedAway
 from table_controller.mqtt.outbox import MAX_UNANSWERED, Outbox
 from table_controller.mqtt.rates import Allowance
 from table_controller.mqtt.resending import Resender
@@ -55,7 +55,8 @@ class CommandDesk:
                 self._pending.append((command_id, future))
                 future.add_done_callback(lambda _: self._wake())
             case Admitted(command_id, request):
-                self._turn_away(TurnedAway(command_id, "the table is busy. Try again", request.by))
+                reason = f"the table is busy. {TRY_AGAIN}"
+                self._turn_away(TurnedAway(command_id, reason, request.by))
             case Resend() as resend if self._may_answer(self._resends):
                 stream = msgspec.json.decode(update.state, type=_OfStream).stream
                 self._reply(self.resender.ask(resend, stream, update.last_sequence))

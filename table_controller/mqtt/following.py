@@ -21,6 +21,7 @@ MAX_ASKED = 800  # over all tables: Mosquitto drops what exceeds 1,000 waiting f
 GRACE_SECONDS = 0.3  # `state` may overtake an event, as they are on different topics
 RETRY_SECONDS = 1.0
 MAX_RETRY_SECONDS = 8.0
+STALE_SECONDS = 3.0  # an online table's `state` trails its last event for far less than this
 
 Topic = Literal["events", "state", "roads", "status", "problem", "broker"]
 
@@ -71,6 +72,8 @@ class _Table:
     asked: range = range(0)
     asked_id: str | None = None
     tries: int = 0
+    stated: int = 0  # the sequence of its latest `state`
+    trailing_since: float | None = None  # when that fell below our position; None once reported
 
     @property
     def awaited(self) -> int:
@@ -90,6 +93,8 @@ class Follower:
         self._tables: dict[str, _Table] = {}
         self._behind: dict[str, _Table] = {}
         self._troubled: dict[str, _Table] = {}
+        self._trailing: dict[str, _Table] = {}
+        self._connections = 0
 
     @property
     def is_behind(self) -> bool:
@@ -108,6 +113,7 @@ class Follower:
             self.warn(name, f"a message on {topic} was left out: {error}")
             return
         order = table.order
+        order.after_outage = self._connections > 1
         before = (order.stream, order.sequence)
         table.online |= topic == "events"  # whatever a will that came late has said
         if topic == "events" and full:
@@ -124,6 +130,12 @@ class Follower:
         if document := DOCUMENTS.get(topic):
             joined = (order.stream, order.sequence) if topic == "state" and not before[0] else None
             self._deliver(Message(name, document, body), joined)
+        if (order.stream, order.sequence) != before:
+            self._trailing.pop(name, None)
+        elif topic == "state" and body["stream"] == order.stream:
+            self._compare_state(name, table, int(body["sequence"]))
+        elif topic == "status" and table.trailing_since is not None:
+            table.trailing_since = time.monotonic()
         if order.stream != before[0]:
             table.asked, table.asked_id = range(0), None
         if (order.stream, order.sequence) != before or name not in self._behind:
@@ -160,6 +172,8 @@ class Follower:
         return commands
 
     def reconnected(self) -> None:
+        self._connections += 1
+        self._trailing.clear()
         for table in self._tables.values():
             table.asked, table.tries = range(0), 0
 
@@ -168,8 +182,25 @@ class Follower:
         table.problems.add(reason)
 
     def flush_problems(self) -> None:
+        for name, table in self._trailing.items():
+            since = table.trailing_since
+            if table.online and since is not None and time.monotonic() - since >= STALE_SECONDS:
+                table.trailing_since, position = None, table.order.sequence
+                self.warn(
+                    name,
+                    f"the table is at event {table.stated}, but stream {table.order.stream} was "
+                    f"followed up to {position}, so its new events up to that number are left "
+                    "out. Has the table's journal been put back from a copy?",
+                )
         for table in self._troubled.values():
             table.problems.flush()
+
+    def _compare_state(self, name: str, table: _Table, sequence: int) -> None:
+        table.stated = sequence
+        if sequence >= table.order.sequence:
+            self._trailing.pop(name, None)
+        elif name not in self._trailing:
+            self._trailing[name], table.trailing_since = table, time.monotonic()
 
     def _ask(self, name: str, table: _Table, run: range) -> Command:
         table.asked, table.asked_id = run, secrets.token_hex(8)

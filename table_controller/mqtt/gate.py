@@ -17,6 +17,7 @@ from table_controller.mqtt.signing import (
     Id,
     is_signed_with,
     signed_lines,
+    voids_by_number,
 )
 from table_controller.table.commands import BadCommand, parse_command
 from table_controller.table.handle import Request
@@ -24,6 +25,10 @@ from table_controller.table.times import format_time, parse_time
 
 COMMANDS_PER_SECOND = 20  # for each key, so that one sender cannot lock another out
 COMMAND_BURST = 100
+
+# For refusals made without a look at the journal, which alone knows whether an id has acted.
+MAY_HAVE_ACTED = "If this is a repeat, an earlier copy may have acted"
+TRY_AGAIN = f"{MAY_HAVE_ACTED}: send the same message again, with the same id"
 
 
 class Admitted(NamedTuple):
@@ -95,7 +100,7 @@ class Gate:
         if reason := _unfit(command):
             return TurnedAway(command.id, reason, by)
         if not self._allowances[key].take():
-            return TurnedAway(command.id, "too many commands with this key. Try again", by)
+            return TurnedAway(command.id, f"too many commands with this key. {TRY_AGAIN}", by)
         # With the key's name in it, one key cannot use up another's ids.
         once = f"{key.name}:{command.id}"
         request = Request(
@@ -113,18 +118,23 @@ def _unfit(command: Command) -> str | None:
         return "it must say when it expires, as in 2026-03-01T12:00:30Z"
     now_ms = int(time.time() * 1000)
     if expires_ms < now_ms:
-        return f"it has expired. The table's clock says {format_time(now_ms)}"
+        return (
+            f"it has expired. The table's clock says {format_time(now_ms)}. "
+            f"{MAY_HAVE_ACTED}: look at the table before you give the command anew"
+        )
     if expires_ms > now_ms + MAX_LIFE_SECONDS * 1000:
         return (
             f"it must expire within {MAX_LIFE_SECONDS} seconds. "
             f"The table's clock says {format_time(now_ms)}"
         )
     try:
-        name, _ = parse_command(command.command)
+        name, argument = parse_command(command.command)
     except BadCommand as error:
         return str(error)
     if name in MUST_NAME_ROUND and not (command.round_id or command.incident):
         return f"{name} must name the round or the incident that it means"
+    if voids_by_number(name, argument) and not command.round_id:
+        return "void by number must name the round that the table shows. Or void by the round's id"
     return None
 
 

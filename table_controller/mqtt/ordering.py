@@ -21,6 +21,7 @@ class EventOrder:
     ) -> None:
         self.stream, self.sequence = start or ("", 0)
         self.newest = self.sequence  # the last event that is known to exist
+        self.after_outage = False  # if so, joining "from now" skips what the reader expected
         self._from_start = from_start
         self._deliver = deliver
         self._warn = warn
@@ -43,6 +44,8 @@ class EventOrder:
             if stream != self.stream:
                 return
         elif stream == REPLAY_STREAM and sequence == 1:  # every replay counts from 1 again
+            if self.stream not in ("", stream):
+                self._leave(stream)
             self.stream, self.sequence, self.newest, self._held = stream, 0, 0, {}
         elif not self._follow(stream, sequence, before=sequence - 1):
             return
@@ -76,14 +79,26 @@ class EventOrder:
         if sequence <= self._earlier_streams.get(stream, -1):
             return False
         if self.stream:
-            self.skip_to(self.newest + 1, "the table has gone on with another journal")
-            self._earlier_streams[self.stream] = self.sequence
-            if len(self._earlier_streams) > _STREAMS_REMEMBERED:
-                del self._earlier_streams[next(iter(self._earlier_streams))]
+            self._leave(stream)
         joining = not self.stream and not self._from_start
+        if joining and before and self.after_outage:
+            self._warn(
+                f"events 1 to {before} of stream {stream} are left out: "
+                "the table was first heard after the broker had been away"
+            )
         self.sequence = self.newest = before if joining else self._earlier_streams.pop(stream, 0)
         self.stream, self._last_time = stream, ""
         return True
+
+    def _leave(self, new_stream: str) -> None:
+        self.skip_to(self.newest + 1, "the table has gone on with another journal")
+        self._warn(
+            f"stream {self.stream} was followed up to event {self.sequence}, and the table is now "
+            f"on stream {new_stream}. Any later events are only in its old journal"
+        )
+        self._earlier_streams[self.stream] = self.sequence
+        if len(self._earlier_streams) > _STREAMS_REMEMBERED:
+            del self._earlier_streams[next(iter(self._earlier_streams))]
 
     def _release(self) -> None:
         while event := self._held.pop(self.sequence + 1, None):

@@ -12,7 +12,7 @@ from table_controller.mqtt.connection import Connection, Received, connect
 from table_controller.mqtt.endpoint import endpoint_for
 from table_controller.mqtt.gate import parse_resend
 from table_controller.mqtt.keys import signing_key
-from table_controller.mqtt.signing import MUST_NAME_ROUND, Command, sign
+from table_controller.mqtt.signing import MUST_NAME_ROUND, Command, sign, voids_by_number
 from table_controller.mqtt.topics import CommandReply, Status, Topics, check_table_id
 from table_controller.settings.broker_url import parse_broker_url
 from table_controller.settings.model import Settings
@@ -24,7 +24,7 @@ LIFE_SECONDS = 30  # also the most that the sender's clock may lag behind the ta
 REPEAT_SECONDS = 2.0  # safe, since a repeated command acts once
 _RETAINED_SECONDS = 3.0
 
-# These mean the same whichever round is in play.
+# These mean the same whichever round is in play (`void` only with a round's id).
 _TIMELESS = frozenset(("pause", "close", "open", "dealer", "video-lost", "void", "resend"))
 
 
@@ -51,7 +51,7 @@ def send_command(
 ) -> Reply:
     """With neither `round_id` nor `incident`, it means those in the table's retained state."""
     topics = Topics.of(settings.mqtt.prefix, check_table_id(table))
-    name, text = _standard_spelling(text)
+    name, argument = _standard_spelling(text)
     if name != "resend":
         key = key or signing_key(settings)
     if not (0 < len(sender) <= 64 and sender.isprintable()):
@@ -62,7 +62,7 @@ def send_command(
         id=secrets.token_hex(16),
         table=table,
         sender=sender,
-        command=text,
+        command=f"{name} {argument}".strip(),
         round_id=round_id or None,
         incident=incident or None,
     )
@@ -70,8 +70,14 @@ def send_command(
     with connect(endpoint_for(settings, url), subscriptions) as connection:
         exchange = _Exchange(connection, topics, command)
         exchange.find_table(min(timeout, _RETAINED_SECONDS))
-        if not (round_id or incident or name in _TIMELESS):
-            exchange.name_the_moment(timeout)
+        if voids_by_number(name, argument) and not round_id:
+            command.round_id = exchange.moment(timeout).round_id
+            if not command.round_id:
+                return Reply(False, "the table shows no round: give void the round's id")
+        elif not (round_id or incident or name in _TIMELESS):
+            moment = exchange.moment(timeout)
+            command.round_id = moment.round_id
+            command.incident = moment.incident.incident if moment.incident else None
         if name in MUST_NAME_ROUND and not (command.round_id or command.incident):
             return Reply(False, f"there is no round in play and no incident, so nothing to {name}")
         command.expires = format_time(int((time.time() + LIFE_SECONDS) * 1000))
@@ -87,14 +93,13 @@ def default_table(settings: Settings) -> str:
 
 
 def _standard_spelling(text: str) -> tuple[str, str]:
-    """A command's name, and its whole text."""
+    """A command's name, and its argument."""
     try:
         if run := parse_resend(text):
-            return "resend", f"resend {run[0]} {run[1]}"
-        name, argument = parse_command(text)
+            return "resend", f"{run[0]} {run[1]}"
+        return parse_command(text)
     except BadCommand as error:
         raise InputError(str(error)) from None
-    return name, f"{name} {argument}".strip()
 
 
 class _Exchange:
@@ -117,14 +122,13 @@ class _Exchange:
         if self._status.status != "online":
             raise InputError(f"{table} is {self._status.status}, so the command was not sent")
 
-    def name_the_moment(self, seconds: float) -> None:
+    def moment(self, seconds: float) -> _Moment:
         self._wait(lambda: self._moment, seconds)
         if self._moment is None:
             raise InputError(
                 f"there is nothing on {self._topics.state}: give --round or --incident"
             )
-        self._command.round_id = self._moment.round_id
-        self._command.incident = self._moment.incident.incident if self._moment.incident else None
+        return self._moment
 
     def ask(self, payload: bytes, seconds: float) -> Reply:
         deadline = time.monotonic() + seconds

@@ -33,6 +33,11 @@ class Command(Struct, omit_defaults=True, kw_only=True):
     signature: Text | None = None
 
 
+def voids_by_number(name: str, argument: str) -> bool:
+    """A number means another round in each shoe, so only a `round_id` beside it says which."""
+    return name == "void" and argument.isdecimal()
+
+
 def signed_lines(command: Command) -> list[str]:
     fields = (command.id, command.table, command.sender, command.command)
     fields_of_the_moment = (command.round_id, command.incident, command.expires)

@@ -3,17 +3,9 @@ import signal
 import subprocess
 from contextlib import contextmanager
 
-import pytest
-
-from tests.support.broker import PATIENCE, Mosquitto, Subscriber, wait_until
+from tests.support.broker import PATIENCE, Subscriber, wait_until
 from tests.support.controller import COMMAND, cli
 from tests.support.stub_table import event_of
-
-
-@pytest.fixture
-def broker(tmp_path):
-    with Mosquitto(tmp_path) as broker:
-        yield broker
 
 
 @contextmanager

@@ -3,30 +3,16 @@
 import json
 import time
 
-import pytest
-
 from table_controller.mqtt.keys import KEY_VARIABLE
 from table_controller.mqtt.sender import send_command
 from table_controller.mqtt.signing import Command, sign
 from table_controller.table.times import format_time
-from tests.support.broker import Mosquitto, Subscriber, wait_until
+from tests.support.broker import Subscriber, wait_until
 from tests.support.controller import AT_ONCE, Run, cli
 from tests.support.stub_table import settings_of
 from tests.support.studio_broker import StudioBroker, password_of
 
 KEY = "the-sesame-of-the-pit"
-
-
-@pytest.fixture
-def broker(tmp_path):
-    with Mosquitto(tmp_path) as broker:
-        yield broker
-
-
-@pytest.fixture
-def heard(broker):
-    with Subscriber(broker.url) as subscriber:
-        yield subscriber
 
 
 def test_send_finds_the_key_that_run_made_and_the_journal_says_who_sent(tmp_path, broker, heard):
@@ -43,6 +29,18 @@ def test_send_finds_the_key_that_run_made_and_the_journal_says_who_sent(tmp_path
     unknown = cli("send", "cancle", "--broker", broker.url)
     assert (unknown.returncode, unknown.stdout) == (2, "")
     assert "Did you mean cancel?" in unknown.stderr
+
+
+def test_a_void_by_number_does_not_reach_into_the_next_shoe(tmp_path, broker, heard):
+    with Run(tmp_path, broker.url, AT_ONCE) as table:
+        table.scan("9S", "2H", "KD", "3C")
+        seen = heard.wait_event("round.result")["data"]["round_id"]
+        table.scan("CMD-SHOE", "9S", "2H", "KD", "3C")
+        heard.wait_for("state", shoe=2, winner="player")
+        late = cli("send", "void", "1", "--broker", broker.url, "--round", seen)
+        assert late.stdout == "refused: it was meant for another round\n"
+        assert cli("send", "void", "1", "--broker", broker.url).stdout == "accepted\n"
+        assert heard.wait_event("round.voided")["data"]["shoe"] == 2
 
 
 def test_a_repeated_command_acts_once_also_across_a_kill(tmp_path, broker, heard):

@@ -2,6 +2,7 @@ import time
 
 import pytest
 
+from table_controller.mqtt import desk
 from table_controller.mqtt.keys import KEY_VARIABLE
 from table_controller.mqtt.signing import Command, sign
 from table_controller.table.handle import Reply
@@ -43,6 +44,11 @@ def test_the_tables_answer_is_published_under_the_senders_id(ask, table):
     table.reply = Reply(False, "bets are open")
     assert ask(signed("b"), "b") == {"id": "b", "accepted": False, "reason": "bets are open"}
     assert [request.by for request in table.requests] == ["ana (key environment)"] * 2
+
+
+def test_a_busy_table_does_not_claim_that_a_repeat_never_acted(ask, monkeypatch):
+    monkeypatch.setattr(desk, "MAX_PENDING", 0)
+    assert "busy. If this is a repeat, an earlier copy may" in ask(signed("a"), "a")["reason"]
 
 
 def test_a_retained_command_changes_nothing_when_it_is_published(ask, table):

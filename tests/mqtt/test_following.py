@@ -36,6 +36,11 @@ class Bench:
         self.asked = self.follower.requests()
         return [command.command for command in self.asked]
 
+    def problems_after(self, seconds):
+        Bench.now += seconds
+        self.follower.flush_problems()
+        return self.problems
+
     @property
     def ids(self):
         return [m.body["id"] for m in self.messages if m.topic == "events"]
@@ -95,7 +100,54 @@ def test_a_new_stream_is_followed_from_its_first_event_and_the_old_one_stays_don
     bench.state(9)
     assert bench.asks() == ["resend 1 1"]
     bench.events(1, stream="two", topic="resent")
-    assert (bench.ids, bench.problems) == (["one-8", "one-9", "two-1", "two-2"], [])
+    assert (bench.ids, len(bench.problems)) == (["one-8", "one-9", "two-1", "two-2"], 1)
+
+
+@pytest.mark.parametrize("stream", ["two", "replay"])
+def test_leaving_a_stream_is_reported_with_its_last_event_even_with_no_known_gap(stream):
+    benches = Bench({"table-1": ("one", 100)}), Bench({"table-1": ("one", 100)})
+    benches[0].state(1, stream)
+    benches[1].events(1, stream=stream)
+    for bench in benches:
+        [problem] = bench.problems
+        assert problem.startswith("stream one was followed up to event 100")
+
+
+def test_a_table_that_stays_below_the_saved_position_is_reported_once():
+    bench = Bench({"table-1": ("one", 100)})
+    bench.state(50)
+    assert bench.problems_after(2) == []
+    bench.events(51)
+    bench.state(51)
+    [problem] = bench.problems_after(2)
+    assert "at event 51, but stream one was followed up to 100" in problem
+    bench.state(52)
+    assert (bench.ids, bench.problems_after(60)) == ([], [problem])
+
+
+@pytest.mark.parametrize("catch_up", [lambda b: b.state(100), lambda b: b.events(101)])
+def test_the_old_state_of_a_table_that_was_away_is_no_problem(catch_up):
+    bench = Bench({"table-1": ("one", 100)})
+    bench.state(98)
+    bench.take("status", {"status": "lost"})
+    assert bench.problems_after(60) == []
+    bench.take("status", {"status": "online"})
+    assert bench.problems_after(1) == []
+    catch_up(bench)
+    assert bench.problems_after(60) == []
+
+
+@pytest.mark.parametrize("from_start", [False, True])
+def test_joining_a_table_only_after_a_reconnect_names_what_is_left_out(from_start):
+    bench = Bench(from_start=from_start)
+    bench.follower.reconnected()
+    bench.state(7, table="known")
+    bench.follower.reconnected()
+    bench.state(9, table="known")
+    bench.state(0, table="unused")
+    bench.state(40)
+    told = [problem.partition(":")[0] for problem in bench.problems]
+    assert told == ([] if from_start else ["events 1 to 40 of stream one are left out"])
 
 
 def test_a_gap_that_a_new_stream_makes_final_is_reported():

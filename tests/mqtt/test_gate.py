@@ -100,6 +100,21 @@ def test_a_command_that_acts_on_a_round_must_name_it(name):
     assert isinstance(check(signed(command=text, round_id=None)), Admitted)
 
 
+def test_a_void_by_number_must_name_a_round_but_one_by_id_need_not():
+    assert "void by number" in check(signed(command="void 3", round_id=None)).reason
+    assert isinstance(check(signed(command="void 3", incident=None)), Admitted)
+    by_id = signed(command="void table-1.5f0c.1.3", round_id=None, incident=None)
+    assert isinstance(check(by_id), Admitted)
+
+
+def test_a_refused_repeat_does_not_claim_that_the_command_never_acted():
+    gate, payload = Gate("table-1", [MANAGER]), signed()
+    answers = [gate.check(payload, False) for _ in range(5 * COMMAND_BURST)]
+    too_many = next(answer for answer in answers if type(answer) is TurnedAway)
+    assert "may have acted: send the same message again" in too_many.reason
+    assert "may have acted: look at the table" in check(signed(expires=in_seconds(-1))).reason
+
+
 def test_only_resend_needs_no_key():
     def ask(text):
         return check(json.dumps({"id": "a", "table": "table-1", "command": text}).encode())

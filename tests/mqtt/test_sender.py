@@ -39,7 +39,17 @@ def test_a_given_round_or_incident_is_not_overridden(send, live):
 
 def test_a_command_that_suits_any_round_names_none(send, live):
     send("video-lost")
-    assert live.requests[0][3:5] == (None, None)
+    send("void table-1.5f0c.1.3")
+    assert [request[3:5] for request in live.requests] == [(None, None)] * 2
+
+
+def test_a_command_about_the_shoe_in_play_is_tied_to_the_round_shown(send, live):
+    for text in ("void 3", "end-shoe", "cut", "dropped 2"):
+        send(text)
+    send("void 3", incident="i1")
+    send("void 3", round_id="r6")
+    assert [request.round_id for request in live.requests] == ["r7"] * 5 + ["r6"]
+    assert live.requests[4].incident == "i1"
 
 
 def test_with_no_round_there_is_nothing_to_cancel(send, live, heard):
@@ -47,6 +57,7 @@ def test_with_no_round_there_is_nothing_to_cancel(send, live, heard):
     live.emit()
     heard.wait_for("state", round_id=None)
     assert "no round in play" in send("cancel").reason
+    assert "the round's id" in send("void 3").reason
     assert live.requests == []
 
 

@@ -5,7 +5,7 @@ from itertools import islice
 import pytest
 
 from table_controller.mqtt.checkup import check_broker
-from table_controller.mqtt.connection import Answered, connect
+from table_controller.mqtt.connection import Answered, Received, connect
 from table_controller.mqtt.consumer import Consumer
 from table_controller.mqtt.endpoint import PASSWORD_VARIABLE, endpoint_for
 from table_controller.mqtt.replaying import publish_replay
@@ -52,6 +52,26 @@ def test_nobody_else_can_publish_as_a_table(studio, login):
         while connection.unanswered:
             answers += [news for news in connection.poll(1) if isinstance(news, Answered)]
     assert [bool(answer.refusal) for answer in answers] == [True] * len(names)
+
+
+@pytest.mark.parametrize("login", ["game-server", "floor", "video"])
+def test_no_consumer_can_read_commands(studio, login):
+    commands, replies = "studio/v1/table-1/commands", "studio/v1/table-1/replies"
+    topics = []
+
+    def has_heard_the_reply():
+        table.poll(0)
+        topics.extend(news.topic for news in consumer.poll(0.05) if isinstance(news, Received))
+        return replies in topics
+
+    with (
+        connect(endpoint_for(settings_at(studio, login)), [commands, replies]) as consumer,
+        connect(endpoint_for(settings_at(studio, "table-1"))) as table,
+    ):
+        table.publish(commands, b"{}")
+        table.publish(replies, b"{}")
+        wait_until(has_heard_the_reply)
+    assert commands not in topics
 
 
 def test_a_developer_can_replay_but_not_where_results_are_paid(studio):

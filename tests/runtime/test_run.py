@@ -10,7 +10,7 @@ import subprocess
 
 import pytest
 
-from tests.support.broker import PATIENCE, Mosquitto, Subscriber, wait_until
+from tests.support.broker import PATIENCE, wait_until
 from tests.support.controller import AT_ONCE, COMMAND, Run, cli
 from tests.support.journal import PLAYER_NATURAL, command, meaning, replayed
 
@@ -18,15 +18,8 @@ WINNERS = {"P": "player", "B": "banker", "T": "tie"}
 
 
 @pytest.fixture
-def broker(tmp_path):
-    with Mosquitto(tmp_path) as broker:
-        yield broker
-
-
-@pytest.fixture
-def studio(broker):
-    with Subscriber(broker.url) as subscriber:
-        yield subscriber
+def studio(heard):
+    return heard
 
 
 def test_a_studios_rounds_go_from_a_port_to_a_subscriber(tmp_path, broker, studio, reference_data):
