@@ -49,6 +49,7 @@ class _Entry:
     # "moved": its place has been empty, though not the whole view. "blank": the view has been
     # featureless, yet unlike the table, which a sleeve could also explain.
     state: Literal["here", "moved", "blank"] = "here"
+    outdated: bool = False  # the backdrop may have been learnt since, so it proves nothing
 
 
 class Places:
@@ -59,6 +60,7 @@ class Places:
         self._backdrop: Array | None = None
         self._covered = np.ones(SIZE[::-1], bool)
         self._covering = 0
+        self._with_barcode = np.zeros(SIZE[::-1], np.float32)
         self._frame_size = np.array(SIZE)
 
     def __contains__(self, payload: str | None) -> bool:
@@ -74,7 +76,7 @@ class Places:
             exposure = min(max(quantile(change, 0.5), -NOTICEABLE), NOTICEABLE)
             self._covered = abs(change - exposure) > NOTICEABLE
         if barcode_in_view:
-            self._covering = int(self._covered.sum())
+            self._covering, self._with_barcode = int(self._covered.sum()), self._view
 
     def is_clear(self, place: Place) -> bool:
         """Whether the table shows at that place, and most of what hid it elsewhere has gone."""
@@ -84,19 +86,28 @@ class Places:
         """For a frame without a barcode."""
         for payload, entry in list(self._entries.items()):
             vacant = self._is_vacant(entry.place)
-            relearnt = now - entry.place.seen_at > RELEARN_SECONDS
-            if vacant and not relearnt and self._covered.sum() <= 0.3 * entry.covering:
+            entry.outdated |= now - entry.place.seen_at > RELEARN_SECONDS
+            if vacant and not entry.outdated and self._covered.sum() <= 0.3 * entry.covering:
                 del self._entries[payload]
             elif blank:
                 entry.state = "blank"
             elif vacant and entry.state == "here":
                 entry.state = "moved"
-        if self._backdrop is None:
-            self._backdrop = self._view if blank or not self._entries else None
-        elif blank and not self._entries:
+        self._learn_backdrop(now, blank)
+
+    def _learn_backdrop(self, now: float, blank: bool) -> None:
+        if self._backdrop is not None and not (blank and not self._entries):
+            if all(entry.outdated for entry in self._entries.values()):
+                self._backdrop += np.clip(self._view - self._backdrop, -DRIFT, DRIFT)
+        elif blank or not self._entries:
             self._backdrop = self._view
-        elif all(now - each.place.seen_at > RELEARN_SECONDS for each in self._entries.values()):
-            self._backdrop += np.clip(self._view - self._backdrop, -DRIFT, DRIFT)
+        elif all(now - each.place.seen_at > GLIMPSE_SECONDS / 2 for each in self._entries.values()):
+            # A card was in view from the start: wait until most of its paper has gone.
+            paper = 0.8 * self._with_barcode.max()
+            if (self._view > paper).sum() <= 0.3 * (self._with_barcode > paper).sum():
+                self._backdrop = self._view
+                for entry in self._entries.values():
+                    entry.outdated = True
 
     def follow(self, payload: str | None, place: Place) -> bool:
         """Whether this is a barcode that has had its reading. With None, any that lies there."""
@@ -111,7 +122,7 @@ class Places:
                 entry.place = (
                     place if payload == known else Place(entry.place.outline, place.seen_at)
                 )
-                entry.covering = max(entry.covering, self._covering)
+                entry.covering, entry.outdated = max(entry.covering, self._covering), False
                 return True
         return False
 

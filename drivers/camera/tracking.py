@@ -43,7 +43,8 @@ class _Pass:
 
     def is_followed_by(self, place: Place) -> bool:
         """Whether a barcode there must be the next card's, with no empty table in between."""
-        if self.settled and place.seen_at - self.last.seen_at > GLIMPSE_SECONDS:
+        was_a_barcode = self.settled or self.votes or self.failures >= FAILED_FRAMES
+        if was_a_barcode and place.seen_at - self.last.seen_at > GLIMPSE_SECONDS:
             return not self.last.is_near(place)
         way, jump = self.last.centre - self.first.centre, place.centre - self.last.centre
         jumps_back = way @ jump < 0 and max(self.last.offset(place)) > 1.5

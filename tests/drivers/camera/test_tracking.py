@@ -38,17 +38,17 @@ def sliding(payload):
     return [shot for x in (100, 200, 300, 400, 500) for shot in card(payload, 1, x=x)]
 
 
-def readings(*scenes, position=None):
+def readings(*scenes, position=None, lead_in=3):
     tracker = Tracker(["SA", "SK", "H2"], position)
-    shots = [shot for scene in (felt(), *scenes) for shot in scene]
+    shots = [shot for scene in (felt(lead_in), *scenes) for shot in scene]
     return [r for n, (frame, sight) in enumerate(shots) for r in tracker.see(frame, sight, n / 30)]
 
 
-def story(*scenes):
+def story(*scenes, lead_in=3):
     """A question mark follows a scan that may be a repeat."""
     return " ".join(
         "failed" if isinstance(reading, NoRead) else reading.payload + "?" * (not reading.once)
-        for reading in readings(*scenes)
+        for reading in readings(*scenes, lead_in=lead_in)
     )
 
 
@@ -63,6 +63,7 @@ def test_a_card_that_lies_in_view_is_one_scan():
 @pytest.mark.parametrize("gap", [1, 3, 30])
 def test_twins_with_empty_felt_between_are_two_cards(gap):
     assert story(card("SA"), felt(gap), card("SA"), felt()) == "SA SA"
+    assert story(card("SA"), felt(gap + 1), card("SA"), felt(), lead_in=0) == "SA SA"
 
 
 def test_twins_are_two_cards_when_the_light_changes_between_them():
@@ -144,3 +145,19 @@ def test_a_card_that_passes_beside_a_lying_one_is_not_lost():
     both = card(None, 5, conflict=("SA", "SK"))
     assert story(card("SA"), both, card("SA"), felt()) == "SA failed"
     assert story(card("SA"), both, card("SA", 70)) == "SA failed"
+
+
+def test_an_unreadable_card_is_not_lost_in_the_next_while_a_hand_stays_in_view():
+    assert story(card(None, x=450), hand(9, over=card(None)), card("SK", x=200)) == "failed SK"
+
+
+def test_a_printed_table_is_learnt_though_a_card_is_in_view_from_the_start():
+    layout = table()
+    layout[40:50] = PAPER
+    gap = [(layout, Sight())] * 6
+    scenes = card("SA"), gap, card(None), gap, card("SK"), gap, card("SK")
+    assert story(*scenes, lead_in=0) == "SA failed SK SK"
+
+
+def test_a_hand_over_a_card_that_is_in_view_from_the_start_does_not_deal_it_again():
+    assert story(card("SA"), hand(30, over=card("SA")), card("SA"), lead_in=0) == "SA"
