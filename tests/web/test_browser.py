@@ -11,6 +11,7 @@ from playwright.sync_api import expect
 from table_controller.runtime.controller import Controller
 from table_controller.runtime.floor import Floor
 from table_controller.table.inputs import Tick
+from table_controller.table.times import parse_time
 from table_controller.web.display import serve_display
 from tests.support.broker import PATIENCE, Cable, Mosquitto, Subscriber, wait_until
 from tests.support.controller import AT_ONCE, PtyScanner, cli
@@ -63,8 +64,8 @@ class Studio:
         self.wire.wait_event("device.connected")
         return table
 
-    def bare_table(self, values=()):
-        table = BareTable({"web.listen": 0} | dict(values))
+    def bare_table(self, values=(), now=None):
+        table = BareTable({"web.listen": 0} | dict(values), now)
         table.publish_with(self.wire.publish)
         return table
 
@@ -189,7 +190,7 @@ def test_a_decision_about_an_incident_that_has_passed_is_refused(studio):
     sign_in(dealer)
     table.command("resume")
     table.command("pause")
-    expect(dealer.locator("#incident")).to_contain_text("Manual")
+    expect(dealer.locator("#incident")).to_contain_text("Dealer calls the manager")
     press(dealer, "Confirm: Cancel round")
     expect(dealer.locator(".toast")).to_have_text("Refused: that incident is already closed")
 
@@ -303,5 +304,84 @@ def test_a_dispute_is_found_by_table_and_time_after_a_restart_and_voided(studio)
     sign_in(floor)
     press(floor, "Confirm: Void result")
     studio.wire.wait_event("round.voided", round=2)
-    expect(floor.locator("summary > b")).to_have_text(["Voided", "Player wins"])
+    expect(floor.locator("summary > b")).to_have_text(["Voided (was Banker)", "Player wins"])
     expect(floor.locator(".tile .road .cell")).to_have_count(1)
+
+
+def test_a_voided_round_stays_open_and_in_view_and_no_other_offers_its_button(studio):
+    studio.start_table()
+    for count, cards in enumerate((PLAYER_WINS, BANKER_WINS, TIE), 1):
+        studio.scanner.scan(*cards)
+        studio.wire.wait_event("round.result", count=count)
+    floor = studio.open(studio.start_floor())
+    floor.set_viewport_size({"width": 1280, "height": 560})  # so that the list must scroll
+    press(floor, "table-1")
+    expect(floor.locator("summary > b")).to_have_text(["Tie", "Banker wins", "Player wins"])
+    opened = floor.locator("details[open]")
+    for name, verdict in (("S1 R2", "Banker wins"), ("S1 R1", "Player wins")):
+        floor.get_by_text(name).click()
+        expect(opened.locator(".events .result")).to_contain_text([verdict])
+        expect(opened).to_have_count(1)
+    press(floor, "Void result")
+    sign_in(floor)
+    dialog, time = floor.locator("dialog"), opened.locator("summary time").inner_text()
+    expect(dialog).to_contain_text(re.compile(f"Shoe 1 · Round 1.*Player wins.*{time}"))
+    cards = [card.get_attribute("data-card") for card in dialog.locator("[data-card]").all()]
+    assert cards == ["9S", "KD", "2H", "5C"]
+    place = opened.bounding_box()["y"]
+    press(floor, "Confirm: Void result")
+
+    expect(floor.locator(".toast")).to_have_text("Voided: table-1 · Shoe 1 · Round 1")
+    expect(opened.locator(".events")).to_contain_text("voided by ana")
+    studio.scanner.scan(*BANKER_WINS)  # play goes on above it
+    verdicts = ["Banker wins", "Tie", "Banker wins", "Voided (was Player)"]
+    expect(floor.locator("summary > b")).to_have_text(verdicts)
+    expect(opened.locator("summary")).to_contain_text("S1 R1")
+    expect(opened.locator("summary")).to_be_in_viewport()
+    assert opened.bounding_box()["y"] == pytest.approx(place, abs=2)
+    expect(floor.get_by_role("button", name="Void result")).to_have_count(0)
+
+
+def test_a_time_with_no_seconds_marks_every_round_of_that_minute(studio):
+    floor = studio.open(studio.start_floor())
+    expect(floor.locator("#empty")).to_be_visible()
+    expect(floor.locator("#troubles")).to_be_empty()
+    table = studio.bare_table(now=parse_time("2026-03-01T03:59:35"))  # 11:59:35 in Manila
+    table.play_at_random(7, seed=1)
+    press(floor, "table-1")
+    expect(floor.locator("summary > b")).to_have_count(7)
+    for time, rounds in (("12:00", [5, 4, 3, 2]), ("12:00:20", [3])):
+        floor.locator(".history input").fill(f"2026-03-01T{time}")
+        press(floor, "Search")
+        expect(floor.locator(".found summary")).to_contain_text([f"S1 R{n}" for n in rounds])
+        expect(floor.locator(".found")).to_have_count(len(rounds))
+        expect(floor.locator("details[open]")).to_have_count(int(len(rounds) == 1))
+
+
+def test_a_dealers_call_and_a_table_that_is_closing_are_told_in_plain_words(studio):
+    floor = studio.open(studio.start_floor())
+    expect(floor.locator("#empty")).to_be_visible()
+    expect(floor.locator("#troubles")).to_be_empty()
+    table = studio.bare_table()
+    dealer = studio.open(studio.display_of(table))
+    table.play(PLAYER_WINS[:1])
+    table.command("close")
+    table.command("pause")
+    expect(dealer.locator("#instruction")).to_have_text("Wait for the manager")
+    expect(floor.locator(".headline")).to_have_text("Dealer calls the manager")
+    for buttons in (floor.locator(".advice button"), dealer.locator("#incident button")):
+        expect(buttons).to_have_text(["Resume", "Enter card", "Cancel round"])
+    notices = floor.locator(".tile .closing"), dealer.locator("#reminders")
+    for notice in notices:
+        expect(notice).to_have_text("Closes after this round")
+    press(floor, "table-1")
+    floor.get_by_text("S1 R1").click()
+    expect(floor.locator("details [data-type='incident.opened'] span")).to_have_text(
+        re.compile(r"^Dealer calls the manager\. [^.]*console[^.]*\.$")
+    )
+    table.command("resume")
+    table.scan(*PLAYER_WINS[1:])
+    table.command("confirm")  # a round that was held is checked first
+    table.wait(60)
+    for notice in notices:
+        expect(notice).to_be_hidden()

@@ -19,6 +19,7 @@ const REMEDIES = {
   void: ["Void result", "Its settlement is reversed, and every stake is returned. This is final."],
 };
 const GRAVE = ["cancel", "void", "end-shoe"];
+const VOIDED_MS = 6000; // long enough to check the round's number
 
 export const targetOf = (url, state) => ({
   url,
@@ -44,7 +45,7 @@ export async function give(target, command) {
   }
 }
 
-export const confirmed = (title, label, meaning, style = "primary", picture = null) =>
+export const confirmed = (title, label, meaning, style = "primary", picture = null, facts = null) =>
   dialog(title, (close) => [
     el(
       "div",
@@ -52,6 +53,7 @@ export const confirmed = (title, label, meaning, style = "primary", picture = nu
       picture,
       el("div", {}, el("h3", {}, `${label}?`), el("p", {}, meaning)),
     ),
+    facts,
     button(`Confirm: ${label}`, () => close(true), `${style} wide`),
   ]);
 
@@ -68,15 +70,20 @@ export async function remedy(target, name) {
     if (target.owed) meaning = `This card goes to ${target.owed.toUpperCase()}.`;
   }
   const style = GRAVE.includes(name) ? "danger" : "primary";
-  if (!(await confirmed(target.title, label, meaning, style, picture))) return false;
+  if (!(await confirmed(target.title, label, meaning, style, picture, target.result))) return false;
   const accepted = await give(target, `${name} ${argument}`.trim());
-  if (accepted) toast(`Done: ${label}`);
+  if (accepted && name === "void") toast(`Voided: ${target.title}`, "", VOIDED_MS);
+  else if (accepted) toast(`Done: ${label}`);
   return accepted;
 }
 
-// What settles a table's incident. An overdraw may also call its result into question.
-export const remediesOf = ({ incident, winner }) =>
-  incident.kind === "overdraw" && winner ? [...incident.commands, "void"] : incident.commands;
+// What settles a table's incident. An overdraw may also call its result into question, and a
+// dealer's call most often ends in `resume`.
+export function remediesOf({ incident: { kind, commands }, winner }) {
+  if (kind === "overdraw" && winner) return [...commands, "void"];
+  if (kind === "manual") return ["resume", ...commands.filter((name) => name !== "resume")];
+  return commands;
+}
 
 // An incident's message, with its `commands` called what their buttons are called.
 export const advice = (message) =>

@@ -14,7 +14,7 @@ import { $, button, dialog, el, redraw, setText, toast } from "./dom.js";
 import { followPage, secondsToBet, whileVisible, withClock } from "./live.js";
 import { refreshSession, showSessionIn } from "./session.js";
 import { offerSound, play } from "./sound.js";
-import { CHANGE_REASONS, phaseOf, placeOf, sentence } from "./words.js";
+import { CHANGE_REASONS, closingNotice, incidentName, phaseOf, placeOf } from "./words.js";
 
 // A command -> its button and, where a slip would be costly, what to confirm.
 const BUTTONS = {
@@ -94,9 +94,11 @@ function showCountdown() {
   if (view) setText($("#countdown"), secondsToBet(view));
 }
 
-function showReminders({ last_hand, card_change_due }, instruction) {
+function showReminders(state, instruction) {
+  const { last_hand, card_change_due } = state;
   const reminders = [
     last_hand && LAST_HAND,
+    closingNotice(state),
     card_change_due && `New cards are due: ${CHANGE_REASONS[card_change_due]}`,
   ].filter((text) => text && text !== instruction);
   redraw($("#reminders"), reminders, () => reminders.map((text) => el("p", {}, text)));
@@ -109,7 +111,7 @@ function showIncident({ state, fault }, target) {
     if (fault || !incident) return el("p", {}, fault);
     const remedies = remediesOf(state).filter((name) => !(name in BUTTONS));
     return [
-      el("p", {}, el("b", {}, `${sentence(incident.kind)}. `), advice(incident.message)),
+      el("p", {}, el("b", {}, `${incidentName(incident.kind)}. `), advice(incident.message)),
       el("div", {}, el("span", {}, "Manager"), remedyButtons(target, remedies)),
     ];
   });

@@ -2,9 +2,12 @@
 
 import { cardName } from "./cards.js";
 import { el } from "./dom.js";
-import { CHANGE_REASONS, WINS, localTime, sentence } from "./words.js";
+import { CHANGE_REASONS, WINS, incidentName, localTime, sentence } from "./words.js";
 
 const plain = (name) => sentence(name).toLowerCase();
+
+// It says what happened; the rest is advice. The full stop of an initial does not end it.
+const firstSentence = (message) => message.split(/(?<=(?<!\b[A-Z])\.) /)[0].replaceAll("`", "");
 
 const LINES = {
   "shoe.started": (data) => `Shoe ${data.shoe} started${data.new_cards ? ", with new cards" : ""}`,
@@ -25,8 +28,9 @@ const LINES = {
     `${WINS[data.winner]}: Player ${data.player.total}, Banker ${data.banker.total}`,
   "round.cancelled": (data) => `Round ${data.round} cancelled by ${data.by}: ${plain(data.reason)}`,
   "round.voided": (data) => `Round ${data.round} of shoe ${data.shoe} voided by ${data.by}`,
-  "incident.opened": (data) => `${sentence(data.kind)}. ${data.message.replaceAll("`", "")}`,
-  "incident.closed": (data) => `${sentence(data.kind)} closed by ${data.by}: ${data.resolution}`,
+  "incident.opened": (data) => `${incidentName(data.kind)}. ${firstSentence(data.message)}`,
+  "incident.closed": (data) =>
+    `${incidentName(data.kind)}: closed by ${data.by} (${data.resolution})`,
   "scan.rejected": (data) =>
     `Scan rejected: ${plain(data.reason)}${data.device ? ` (${data.device})` : ""}`,
   "cards.dropped": (data) => `Cards on the floor: ${data.count}`,

@@ -1,16 +1,14 @@
-// A table's past rounds: the latest, or those around a time. Each opens to its events.
+// A table's past rounds: the latest, or those around a time.
 
-import { SIDES } from "./cards.js";
-import { remedy } from "./commands.js";
 import { button, el, toast } from "./dom.js";
-import { eventLine } from "./event-lines.js";
+import { RoundRow } from "./round-row.js";
 import { call } from "./session.js";
-import { smallHand } from "./tile.js";
-import { WINS, localTime, placeOf, sentence, zoneName } from "./words.js";
+import { localTime, zoneName } from "./words.js";
 
 const MAX_FOLLOWED = 200; // rounds that a list left open all shift keeps
 const HALF_A_PAGE = 25;
-const NEAR_MS = 5 * 60000;
+const MINUTE_MS = 60000;
+const NEAR_MS = 5 * MINUTE_MS;
 
 export class RoundList {
   constructor(id, name) {
@@ -28,6 +26,7 @@ export class RoundList {
       () => this.load(`?before=${this.oldest() + 1}`),
       "quiet",
     );
+    this.scroller = el("div", { class: "scrolls" }, this.list, this.earlier);
     const onsubmit = (event) => {
       event.preventDefault();
       this.start(new Date(this.time.value).getTime());
@@ -43,7 +42,7 @@ export class RoundList {
         button("Latest", () => this.start(null), "quiet"),
       ),
       this.note,
-      el("div", { class: "scrolls" }, this.list, this.earlier),
+      this.scroller,
     );
   }
 
@@ -52,10 +51,10 @@ export class RoundList {
     Object.assign(this, { at, rounds: new Map(), rows: new Map() });
     this.time.value = localTime(at ?? Date.now());
     await this.refresh();
-    const found = this.list.querySelector(".found");
-    if (found) found.open = true;
-    found?.scrollIntoView({ block: "start" });
-    found?.closest(".scrolls").scrollBy(0, -80);
+    const found = this.list.querySelectorAll(".found");
+    if (found.length === 1) found[0].open = true; // among several, the manager chooses
+    (found[0] ?? this.list).scrollIntoView({ block: "start" });
+    this.scroller.scrollBy(0, -80);
   }
 
   refresh() {
@@ -79,7 +78,7 @@ export class RoundList {
     const newestFirst = [...rounds.values()].sort(
       (a, b) => b.opened - a.opened || b.shoe - a.shoe || b.round - a.round,
     );
-    for (const { round_id } of trim ? newestFirst.splice(limit) : []) {
+    for (const { round_id } of trim && !this.openRow() ? newestFirst.splice(limit) : []) {
       rounds.delete(round_id);
       this.rows.delete(round_id);
     }
@@ -93,78 +92,58 @@ export class RoundList {
   }
 
   draw(rounds) {
-    const { at } = this;
-    const away = (round) => Math.max(0, round.opened - at, at - (round.ended ?? round.opened));
-    const inPlay = at === null ? null : rounds.find((round) => round.opened <= at);
-    const nearest =
-      at === null ? null : [inPlay, ...rounds].find((round) => round && away(round) < NEAR_MS);
+    const found = this.at === null ? [] : roundsAt(rounds, this.at);
     const dayOf = (round) => localTime(round.opened).slice(0, 10);
     const today = localTime(Date.now()).slice(0, 10);
-    const nodes = rounds.flatMap((round, index) => {
-      const newDay = index === 0 || dayOf(round) !== dayOf(rounds[index - 1]);
-      const row = this.rowOf(round);
-      row.classList.toggle("found", round === nearest);
-      return newDay ? [el("h4", {}, dayOf(round) === today ? "Today" : dayOf(round)), row] : [row];
+    this.keepingPlace(() => {
+      const nodes = rounds.flatMap((round, index) => {
+        const day = dayOf(round);
+        const newDay = index === 0 || day !== dayOf(rounds[index - 1]);
+        const row = this.rowOf(round);
+        row.classList.toggle("found", found.includes(round));
+        return newDay ? [el("h4", {}, day === today ? "Today" : day), row] : [row];
+      });
+      this.list.replaceChildren(...nodes);
     });
-    this.list.replaceChildren(...nodes);
-    const none =
-      at === null ? "No round is on record yet." : "No round within five minutes of that time.";
-    this.note.textContent = `Times are in ${zoneName}. ${(at === null ? rounds[0] : nearest) ? "" : none}`;
+    this.note.textContent = `Times are in ${zoneName}. ${this.remark(rounds, found)}`;
   }
 
-  // A row is kept while its round stays the same, and with it what has been opened.
+  remark(rounds, found) {
+    if (this.at === null) return rounds.length ? "" : "No round is on record yet.";
+    if (found.length > 1) return `${found.length} rounds were in play then, and are marked.`;
+    return found.length ? "" : "No round within five minutes of that time.";
+  }
+
+  // The open round stays where it is on the screen, whatever arrives above it.
+  keepingPlace(change) {
+    const open = this.openRow();
+    const top = open?.getBoundingClientRect().top;
+    change();
+    if (open?.isConnected) this.scroller.scrollBy(0, open.getBoundingClientRect().top - top);
+  }
+
+  openRow() {
+    return this.list.querySelector("details[open]");
+  }
+
   rowOf(round) {
-    const facts = JSON.stringify(round);
-    const known = this.rows.get(round.round_id);
-    if (known?.facts === facts) return known.row;
-    const verdict =
-      { result: WINS[round.winner], open: "No result yet" }[round.outcome] ??
-      sentence(round.outcome);
-    const body = el("div");
-    const row = el(
-      "details",
-      {
-        open: known?.row.open,
-        "data-outcome": round.outcome,
-        ontoggle: () => row.open && this.explain(round, body),
-      },
-      el(
-        "summary",
-        {},
-        el("time", {}, localTime(round.opened).slice(11)),
-        el("span", { title: placeOf(round) }, `S${round.shoe} R${round.round}`),
-        SIDES.map((side) => (round[side] ? smallHand(side, round[side]) : el("span"))),
-        el(
-          "b",
-          { class: round.outcome === "result" ? round.winner : "odd" },
-          verdict,
-          round.incident && " ⚠",
-        ),
-      ),
-      body,
-    );
-    this.rows.set(round.round_id, { facts, row });
-    return row;
+    const row = this.rows.get(round.round_id) ?? new RoundRow(this.url, this.name);
+    this.rows.set(round.round_id, row);
+    row.show(round);
+    return row.node;
   }
+}
 
-  async explain(round, body) {
-    const { round_id } = round;
-    const query = new URLSearchParams({ round_id });
-    const events = await call("GET", `${this.url}/events?${query}`).catch((error) =>
-      toast(error.message, "bad"),
-    );
-    const title = `${this.name} · ${placeOf(round)} · ${WINS[round.winner]}`;
-    const target = { url: `${this.url}/command`, title, round_id, incident: null };
-    const voidIt =
-      round.outcome === "result" && button("Void result", () => remedy(target, "void"), "danger");
-    body.replaceChildren(
-      el(
-        "p",
-        { class: "line" },
-        el("span", {}, placeOf(round), " · ", el("code", {}, round_id)),
-        voidIt,
-      ),
-      el("ol", { class: "events" }, (events ?? []).map(eventLine)),
-    );
-  }
+// Those in play at a time, or else the nearest. A time with no seconds means its whole minute.
+function roundsAt(newestFirst, at) {
+  const until = at + (at % MINUTE_MS === 0 ? MINUTE_MS : 1000);
+  const inPlay = newestFirst.filter((round, index) => {
+    const ended = round.ended ?? newestFirst[index - 1]?.opened ?? Date.now();
+    return round.opened < until && ended >= at;
+  });
+  if (inPlay.length > 0) return inPlay;
+  const before = newestFirst.find((round) => round.opened < until);
+  if (before && at - (before.ended ?? before.opened) < NEAR_MS) return [before];
+  const after = newestFirst.findLast((round) => round.opened >= until);
+  return after && after.opened - at < NEAR_MS ? [after] : [];
 }

@@ -6,7 +6,15 @@ import { $, button, el, redraw, setText } from "./dom.js";
 import { secondsToBet } from "./live.js";
 import { SHAPES, columnsOf, drawRoad } from "./roads.js";
 import { troubleOf } from "./trouble.js";
-import { CHANGE_REASONS, phaseOf, placeOf, roughly, sentence, stopwatch } from "./words.js";
+import {
+  CHANGE_REASONS,
+  closingNotice,
+  phaseOf,
+  placeOf,
+  roughly,
+  sentence,
+  stopwatch,
+} from "./words.js";
 
 const ROAD_COLUMNS = 20;
 const BRIEF_MS = 2000;
@@ -80,6 +88,7 @@ export class Tile {
       el("p", { class: "line" }, part("span", "place"), part("span", "devices")),
       part("div", "felt"),
       part("div", "road"),
+      part("p", "closing"),
       part("p", "problem"),
       el("footer", { class: "line" }, part("span", "change"), part("span", "links")),
     );
@@ -131,6 +140,7 @@ export class Tile {
 
   showState(state, online) {
     setText(this.place, placeOf(state) + (state.last_hand ? " · Last hand" : ""));
+    setText(this.closing, closingNotice(state));
     redraw(this.felt, [state.player, state.banker], () =>
       SIDES.map((side) => smallHand(side, state[side])),
     );

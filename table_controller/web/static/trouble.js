@@ -1,6 +1,6 @@
 // What counts as trouble on the floor monitor.
 
-import { IN_PLAY, sentence } from "./words.js";
+import { IN_PLAY, incidentName } from "./words.js";
 
 // The gravest thing that is wrong with a table, or null. Lower ranks come first, `key` tells one
 // trouble from the next, and `age` is in milliseconds.
@@ -12,7 +12,8 @@ export function troubleOf(view) {
   const since = (time) => -view.until(time) / view.speed || 0;
   if (state.incident) {
     const { incident: key, kind, message, opened_at } = state.incident;
-    return { rank: 1, key, title: sentence(kind), message, age: since(opened_at), incident: true };
+    const title = incidentName(kind);
+    return { rank: 1, key, title, message, age: since(opened_at), incident: true };
   }
   const away = Object.keys(state.devices).filter((name) => !state.devices[name]);
   if (away.length === 0 || state.phase === "closed") return null;

@@ -30,6 +30,11 @@ export function sentence(name) {
   return words.charAt(0).toUpperCase() + words.slice(1);
 }
 
+export const incidentName = (kind) =>
+  kind === "manual" ? "Dealer calls the manager" : sentence(kind);
+
+export const closingNotice = ({ closing }) => (closing ? "Closes after this round" : null);
+
 export const phaseOf = (state) =>
   state.phase === "result" && state.winner ? WINS[state.winner] : PHASES[state.phase];
 
