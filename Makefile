@@ -17,6 +17,8 @@ demo: .venv-demo/ready
 	@.venv-demo/bin/table-controller demo $(ARGS)
 
 test: system-packages .venv/ready .venv/node_modules/@asyncapi/parser
+	@# The tests start hundreds of processes, which PYTHONDONTWRITEBYTECODE would each slow down.
+	@.venv/bin/python -m compileall -q table_controller drivers simulators
 	.venv/bin/pytest --numprocesses auto --dist worksteal $(ARGS)
 
 lint: .venv/ready

@@ -47,7 +47,5 @@ def learn(
     elif file == STANDARD_OUTPUT:
         advice = "Save this table as a CSV file, and name that file in cards.codes."
     else:
-        advice = (
-            f"Wrote {file}. Set cards.codes = '{file}', or give `init` that with --set."
-        )
+        advice = f"Wrote {file}. Set cards.codes = '{file}', or give `init` that with --set."
     print(printable(advice), file=sys.stderr)

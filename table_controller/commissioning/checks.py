@@ -26,9 +26,8 @@ def check_table(settings: Settings, data_dir: Path) -> Iterator[Finding]:
     summary = f"{settings.table.id}, {game.decks} decks, scan order {game.scan_order}"
     yield Finding("ok", "settings", summary)
     rounds = settings.rounds
-    if rounds.open == "first-card" and not (
-        rounds.confirm_after_outage or rounds.confirm == "always"
-    ):
+    doubts_outages = rounds.confirm_after_outage or rounds.confirm == "always"
+    if rounds.open == "first-card" and not doubts_outages:
         yield Finding(
             "warning",
             "rounds",

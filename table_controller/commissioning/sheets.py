@@ -57,9 +57,7 @@ def sheets_pdf(printed: PrintedCodes, symbology: str, badges: Sequence[str], pap
 def _badge_code(dealer: str) -> str:
     code = f"{BARCODE_PREFIX}DEALER-{dealer}"
     if not code.isascii() or parse_barcode(code) != ("dealer", dealer):
-        raise InputError(
-            f"--badge {dealer}: an id is made of ASCII letters, digits and signs: Zoe-M"
-        )
+        raise InputError(f"--badge {dealer}: an id is plain ASCII, as in Zoe-Mueller")
     return code
 
 

@@ -79,7 +79,7 @@ class RoadsDocument(Struct):
 
 
 def roads_document(shoe: int, results: Iterable[ShoeResult]) -> RoadsDocument:
-    beads = [Bead(*divmod(index, ROWS), *result) for index, result in enumerate(results)]
+    beads = [Bead(index // ROWS, index % ROWS, *result) for index, result in enumerate(results)]
     roads = _Roads()
     for bead in beads:
         roads.add(bead)
