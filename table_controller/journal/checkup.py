@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import time
 from contextlib import suppress
 from pathlib import Path
 
@@ -10,6 +11,7 @@ from table_controller.journal.database import FILE_NAME
 from table_controller.journal.reader import reading
 from table_controller.journal.writer import check_can_continue
 
+CLOCK_WARNING_MS = 2000
 LOW_BYTES = 100 * 1024 * 1024  # about a week of play
 
 
@@ -28,6 +30,8 @@ def check_journal(folder: Path, table_id: str) -> str:
     with reading(folder) as reader:
         check_can_continue(reader.origin(), table_id, folder)
         last = reader.last()
+        if last and (ahead_ms := last.time - time.time() * 1000) > CLOCK_WARNING_MS:
+            raise InputError(clock_warning(ahead_ms))
         sequence, shoe = (last.sequence, last.shoe) if last else (0, 0)
         waiting = max(0, sequence - reader.state().delivered)
     return f"{path}: shoe {shoe}, {sequence} events, {waiting} not yet delivered ({room})"
@@ -41,3 +45,17 @@ def low_disk_warning(folder: Path) -> str | None:
                 "table. Free some room, or move old shoes to another disk with `archive`."
             )
     return None
+
+
+def clock_warning(ahead_ms: float) -> str:
+    found = f"the table's clock was found {abs(ahead_ms) / 1000:.0f} seconds"
+    if ahead_ms < 0:
+        return (
+            f"{found} behind this PC's, so `closes_at` is too early. It catches up when the table "
+            "next stands still."
+        )
+    return (
+        f"{found} ahead of this PC's, so `closes_at` is too late. If the PC's clock is wrong, set "
+        "it. If it is right, the table's runs 5% slow until they agree; a new --data-dir "
+        "between shoes ends this at once."
+    )

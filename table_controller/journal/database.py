@@ -33,7 +33,8 @@ CREATE TABLE state (
     entry INTEGER NOT NULL, saved BLOB NOT NULL, withheld_from INTEGER, seal BLOB NOT NULL,
     delivered INTEGER NOT NULL);
 CREATE TABLE replies (
-    id TEXT PRIMARY KEY, time INTEGER NOT NULL, accepted INTEGER NOT NULL, reason TEXT
+    id TEXT PRIMARY KEY, digest BLOB NOT NULL, time INTEGER NOT NULL,
+    accepted INTEGER NOT NULL, reason TEXT
 ) WITHOUT ROWID;
 """
 

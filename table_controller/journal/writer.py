@@ -1,9 +1,11 @@
 """The running table's hold on its journal: the only writer of new entries."""
 
+import json
 import secrets
 import sqlite3
 from collections.abc import Sequence
 from contextlib import ExitStack, closing, suppress
+from hashlib import sha256
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,15 +17,19 @@ from table_controller.journal.database import FILE_NAME, Origin
 from table_controller.journal.entries import INSERT, Entry, first_anchor, seal
 from table_controller.journal.outbox import JournalOutbox
 from table_controller.journal.reader import Reader
-from table_controller.table.handle import Reply
+from table_controller.table.handle import Reply, Request
 
 LOCK_NAME = "controller.lock"
 CHECKPOINT_COMMITS = 200
 WAL_BYTES = 8 * 1024 * 1024  # what the WAL shrinks back to after a long read made it grow
 
 
+class IdTaken(Exception):
+    """Another request has been answered under this id."""
+
+
 class Answer(NamedTuple):
-    request_id: str
+    request: Request
     reply: Reply
 
 
@@ -34,6 +40,8 @@ class Journal:
         self.path = folder / FILE_NAME
         with ExitStack() as stack, database.explained(self.path):
             stack.callback(_lock(folder).release)
+            if not self.path.exists():
+                self.path.touch(mode=0o600)  # SQLite gives its side files the same mode
             self._db = stack.enter_context(closing(database.connect(self.path, "rwc")))
             if database.is_blank(self._db):
                 stream = secrets.token_hex(8)
@@ -81,15 +89,18 @@ class Journal:
                 ),
             )
             if answer:
-                row = (answer.request_id, last.time, *answer.reply)
-                db.execute("INSERT INTO replies VALUES (?, ?, ?, ?)", row)
+                row = (answer.request.id, _digest(answer.request), last.time, *answer.reply)
+                db.execute("INSERT INTO replies VALUES (?, ?, ?, ?, ?)", row)
         self.last, self.saved, self._delivered = last, saved, delivered
         self._commits += 1
 
-    def reply_to(self, request_id: str) -> Reply | None:
-        query = "SELECT accepted, reason FROM replies WHERE id = ?"
-        row = self._db.execute(query, (request_id,)).fetchone()
-        return Reply(bool(row[0]), row[1]) if row else None
+    def reply_to(self, request: Request) -> Reply | None:
+        """The answer that this very request has already had. Raises IdTaken."""
+        query = "SELECT digest, accepted, reason FROM replies WHERE id = ?"
+        row = self._db.execute(query, (request.id,)).fetchone()
+        if row and row[0] != _digest(request):
+            raise IdTaken
+        return Reply(bool(row[1]), row[2]) if row else None
 
     @property
     def checkpoint_due(self) -> bool:
@@ -133,6 +144,11 @@ def check_can_continue(origin: Origin, table_id: str, folder: Path) -> None:
             f"the journal in {folder} belongs to table {origin.table_id}, not {table_id}. "
             f"Give another --data-dir, or --set table.id={origin.table_id}"
         )
+
+
+def _digest(request: Request) -> bytes:
+    asked = (request.text, request.by, request.round_id, request.incident)
+    return sha256(json.dumps(asked).encode()).digest()
 
 
 def _lock(folder: Path) -> FileLock:

@@ -4,10 +4,11 @@ import logging
 import time
 from collections.abc import Callable
 
+from table_controller.journal.checkup import CLOCK_WARNING_MS, clock_warning
+
 log = logging.getLogger(__name__)
 
 TOLERANCE_MS = 250
-WARNING_MS = 2000
 SLEW = 0.95  # the pace while the wall clock catches up: 12 seconds of betting take 12.6
 
 
@@ -23,7 +24,7 @@ class Clock:
     ) -> None:
         self.instant = monotonic
         self._wall = wall
-        self._is_off = False
+        self.warning: str | None = None  # for as long as the two clocks disagree
         self._speed = self._pace = speed
         self._anchor = monotonic()
         self._anchor_ms = max(wall() * 1000, not_before_ms)
@@ -43,15 +44,11 @@ class Clock:
             own = wall
         self._anchor, self._anchor_ms = instant, own
         self._pace = SLEW if own - wall > TOLERANCE_MS else 1
-        was_off, self._is_off = self._is_off, abs(own - wall) > WARNING_MS
-        if self._is_off and not was_off:
-            log.warning(
-                "This PC's clock was changed. The table's clock is %.0f seconds %s.",
-                abs(own - wall) / 1000,
-                "ahead, and runs 5% slow until they agree"
-                if own > wall
-                else "behind, and catches up when the table next stands still",
-            )
+        if abs(own - wall) <= CLOCK_WARNING_MS:
+            self.warning = None
+        elif self.warning is None:
+            self.warning = clock_warning(own - wall)
+            log.warning("Warning: %s", self.warning)
 
     def _exact(self, instant: float) -> float:
         return self._anchor_ms + (instant - self._anchor) * 1000 * self._pace

@@ -10,6 +10,7 @@ from threading import Thread
 from typing import BinaryIO
 
 from table_controller.game.cards import parse_card
+from table_controller.runtime.live import Unrecorded
 from table_controller.runtime.output import waiting_for
 from table_controller.table.commands import VOCABULARY, BadCommand, parse_barcode, parse_command
 from table_controller.table.handle import Reply, Request, TableHandle
@@ -34,7 +35,7 @@ class Console:
     def offer(self, text: str) -> bool:
         """Takes the text if it is a command."""
         try:
-            self._obey(text)
+            self._obey(text, self._manager)
         except BadCommand:
             return False
         return True
@@ -53,7 +54,10 @@ class Console:
             log.info("> %s", waiting_for(self._table.latest()))
             return
         try:
-            if reply := self._obey(" ".join(parse_barcode(line) or [line])):
+            # A barcode is a dealer's, wherever it comes in.
+            barcode = parse_barcode(line)
+            reply = self._obey(" ".join(barcode or [line]), self._manager and not barcode)
+            if reply:
                 reply.result()  # a pipe full of commands goes at the table's pace
         except BadCommand as error:
             if parse_card(line):
@@ -64,14 +68,18 @@ class Console:
             else:
                 log.warning("Not understood: %s (`help` lists the commands)", error)
 
-    def _obey(self, text: str) -> Future[Reply] | None:
+    def _obey(self, text: str, manager: bool) -> Future[Reply] | None:
         text = text.strip().removeprefix("!")
         if text.lower() in HELP:
             log.info("%s\n> %s", self._help(), waiting_for(self._table.latest()))
             return None
+        if text.lower().split()[:1] == ["resend"]:
+            log.warning("`resend` is for consumers: table-controller send resend FROM TO")
+            return None
         parse_command(text)
-        # A refusal comes back as an event, and is printed with the others.
-        return self._table.submit(Request(text, "console", self._manager))
+        reply = self._table.submit(Request(text, "console", manager))
+        reply.add_done_callback(lambda done: _tell_of_refusal(done.result()))
+        return reply
 
     def _help(self) -> str:
         lines = [
@@ -82,6 +90,11 @@ class Console:
         if not self._manager:
             lines.append("A scanner types here too, so a manager uses the display or `send`.")
         return "\n".join([*lines, "Ctrl-C stops the controller; the shoe is kept."])
+
+
+def _tell_of_refusal(reply: Reply) -> None:
+    if isinstance(reply, Unrecorded):  # the table's own refusals are printed as events
+        log.warning("Refused: %s", reply.reason)
 
 
 def _lines(keyboard: BinaryIO) -> Iterator[str]:

@@ -24,6 +24,7 @@ from table_controller.settings.model import Settings
 from table_controller.table.commands import BARCODES
 from table_controller.table.handle import Reply, Request, Update
 from table_controller.table.inputs import Broker, Notice
+from table_controller.table.view import game_in_view
 
 if TYPE_CHECKING:
     from table_controller.web.access import Access
@@ -87,6 +88,8 @@ class Controller:
 
             with explained(journal.path):
                 table.recover()
+            if game_in_view(recorder.table.state) != self._configure.rules.game:
+                log.warning("The new settings of `game` and `bets` wait for the next shoe.")
             table.hurry = link.hurry
             link.start()
             stack.callback(link.stop)

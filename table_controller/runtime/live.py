@@ -15,7 +15,7 @@ from drivers.readings import NoRead, Reading
 from table_controller.errors import InputError
 from table_controller.game.roads import roads_document
 from table_controller.journal.rounds import has_standing_result
-from table_controller.journal.writer import Answer
+from table_controller.journal.writer import Answer, IdTaken
 from table_controller.runtime.clock import Clock
 from table_controller.runtime.feedback import Feedback
 from table_controller.runtime.recorder import Recorder
@@ -39,8 +39,15 @@ log = logging.getLogger(__name__)
 IDLE_SECONDS = 1.0  # chores, and another try at a journal that would not write
 MAX_WAITING = 1000  # a device that floods is made to wait
 BETWEEN_ROUNDS = ("closed", "shuffling", "waiting")
-STOPPED = Reply(False, "the controller is stopping")
-UNKNOWN = Reply(False, "the controller had a fault: see whether the command took effect")
+
+
+class Unrecorded(Reply):
+    """A refusal that never reached the table, and so has no event."""
+
+
+STOPPED = Unrecorded(False, "the controller is stopping")
+ID_TAKEN = Unrecorded(False, "its id has been used for another command")
+UNKNOWN = Unrecorded(False, "the controller had a fault: see whether the command took effect")
 
 Job = Callable[[], object]
 
@@ -70,6 +77,7 @@ class LiveTable:
 
     def recover(self) -> None:
         """Records the start and the settings. Raises if the journal cannot be written."""
+        self._clock.follow_wall(may_jump=False)
         self._begin([self._recorder.configure])
 
     def start(self) -> None:
@@ -150,7 +158,7 @@ class LiveTable:
         self,
         given: Input,
         instant: float,
-        request_id: str | None = None,
+        request: Request | None = None,
         picture: bytes | None = None,
     ) -> Reply:
         """One input's whole way: to the table, to the journal, and only then to the world."""
@@ -163,7 +171,7 @@ class LiveTable:
             events = recorder.apply(given, self._clock.time_at(instant))
             refusal = recorder.table.refusal if isinstance(given, Command) else None
             reply = Reply(refusal is None, refusal)
-            lines = recorder.commit(Answer(request_id, reply) if request_id else None)
+            lines = recorder.commit(Answer(request, reply) if request and request.id else None)
         except Exception as error:
             self._fail(error)
             return self._refuse(given)
@@ -175,15 +183,18 @@ class LiveTable:
     def _refuse(self, given: Input) -> Reply:
         self._missed += isinstance(given, Scan | Report)
         self._feedback.refused(given)
-        return Reply(False, self._fault)
+        return Unrecorded(False, self._fault)
 
     def _answer(self, request: Request, future: Future[Reply], instant: float) -> None:
-        reply = UNKNOWN
+        reply: Reply = UNKNOWN
         try:
-            earlier = self._journal.reply_to(request.id) if request.id else None
-            reply = earlier or self._take(self._command(request), instant, request.id)
+            earlier = self._journal.reply_to(request) if request.id else None
+            reply = earlier or self._take(self._command(request), instant, request)
+        except IdTaken:
+            reply = ID_TAKEN
+            self._take(Notice(f"refused a command from {request.by}: {reply.reason}"), instant)
         except (BadCommand, InputError) as error:
-            reply = Reply(False, str(error))
+            reply = Unrecorded(False, str(error))
         finally:
             future.set_result(reply)
 
@@ -238,7 +249,10 @@ class LiveTable:
 
     def _chores(self) -> None:
         self._chores_done = self._clock.instant()
+        warning = self._clock.warning
         self._clock.follow_wall(may_jump=self._stands_still())
+        if self._clock.warning != warning:
+            self._tell(())
         if self._fault:
             self._try_again()
         else:

@@ -156,6 +156,8 @@ def waiting_for(update: Update, explained: str | None = None) -> str:
         commands = incident["commands"]
         if incident["incident"] != explained:
             text += f": {incident['message']}"
+    if state["closing"] and state["phase"] != "closed":
+        text += " (the table closes after this round)"
     return f"{text}  [{' | '.join(commands)}]" if commands else text
 
 

@@ -1,6 +1,7 @@
 import json
 import sqlite3
 import stat
+import time
 
 import pytest
 
@@ -9,7 +10,7 @@ from table_controller.journal.checkup import check_journal
 from table_controller.journal.database import FILE_NAME
 from table_controller.journal.reader import reading
 from table_controller.journal.writer import Answer, Journal
-from table_controller.table.handle import Reply
+from table_controller.table.handle import Reply, Request
 from table_controller.table.inputs import Scan
 from tests.support.journal import PLAYER_NATURAL, Dealer, tamper
 
@@ -55,6 +56,19 @@ def test_a_folder_of_any_name_is_made_for_its_owner_alone(tmp_path):
     assert stat.S_IMODE(folder.stat().st_mode) == 0o700
 
 
+def test_in_a_folder_that_others_can_read_the_files_are_the_owners_alone(tmp_path):
+    with Dealer(tmp_path):
+        assert {stat.S_IMODE(path.stat().st_mode) for path in tmp_path.glob("journal*")} == {0o600}
+
+
+def test_the_checkup_fails_for_a_journal_that_is_ahead_of_the_clock(tmp_path):
+    with (
+        Dealer(tmp_path, now=int(time.time() + 3600) * 1000),
+        pytest.raises(InputError, match="seconds ahead"),
+    ):
+        check_journal(tmp_path, "table-1")
+
+
 def test_each_journal_is_a_stream_of_its_own(tmp_path):
     with Dealer(tmp_path / "a") as one, Dealer(tmp_path / "b") as other:
         stream = one.state.stream
@@ -65,7 +79,7 @@ def test_each_journal_is_a_stream_of_its_own(tmp_path):
 def test_an_input_its_events_and_the_state_are_committed_together_or_not_at_all(tmp_path):
     with Dealer(tmp_path) as dealer:
         dealer.close_bets()
-        answer = Answer("request-1", Reply(True))
+        answer = Answer(Request("round", "anna", False, id="1"), Reply(True))
         dealer.recorder.apply(Scan("9S"), dealer.now)
         dealer.recorder.commit(answer)
         dealer.recorder.apply(Scan("2H"), dealer.now)

@@ -1,6 +1,7 @@
 import json
 import socket
 import threading
+import time
 import urllib.request
 
 import pytest
@@ -10,7 +11,7 @@ from table_controller.journal.writer import Journal
 from table_controller.runtime.controller import Controller
 from table_controller.table.handle import Request
 from tests.support.broker import PATIENCE, Subscriber, free_port, wait_until
-from tests.support.journal import settings_of
+from tests.support.journal import PLAYER_NATURAL, Dealer, settings_of
 
 
 def test_with_no_settings_it_brings_its_own_broker_and_display_and_leaves_nothing_behind(tmp_path):
@@ -40,3 +41,12 @@ def test_a_display_address_that_was_chosen_and_is_taken_is_an_error_that_frees_a
         with pytest.raises(InputError, match=r"web\.listen"), Controller(settings, tmp_path):
             pass
     Journal(tmp_path, "table-1").close()
+
+
+def test_it_says_when_settings_wait_for_the_next_shoe(tmp_path, caplog):
+    with Dealer(tmp_path, now=int(time.time() - 60) * 1000) as dealer:
+        dealer.deal(*PLAYER_NATURAL)
+    away = (f"mqtt.url=mqtt://127.0.0.1:{free_port()}", "web.listen=off")
+    for pays, waits in ((8, False), (9, True)):
+        with Controller(settings_of(*away, f"bets.tie.pays={pays}"), tmp_path):
+            assert ("wait for the next shoe" in caplog.text) == waits

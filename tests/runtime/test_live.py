@@ -12,6 +12,7 @@ from drivers import readings
 from table_controller.journal.reader import reading
 from table_controller.journal.writer import Journal
 from table_controller.runtime import live
+from table_controller.runtime.console import Console
 from table_controller.runtime.feedback import Feedback
 from table_controller.runtime.recorder import Recorder
 from table_controller.settings.configure import configure
@@ -136,9 +137,27 @@ def test_a_request_with_an_id_acts_once_also_across_a_restart(tmp_path):
         assert len(floor.data("cards.dropped")) == 1
     with running(tmp_path) as floor:
         assert floor.ask("dropped 1", id="a") == Reply(True)
-        assert floor.ask("round", id="b") == refusal == Reply(False, "no result is waiting")
-        assert not floor.data("cards.dropped") and not floor.data("round.opened")
+        assert floor.ask("confirm", id="b") == refusal == Reply(False, "no result is waiting")
+        assert not floor.data("cards.dropped") and not floor.data("command.refused")
     assert floor.ask("round") == live.STOPPED
+
+
+def test_another_command_under_a_used_id_is_refused_and_noted(tmp_path):
+    with running(tmp_path) as floor:
+        floor.ask("dropped 1", id="a")
+        assert floor.ask("pause", id="a") == live.ID_TAKEN
+        assert floor.ask("dropped 1", id="a", round_id="another") == live.ID_TAKEN
+        assert not floor.state["incident"] and floor.ask("dropped 1", id="a").accepted
+    assert command("export", "--data-dir", tmp_path).out.count(live.ID_TAKEN.reason) == 2
+
+
+def test_the_console_tells_of_a_refusal_that_has_no_event(tmp_path, caplog):
+    with running(tmp_path) as floor:
+        console = Console(floor.table, manager=True)
+        console.offer("confirm")
+    assert "Refused" not in caplog.text and floor.data("command.refused")
+    console.offer("round")
+    assert "Refused: the controller is stopping" in caplog.text
 
 
 def test_a_result_of_an_earlier_shoe_can_be_voided_once(tmp_path):

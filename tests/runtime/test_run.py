@@ -90,7 +90,9 @@ def test_the_console_takes_commands_explains_slips_and_may_close(tmp_path, broke
             table.wait_output(expected)
         table.wait_output("no result is waiting")
         table.wait_output("> Card to PLAYER")
-        table.type("enter 9s")
+        table.type("enter 9s", "CMD-UNDO", "resend 1 2", "close")
+        for expected in ("only a manager", "for consumers", "closes after this round"):
+            table.wait_output(expected)
         table.process.stdin.close()
         studio.wait_event("card.dealt", card="9S", entered_by="console")
 
@@ -100,7 +102,7 @@ def test_the_console_takes_commands_explains_slips_and_may_close(tmp_path, broke
         studio.wait_event("card.dealt", card="2H")
         assert table.stop(signal.SIGINT) == 0
         assert "Traceback" not in table.output and "\x1b" not in table.output
-        assert len(studio.events("command.refused")) == 1
+        assert len(studio.events("command.refused")) == 2
 
 
 def test_beside_a_keyboard_scanner_the_console_has_a_dealers_rights(tmp_path, broker, studio):
