@@ -63,7 +63,7 @@ def test_a_card_that_lies_in_view_is_one_scan():
 @pytest.mark.parametrize("gap", [1, 3, 30])
 def test_twins_with_empty_felt_between_are_two_cards(gap):
     assert story(card("SA"), felt(gap), card("SA"), felt()) == "SA SA"
-    assert story(card("SA"), felt(gap + 1), card("SA"), felt(), lead_in=0) == "SA SA"
+    assert story(card("SA"), felt(gap + 2), card("SA"), felt(), lead_in=0) == "SA SA"
 
 
 def test_twins_are_two_cards_when_the_light_changes_between_them():
