@@ -256,6 +256,10 @@ def test_a_lost_table_a_garbled_one_and_a_lost_broker_are_each_plain_to_see(stud
     tables[0].play(PLAYER_WINS)
     expect(floor.locator("#attention .headline")).to_have_text(["TABLE LOST", "UNREADABLE"])
     expect(floor.locator("#calm .phase")).to_have_text("Player wins")
+    studio.wire.publish("studio/v1/a/status", b'{"status": "online", "warning": "Slow."}', True)
+    expect(floor.locator("#attention .alarm").last).to_contain_text(
+        re.compile("Needs a technician.*Slow")
+    )
     press(floor, "Silence alarm")
     expect(floor.locator("#silence")).to_be_hidden()
     studio.broker.stop()

@@ -24,6 +24,7 @@ class Tile(Struct, frozen=True):
     status: str = "unknown"
     status_at: float = 0.0
     fault: str | None = None
+    warning: str | None = None  # play goes on
     state: bytes = b"null"
     state_time: str | None = None
     state_at: float = 0.0
@@ -61,13 +62,14 @@ class Board:
             # A broker that has restarted has no last will for a table that died meanwhile.
             for tile in self.changed_since(0):
                 if tile.status == "online":
-                    self.set_status(tile.table, "unknown", None)
+                    self.set_status(tile.table, "unknown", None, None)
         self.broker_trouble = None if connected else reason
 
-    def set_status(self, table: str, status: str, fault: str | None) -> None:
+    def set_status(self, table: str, status: str, fault: str | None, warning: str | None) -> None:
         tile = self.get(table)
-        if tile is None or (tile.status, tile.fault) != (status, fault):
-            self._change(table, status=status, fault=fault, status_at=time.monotonic())
+        if tile is None or (tile.status, tile.fault, tile.warning) != (status, fault, warning):
+            now = time.monotonic()
+            self._change(table, status=status, fault=fault, warning=warning, status_at=now)
 
     def set_state(self, table: str, state: StateDocument, json: bytes) -> None:
         tile, made_at = self.get(table), time.monotonic()

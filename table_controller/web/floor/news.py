@@ -86,6 +86,7 @@ def _view(tile: Tile, speed: float) -> dict[str, object]:
         "status": tile.status,
         "status_age_ms": round((now - tile.status_at) * 1000),
         "fault": tile.fault,
+        "warning": tile.warning,
         "unreadable": tile.unreadable,
         "problem": tile.problem,
         "problem_age_ms": round((now - tile.problem_at) * 1000),

@@ -25,6 +25,7 @@ _DATA_SHAPES = {
 class Status(Struct):
     status: Literal["online", "offline", "lost"]
     fault: Annotated[str, Meta(max_length=1000)] | None = None
+    warning: Annotated[str, Meta(max_length=1000)] | None = None
 
 
 class HeardEvent(NamedTuple):

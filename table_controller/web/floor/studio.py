@@ -52,7 +52,7 @@ class Studio:
             self.board.set_roads(table, read_roads(body))
         elif topic == "status":
             status = read_status(body)
-            self.board.set_status(table, status.status, status.fault)
+            self.board.set_status(table, status.status, status.fault, status.warning)
         elif topic == "problem":
             self._report(table, body["reason"], unreadable="message on state" in body["reason"])
         elif topic == "events":

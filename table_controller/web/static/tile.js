@@ -193,7 +193,7 @@ export class Tile {
 }
 
 function moodOf({ state, status }, trouble) {
-  if (trouble) return ["lost", "held", "unplugged"][trouble.rank];
+  if (trouble) return ["lost", "held", "unplugged", "warned"][trouble.rank];
   if (status === "offline") return "offline";
   if (!state) return "blank";
   return (state.phase === "result" && state.winner) || state.phase;

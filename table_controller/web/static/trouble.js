@@ -16,12 +16,18 @@ export function troubleOf(view) {
     return { rank: 1, key, title, message, age: since(opened_at), incident: true };
   }
   const away = Object.keys(state.devices).filter((name) => !state.devices[name]);
-  if (away.length === 0 || state.phase === "closed") return null;
+  if (away.length === 0 || state.phase === "closed") return warningOf(view);
   const [title, message] = [
     "Reader not connected",
     `No link to ${away.join(", ")}. Check the cable.`,
   ];
   return { rank: 2, key: title, title, message, age: since(state.time), oftenBrief: true };
+}
+
+function warningOf({ warning, status_age_ms: age }) {
+  if (!warning) return null;
+  const title = "Needs a technician";
+  return { rank: 3, key: title, title, message: warning, age };
 }
 
 function outOfAction({ status, fault, unreadable, problem, state }) {
