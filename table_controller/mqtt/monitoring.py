@@ -44,6 +44,7 @@ class Monitor:
         elif topic == "status":
             status = _STATUS_WORDS.get(body["status"], body["status"])
             status += f", with a FAULT: {body['fault']}" if body.get("fault") else ""
+            status += f", with a warning: {body['warning']}" if body.get("warning") else ""
             if self._statuses.get(table) != status:
                 self._statuses[table] = status
                 self._note(f"{table} is {status}")

@@ -35,7 +35,7 @@ class Publisher:
     def publish(self, update: Update) -> None:
         topics, refusal = self._topics, self.refusal
         fault = update.fault or (refusal.cause if refusal else None)
-        self._retain(topics.status, msgspec.json.encode(Status("online", fault)))
+        self._retain(topics.status, msgspec.json.encode(Status("online", fault, update.warning)))
         if self._may_try(topics.events):
             self.feed.catch_up(update.last_sequence)
         # `state.sequence` never runs ahead of `events`, or consumers would ask for a backlog too.

@@ -35,6 +35,7 @@ class Status(Struct, omit_defaults=True):
 
     status: Literal["online", "offline", "lost"]
     fault: str | None = None
+    warning: str | None = None  # so does this, though play goes on
 
 
 class CommandReply(Struct, omit_defaults=True):

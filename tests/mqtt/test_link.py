@@ -144,6 +144,8 @@ def test_a_fault_shows_on_status_until_it_is_over(broker, heard, table):
     with table.linked(broker.url):
         table.emit(0, fault="the disk is full")
         heard.wait_for("status", status="online", fault="the disk is full")
+        table.emit(0, warning="the clock is off")
+        heard.wait_for("status", status="online", warning="the clock is off")
         table.emit(0)
         wait_until(lambda: heard.latest("status") == {"status": "online"})
 

@@ -64,7 +64,7 @@ class StubTable:
     def connected(self):
         return bool(self.connections) and self.connections[-1][0]
 
-    def emit(self, count=1, fault=None):
+    def emit(self, count=1, fault=None, warning=None):
         with self._lock:
             first = len(self.events) + 1
             new = [
@@ -74,7 +74,9 @@ class StubTable:
             self.events += new
             state = {"stream": self.stream, "sequence": f"{len(self.events):012}", **self.moment}
             roads = b'{"shoe":1}'
-            self._latest = Update(new, len(self.events), json.dumps(state).encode(), roads, fault)
+            self._latest = Update(
+                new, len(self.events), json.dumps(state).encode(), roads, fault, warning
+            )
             for listener in self._listeners:
                 listener(self._latest)
 
