@@ -30,8 +30,8 @@ CREATE TABLE entries (
     input TEXT NOT NULL, events TEXT NOT NULL, prelude TEXT NOT NULL, hash BLOB NOT NULL);
 CREATE INDEX voids ON entries (number) WHERE {HAS_VOID};
 CREATE TABLE state (
-    entry INTEGER NOT NULL, saved BLOB NOT NULL, withheld_from INTEGER, seal BLOB NOT NULL,
-    delivered INTEGER NOT NULL);
+    entry INTEGER NOT NULL, withheld_from INTEGER, seal BLOB NOT NULL,
+    delivered INTEGER NOT NULL, saved BLOB NOT NULL);
 CREATE TABLE replies (
     id TEXT PRIMARY KEY, digest BLOB NOT NULL, time INTEGER NOT NULL,
     accepted INTEGER NOT NULL, reason TEXT
@@ -76,7 +76,7 @@ def create(db: sqlite3.Connection, origin: Origin) -> None:
     with db:
         db.executescript(f"BEGIN; {SCHEMA}")
         db.execute("INSERT INTO origin VALUES (?, ?, ?, ?, ?)", origin)
-        db.execute("INSERT INTO state VALUES (0, x'', NULL, x'', 0)")
+        db.execute("INSERT INTO state VALUES (0, NULL, x'', 0, x'')")
 
 
 def is_blank(db: sqlite3.Connection) -> bool:

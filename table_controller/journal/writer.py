@@ -21,6 +21,7 @@ from table_controller.table.handle import Reply, Request
 
 LOCK_NAME = "controller.lock"
 CHECKPOINT_COMMITS = 200
+STATE_BYTES = 8000  # fits two pages, and holds a whole shoe's state
 WAL_BYTES = 8 * 1024 * 1024  # what the WAL shrinks back to after a long read made it grow
 
 
@@ -75,6 +76,8 @@ class Journal:
     ) -> None:
         """All of it is on the disk when this returns, and none of it if this raises."""
         last, delivered = entries[-1], self.outbox.delivered()
+        # A row that keeps its size is overwritten in place, and only its changed pages are synced.
+        saved += b" " * (-len(saved) % STATE_BYTES)
         with self._db as db:
             db.execute("BEGIN IMMEDIATE")
             db.executemany(INSERT, entries)

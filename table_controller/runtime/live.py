@@ -213,7 +213,9 @@ class LiveTable:
             self._results, self._roads = results, json.encode(roads_document(*results))
         self._state = table.document()
         state = json.encode(self._state)
-        self._latest = update = Update(events, table.sequence, state, self._roads, self._fault)
+        self._latest = update = Update(
+            events, table.sequence, state, self._roads, self._fault, self._clock.warning
+        )
         for listener in self._listeners:
             try:
                 listener(update)

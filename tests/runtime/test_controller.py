@@ -50,3 +50,11 @@ def test_it_says_when_settings_wait_for_the_next_shoe(tmp_path, caplog):
     for pays, waits in ((8, False), (9, True)):
         with Controller(settings_of(*away, f"bets.tie.pays={pays}"), tmp_path):
             assert ("wait for the next shoe" in caplog.text) == waits
+
+
+def test_a_journal_that_is_ahead_of_the_clock_puts_a_warning_on_status(tmp_path, broker, heard):
+    with Dealer(tmp_path / "data", now=int(time.time() + 3600) * 1000):
+        pass
+    with Controller(settings_of(f"mqtt.url={broker.url}", "web.listen=off"), tmp_path / "data"):
+        status = heard.wait_for("status", status="online")
+        assert "seconds ahead" in status["warning"] and "fault" not in status
