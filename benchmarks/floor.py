@@ -15,7 +15,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import ExitStack, closing
 from pathlib import Path
 
@@ -89,12 +89,12 @@ class PlayingTable:
         elif state.phase == "dealing":
             left = table.machine.cards_left()
             table.tell(Scan(self._chance.choices(DECK, [left[c] for c in DECK])[0], "scanner"))
-        elif state.phase == "result" and state.round >= LAST_ROUND:
-            table.command("shoe")
         elif state.phase == "waiting":
             table.command("round")
         else:
             table.tell(Tick())
+        if table.state.phase == "result" and table.state.round >= LAST_ROUND:
+            table.command("shoe")  # at once, before the next round opens by itself
         busy = table.state.phase in ("dealing", "confirming", "waiting")
         return now_ms() + (CARD_MS if busy else table.machine.deadline - table.now)
 
@@ -168,7 +168,9 @@ def main():
         since, cpu, memory = now_ms(), [*map(cpu_seconds, groups)], []
         events = -sum(table.table.machine.sequence for table in tables)
         for quarter in range(1, 5):
-            time.sleep(max(0, since / 1000 + options.seconds * quarter / 4 - time.time()))
+            left = since / 1000 + options.seconds * quarter / 4 - time.time()
+            if wait([playing], max(0, left)).done:
+                playing.result()  # a failure ends the run now
             devtools.send("HeapProfiler.collectGarbage")
             heap = devtools.send("Runtime.getHeapUsage")["usedSize"]
             memory.append((process.memory_info().rss / 2**20, heap / 2**20))
