@@ -190,9 +190,23 @@ def test_a_decision_about_an_incident_that_has_passed_is_refused(studio):
     sign_in(dealer)
     table.command("resume")
     table.command("pause")
-    expect(dealer.locator("#incident")).to_contain_text("Dealer calls the manager")
+    expect(dealer.locator("#incident")).to_contain_text("Paused for the manager")
     press(dealer, "Confirm: Cancel round")
     expect(dealer.locator(".toast")).to_have_text("Refused: that incident is already closed")
+
+
+def test_after_an_overdraw_the_manager_sees_which_result_is_to_be_voided(studio):
+    table = studio.bare_table()
+    table.play([*PLAYER_WINS, "7D"])
+    dealer = studio.open(studio.display_of(table))
+    press(dealer, "Void result")
+    sign_in(dealer)
+    dialog = dealer.locator("dialog")
+    expect(dialog).to_contain_text(re.compile("Round 1.*Player wins"))
+    cards = [card.get_attribute("data-card") for card in dialog.locator("[data-card]").all()]
+    assert cards == ["9S", "KD", "2H", "5C"]
+    press(dealer, "Confirm: Void result")
+    expect(dealer.locator(".toast")).to_have_text("Voided: table-1 · Shoe 1 · Round 1")
 
 
 def test_a_page_that_loses_its_connection_says_so_and_catches_up(studio):
@@ -372,7 +386,7 @@ def test_a_dealers_call_and_a_table_that_is_closing_are_told_in_plain_words(stud
     table.command("close")
     table.command("pause")
     expect(dealer.locator("#instruction")).to_have_text("Wait for the manager")
-    expect(floor.locator(".headline")).to_have_text("Dealer calls the manager")
+    expect(floor.locator(".headline")).to_have_text("Paused for the manager")
     for buttons in (floor.locator(".advice button"), dealer.locator("#incident button")):
         expect(buttons).to_have_text(["Resume", "Enter card", "Cancel round"])
     notices = floor.locator(".tile .closing"), dealer.locator("#reminders")
@@ -381,7 +395,7 @@ def test_a_dealers_call_and_a_table_that_is_closing_are_told_in_plain_words(stud
     press(floor, "table-1")
     floor.get_by_text("S1 R1").click()
     expect(floor.locator("details [data-type='incident.opened'] span")).to_have_text(
-        re.compile(r"^Dealer calls the manager\. [^.]*console[^.]*\.$")
+        re.compile(r"^Paused for the manager\. [^.]*console[^.]*\.$")
     )
     table.command("resume")
     table.scan(*PLAYER_WINS[1:])

@@ -1,7 +1,7 @@
 // Draws cards and hands.
 
 import { el, redraw } from "./dom.js";
-import { sentence } from "./words.js";
+import { WINS, sentence } from "./words.js";
 
 export const RANKS = [..."A23456789TJQK"];
 export const SUITS = { S: "♠", H: "♥", D: "♦", C: "♣" };
@@ -22,6 +22,29 @@ export function cardFace(card) {
     el("i", {}, suitOf(card)),
   );
 }
+
+export const smallHand = (side, { cards, total }) =>
+  el(
+    "span",
+    { class: `small-cards ${side}` },
+    el("abbr", { title: sentence(side) }, side[0].toUpperCase()),
+    el("strong", {}, cards.length ? (total ?? "?") : "–"),
+    cards.slice(0, 3).map(cardFace),
+  );
+
+// What a manager is about to void.
+export const resultAtStake = (result) =>
+  el(
+    "div",
+    { class: "at-stake" },
+    el("b", { class: result.winner }, WINS[result.winner]),
+    el(
+      "div",
+      { class: "felt" },
+      SIDES.map((side) => smallHand(side, result[side])),
+    ),
+    result.when && el("p", {}, result.when),
+  );
 
 export function showHands(node, state) {
   const { player, banker, winner } = state;

@@ -1,7 +1,7 @@
 // Gives commands to a table. A `target` is where they go and what was on screen when the button
 // was drawn: the table refuses a command whose round or incident has passed.
 
-import { RANKS, SUITS, cardFace, cardName } from "./cards.js";
+import { RANKS, SUITS, cardFace, cardName, resultAtStake } from "./cards.js";
 import { button, dialog, el, toast } from "./dom.js";
 import { call, isManager, refreshSession, signIn } from "./session.js";
 import { placeOf } from "./words.js";
@@ -26,6 +26,7 @@ export const targetOf = (url, state) => ({
   title: [state.name, placeOf(state)].filter(Boolean).join(" · "),
   round_id: state.round_id,
   incident: state.incident?.incident ?? null,
+  result: state.winner && { winner: state.winner, player: state.player, banker: state.banker },
 });
 
 // Resolves to whether the table accepted it.
@@ -70,7 +71,8 @@ export async function remedy(target, name) {
     if (target.owed) meaning = `This card goes to ${target.owed.toUpperCase()}.`;
   }
   const style = GRAVE.includes(name) ? "danger" : "primary";
-  if (!(await confirmed(target.title, label, meaning, style, picture, target.result))) return false;
+  const facts = name === "void" && resultAtStake(target.result);
+  if (!(await confirmed(target.title, label, meaning, style, picture, facts))) return false;
   const accepted = await give(target, `${name} ${argument}`.trim());
   if (accepted && name === "void") toast(`Voided: ${target.title}`, "", VOIDED_MS);
   else if (accepted) toast(`Done: ${label}`);

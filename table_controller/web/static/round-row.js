@@ -1,11 +1,10 @@
 // One round in a table's history. It opens to its events, and to the button that voids it.
 
-import { SIDES } from "./cards.js";
+import { SIDES, smallHand } from "./cards.js";
 import { remedy } from "./commands.js";
 import { button, el, redraw, toast } from "./dom.js";
 import { eventLine } from "./event-lines.js";
 import { call } from "./session.js";
-import { smallHand } from "./tile.js";
 import { WINS, localTime, placeOf, sentence } from "./words.js";
 
 // It changes in place: a row that was built anew would let another slide under the pointer.
@@ -30,7 +29,7 @@ export class RoundRow {
     this.summary.replaceChildren(
       el("time", {}, localTime(round.opened).slice(11)),
       el("span", { title: placeOf(round) }, `S${round.shoe} R${round.round}`),
-      ...handsOf(round),
+      ...SIDES.map((side) => (round[side] ? smallHand(side, round[side]) : el("span"))),
       el(
         "b",
         { class: round.outcome === "result" ? round.winner : "odd" },
@@ -66,25 +65,13 @@ export class RoundRow {
   voidResult() {
     const { round } = this;
     const title = `${this.tableName} · ${placeOf(round)}`;
-    const result = resultOf(round, `Opened ${localTime(round.opened).replace("T", " at ")}`);
+    const result = { ...round, when: `Opened ${localTime(round.opened).replace("T", " at ")}` };
     const target = { url: `${this.url}/command`, title, round_id: round.round_id, incident: null };
     return remedy({ ...target, result }, "void");
   }
 }
 
-const handsOf = (round) =>
-  SIDES.map((side) => (round[side] ? smallHand(side, round[side]) : el("span")));
-
 function verdictOf({ outcome, winner }) {
   if (outcome === "voided" && winner) return `Voided (was ${sentence(winner)})`;
   return { result: WINS[winner], open: "No result yet" }[outcome] ?? sentence(outcome);
 }
-
-const resultOf = (round, when) =>
-  el(
-    "div",
-    { class: "at-stake" },
-    el("b", { class: round.winner }, WINS[round.winner]),
-    el("div", { class: "felt" }, handsOf(round)),
-    el("p", {}, when),
-  );

@@ -1,20 +1,12 @@
 // One table's tile on the floor monitor.
 
-import { SIDES, cardFace } from "./cards.js";
+import { SIDES, smallHand } from "./cards.js";
 import { advice, remediesOf, remedyButtons, targetOf } from "./commands.js";
 import { $, button, el, redraw, setText } from "./dom.js";
 import { secondsToBet } from "./live.js";
 import { SHAPES, columnsOf, drawRoad } from "./roads.js";
 import { troubleOf } from "./trouble.js";
-import {
-  CHANGE_REASONS,
-  closingNotice,
-  phaseOf,
-  placeOf,
-  roughly,
-  sentence,
-  stopwatch,
-} from "./words.js";
+import { CHANGE_REASONS, closingNotice, phaseOf, placeOf, roughly, stopwatch } from "./words.js";
 
 const ROAD_COLUMNS = 20;
 const BRIEF_MS = 2000;
@@ -46,15 +38,6 @@ export const targetFor = ({ id, state }) => ({
   ...targetOf(`/tables/${id}/command`, state),
   owed: state.next,
 });
-
-export const smallHand = (side, { cards, total }) =>
-  el(
-    "span",
-    { class: `small-cards ${side}` },
-    el("abbr", { title: sentence(side) }, side[0].toUpperCase()),
-    el("strong", {}, cards.length ? (total ?? "?") : "–"),
-    cards.slice(0, 3).map(cardFace),
-  );
 
 export const linksOf = ({ id, display }) => [
   el("a", { href: `/tables/${id}/scoreboard`, target: "_blank" }, "Scoreboard"),

@@ -31,7 +31,7 @@ export function sentence(name) {
 }
 
 export const incidentName = (kind) =>
-  kind === "manual" ? "Dealer calls the manager" : sentence(kind);
+  kind === "manual" ? "Paused for the manager" : sentence(kind);
 
 export const closingNotice = ({ closing }) => (closing ? "Closes after this round" : null);
 
