@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from table_controller.errors import InputError
 from table_controller.game.cards import CUT, DECK, parse_card
+from table_controller.table.payloads import says_no_read
 from table_controller.text import decode_saved_text
 
 MAX_FILE_BYTES = 1024 * 1024
@@ -70,7 +71,7 @@ def why_no_card_code(code: str) -> str | None:
         return f"a code has at most {MAX_CODE_CHARS} characters"
     if not (code.isascii() and code.isprintable()):
         return "a code has only ASCII letters, digits and signs"
-    if code.upper() in ("NR", "NOREAD"):
+    if says_no_read(code):
         return f"{code} is how a scanner says that it could not read"
     if code.upper().startswith("CMD-"):
         return "codes that start with CMD- are the dealer's commands"

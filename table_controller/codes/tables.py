@@ -39,7 +39,7 @@ def printed_codes(name_or_path: str | Path) -> PrintedCodes:
 
 
 def load_codes(name_or_path: str | Path) -> dict[str, str]:
-    """Every payload that is accepted, and its card. Look one up as it is, then in upper case."""
+    """Every payload that is accepted, and its card, for `face_of` to look up."""
     if str(name_or_path).lower() == "standard":
         return SPELLINGS | {"CUT": CUT}
     codes = {code: card for card, own in printed_codes(name_or_path).items() for code in own}

@@ -22,6 +22,7 @@ from table_controller.errors import InputError
 from table_controller.settings.devices import DeviceSettings
 from table_controller.settings.model import Settings
 from table_controller.table.commands import BARCODES
+from table_controller.table.payloads import face_of
 from table_controller.text import printable
 
 PICTURES = {".png", ".jpg", ".jpeg", ".bmp", ".tif", ".tiff", ".webp", ".gif", ".pgm", ".ppm"}
@@ -138,7 +139,7 @@ class _Decoder:
 
     def _report(self, file: Path, frame: Array, sight: Sight, seconds: float | None = None) -> None:
         code = sight.payload
-        card = code and (self._cards.get(code) or self._cards.get(code.upper()))
+        card = code and face_of(code, self._cards)
         verdict = printable(_verdict(sight, card))
         moment = "" if seconds is None else f" at {seconds:.2f} s"
         if self._as_json:

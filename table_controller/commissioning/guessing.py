@@ -12,6 +12,7 @@ from drivers.ssi import ACK, host_packet
 from table_controller.codes.tables import NAMED, load_codes
 from table_controller.commissioning.findings import Finding
 from table_controller.table.commands import parse_barcode
+from table_controller.table.payloads import face_of, says_no_read
 
 _USUAL_RATES = (9600, 4800, 19200, 38400, 57600, 115200)
 _MAX_PREFIX_CHARS = 2
@@ -52,7 +53,7 @@ def guess_code_table(payloads: Sequence[str], codes: str) -> Finding:
     tables = {name: load_codes(name) for name in (codes, *NAMED)}
     if name := _fitting(payloads, tables):
         seen = list(dict.fromkeys(payloads))[:_SHOWN_CODES]
-        cards = ", ".join(f"{code} is {_card(code, tables[name])}" for code in seen)
+        cards = ", ".join(f"{code} is {face_of(code, tables[name])}" for code in seen)
         remedy = "" if name == codes else f'If those were the cards, set cards.codes = "{name}".'
         return Finding("warning" if remedy else "ok", "codes", f"{name} fits: {cards}", remedy)
     if _fitting([payload.lstrip("0") for payload in payloads], {codes: tables[codes]}):
@@ -63,8 +64,8 @@ def guess_code_table(payloads: Sequence[str], codes: str) -> Finding:
             prefixes = " ".join(sorted({payload[:length] for payload in payloads}))
             remedy = "List each scanner's prefix and place in `prefixes`, or turn the prefix off."
             return Finding("warning", "codes", f"{name} fits, after a prefix: {prefixes}", remedy)
-    best = max(tables, key=lambda name: sum(bool(_card(code, tables[name])) for code in payloads))
-    strangers = [code for code in payloads if not _card(code, tables[best])]
+    best = max(tables, key=lambda name: sum(bool(face_of(code, tables[name])) for code in payloads))
+    strangers = [code for code in payloads if not face_of(code, tables[best])]
     shown = " ".join(list(dict.fromkeys(strangers))[:_SHOWN_CODES])
     if len(strangers) * 2 < len(payloads):
         remedy = f'If those were no cards, set cards.codes = "{best}". Otherwise run `learn`.'
@@ -113,16 +114,12 @@ def _outputs(bursts: Sequence[bytes], config: DeviceConfig) -> list[Output]:
 def _card_payloads(bursts: Sequence[bytes], config: DeviceConfig) -> list[str]:
     payloads = (output.payload for output in _outputs(bursts, config) if isinstance(output, Scan))
     return [
-        payload
-        for payload in payloads
-        if payload.upper() not in ("NR", "NOREAD") and not parse_barcode(payload)
+        payload for payload in payloads if not says_no_read(payload) and not parse_barcode(payload)
     ]
 
 
 def _fitting(payloads: Sequence[str], tables: Mapping[str, Mapping[str, str]]) -> str | None:
-    fits = (name for name, table in tables.items() if all(_card(code, table) for code in payloads))
+    fits = (
+        name for name, table in tables.items() if all(face_of(code, table) for code in payloads)
+    )
     return next(fits, None) if payloads else None
-
-
-def _card(payload: str, table: Mapping[str, str]) -> str | None:
-    return table.get(payload) or table.get(payload.upper())

@@ -15,6 +15,7 @@ from table_controller.commissioning.findings import Finding
 from table_controller.commissioning.guessing import guess_code_table
 from table_controller.commissioning.readers import Inbox, reading_from
 from table_controller.settings.model import Settings
+from table_controller.table.payloads import face_of, says_no_read
 from table_controller.text import printable
 
 PATIENCE_SECONDS = 300  # there are six cards to find first
@@ -134,7 +135,7 @@ def _payloads(seen: Sequence[Seen]) -> set[str]:
 
 
 def _is_failed_read(reading: Reading) -> bool:
-    said_so = isinstance(reading, Scan) and reading.payload.upper() in ("NR", "NOREAD")
+    said_so = isinstance(reading, Scan) and says_no_read(reading.payload)
     return said_so or isinstance(reading, NoRead)
 
 
@@ -142,6 +143,6 @@ def _seen(device: str, reading: Reading, codes: Mapping[str, str]) -> Seen | Non
     if isinstance(reading, Report) and reading.card and reading.hand:
         return Seen(device, reading.card, reading.card, f"{reading.hand}-{reading.position}")
     if isinstance(reading, Scan) and not reading.payload.upper().startswith("CMD-"):
-        card = codes.get(reading.payload) or codes.get(reading.payload.upper())
+        card = face_of(reading.payload, codes)
         return Seen(device, reading.payload, card, reading.position)
     return None

@@ -5,6 +5,7 @@ from collections import Counter
 from table_controller.codes.files import why_no_card_code
 from table_controller.codes.tables import NAMED, PrintedCodes, load_codes
 from table_controller.game.cards import CUT, RANKS, SUITS
+from table_controller.table.payloads import face_of
 
 DECK_ORDER = tuple(rank + suit for suit in SUITS for rank in RANKS)
 CARDS_TO_SUSPECT = 3
@@ -92,7 +93,7 @@ class Lesson:
 
     def _misfits(self, name: str) -> list[str]:
         table = self._tables[name]
-        return [card for card, code in self.codes.items() if table.get(code.upper()) != card]
+        return [card for card, code in self.codes.items() if face_of(code, table) != card]
 
     def _odd_ones(self) -> list[str]:
         if name := self._suspected():

@@ -8,6 +8,7 @@ from table_controller.codes.tables import NAMED, load_codes
 from table_controller.game.cards import DECK
 from table_controller.journal.entries import Entry
 from table_controller.journal.reader import Reader
+from table_controller.table.payloads import face_of
 
 CODES_SETTING = b"!set cards.codes="
 CODES_LINE = b"@codes "
@@ -38,8 +39,7 @@ def codes_set_by(entry: Entry) -> Mapping[str, str]:
 
 def card_of(line: str, codes: Mapping[str, str]) -> str | None:
     """`line` is an input as a scan log spells it, without its time."""
-    payload = _scan_fields(line).get("payload", "")
-    card = codes.get(payload) or codes.get(payload.upper())
+    card = face_of(_scan_fields(line).get("payload", ""), codes)
     return card if card in DECK else None
 
 

@@ -13,7 +13,7 @@ from table_controller.scanlog.spelling import AT_LINES
 from table_controller.settings.loading import DEFAULT_DEVICE
 from table_controller.table.commands import BadCommand, parse_barcode, parse_command
 from table_controller.table.inputs import Command, Input, Scan
-from table_controller.table.scans import NO_READ
+from table_controller.table.payloads import face_of, says_no_read
 from table_controller.table.times import parse_time
 from table_controller.text import suggestion
 
@@ -159,8 +159,7 @@ def _as_code(text: str, codes: Mapping[str, str]) -> str:
 
 
 def _means_something(payload: str, codes: Mapping[str, str]) -> bool:
-    upper = payload.upper()
-    known = payload in codes or upper in codes or upper in NO_READ
+    known = face_of(payload, codes) is not None or says_no_read(payload)
     return known or (" " not in payload and parse_barcode(payload) is not None)
 
 

@@ -14,6 +14,7 @@ from table_controller.simulation.virtual import VirtualTable
 from table_controller.table import events
 from table_controller.table.events import Data, Event
 from table_controller.table.inputs import Scan
+from table_controller.table.payloads import face_of
 
 Outcome = Literal["caught before", "caught after", "harmless", "wrong, untold"]
 OUTCOMES: tuple[Outcome, ...] = ("caught before", "caught after", "harmless", "wrong, untold")
@@ -60,7 +61,7 @@ def run_campaign(settings: Settings, seed: int, rounds: int, tally: Tally | None
                 told += [event.data for event in published]
             for _, scan in inputs:
                 if type(scan) is Scan:
-                    read.add(codes.get(scan.payload.upper()))
+                    read.add(face_of(scan.payload, codes))
             if isinstance(step, Dealt):
                 if failure := referee.judge(step, told, read):
                     fail(failure)

@@ -5,18 +5,18 @@ from table_controller.table import actions, dealing, incidents, messages, shoes
 from table_controller.table.commands import parse_barcode
 from table_controller.table.core import Core
 from table_controller.table.inputs import Command, Scan
+from table_controller.table.payloads import face_of, says_no_read
 from table_controller.table.state import Card, State
 
-NO_READ = ("NR", "NOREAD")
 MAX_RECENT_CODES = 64
 
 
 def on_scan(table: Core, scan: Scan) -> None:
     payload = scan.payload
-    face = table.codes.get(payload) or table.codes.get(payload.upper())
+    face = face_of(payload, table.codes)
     if face is not None and face != CUT:
         _on_card(table, scan, face)
-    elif face is None and payload.upper() in NO_READ:
+    elif face is None and says_no_read(payload):
         table.reject("no_read", scan.device)
         _count_failure(table, scan)
     elif _is_repeat(table.state, scan, face or payload.upper()):
