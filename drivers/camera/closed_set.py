@@ -43,7 +43,11 @@ class Evidence(NamedTuple):
     @property
     def plausible(self) -> bool:
         """Too little to read a code by, and enough to believe a library that has."""
-        return self.code_margin > 10
+        return self.code_margin > 10 and self.damage_margin > 0
+
+    @property
+    def damaged(self) -> bool:
+        return self.damage_margin < -30
 
 
 class _Proposal(NamedTuple):

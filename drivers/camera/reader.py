@@ -112,9 +112,14 @@ class Reader:
         """
         unread = None
         plausible: set[str] = set()
+        damaged: dict[str, bool] = {}
         tries = MAX_PROFILES if backing is None or backing in self._known else 1
         for strip, profile in islice(_profiles(frame), tries):
             for evidence in self._closed_set.weigh(profile):
+                # A code's first showing takes in the most rows, so it has the say on damage: in a
+                # few rows, a scratch or a finger's edge can pass for the space that a blot filled.
+                if damaged.setdefault(evidence.payload, evidence.damaged):
+                    continue
                 if evidence.convincing:
                     return Sight(evidence.payload, strip.outline(profile)), plausible
                 if evidence.plausible:

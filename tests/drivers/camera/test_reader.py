@@ -42,6 +42,13 @@ def test_a_foreign_or_defective_code_is_seen_and_is_never_a_card(kind):
         assert sight.outline is not None
 
 
+@pytest.mark.parametrize(
+    ("level", "index"), [("hard", 45289), ("mixed", 61194), ("mixed", 82593), ("odd", 83397)]
+)
+def test_a_blot_that_a_scratch_or_a_finger_hides_in_a_few_rows_is_no_read(level, index):
+    assert reader().read(render("defective", level, 1001, index).image).payload is None
+
+
 @pytest.mark.parametrize("payload", ["S1", "SB", "TK", "Sk", "SKK", "CUP"])
 def test_a_blurred_code_one_character_from_a_card_is_no_read(payload):
     assert reader().read(photograph(payload, **BEYOND_THE_LIBRARIES)).payload is None
