@@ -119,7 +119,8 @@ class RoundsSettings(Section):
     confirm: Literal["always", "doubtful", "never"] = Field(
         "doubtful",
         description="Which results wait for the dealer's `confirm`. `doubtful`: those with a "
-        "typed card, with a hold in mid-hand and no rescan since, or with two equal codes running.",
+        "typed card, with a hold in mid-hand and no rescan since, with two equal codes running, "
+        "or with a repeat that came after another card.",
     )
     confirm_after_outage: bool = Field(
         False,

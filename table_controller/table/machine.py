@@ -7,6 +7,7 @@ from table_controller.game.roads import ShoeResult
 from table_controller.table import (
     actions,
     news,
+    refusals,
     reports,
     rounds,
     scans,
@@ -83,6 +84,18 @@ class Table:
         if self._timer and state.now is not None and self._timer[0] <= state.now:
             self._fire_timers(state.now)
         return events
+
+    def cancel_and_keep_cards(self, by: str) -> list[Event]:
+        """For a log that goes on with cards which the incident would have had changed."""
+        core, state = self._core, self.state
+        core.events, kind = [], state.incident and state.incident.kind
+        actions.on_command(core, Command("cancel", by=by))
+        state.change_reasons = [reason for reason in state.change_reasons if reason != kind]
+        self._settle()
+        return core.events
+
+    def named_round(self, name: str) -> tuple[int, int] | None:
+        return refusals.named_round(self._core, name)
 
     def save(self) -> bytes:
         return _encode(self.state)

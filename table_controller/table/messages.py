@@ -77,8 +77,10 @@ def place(side: Side, position: int) -> str:
     return f"{side.title()}'s card {position}"
 
 
-def after_outage(electronic_shoe: bool) -> str:
+def after_outage(electronic_shoe: bool, too_early_for_cards: bool) -> str:
     rescan = "and scan the round's cards again from the first"
     if electronic_shoe:
         rescan = "to go on with this hand from what the shoe has reported"
+    elif too_early_for_cards:
+        rescan = "and, once bets have closed, scan the round's cards from the first"
     return f"give `rescan` {rescan}, or call the manager to `resume` or `cancel`."

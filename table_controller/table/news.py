@@ -27,8 +27,10 @@ def on_news(table: Core, news: Input) -> None:
 
 def _on_outage(table: Core, kind: IncidentKind, what_happened: str) -> None:
     state = table.state
-    if state.round:
-        incidents.hold(table, kind, f"{what_happened} {messages.after_outage(state.electronic)}")
+    if current := state.round:
+        too_early = current.bets_open and current.closes_at is not None and not state.rules.seal
+        remedy = messages.after_outage(state.electronic, too_early)
+        incidents.hold(table, kind, f"{what_happened} {remedy}")
     elif state.rules.confirm_after_outage and shoes.in_play(state):
         state.doubt_next_round = True
 

@@ -9,7 +9,7 @@ from table_controller.table.inputs import Command
 from table_controller.table.state import Played, State
 
 CHANGE_FIRST = "new cards are due: change them, then give `shoe new-cards`"
-NOT_ON_RECORD = "that round is of an earlier shoe, and no journal here has a standing result of it"
+NOT_ON_RECORD = "that earlier shoe's round is already voided, had no result, or is not on record"
 
 
 def why_not(table: Core, command: Command) -> str | None:

@@ -40,6 +40,10 @@ def _on_card(table: Core, scan: Scan, face: str) -> None:
     else:
         code = f"{face} {scan.position}" if scan.position else face
     if _is_repeat(state, scan, code) or (unique and _is_on_the_felt(state, code)):
+        # With another card in between, it may be a twin that came in a burst from a stalled link.
+        one_card_only = unique or "-" in (scan.position or "")  # as in "player-1"
+        if state.round and state.round.begun and code != state.last_code and not one_card_only:
+            state.round.held_up = True
         table.reject("repeat", scan.device)
         return
     if state.incident:

@@ -75,6 +75,28 @@ def test_twins_wait_for_the_dealer_to_confirm():
     assert table.scan("CMD-CONFIRM").last("round.result")["winner"] == "tie"
 
 
+def test_a_repeat_after_another_card_may_be_a_twin_so_the_result_waits():
+    burst = Dealing().to_dealing().scan("2S 3H 2S 4D 5C", every=0)
+    assert (burst.phase, burst.last("scan.rejected")["reason"]) == ("confirming", "repeat")
+    assert Dealing().to_dealing().scan("2S 2S 3H 4D 5C", every=0).phase == "result"
+
+
+def test_a_card_that_lies_on_the_scanner_of_its_own_place_raises_no_doubt():
+    table = Dealing().to_dealing()
+    places = {"9S": "player-1", "2D": "banker-1", "KH": "player-2", "5C": "banker-2"}
+    for card in ("9S", "2D", "9S", "KH", "5C"):
+        table.scan(card, every=0.1, position=places[card])
+    assert table.phase == "result"
+
+
+def test_after_an_outage_nobody_is_told_to_scan_while_bets_are_open():
+    betting, dealing = Dealing().do("round"), Dealing().to_dealing()
+    for table in (betting, dealing):
+        table.tell(Link("scanner", False))
+    assert "once bets have closed" in betting.state["incident"]["message"]
+    assert "once bets have closed" not in dealing.state["incident"]["message"]
+
+
 def test_rescan_withdraws_a_doubtful_hand():
     table = Dealing().play("9S 9S 2D KH").do("rescan").scan(NATURAL)
     assert len(table.all("card.withdrawn")) == 4
