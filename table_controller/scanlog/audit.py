@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from table_controller.codes.tables import NAMED, load_codes
 from table_controller.table import events
+from table_controller.table.commands import VOCABULARY
 from table_controller.table.events import Event
 from table_controller.table.inputs import Input, Scan
 from table_controller.table.state import State
@@ -61,18 +62,28 @@ class Audit:
         if self._rejected:
             reasons = ", ".join(f"{count} {reason}" for reason, count in self._rejected.items())
             yield f"Scans not taken: {reasons}."
-        yield from (f"  {place}: unknown code {code!r}" for code, place in self._strangers.items())
-        for name in NAMED if self._strangers else ():
-            if {code.upper() for code in self._strangers} <= load_codes(name).keys():
-                yield f"These codes fit another code table: --set cards.codes={name}"
+        yield from self._unknown_codes()
         if current := state.round:
-            owed = f": {current.next.title()} is owed a card" if current.next else ""
-            yield f"Round {current.key[1]} of shoe {current.key[0]} is unfinished{owed}."
+            why = f": {current.next.title()} is owed a card" if current.next else ""
+            why = ": its result waits for `confirm`" if current.phase == "confirming" else why
+            yield f"Round {current.key[1]} of shoe {current.key[0]} is unfinished{why}."
         if state.incident:
             yield (
                 f"The table is still held ({state.incident.kind}). "
                 "--keep-going closes an incident at the next !round or !shoe."
             )
+
+    def _unknown_codes(self) -> Iterator[str]:
+        for code, place in self._strangers.items():
+            is_command = code.lower().partition(" ")[0] in VOCABULARY
+            hint = ". A command starts with !" if is_command else ""
+            yield f"  {place}: unknown code {code!r}{hint}"
+        codes = {code.upper() for code in self._strangers}
+        fitting = [name for name in NAMED if codes and codes <= load_codes(name).keys()]
+        for name in fitting:
+            yield f"These codes fit another code table: --set cards.codes={name}"
+        if len(codes) > 1 and not (fitting or self._winners):
+            yield "If these are cards, name their code table: --set cards.codes=FILE.csv"
 
     def _find(self, place: str, shoe: int, number: int | None, what: str) -> None:
         if len(self._findings) < MOST_LISTED:

@@ -12,7 +12,7 @@ from table_controller.scanlog.files import MAX_LINE_CHARACTERS
 from table_controller.scanlog.spelling import AT_LINES
 from table_controller.settings.loading import DEFAULT_DEVICE
 from table_controller.table.commands import BadCommand, parse_barcode, parse_command
-from table_controller.table.inputs import Command, Input, Scan
+from table_controller.table.inputs import Command, Input, Notice, Scan
 from table_controller.table.payloads import face_of, says_no_read
 from table_controller.table.times import parse_time
 from table_controller.text import suggestion
@@ -27,6 +27,8 @@ _TIME = re.compile(
     re.IGNORECASE | re.ASCII,
 )
 _LOOKS_LIKE_A_TIME = re.compile(r"\[?(\d{1,4}[-/.]\d\d?[-/.]\d|\d\d?:\d\d)")
+_ZONE_NAME = re.compile(r"([WCE]ES?T|(AE|[ECMP])[SD]T|[BIJK]ST|MSK|PHT|SGT|HKT)(?=\s)")
+_RESEND = re.compile(r"!\s*resend\s+\d{1,12}\s+\d{1,12}", re.IGNORECASE)
 _PADDING = "".join(map(chr, range(33))) + '\x7f\xa0\u200b\u3000\ufeff,;"'
 _SEPARATORS = re.compile(r"[\s,;\x00-\x1f]+")
 _SCANNER_PREFIX = re.compile(r"^(\(B)?(\][A-Za-z].(?=.))?")  # a terminal escape's tail; an AIM id
@@ -66,7 +68,11 @@ def parse_line(
     text = text.partition("#")[0].rstrip(_PADDING)
     if not text:
         return time, []
+    if time is not None and (zone := _ZONE_NAME.match(text)) and zone[0] not in (codes or {}):
+        raise BadLine(f"write {zone[0]} as an offset, as in 2026-03-01T13:00:00+01:00")
     if text[0] == "!":
+        if _RESEND.fullmatch(text):  # it is between a consumer and the journal, and no play
+            return time, [Notice(text[1:])]
         return time, [_command(text[1:])]
     if text[0] == "@":
         return time, [_at_line(text[1:])]

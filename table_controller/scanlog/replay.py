@@ -8,7 +8,9 @@ import msgspec
 from table_controller.errors import InputError
 from table_controller.game.cards import CUT, DECK
 from table_controller.scanlog.files import STANDARD_INPUT, read_lines
+from table_controller.scanlog.keep_going import force_start
 from table_controller.scanlog.reading import BadLine, Directive, parse_line
+from table_controller.scanlog.record import Record
 from table_controller.scanlog.spelling import LISTED_CODES
 from table_controller.settings.configure import configure
 from table_controller.settings.loading import Layers, anchored, layer_of, parse_pair
@@ -19,7 +21,6 @@ from table_controller.table.machine import Table
 from table_controller.table.times import format_time
 
 STREAM = "replay"
-CANCEL = Command("cancel", by="keep-going")
 
 
 class Origin(msgspec.Struct):
@@ -36,6 +37,7 @@ class Replay:
         self._opens_by_card = ("rounds", "open") not in layers.given()
         defaults = layer_of({"rounds.confirm": "never", "rounds.open": "first-card"}, "replay")
         self._layers = Layers(defaults | layers.file, dict(layers.log), layers.arguments)
+        self._record = Record()
         self._listed_codes: dict[str, str] = {}
         self._origin: str | None = None
         self._table_id = ""
@@ -74,6 +76,8 @@ class Replay:
                     continue
                 for told in contents or ([] if time is None else [Tick()]):
                     assert not isinstance(told, Directive)
+                    if contents and told is not contents[0]:
+                        self.table.state.recent.clear()  # cards on one line are so many cards
                     yield self.feed(told, time)
             except BadLine as error:
                 raise InputError(f"{name}:{self.line}: {error}") from None
@@ -85,6 +89,10 @@ class Replay:
         now, self.told = table.state.now, told
         if time is not None and now is not None and time < now:
             raise BadLine(f"time runs backwards: {format_time(time)} is before {format_time(now)}")
+        self._record.follow(table.state.shoe)
+        # An exported command says for itself whether its journal vouched for the round.
+        if isinstance(told, Command) and told == Command("void", told.argument):
+            told = self._record.vouch(told, table)
         starts = (self._opens_by_card or self._keep_going) and _what_it_starts(told)
         if not starts:
             return table.apply(told, time)
@@ -94,15 +102,9 @@ class Replay:
             self._opens_by_card = False
             self._layers.file |= layer_of({"rounds.open": "dealer"}, "replay")
             events += self._take_new_settings()
-        incident = table.state.incident
-        if self._keep_going and incident and not (starts == "hand" and incident.self_closing):
-            events += table.apply(CANCEL)
-        events += table.apply(told)
-        if self._keep_going and table.state.incident and table.state.incident.kind == "underdraw":
-            events += table.apply(CANCEL)
-            table.state.recent.clear()  # the same barcode again is meant, this once
-            events += table.apply(told)
-        return events
+        if self._keep_going:
+            return events + force_start(table, told, starts)
+        return events + table.apply(told)
 
     def _direct(self, directive: Directive, where: str, folder: Path) -> None:
         self._settings_changed = True

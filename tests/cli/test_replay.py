@@ -43,6 +43,18 @@ def test_trouble_exits_1_with_its_lines_in_the_summary():
 
 
 @pytest.mark.parametrize(
+    ("log", "advice"),
+    [
+        ("round\n9S 2D KH 5C", "line 1: unknown code 'round'. A command starts with !"),
+        ("70211\n70212\n70213", "name their code table"),
+        ("!set rounds.confirm=always\n9S 2D KH 5C", "its result waits for `confirm`"),
+    ],
+)
+def test_the_summary_says_what_a_log_lacks(log, advice):
+    assert advice in cli("replay", "-", input=log).stdout
+
+
+@pytest.mark.parametrize(
     ("arguments", "log", "cause"),
     [
         (["missing.log"], "", "missing.log: cannot read"),

@@ -67,6 +67,47 @@ def test_keep_going_closes_each_incident_at_the_next_round():
     assert replayed.state["shoe"] == 2
 
 
+@pytest.mark.parametrize(
+    ("trouble", "kind"), [("!defective", "defective_barcode"), ("7S", "impossible_card")]
+)
+def test_keep_going_reads_on_where_a_table_would_want_new_cards(trouble, kind):
+    log = ["!round", "7S", trouble, "!round", "9S 2D KH 5C", "!shoe", "!round", "9S 2D KH 5C"]
+    replayed = replay(log, {"game.decks": 1}, keep_going=True)
+    assert [(hand.shoe, hand.status) for hand in replayed.rounds] == [
+        (1, "cancelled"),
+        (1, "result"),
+        (2, "result"),
+    ]
+    assert kinds(replayed) == [kind]
+    assert "cards.change_due" in [event["type"] for event in replayed.events]
+
+
+def test_keep_going_starts_a_shoe_after_a_round_that_got_no_card():
+    replayed = replay(["!round", "!shoe", "!round", "9S 2D KH 5C"], keep_going=True)
+    assert [(hand.shoe, hand.status) for hand in replayed.rounds] == [
+        (1, "cancelled"),
+        (2, "result"),
+    ]
+
+
+def test_equal_cards_on_one_timed_line_are_two_cards():
+    (hand,) = replay(["2026-03-01T12:00:13Z 2S 3H 2S 4D 5C"]).rounds
+    assert (hand.player, hand.winner) == (("2S", "2S", "5C"), "player")
+
+
+def test_an_earlier_shoes_result_is_voided_once_and_a_cancelled_round_never():
+    voids = [f"!void table-1.replay.1.{number}" for number in (1, 1, 2, 3, 10**20)]
+    replayed = replay(["9S 2D KH 5C", "6D", "!cancel", "!shoe", *voids])
+    assert [event["type"] for event in replayed.events[-5:]] == [
+        "round.voided",
+        *["command.refused"] * 4,
+    ]
+
+
+def test_resend_changes_nothing_in_a_replay():
+    assert replay(["9S 2D", "!resend 1 3", "KH 5C"]).events == replay(["9S 2D KH 5C"]).events
+
+
 EXAMPLE_OUTCOMES = {
     "after-last-hand": (["card_after_last_hand"], "result result"),
     "clean-shoe": ([], "result result result result result"),

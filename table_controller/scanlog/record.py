@@ -1,0 +1,28 @@
+"""Stands in for a journal when a log voids a round of an earlier shoe."""
+
+from msgspec import structs
+
+from table_controller.table.inputs import Command
+from table_controller.table.machine import Table
+from table_controller.table.state import Shoe
+
+
+class Record:
+    def __init__(self) -> None:
+        self._standing: dict[int, int] = {}  # shoe -> a bit for each round whose result stands
+        self._shoe: Shoe | None = None
+
+    def follow(self, shoe: Shoe) -> None:
+        if shoe is not self._shoe:
+            if past := self._shoe:
+                rounds = (played.round for played in past.results if not played.voided)
+                self._standing[past.number] = sum(1 << number for number in rounds)
+            self._shoe = shoe
+
+    def vouch(self, void: Command, table: Table) -> Command:
+        shoe, number = table.named_round(void.argument) or (0, 0)
+        standing = self._standing.get(shoe, 0)
+        if number >= standing.bit_length() or not standing >> number & 1:
+            return void
+        self._standing[shoe] ^= 1 << number
+        return structs.replace(void, on_record=True)
