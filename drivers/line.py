@@ -68,6 +68,7 @@ class LineParser(Parser):
 
     def _end_line(self, by_suffix: bool) -> list[Output]:
         line, too_long = _TERMINAL_ESCAPE.sub(b"", self._line), self._too_long
+        had_bytes = bool(self._line.strip())
         self._line.clear()
         self._noise_run, self._too_long = 0, False
         if too_long:
@@ -77,7 +78,7 @@ class LineParser(Parser):
             # Power-up leaves NULs and FFs. Anything else before a suffix was probably a code.
             if by_suffix and len(line.strip(b"\x00\xff ")) > 1:
                 return self._spoiled(NoRead())
-            return [Notice("line noise")] if line.strip() else []
+            return [Notice("line noise")] if had_bytes else []
         text = core.translate(_MARK_NOISE).decode("ascii")
         if text.encode() != core:
             return self._spoiled(self._payloads.scan(text))

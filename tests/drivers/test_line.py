@@ -35,6 +35,10 @@ def test_what_is_around_a_code_is_not_part_of_it(data):
     assert read(data + b"\r") == scans("SA")
 
 
+def test_a_line_that_is_only_a_terminal_escape_is_noted():
+    assert parser_for("serial").feed(b"\x1b[2S\r\n") == [Notice("line noise")]
+
+
 @pytest.mark.parametrize(
     ("codes", "data", "payloads"),
     [
