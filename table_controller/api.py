@@ -1,5 +1,6 @@
 """Replaying and roads for Python programs. Events and documents are dicts, as on MQTT."""
 
+import io
 import os
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
@@ -54,10 +55,16 @@ def replay(
     *,
     keep_going: bool = False,
 ) -> Replayed:
-    """Replay a scan log: a file's path, or its lines, such as a list of cards.
+    """Replay a scan log: a file's path, or a list of its lines, such as a list of cards.
 
     `settings` act like `--set`: `{"game.decks": 6}`. Raises InputError.
     """
+    if not isinstance(settings, Mapping | None):
+        raise InputError('settings are a dict, as in {"game.decks": 6}')
+    if isinstance(log, str) and "\n" in log:
+        raise InputError("a string is a log's path. For a log's text, pass text.splitlines()")
+    if isinstance(log, bytes | io.BufferedIOBase):
+        raise InputError("a log is text: pass its path, or open it in text mode")
     run = Replay(Layers(arguments=layer_of(settings or {}, "settings")), keep_going)
     source = Path(log) if isinstance(log, str | os.PathLike) else log
     events = [as_json(event) for event in run.run(source)]

@@ -49,9 +49,9 @@ def settle(
     if state is not None:
         check_stakes(stakes, state)
     amounts = _amounts(stakes)
-    kind = event.get("type")
+    kind = event.get("type") if isinstance(event, Mapping) else None
     if kind is None:
-        raise StakeError("pass the whole event, not only its data")
+        raise StakeError("pass the whole event, not only its data or its round")
     if kind == "round.cancelled":
         if result is not None:
             raise StakeError("a cancelled round had no result: only a void overturns one")

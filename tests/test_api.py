@@ -18,6 +18,15 @@ def test_roads_leave_a_voided_result_out():
     assert [bead["winner"] for bead in drawn["bead_plate"]] == ["tie"]
 
 
+@pytest.mark.parametrize(
+    ("arguments", "remedy"),
+    [(["9S\n2D"], "splitlines"), ([b"9S"], "text mode"), ([["9S"], "table.toml"], "a dict")],
+)
+def test_a_log_or_settings_of_the_wrong_kind_get_the_remedy(arguments, remedy):
+    with pytest.raises(InputError, match=remedy):
+        replay(*arguments)
+
+
 def test_a_missing_example_lists_the_others():
     with pytest.raises(InputError, match="Did you mean overdraw"):
         example_log("overdrawn")

@@ -7,7 +7,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from table_controller.cli.journal_options import DAY_MS, journal_folder
+from table_controller.cli.journal_options import DAY_MS, TableId, open_journal
 from table_controller.cli.options import Config, DataDir, Sets
 from table_controller.text import printable
 
@@ -23,6 +23,7 @@ def archive(
             help="Shoes of the last N days stay, as does the latest.",
         ),
     ] = 90,
+    table: TableId = None,
     data_dir: DataDir = None,
     config: Config = None,
     sets: Sets = None,
@@ -32,10 +33,9 @@ def archive(
     Both parts still pass `verify`. `history` and `export` read the archive with --data-dir FOLDER.
     """
     from table_controller.journal.copies import archive_end, move_to_archive
-    from table_controller.journal.reader import reading
 
     before_ms = int(time.time() * 1000) - keep_days * DAY_MS
-    with reading(journal_folder(data_dir, config, sets)) as reader:
+    with open_journal(table, data_dir, config, sets) as reader:
         last, reasons = archive_end(reader, before_ms)
         for reason in reasons:
             print(reason, file=sys.stderr)

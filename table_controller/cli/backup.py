@@ -5,13 +5,14 @@ from typing import Annotated
 
 from typer import Argument
 
-from table_controller.cli.journal_options import journal_folder
+from table_controller.cli.journal_options import TableId, open_journal
 from table_controller.cli.options import Config, DataDir, Sets
 from table_controller.text import printable
 
 
 def backup(
     folder: Annotated[Path, Argument(help="A new folder for the copy.")],
+    table: TableId = None,
     data_dir: DataDir = None,
     config: Config = None,
     sets: Sets = None,
@@ -21,7 +22,6 @@ def backup(
     `history`, `export` and `verify` read the copy with --data-dir FOLDER.
     """
     from table_controller.journal.copies import back_up
-    from table_controller.journal.reader import reading
 
-    with reading(journal_folder(data_dir, config, sets)) as reader:
+    with open_journal(table, data_dir, config, sets) as reader:
         print(printable(f"Copied and verified: {back_up(reader, folder)}"))

@@ -6,7 +6,7 @@ from typing import Annotated
 
 from typer import Option
 
-from table_controller.cli.journal_options import find_journal, time_option
+from table_controller.cli.journal_options import TableId, open_journal, time_option
 from table_controller.cli.options import Config, DataDir, Sets
 from table_controller.errors import InputError
 from table_controller.text import printable
@@ -34,10 +34,7 @@ def history(
         ),
     ] = None,
     form: Annotated[Format, Option("--format")] = Format.table,
-    table: Annotated[
-        str | None,
-        Option("--table", metavar="ID", help="Default: the setting table.id, or the only journal."),
-    ] = None,
+    table: TableId = None,
     data_dir: DataDir = None,
     config: Config = None,
     sets: Sets = None,
@@ -45,14 +42,11 @@ def history(
     """List a shoe's rounds, or show one round with each scan, incident and decision."""
     from table_controller.journal import reports
     from table_controller.journal.lookup import look_up
-    from table_controller.journal.reader import reading
 
     if at is not None and (round_name is not None or shoe is not None):
         raise InputError("--at finds the round by itself: leave out --round and --shoe.")
     span = None if at is None else time_option("--at", at)
-    with reading(find_journal(table, data_dir, config, sets)) as reader:
-        if table not in (None, found := reader.origin().table_id):
-            raise InputError(f"{reader.path} is the journal of table {found}, not of {table}.")
+    with open_journal(table, data_dir, config, sets) as reader:
         records, remark = look_up(reader, round_name, shoe, span)
     if form is Format.json:
         reports.write_json(records, sys.stdout)

@@ -2,28 +2,46 @@
 
 import re
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from datetime import UTC, datetime, time
 from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Option
 
 from table_controller.cli.options import settings_from
 from table_controller.errors import InputError
 from table_controller.text import printable
 
+if TYPE_CHECKING:
+    from table_controller.journal.reader import Reader
+
+TableId = Annotated[
+    str | None,
+    Option("--table", metavar="ID", help="Default: the setting table.id, or the only journal."),
+]
+
 DAY_MS = 86_400_000
 MINUTE_MS = 60_000
 
 
-def journal_folder(data_dir: Path | None, config: Path | None, sets: list[str] | None) -> Path:
-    from table_controller.journal.database import default_folder
+@contextmanager
+def open_journal(
+    table_id: str | None, data_dir: Path | None, config: Path | None, sets: list[str] | None
+) -> Iterator["Reader"]:
+    from table_controller.journal.reader import reading
 
-    table_id = settings_from(config, sets).table.id
-    return data_dir or default_folder(table_id)
+    with reading(_find_journal(table_id, data_dir, config, sets)) as reader:
+        if table_id not in (None, found := reader.origin().table_id):
+            raise InputError(f"{reader.path} is the journal of table {found}, not of {table_id}.")
+        yield reader
 
 
-def find_journal(
+def _find_journal(
     table_id: str | None, data_dir: Path | None, config: Path | None, sets: list[str] | None
 ) -> Path:
-    """Like `journal_folder`. Where nothing names a table, the PC's only journal will do."""
+    """Where nothing names a table, the PC's only journal will do."""
     from table_controller.journal.database import FILE_NAME, default_folder
 
     table = settings_from(config, sets).table
@@ -62,10 +80,13 @@ def time_option(option: str, text: str) -> range:
     exact = ms % MINUTE_MS != 0 or re.search(r"[T ]\d\d:?\d\d:?\d\d", full) is not None
     if moment.tzinfo is None and local.utcoffset():
         detail = "seconds" if exact else "minutes"
+        # A time alone means today on this PC's calendar, which may not be UTC's.
+        day = datetime.now().date() if re.match(r"\s*\d\d?:", text) else moment.date()
+        meant = datetime.combine(day, moment.time()).astimezone()
         _remark(
             f"{moment.isoformat(' ', detail)} is taken as UTC, which is "
             f"{local.isoformat(' ', detail)} on this PC. For local time, give "
-            f"""{option} "{moment.astimezone().isoformat(" ", detail)}"."""
+            f"""{option} "{meant.isoformat(" ", detail)}"."""
         )
     return range(ms, ms + (1 if exact else MINUTE_MS))
 

@@ -5,6 +5,7 @@ import io
 import os
 import sys
 from importlib import import_module
+from typing import Annotated
 
 import typer
 
@@ -24,7 +25,11 @@ def build_app(only: str | None = None) -> typer.Typer:
     app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
 
     @app.callback()
-    def table_controller() -> None:
+    def table_controller(
+        version: Annotated[
+            bool, typer.Option("--version", callback=_show_version, help="Print the version.")
+        ] = False,
+    ) -> None:
         """Turns card scans at a baccarat table into validated rounds on MQTT."""
 
     known = any(only in names for names in COMMANDS.values())
@@ -33,6 +38,14 @@ def build_app(only: str | None = None) -> typer.Typer:
             module = import_module(f"table_controller.cli.{name}")
             app.command(name, rich_help_panel=panel)(getattr(module, name))
     return app
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(f"table-controller {version('table-controller')}")
+        raise typer.Exit
 
 
 def main() -> None:
@@ -44,11 +57,14 @@ def main() -> None:
     except BrokenPipeError:
         # The reader has left, as `head` does. Keep the last flush from failing too.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-    except ModuleNotFoundError as error:
+    except ImportError as error:
         folder = (error.name or "").partition(".")[0]
         if folder not in ("drivers", "simulators"):
             raise
-        _fail(f"another package named {folder} hides ours. Take its folder off PYTHONPATH.")
+        _fail(
+            f"another package named {folder} hides ours, or has overwritten it. Run from another "
+            "folder, or install table-controller again in a virtual environment of its own."
+        )
     except (InputError, OSError) as error:
         full = isinstance(error, OSError) and error.errno == errno.ENOSPC and not error.filename
         _fail("the output cannot be written: make room on its disk" if full else str(error))

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Exit, Option
 
-from table_controller.cli.journal_options import journal_folder
+from table_controller.cli.journal_options import TableId, open_journal
 from table_controller.cli.options import Config, DataDir, Sets
 from table_controller.errors import InputError
 from table_controller.text import printable
@@ -19,19 +19,19 @@ def verify(
             help="A shoe.ended event's `chainhead`, kept off this PC: it must be in the chain.",
         ),
     ] = None,
+    table: TableId = None,
     data_dir: DataDir = None,
     config: Config = None,
     sets: Sets = None,
 ) -> None:
     """Check the journal's hash chain, and name the first bad row. Exits 1 if there is one."""
     from table_controller.journal.database import Damaged
-    from table_controller.journal.reader import reading
     from table_controller.journal.verify import describe, verify_chain
 
     if head is not None and not re.fullmatch("[0-9a-fA-F]{64}", head):
         raise InputError("--head takes 64 hexadecimal digits: a shoe.ended event's `chainhead`.")
     try:
-        with reading(journal_folder(data_dir, config, sets)) as reader:
+        with open_journal(table, data_dir, config, sets) as reader:
             verdict = verify_chain(reader, bytes.fromhex(head) if head else None)
     except Damaged as damage:
         print(printable(f"BAD: {damage.cause}."))

@@ -95,7 +95,8 @@ class Gate:
             return TurnedAway(command.id, "it is not signed")
         key = next((key for key in self._keys if is_signed_with(command, key.secret)), None)
         if key is None:
-            return TurnedAway(command.id, "its signature fits none of this table's keys")
+            remedy = "Get one from the table's technician"
+            return TurnedAway(command.id, f"its signature fits none of this table's keys. {remedy}")
         by = f"{command.sender or 'nobody'} (key {key.name})"
         if reason := _unfit(command):
             return TurnedAway(command.id, reason, by)

@@ -55,7 +55,7 @@ def _introduce(controller: Controller) -> None:
             "No scanner is set up: add --port /dev/ttyUSB0 (or COM3), or run `table-controller "
             "doctor` to find one. Until then, cards can be typed: enter 7H"
         )
-    log.info("Table %s is ready. `help` lists the commands.", settings.table.id)
+    log.info("Table %s is ready. Times are UTC. `help` lists the commands.", settings.table.id)
 
 
 def _watch(controller: Controller, signals: list[int]) -> None:

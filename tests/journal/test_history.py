@@ -1,6 +1,7 @@
 import csv
 import json
 import time
+from datetime import datetime, timedelta, timezone
 
 import pytest
 
@@ -216,6 +217,9 @@ def test_a_pc_in_another_zone_is_told_that_the_time_is_utc(dealer):
     err = remarks("EET-2", "2026-03-01 12:00")
     assert "taken as UTC, which is 2026-03-01 14:00+02:00" in err
     assert '--at "2026-03-01 12:00+02:00"' in err
+    for zone, hours in (("EAST-14", 14), ("WEST+12", -12)):  # one is on another day than UTC
+        today = datetime.now(timezone(timedelta(hours=hours))).date()
+        assert f'--at "{today} 00:00{hours:+}:00"' in remarks(zone, "00:00")
     assert "taken as" not in remarks("EET-2", "2026-03-01 12:00Z")
     assert "taken as" not in remarks("UTC0", "2026-03-01 12:00")
 
@@ -226,6 +230,7 @@ def test_the_only_journal_is_used_unless_another_table_is_named(tmp_path, monkey
         dealer.deal(*PLAYER_NATURAL)
     status, out, err = command("history")
     assert status == 0 and "ids: vip." in out and "only journal" in err and "table vip" in err
+    assert command("verify")[0] == command("export", "--table", "vip")[0] == 0
     for named in (["--table", "table-1"], ["--set", "table.id=table-1"]):
         assert command("history", *named)[:2] == (2, "")
     with Dealer(tmp_path / "salon", "table.id=salon"):

@@ -6,7 +6,7 @@ import { closePanel, openPanel, updatePanel } from "./panel.js";
 import { call, refreshSession, showSessionIn } from "./session.js";
 import { offerSound, play } from "./sound.js";
 import { Tile } from "./tile.js";
-import { localTime, zoneName } from "./words.js";
+import { localTime, thisMinute, zoneName } from "./words.js";
 
 const ALARM_MS = 4000;
 const byName = new Intl.Collator("en", { numeric: true }).compare;
@@ -95,7 +95,7 @@ async function findRound() {
       type: "datetime-local",
       required: true,
       step: 1,
-      value: localTime(Date.now()),
+      value: thisMinute(),
     });
     const onsubmit = (event) => {
       event.preventDefault();

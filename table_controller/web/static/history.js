@@ -3,7 +3,7 @@
 import { button, el, toast } from "./dom.js";
 import { RoundRow } from "./round-row.js";
 import { call } from "./session.js";
-import { localTime, zoneName } from "./words.js";
+import { localTime, thisMinute, zoneName } from "./words.js";
 
 const MAX_FOLLOWED = 200; // rounds that a list left open all shift keeps
 const HALF_A_PAGE = 25;
@@ -49,7 +49,7 @@ export class RoundList {
   // `at` is a time to search around, or null to follow the latest rounds.
   async start(at) {
     Object.assign(this, { at, rounds: new Map(), rows: new Map() });
-    this.time.value = localTime(at ?? Date.now());
+    this.time.value = at === null ? thisMinute() : localTime(at);
     await this.refresh();
     const found = this.list.querySelectorAll(".found");
     if (found.length === 1) found[0].open = true; // among several, the manager chooses

@@ -31,7 +31,7 @@ export function openPanel(id, view, at = null) {
       place,
       el("span", { class: "spacer" }),
       view && linksOf(view),
-      button("Close", closePanel, "quiet"),
+      button("Back", closePanel, "quiet"),
     ),
     actions,
     el("h3", {}, "History ", behind),

@@ -61,4 +61,7 @@ export function localTime(ms) {
   return new Date(ms - offset).toISOString().slice(0, 19);
 }
 
+// For a search field: seconds that nobody typed would narrow a minute down to one round.
+export const thisMinute = () => `${localTime(Date.now()).slice(0, 16)}:00`;
+
 export const zoneName = Intl.DateTimeFormat().resolvedOptions().timeZone;
