@@ -24,7 +24,9 @@ ASYNCAPI = Path(__file__).parent.parent / "docs/asyncapi.json"
 
 
 def command_line():
-    for name, command in typer.main.get_command(build_app()).commands.items():
+    app = typer.main.get_command(build_app())
+    yield from (f"cli {flag}" for parameter in app.params for flag in parameter.opts)
+    for name, command in app.commands.items():
         yield f"cli {name}"
         for parameter in command.params:
             yield from (f"cli {name} {flag}" for flag in parameter.opts if flag.startswith("-"))
