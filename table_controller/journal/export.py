@@ -3,8 +3,12 @@
 import re
 from typing import BinaryIO
 
+from msgspec import json
+
 from table_controller.journal.reader import Reader
 from table_controller.scanlog.spelling import origin_line
+from table_controller.table import shoes
+from table_controller.table.state import State
 
 # The table only counts an electronic shoe's face-down burn, so a replay needs no card for it.
 SHOES_OWN_BURN = re.compile(rb'^(\S+ @shoe \{"kind": "burn".*?), "card": "\w\w"')
@@ -29,3 +33,14 @@ def export_log(reader: Reader, out: BinaryIO, shoe: int | None = None) -> bool:
         line = entry.input
         out.write((SHOES_OWN_BURN.sub(rb"\1", line) if b'"burn"' in line else line) + b"\n")
     return stop == end
+
+
+def shows_live_burn(reader: Reader, shoe: int | None = None) -> bool:
+    """Whether that export holds face-down cards which a scanner read from the shoe in play."""
+    saved = reader.state().saved
+    state = json.decode(saved, type=State) if saved else None
+    if state is None or not shoes.in_play(state) or shoe not in (None, state.shoe.number):
+        return False
+    entries = reader.entries(reader.start_of_shoe(state.shoe.number), reader.state().entry + 1)
+    in_burn_mode = any(b'"position": "burn"' in entry.input for entry in entries)
+    return in_burn_mode or (state.shoe.game.burn == "scanned" and state.shoe.drawn > 1)
