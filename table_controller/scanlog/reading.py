@@ -30,6 +30,7 @@ _LOOKS_LIKE_A_TIME = re.compile(r"\[?(\d{1,4}[-/.]\d\d?[-/.]\d|\d\d?:\d\d)")
 _ZONE_NAME = re.compile(r"([WCE]ES?T|(AE|[ECMP])[SD]T|[BIJK]ST|MSK|PHT|SGT|HKT)(?=\s)")
 _RESEND = re.compile(r"!\s*resend\s+\d{1,12}\s+\d{1,12}", re.IGNORECASE)
 _PADDING = "".join(map(chr, range(33))) + '\x7f\xa0\u200b\u3000\ufeff,;"'
+_COLOUR = re.compile(r"\x1b\[[0-9;]*m")  # in a log that was saved from a terminal
 _SEPARATORS = re.compile(r"[\s,;\x00-\x1f]+")
 _SCANNER_PREFIX = re.compile(r"^(\(B)?(\][A-Za-z].(?=.))?")  # a terminal escape's tail; an AIM id
 
@@ -60,7 +61,7 @@ def parse_line(
 
     if len(line) > MAX_LINE_CHARACTERS + 1:
         raise BadLine(f"a line has at most {MAX_LINE_CHARACTERS:,} characters")
-    text = line.lstrip(_PADDING)
+    text = _COLOUR.sub("", line).lstrip(_PADDING)
     if time is None:
         time, text = _split_time(text)
     if text[:4].lower() == "!set" and not text[4:5].strip():

@@ -104,6 +104,11 @@ def test_an_earlier_shoes_result_is_voided_once_and_a_cancelled_round_never():
     ]
 
 
+def test_a_terminals_colours_are_no_part_of_a_log():
+    coloured = ["\x1b[2m# a comment\x1b[0m", "9S \x1b[1;31m2D KH\x1b[m 5C"]
+    assert replay(coloured).events == replay(["9S 2D KH 5C"]).events
+
+
 def test_resend_changes_nothing_in_a_replay():
     assert replay(["9S 2D", "!resend 1 3", "KH 5C"]).events == replay(["9S 2D KH 5C"]).events
 
