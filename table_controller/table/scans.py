@@ -1,5 +1,8 @@
 """What a scan is: a card, the same card again, the cutting card, a command, or a failed read."""
 
+from collections.abc import Collection
+from functools import lru_cache
+
 from table_controller.game.cards import CUT
 from table_controller.table import actions, dealing, incidents, messages, shoes
 from table_controller.table.commands import parse_barcode
@@ -9,6 +12,7 @@ from table_controller.table.payloads import face_of, says_no_read
 from table_controller.table.state import Card, State
 
 MAX_RECENT_CODES = 64
+POSITIONS = ("burn", *(side + n for side in ("player", "banker") for n in ("", "-1", "-2", "-3")))
 
 
 def on_scan(table: Core, scan: Scan) -> None:
@@ -39,11 +43,11 @@ def _on_card(table: Core, scan: Scan, face: str) -> None:
         code = scan.payload if scan.payload in table.codes else scan.payload.upper()
     else:
         code = f"{face} {scan.position}" if scan.position else face
-    if _is_repeat(state, scan, code) or (unique and _is_on_the_felt(state, code)):
-        # With another card in between, it may be a twin that came in a burst from a stalled link.
+    alike = (code,) if unique else _codes_of_one_card(face, scan.position)
+    if _is_repeat(state, scan, code, alike) or (unique and _is_on_the_felt(state, code)):
         one_card_only = unique or "-" in (scan.position or "")  # as in "player-1"
-        if state.round and state.round.begun and code != state.last_code and not one_card_only:
-            state.round.held_up = True
+        if state.last_code not in alike and not one_card_only:
+            _doubt_repeat(state)
         table.reject("repeat", scan.device)
         return
     if state.incident:
@@ -51,10 +55,26 @@ def _on_card(table: Core, scan: Scan, face: str) -> None:
         return
     state.failed_reads = 0
     state.electronic = False
-    twin = code == state.last_code and not (scan.once or unique)
+    twin = state.last_code in alike and not (scan.once or unique)
     dealing.take_card(table, Card(face, code, None, twin), scan.position)
     if not state.incident:
         state.last_code = code
+
+
+@lru_cache(maxsize=1024)
+def _codes_of_one_card(face: str, position: str | None) -> frozenset[str]:
+    """A spare scanner has no position, so it may read the card that any other has just read."""
+    here = position or ""
+    places = [place for place in POSITIONS if place.startswith(here) or here.startswith(place)]
+    return frozenset([face, *(f"{face} {place}" for place in (here, *places))])
+
+
+def _doubt_repeat(state: State) -> None:
+    """With another card in between, it may be a twin that came in a burst from a stalled link."""
+    if state.round and state.round.begun:
+        state.round.held_up = True
+    elif state.shoe.stage == "burning":
+        state.doubt_next_round = True
 
 
 def _turn_away(table: Core, scan: Scan) -> None:
@@ -70,13 +90,13 @@ def _turn_away(table: Core, scan: Scan) -> None:
     table.reject("paused", scan.device)
 
 
-def _is_repeat(state: State, scan: Scan, code: str) -> bool:
+def _is_repeat(state: State, scan: Scan, code: str, alike: Collection[str] = ()) -> bool:
     now, window_ms, recent = state.now, state.rules.repeat_ms, state.recent
     if now is None or scan.once or not window_ms:
         return False
     for old in [old for old, read_at in recent.items() if now - read_at >= window_ms]:
         del recent[old]
-    repeat = recent.pop(code, None) is not None
+    repeat = recent.pop(code, None) is not None or any(old in alike for old in recent)
     if len(recent) >= MAX_RECENT_CODES:
         del recent[next(iter(recent))]
     recent[code] = now

@@ -89,6 +89,21 @@ def test_a_card_that_lies_on_the_scanner_of_its_own_place_raises_no_doubt():
     assert table.phase == "result"
 
 
+@pytest.mark.parametrize("positions", [("player", None), (None, "banker-1")])
+def test_a_card_that_a_spare_scanner_reads_too_is_a_repeat_or_doubtful(positions):
+    def table_after(seconds):
+        table = Dealing().to_dealing().scan("9S", position=positions[0])
+        return table.scan("9S", every=seconds, position=positions[1])
+
+    assert table_after(0.1).last("scan.rejected")["reason"] == "repeat"
+    assert table_after(2).scan("KH QC").phase == "confirming"
+
+
+def test_a_repeat_after_another_burned_card_makes_the_first_hand_doubtful():
+    table = Dealing({"game.burn": "scanned", "rounds.open": "first-card"}).scan("3S")
+    assert table.scan("7D 4H 7D", every=0.001).scan(f"2S {NATURAL}").phase == "confirming"
+
+
 def test_after_an_outage_nobody_is_told_to_scan_while_bets_are_open():
     betting, dealing = Dealing().do("round"), Dealing().to_dealing()
     for table in (betting, dealing):
