@@ -154,7 +154,11 @@ def _card(cell: str) -> str | None:
 
 
 def _uneven_numbers(codes: list[str]) -> bool:
-    return all(code.isdigit() for code in codes) and len({len(code) for code in codes}) > 1
+    """Among hexadecimal codes, a spreadsheet leaves the zeros only to those with a letter."""
+    width = max(map(len, codes), default=0)
+    others = [code for code in codes if not code.isdigit()]
+    padded = all(len(code) == width for code in others) and any(code[0] == "0" for code in others)
+    return (padded or not others) and any(len(code) < width for code in codes)
 
 
 def _check_leading_zeros(path: Path, rows: list[_Row]) -> None:

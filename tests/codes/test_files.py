@@ -61,6 +61,7 @@ REFUSED = {
     "no code for KS": CLEAN.replace("052,KS\n", ""),
     r"csv:55: the code 004 is 9H here and AS on line 2": CLEAN + "004,9H\n",
     r"csv:2: the code 4 is shorter .* leading zeros": re.sub(r"\n0+", "\n", CLEAN),
+    r"the code 1 is shorter": "code,card\n1,AS\n000A,TS\n",
     r"the code 37 is shorter": CLEAN.replace("037", "37"),
     r"made 1.23E\+12 of a code": CLEAN.replace("037", "1.23E+12"),
     r"made 37.0 of a code": CLEAN.replace("037", "37.0"),
