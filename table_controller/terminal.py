@@ -96,6 +96,8 @@ class EventPrinter:
             return _result(data)
         if kind == "shoe.burned" and data["card"]:
             return [("Burn: ", PLAIN), _card(data["card"]), (f" and {data['count']} more", PLAIN)]
+        if kind == "scan.rejected" and data["reason"] == "no_read" and not data.get("device"):
+            return [("A barcode, or a message from the shoe, could not be read", WARNING)]
         if kind == "card.dealt":
             typed = f" (entered by {data['entered_by']})" if data["entered_by"] else ""
             line = [

@@ -67,7 +67,9 @@ class Audit:
             why = f": {current.next.title()} is owed a card" if current.next else ""
             why = ": its result waits for `confirm`" if current.phase == "confirming" else why
             yield f"Round {current.key[1]} of shoe {current.key[0]} is unfinished{why}."
-        if state.incident:
+        if state.change_reasons and state.shoe.stage == "ended" and counts["command.refused"]:
+            yield "New cards are due, so only `!shoe new-cards` starts the next shoe."
+        elif state.incident:
             yield (
                 f"The table is still held ({state.incident.kind}). "
                 "--keep-going closes an incident at the next !round or !shoe."
@@ -83,7 +85,7 @@ class Audit:
         for name in fitting:
             yield f"These codes fit another code table: --set cards.codes={name}"
         if len(codes) > 1 and not (fitting or self._winners):
-            yield "If these are cards, name their code table: --set cards.codes=FILE.csv"
+            yield "If these are cards, the code table lacks them: --set cards.codes=FILE.csv"
 
     def _find(self, place: str, shoe: int, number: int | None, what: str) -> None:
         if len(self._findings) < MOST_LISTED:

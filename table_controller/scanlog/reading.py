@@ -27,7 +27,7 @@ _TIME = re.compile(
     re.IGNORECASE | re.ASCII,
 )
 _LOOKS_LIKE_A_TIME = re.compile(r"\[?(\d{1,4}[-/.]\d\d?[-/.]\d|\d\d?:\d\d)")
-_ZONE_NAME = re.compile(r"([WCE]ES?T|(AE|[ECMP])[SD]T|[BIJK]ST|MSK|PHT|SGT|HKT)(?=\s)")
+_ZONE_NAME = re.compile(r"([WCE]ES?T|(AE|[ECMP])[SD]T|[BIJK]ST|MSK|PHT|SGT|HKT)(?=[\s,;])")
 _RESEND = re.compile(r"!\s*resend\s+\d{1,12}\s+\d{1,12}", re.IGNORECASE)
 _PADDING = "".join(map(chr, range(33))) + '\x7f\xa0\u200b\u3000\ufeff,;"'
 _COLOUR = re.compile(r"\x1b\[[0-9;]*m")  # in a log that was saved from a terminal
@@ -120,6 +120,8 @@ def _setting_without_comment(pair: str) -> str:
 
 
 def _command(text: str) -> Command:
+    if text.lower().split()[:1] == ["resend"]:
+        raise BadLine("the command is written: !resend FROM TO")
     try:
         return Command(*parse_command(text))
     except BadCommand as error:

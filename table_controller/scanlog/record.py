@@ -22,7 +22,9 @@ class Record:
     def vouch(self, void: Command, table: Table) -> Command:
         shoe, number = table.named_round(void.argument) or (0, 0)
         standing = self._standing.get(shoe, 0)
-        if number >= standing.bit_length() or not standing >> number & 1:
+        # An exported command says for itself whether its journal vouched for the round.
+        typed = void == Command("void", void.argument)
+        if not (standing >> number & 1 and (typed or void.on_record)):
             return void
         self._standing[shoe] ^= 1 << number
         return structs.replace(void, on_record=True)

@@ -18,6 +18,7 @@ from table_controller.table.commands import parse_barcode
 from table_controller.table.events import Event
 from table_controller.table.inputs import Command, Configure, Input, Report, Scan, Tick
 from table_controller.table.machine import Table
+from table_controller.table.payloads import face_of
 from table_controller.table.times import format_time
 
 STREAM = "replay"
@@ -74,10 +75,11 @@ class Replay:
                         yield self.feed(Tick(), time)
                     self._direct(contents[0], f"{name}:{self.line}", folder)
                     continue
+                on_this_line: set[str | None] = set()
                 for told in contents or ([] if time is None else [Tick()]):
                     assert not isinstance(told, Directive)
-                    if contents and told is not contents[0]:
-                        self.table.state.recent.clear()  # cards on one line are so many cards
+                    if len(contents) > 1 and isinstance(told, Scan):
+                        self._take_as_another_card(told, on_this_line)
                     yield self.feed(told, time)
             except BadLine as error:
                 raise InputError(f"{name}:{self.line}: {error}") from None
@@ -90,8 +92,7 @@ class Replay:
         if time is not None and now is not None and time < now:
             raise BadLine(f"time runs backwards: {format_time(time)} is before {format_time(now)}")
         self._record.follow(table.state.shoe)
-        # An exported command says for itself whether its journal vouched for the round.
-        if isinstance(told, Command) and told == Command("void", told.argument):
+        if isinstance(told, Command) and told.name == "void":
             told = self._record.vouch(told, table)
         starts = (self._opens_by_card or self._keep_going) and _what_it_starts(told)
         if not starts:
@@ -105,6 +106,13 @@ class Replay:
         if self._keep_going:
             return events + force_start(table, told, starts)
         return events + table.apply(told)
+
+    def _take_as_another_card(self, scan: Scan, on_this_line: set[str | None]) -> None:
+        """Equal cards on one line have one time, yet are no repeat."""
+        face = face_of(scan.payload, self._configure.codes)
+        if face and face in on_this_line:
+            self.table.state.recent.pop(face, None)
+        on_this_line.add(face)
 
     def _direct(self, directive: Directive, where: str, folder: Path) -> None:
         self._settings_changed = True

@@ -46,7 +46,9 @@ def test_trouble_exits_1_with_its_lines_in_the_summary():
     ("log", "advice"),
     [
         ("round\n9S 2D KH 5C", "line 1: unknown code 'round'. A command starts with !"),
-        ("70211\n70212\n70213", "name their code table"),
+        ("70211\n70212\n70213", "the code table lacks them"),
+        ("9S\n!defective\n!cancel\n!shoe", "only `!shoe new-cards` starts"),
+        ('@shoe {"kind": "lost_frame"}', "a message from the shoe, could not be read"),
         ("!set rounds.confirm=always\n9S 2D KH 5C", "its result waits for `confirm`"),
     ],
 )

@@ -61,6 +61,8 @@ def test_a_log_as_people_save_it_reads_like_a_clean_one(tmp_path, data):
         ("12:00:13 9S", "ISO 8601"),
         ("2026-03-01 01:00:00 PM 9S", "24-hour"),
         ("2026-03-01 13:00:00 CET 9S", "offset"),
+        ("2026-03-01 13:00:00 CET,!round", "offset"),
+        ("!resend", "FROM TO"),
         ("2026-03-01T11:59:59Z 9S", "time runs backwards"),
         ("!set game.deks=6", "Did you mean game.decks?"),
         ("!set game.decks=0", "game.decks"),

@@ -95,6 +95,17 @@ def test_equal_cards_on_one_timed_line_are_two_cards():
     assert (hand.player, hand.winner) == (("2S", "2S", "5C"), "player")
 
 
+def test_a_card_of_a_timed_line_is_still_a_repeat_on_the_next():
+    log = ["2026-03-01T12:00:00Z 9S 2D", "2026-03-01T12:00:00.1Z 9S KH", "5C"]
+    assert replay(log).rounds[0].player == ("9S", "KH")
+
+
+def test_a_round_that_an_export_voids_cannot_be_voided_again():
+    exported = '@command {"name": "void", "argument": "table-1.replay.1.1", "on_record": true}'
+    events = replay(["9S 2D KH 5C", "!shoe", exported, "!void table-1.replay.1.1"]).events
+    assert [event["type"] for event in events[-2:]] == ["round.voided", "command.refused"]
+
+
 def test_an_earlier_shoes_result_is_voided_once_and_a_cancelled_round_never():
     voids = [f"!void table-1.replay.1.{number}" for number in (1, 1, 2, 3, 10**20)]
     replayed = replay(["9S 2D KH 5C", "6D", "!cancel", "!shoe", *voids])
