@@ -124,7 +124,7 @@ def report(rows):
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--frames", type=int, default=2000)
-    parser.add_argument("--seed", type=int, default=1001, help="seeds under 1000 are for tuning")
+    parser.add_argument("--seed", type=int, default=1003, help="lower seeds were tuned on")
     parser.add_argument("--compare-every", type=int, default=1, metavar="N")
     parser.add_argument("--keep", type=Path, metavar="FILE")
     parser.add_argument("--shard", type=int, nargs=2, default=(1, 1), metavar=("THIS", "OF"))

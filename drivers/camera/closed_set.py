@@ -45,9 +45,12 @@ class Evidence(NamedTuple):
         """Too little to read a code by, and enough to believe a library that has."""
         return self.code_margin > 10 and self.damage_margin > 0
 
-    @property
-    def damaged(self) -> bool:
-        return self.damage_margin < -30
+    def clears_doubt_of(self, first: "Evidence") -> bool:
+        """A code's first showing takes in the most rows, so it has the main say on damage.
+
+        In a few rows, a scratch or a finger's edge can pass for the bar or space that is gone.
+        """
+        return first.damage_margin > 0 or (first.damage_margin > -30 and self.damage_margin > 60)
 
 
 class _Proposal(NamedTuple):

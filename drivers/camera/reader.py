@@ -11,7 +11,7 @@ from threadpoolctl import threadpool_limits
 from drivers.camera import libraries
 from drivers.camera.appearance import is_whole_barcode
 from drivers.camera.arrays import Array
-from drivers.camera.closed_set import ClosedSet
+from drivers.camera.closed_set import ClosedSet, Evidence
 from drivers.camera.libraries import Barcode
 from drivers.camera.locating import is_blank, patches
 from drivers.camera.profiles import Profile, profiles_along
@@ -112,13 +112,11 @@ class Reader:
         """
         unread = None
         plausible: set[str] = set()
-        damaged: dict[str, bool] = {}
+        first: dict[str, Evidence] = {}
         tries = MAX_PROFILES if backing is None or backing in self._known else 1
         for strip, profile in islice(_profiles(frame), tries):
             for evidence in self._closed_set.weigh(profile):
-                # A code's first showing takes in the most rows, so it has the say on damage: in a
-                # few rows, a scratch or a finger's edge can pass for the space that a blot filled.
-                if damaged.setdefault(evidence.payload, evidence.damaged):
+                if not evidence.clears_doubt_of(first.setdefault(evidence.payload, evidence)):
                     continue
                 if evidence.convincing:
                     return Sight(evidence.payload, strip.outline(profile)), plausible

@@ -43,10 +43,17 @@ def test_a_foreign_or_defective_code_is_seen_and_is_never_a_card(kind):
 
 
 @pytest.mark.parametrize(
-    ("level", "index"), [("hard", 45289), ("mixed", 61194), ("mixed", 82593), ("odd", 83397)]
+    "frame",
+    [
+        ("hard", 1001, 45289),
+        ("mixed", 1001, 61194),
+        ("mixed", 1001, 82593),
+        ("odd", 1001, 83397),
+        ("hard", 1002, 4086),
+    ],
 )
-def test_a_blot_that_a_scratch_or_a_finger_hides_in_a_few_rows_is_no_read(level, index):
-    assert reader().read(render("defective", level, 1001, index).image).payload is None
+def test_damage_that_a_scratch_or_a_finger_hides_in_a_few_rows_is_no_read(frame):
+    assert reader().read(render("defective", *frame).image).payload is None
 
 
 @pytest.mark.parametrize("payload", ["S1", "SB", "TK", "Sk", "SKK", "CUP"])
