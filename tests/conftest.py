@@ -1,4 +1,5 @@
 import os
+import signal
 from pathlib import Path
 
 import pytest
@@ -44,3 +45,8 @@ def heard(broker):
 
     with Subscriber(broker.url) as subscriber:
         yield subscriber
+
+
+def pytest_sessionstart():
+    # A shell's background job ignores Ctrl-C, and so would the processes that tests stop with it.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
