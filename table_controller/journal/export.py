@@ -37,10 +37,10 @@ def export_log(reader: Reader, out: BinaryIO, shoe: int | None = None) -> bool:
 
 def shows_live_burn(reader: Reader, shoe: int | None = None) -> bool:
     """Whether that export holds face-down cards which a scanner read from the shoe in play."""
-    saved = reader.state().saved
-    state = json.decode(saved, type=State) if saved else None
+    stored = reader.state()
+    state = json.decode(stored.saved, type=State) if stored.saved else None
     if state is None or not shoes.in_play(state) or shoe not in (None, state.shoe.number):
         return False
-    entries = reader.entries(reader.start_of_shoe(state.shoe.number), reader.state().entry + 1)
+    entries = reader.entries(reader.start_of_shoe(state.shoe.number), stored.entry + 1)
     in_burn_mode = any(b'"position": "burn"' in entry.input for entry in entries)
     return in_burn_mode or (state.shoe.game.burn == "scanned" and state.shoe.drawn > 1)
