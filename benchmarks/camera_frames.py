@@ -21,7 +21,7 @@ from drivers.camera import libraries
 from drivers.camera.reader import Reader
 from simulators.camera.frames import FAULTS, render
 from table_controller.codes.tables import load_codes
-from table_controller.table.commands import BARCODES
+from table_controller.table.commands.vocabulary import BARCODES
 
 # The kind and level of each frame in a hundred.
 CYCLE = [

@@ -22,8 +22,8 @@ from pathlib import Path
 import paho.mqtt.client as paho
 import psutil
 
+from table_controller.contract.inputs import Scan, Tick
 from table_controller.game.cards import DECK
-from table_controller.table.inputs import Scan, Tick
 from table_controller.web.floor.history import History
 from table_controller.web.floor.reading import read_event
 from tests.support.broker import Mosquitto

@@ -9,8 +9,8 @@ import tempfile
 import time
 from pathlib import Path
 
+from table_controller.contract.times import format_time
 from table_controller.journal.database import FILE_NAME
-from table_controller.table.times import format_time
 from tests.support.broker import Mosquitto, free_port
 from tests.support.controller import Run
 from tests.support.journal import Dealer

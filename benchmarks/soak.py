@@ -21,7 +21,7 @@ from queue import SimpleQueue
 import psutil
 
 from table_controller.journal.reader import reading
-from table_controller.mqtt.consumer import consumer_for
+from table_controller.mqtt.consumer.consumer import consumer_for
 from table_controller.mqtt.keys import KEY_VARIABLE
 from tests.support.broker import PATIENCE, Cable, Mosquitto, wait_until
 from tests.support.controller import AT_ONCE, Run

@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from table_controller.api import Replayed, Round, example_log, replay, roads
     from table_controller.errors import InputError
-    from table_controller.mqtt.consumer import Consumer
-    from table_controller.mqtt.following import Message
+    from table_controller.mqtt.consumer.consumer import Consumer
+    from table_controller.mqtt.consumer.following import Message
     from table_controller.stakes import StakeError, check_stakes, settle
     from table_controller.testing.table import LiveTable
 
@@ -31,8 +31,8 @@ __all__ = [
 ]
 
 _HOMES = {
-    "Consumer": "mqtt.consumer",
-    "Message": "mqtt.following",
+    "Consumer": "mqtt.consumer.consumer",
+    "Message": "mqtt.consumer.following",
     "InputError": "errors",
     "LiveTable": "testing.table",
     **dict.fromkeys(("StakeError", "check_stakes", "settle"), "stakes"),

@@ -15,10 +15,10 @@ import table_controller
 from table_controller.cli.main import build_app
 from table_controller.codes.files import code_file_text
 from table_controller.codes.tables import printed_codes
+from table_controller.contract.events import IncidentKind
 from table_controller.journal.database import default_folder
 from table_controller.settings.loading import Layers
 from table_controller.settings.reference import updated
-from table_controller.table.events import IncidentKind
 from tests.support.journal import NOON, Dealer, command
 
 ROOT = Path(__file__).parent.parent

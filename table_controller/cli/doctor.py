@@ -36,9 +36,10 @@ def doctor(
     settings = settings_from(config, sets, broker=broker, port=port, driver=driver)
 
     from table_controller.codes.tables import load_codes
-    from table_controller.commissioning import checks, findings, known_hand, listening, readers
+    from table_controller.commissioning import readers
+    from table_controller.commissioning.doctor import checks, findings, known_hand, listening
     from table_controller.journal.database import default_folder
-    from table_controller.table.commands import BARCODES
+    from table_controller.table.commands.vocabulary import BARCODES
 
     data_dir = data_dir or default_folder(settings.table.id)
     if not (listen or deal):

@@ -40,8 +40,8 @@ def history(
     sets: Sets = None,
 ) -> None:
     """List a shoe's rounds, or show one round with each scan, incident and decision."""
-    from table_controller.journal import reports
-    from table_controller.journal.lookup import look_up
+    from table_controller.journal.history import formats
+    from table_controller.journal.history.lookup import look_up
 
     if at is not None and (round_name is not None or shoe is not None):
         raise InputError("--at finds the round by itself: leave out --round and --shoe.")
@@ -49,12 +49,12 @@ def history(
     with open_journal(table, data_dir, config, sets) as reader:
         records, remark = look_up(reader, round_name, shoe, span)
     if form is Format.json:
-        reports.write_json(records, sys.stdout)
+        formats.write_json(records, sys.stdout)
     elif form is Format.csv:
-        reports.write_csv(records, sys.stdout)
+        formats.write_csv(records, sys.stdout)
     elif records and round_name is None and at is None:
-        reports.write_list(records, sys.stdout)
+        formats.write_list(records, sys.stdout)
     else:
-        reports.write_stories(records, sys.stdout)
+        formats.write_stories(records, sys.stdout)
     if remark:
         print(printable(remark), file=sys.stderr)

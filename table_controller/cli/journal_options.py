@@ -65,7 +65,7 @@ def _find_journal(
 
 def time_option(option: str, text: str) -> range:
     """The milliseconds that are meant: a whole minute, unless the time has seconds."""
-    from table_controller.table.times import format_time, parse_time
+    from table_controller.contract.times import format_time, parse_time
 
     try:
         full = _with_day(text.strip().upper())

@@ -33,8 +33,8 @@ def labels(
     The cards carry the codes of cards.codes, in Code 128 or the symbology of the table's camera.
     """
     from table_controller.codes.tables import printed_codes
+    from table_controller.commissioning.labels import sheets_pdf
     from table_controller.commissioning.saving import STANDARD_OUTPUT, check_can_save, save
-    from table_controller.commissioning.sheets import sheets_pdf
     from table_controller.text import printable
 
     if file != STANDARD_OUTPUT and file.suffix.lower() != ".pdf":

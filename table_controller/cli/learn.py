@@ -27,7 +27,7 @@ def learn(
     A known table is recognised after six cards. With no device, codes come from standard input.
     """
     from table_controller.codes.files import code_file_text
-    from table_controller.commissioning.learning import learn_deck
+    from table_controller.commissioning.learn.prompting import learn_deck
     from table_controller.commissioning.saving import STANDARD_OUTPUT, check_can_save, save
     from table_controller.text import printable
 

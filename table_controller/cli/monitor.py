@@ -22,8 +22,8 @@ def monitor(
     """Follow every table on a broker: each event once, and in order. Ctrl-C stops it."""
     import signal
 
-    from table_controller.mqtt.consumer import consumer_for
-    from table_controller.mqtt.monitoring import Monitor
+    from table_controller.mqtt.consumer.consumer import consumer_for
+    from table_controller.mqtt.consumer.monitoring import Monitor
 
     settings = settings_from(config, sets, broker=broker)
     detail = len(tables or ()) == 1

@@ -33,7 +33,8 @@ def odds(
     from table_controller.game.odds import LEAST_CARDS, bet_odds
     from table_controller.scanlog.replay import Replay
     from table_controller.settings.loading import Layers
-    from table_controller.table import rounds, shoes, view
+    from table_controller.table import state_document
+    from table_controller.table.play import rounds, shoes
 
     replay = Replay(Layers.read(config, sets or []))
     deque(replay.run(log or ()), maxlen=0)
@@ -45,7 +46,7 @@ def odds(
         )
     if (cards := sum(shoe.values())) < LEAST_CARDS:
         raise InputError(f"{log}: {cards} cards are left, and a round may need {LEAST_CARDS}")
-    game = view.game_in_view(state)
+    game = state_document.game_in_view(state)
     if log and not shoes.in_play(state):
         print("The log ends with no shoe in play: this is for a fresh one.", file=sys.stderr)
     next_round = state.shoe.rounds + 1 if shoes.in_play(state) else 1
@@ -58,7 +59,7 @@ def odds(
         print(f"Round {next_round}, from {cards} of {52 * game.decks} cards\n")
         print(f"{'Bet':22}{'Pays':>10}{'Wins':>10}{'Pushes':>10}{'Loses':>10}{'House edge':>12}")
         for name, bet in bets.items():
-            print(_as_row(name, bet, view.limits_of(game)[name].pays, name in open_bets))
+            print(_as_row(name, bet, state_document.limits_of(game)[name].pays, name in open_bets))
     if any(bet.house_edge < 0 for name, bet in bets.items() if name in open_bets):
         raise Exit(1)
 

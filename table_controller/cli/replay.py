@@ -13,10 +13,10 @@ from table_controller.cli.options import Broker, Config, Driver, Sets
 from table_controller.errors import InputError
 
 if TYPE_CHECKING:
-    from table_controller.mqtt.replaying import ReplayPublisher
+    from table_controller.contract.events import Event
+    from table_controller.mqtt.publisher.replaying import ReplayPublisher
     from table_controller.scanlog.replay import Replay
     from table_controller.settings.loading import Layers
-    from table_controller.table.events import Event
 
 REPLAY_PREFIX = "replay/v1"
 
@@ -89,7 +89,7 @@ def _report(
 
     from table_controller.game.roads import roads_document
     from table_controller.scanlog.audit import Audit
-    from table_controller.table.shoes import standing_results
+    from table_controller.table.play.shoes import standing_results
     from table_controller.terminal import EventPrinter
     from table_controller.text import printable
     from table_controller.web.roads_svg import roads_svg
@@ -150,7 +150,7 @@ def _published(
     import msgspec
 
     from table_controller.game.roads import roads_document
-    from table_controller.mqtt.replaying import publish_replay
+    from table_controller.mqtt.publisher.replaying import publish_replay
     from table_controller.settings.loading import Layers, layer_of
 
     def connect() -> "ReplayPublisher":

@@ -7,9 +7,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from table_controller.contract.payloads import says_no_read
 from table_controller.errors import InputError
 from table_controller.game.cards import CUT, DECK, parse_card
-from table_controller.table.payloads import says_no_read
 from table_controller.text import decode_saved_text
 
 MAX_FILE_BYTES = 1024 * 1024

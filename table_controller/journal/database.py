@@ -1,8 +1,9 @@
 """Where a journal lives, its tables, and how its file is opened."""
 
+import shutil
 import sqlite3
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -11,6 +12,7 @@ from platformdirs import user_data_path
 from table_controller.errors import InputError
 
 FORMAT = 1
+LOW_BYTES = 100 * 1024 * 1024  # about a week of play
 FILE_NAME = "journal.sqlite"
 APPLICATION_ID = int.from_bytes(b"BACC")
 BUSY_SECONDS = 5.0
@@ -119,3 +121,13 @@ def explained(path: Path) -> Iterator[None]:
         raise InputError(
             f"{path}: {error}. Check that the disk has room and that this user may use the folder."
         ) from None
+
+
+def low_disk_warning(folder: Path) -> str | None:
+    with suppress(OSError):
+        if (free := shutil.disk_usage(folder).free) < LOW_BYTES:
+            return (
+                f"the disk of {folder} has {free // 2**20} MiB left, and a full disk stops the "
+                "table. Free some room, or move old shoes to another disk with `archive`."
+            )
+    return None

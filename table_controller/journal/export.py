@@ -7,7 +7,7 @@ from msgspec import json
 
 from table_controller.journal.reader import Reader
 from table_controller.scanlog.spelling import origin_line
-from table_controller.table import shoes
+from table_controller.table.play import shoes
 from table_controller.table.state import State
 
 # The table only counts an electronic shoe's face-down burn, so a replay needs no card for it.

@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass
 
+from table_controller.contract.times import format_time
 from table_controller.journal.database import Damaged, Origin, explained
 from table_controller.journal.entries import Entry, first_anchor
 from table_controller.journal.reader import Reader
-from table_controller.table.times import format_time
 
 
 @dataclass

@@ -11,13 +11,13 @@ from typing import NamedTuple
 
 from filelock import FileLock, Timeout
 
+from table_controller.contract.requests import Reply, Request
 from table_controller.errors import InputError
 from table_controller.journal import database
 from table_controller.journal.database import FILE_NAME, Origin
 from table_controller.journal.entries import INSERT, Entry, first_anchor, seal
 from table_controller.journal.outbox import JournalOutbox
 from table_controller.journal.reader import Reader
-from table_controller.table.handle import Reply, Request
 
 LOCK_NAME = "controller.lock"
 CHECKPOINT_COMMITS = 200

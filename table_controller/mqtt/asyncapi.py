@@ -8,13 +8,13 @@ from typing import Any
 
 import msgspec
 
+from table_controller.contract import events
+from table_controller.contract.documents import StateDocument
 from table_controller.game.bets import BETS
 from table_controller.game.roads import RoadsDocument
 from table_controller.mqtt.signing import Command
 from table_controller.mqtt.topics import TABLE_ID, CommandReply, Status, Topics
 from table_controller.settings.broker_url import DEFAULT_PREFIX
-from table_controller.table import events
-from table_controller.table.documents import StateDocument
 
 Schema = dict[str, Any]
 

@@ -7,18 +7,18 @@ from contextlib import suppress
 
 import msgspec
 
+from table_controller.contract.requests import Reply
+from table_controller.contract.times import format_time
 from table_controller.errors import InputError
-from table_controller.mqtt.connection import Connection, Received, connect
-from table_controller.mqtt.endpoint import endpoint_for
-from table_controller.mqtt.gate import parse_resend
+from table_controller.mqtt.client.connection import Connection, Received, connect
+from table_controller.mqtt.client.endpoint import endpoint_for
 from table_controller.mqtt.keys import signing_key
+from table_controller.mqtt.publisher.gate import parse_resend
 from table_controller.mqtt.signing import MUST_NAME_ROUND, Command, sign, voids_by_number
 from table_controller.mqtt.topics import CommandReply, Status, Topics, check_table_id
 from table_controller.settings.broker_url import parse_broker_url
 from table_controller.settings.model import Settings
-from table_controller.table.commands import BadCommand, parse_command
-from table_controller.table.handle import Reply
-from table_controller.table.times import format_time
+from table_controller.table.commands.vocabulary import BadCommand, parse_command
 
 LIFE_SECONDS = 30  # also the most that the sender's clock may lag behind the table's
 REPEAT_SECONDS = 2.0  # safe, since a repeated command acts once

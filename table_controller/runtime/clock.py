@@ -4,10 +4,9 @@ import logging
 import time
 from collections.abc import Callable
 
-from table_controller.journal.checkup import CLOCK_WARNING_MS, clock_warning
-
 log = logging.getLogger(__name__)
 
+CLOCK_WARNING_MS = 2000
 TOLERANCE_MS = 250
 SLEW = 0.95  # the pace while the wall clock catches up: 12 seconds of betting take 12.6
 
@@ -52,3 +51,17 @@ class Clock:
 
     def _exact(self, instant: float) -> float:
         return self._anchor_ms + (instant - self._anchor) * 1000 * self._pace
+
+
+def clock_warning(ahead_ms: float) -> str:
+    found = f"the table's clock was found {abs(ahead_ms) / 1000:.0f} seconds"
+    if ahead_ms < 0:
+        return (
+            f"{found} behind this PC's, so `closes_at` is too early. It catches up when the table "
+            "next stands still."
+        )
+    return (
+        f"{found} ahead of this PC's, so `closes_at` is too late. If the PC's clock is wrong, set "
+        "it. If it is right, the table's runs 5% slow until they agree; a new --data-dir "
+        "between shoes ends this at once."
+    )

@@ -9,11 +9,16 @@ from concurrent.futures import Future
 from threading import Thread
 from typing import BinaryIO
 
+from table_controller.contract.requests import Reply, Request, TableHandle
 from table_controller.game.cards import parse_card
-from table_controller.runtime.live import Unrecorded
 from table_controller.runtime.output import waiting_for
-from table_controller.table.commands import VOCABULARY, BadCommand, parse_barcode, parse_command
-from table_controller.table.handle import Reply, Request, TableHandle
+from table_controller.runtime.table_thread import Unrecorded
+from table_controller.table.commands.vocabulary import (
+    VOCABULARY,
+    BadCommand,
+    parse_barcode,
+    parse_command,
+)
 
 log = logging.getLogger(__name__)
 

@@ -12,19 +12,19 @@ from typing import TYPE_CHECKING, Self
 from drivers.device import Device, DeviceConfig, SetupError
 from drivers.readings import Reading, Scan
 from drivers.registry import open_device, reads_standard_input
+from table_controller.contract.inputs import Broker, Notice
+from table_controller.contract.requests import Reply, Request, Update
 from table_controller.errors import InputError
 from table_controller.journal.database import default_folder, explained
 from table_controller.journal.writer import Journal
-from table_controller.mqtt.link import TableLink
+from table_controller.mqtt.publisher.link import TableLink
 from table_controller.runtime.feedback import Feedback
-from table_controller.runtime.live import LiveTable
 from table_controller.runtime.recorder import Recorder
+from table_controller.runtime.table_thread import LiveTable
 from table_controller.settings.configure import configure
 from table_controller.settings.model import Settings
-from table_controller.table.commands import BARCODES
-from table_controller.table.handle import Reply, Request, Update
-from table_controller.table.inputs import Broker, Notice
-from table_controller.table.view import game_in_view
+from table_controller.table.commands.vocabulary import BARCODES
+from table_controller.table.state_document import game_in_view
 
 if TYPE_CHECKING:
     from table_controller.web.access import Access
@@ -154,7 +154,7 @@ class Controller:
     def _start_broker(self, stack: ExitStack) -> None:
         self.broker_url = self.settings.mqtt.url
         if self.broker_url == "embedded":
-            from table_controller.mqtt.embedded import EmbeddedBroker
+            from table_controller.mqtt.embedded_broker import EmbeddedBroker
 
             broker = EmbeddedBroker(any_port=self._any_port)
             self.broker_url = stack.enter_context(broker)

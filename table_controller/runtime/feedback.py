@@ -4,9 +4,9 @@ import logging
 from collections.abc import Mapping, Sequence
 
 from drivers.device import Device
-from table_controller.table.documents import StateDocument
-from table_controller.table.events import Event, ScanRejected
-from table_controller.table.inputs import Command, Input, Notice, Report, Scan
+from table_controller.contract.documents import StateDocument
+from table_controller.contract.events import Event, ScanRejected
+from table_controller.contract.inputs import Command, Input, Notice, Report, Scan
 
 log = logging.getLogger(__name__)
 

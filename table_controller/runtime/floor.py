@@ -10,10 +10,10 @@ from typing import Self
 
 from platformdirs import user_data_path
 
-from table_controller.mqtt.consumer import Consumer, consumer_for
+from table_controller.contract.requests import Reply, Request
+from table_controller.mqtt.consumer.consumer import Consumer, consumer_for
 from table_controller.mqtt.sender import send_command
 from table_controller.settings.model import Settings
-from table_controller.table.handle import Reply, Request
 from table_controller.web.access import Access
 from table_controller.web.floor.history import History
 from table_controller.web.floor.routes import floor_routes

@@ -11,8 +11,8 @@ from pathlib import Path
 from threading import Event, Thread
 from typing import Any, Protocol, TextIO
 
-from table_controller.table.handle import Update
-from table_controller.table.times import format_time
+from table_controller.contract.requests import Update
+from table_controller.contract.times import format_time
 from table_controller.terminal import EventPrinter
 from table_controller.text import printable
 

@@ -2,12 +2,12 @@
 
 from msgspec import ValidationError, json
 
+from table_controller.contract.events import Event, RoundOpened, ShoeEnded, ShoeStarted
+from table_controller.contract.inputs import Configure, Input
 from table_controller.errors import InputError
 from table_controller.journal.entries import Entry, chain
 from table_controller.journal.writer import Answer, Journal
 from table_controller.scanlog.spelling import spell, state_lines
-from table_controller.table.events import Event, RoundOpened, ShoeEnded, ShoeStarted
-from table_controller.table.inputs import Configure, Input
 from table_controller.table.machine import Table
 
 _encode = json.Encoder().encode

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from table_controller.journal.checkup import low_disk_warning
+from table_controller.journal.database import low_disk_warning
 from table_controller.runtime import systemd
 from table_controller.runtime.console import Console
 from table_controller.runtime.controller import Controller

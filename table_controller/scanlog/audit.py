@@ -4,10 +4,10 @@ from collections import Counter
 from collections.abc import Iterator
 
 from table_controller.codes.tables import NAMED, load_codes
-from table_controller.table import events
-from table_controller.table.commands import VOCABULARY
-from table_controller.table.events import Event
-from table_controller.table.inputs import Input, Scan
+from table_controller.contract import events
+from table_controller.contract.events import Event
+from table_controller.contract.inputs import Input, Scan
+from table_controller.table.commands.vocabulary import VOCABULARY
 from table_controller.table.state import State
 
 MOST_LISTED = 10_000

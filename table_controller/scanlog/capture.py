@@ -5,14 +5,14 @@ from pathlib import Path
 
 from drivers.device import DeviceConfig, SetupError
 from drivers.registry import read_capture
+from table_controller.contract.events import Event
 from table_controller.errors import InputError
 from table_controller.scanlog.files import open_bytes
 from table_controller.scanlog.readings import input_of
 from table_controller.scanlog.replay import Replay
 from table_controller.settings.configure import configure
 from table_controller.settings.model import Settings
-from table_controller.table.commands import BARCODES
-from table_controller.table.events import Event
+from table_controller.table.commands.vocabulary import BARCODES
 
 
 def capture_steps(replay: Replay, settings: Settings, path: Path) -> Iterator[list[Event]]:

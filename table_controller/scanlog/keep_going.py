@@ -1,7 +1,7 @@
 """`--keep-going`: clears the way for each new round or shoe of a log, so that all of it is read."""
 
-from table_controller.table.events import Event
-from table_controller.table.inputs import Input
+from table_controller.contract.events import Event
+from table_controller.contract.inputs import Input
 from table_controller.table.machine import Table
 
 BY = "keep-going"

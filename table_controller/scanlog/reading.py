@@ -7,14 +7,14 @@ from typing import NamedTuple
 
 import msgspec
 
+from table_controller.contract.inputs import Command, Input, Notice, Scan
+from table_controller.contract.payloads import face_of, says_no_read
+from table_controller.contract.times import parse_time
 from table_controller.game.cards import parse_card
 from table_controller.scanlog.files import MAX_LINE_CHARACTERS
 from table_controller.scanlog.spelling import AT_LINES
 from table_controller.settings.loading import DEFAULT_DEVICE
-from table_controller.table.commands import BadCommand, parse_barcode, parse_command
-from table_controller.table.inputs import Command, Input, Notice, Scan
-from table_controller.table.payloads import face_of, says_no_read
-from table_controller.table.times import parse_time
+from table_controller.table.commands.vocabulary import BadCommand, parse_barcode, parse_command
 from table_controller.text import suggestion
 
 MAX_PAYLOAD_CHARACTERS = 256

@@ -3,7 +3,7 @@
 from dataclasses import asdict
 
 from drivers import readings
-from table_controller.table import inputs
+from table_controller.contract import inputs
 
 
 def input_of(reading: readings.Reading, device: str) -> inputs.Input:

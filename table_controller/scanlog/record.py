@@ -2,7 +2,7 @@
 
 from msgspec import structs
 
-from table_controller.table.inputs import Command
+from table_controller.contract.inputs import Command
 from table_controller.table.machine import Table
 from table_controller.table.state import Shoe
 

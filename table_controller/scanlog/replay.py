@@ -5,6 +5,10 @@ from pathlib import Path
 
 import msgspec
 
+from table_controller.contract.events import Event
+from table_controller.contract.inputs import Command, Configure, Input, Report, Scan, Tick
+from table_controller.contract.payloads import face_of
+from table_controller.contract.times import format_time
 from table_controller.errors import InputError
 from table_controller.game.cards import CUT, DECK
 from table_controller.scanlog.files import STANDARD_INPUT, read_lines
@@ -14,12 +18,8 @@ from table_controller.scanlog.record import Record
 from table_controller.scanlog.spelling import LISTED_CODES
 from table_controller.settings.configure import configure
 from table_controller.settings.loading import Layers, anchored, layer_of, parse_pair
-from table_controller.table.commands import parse_barcode
-from table_controller.table.events import Event
-from table_controller.table.inputs import Command, Configure, Input, Report, Scan, Tick
+from table_controller.table.commands.vocabulary import parse_barcode
 from table_controller.table.machine import Table
-from table_controller.table.payloads import face_of
-from table_controller.table.times import format_time
 
 STREAM = "replay"
 

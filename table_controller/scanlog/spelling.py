@@ -7,11 +7,11 @@ from decimal import Decimal
 
 import msgspec
 
+from table_controller.contract import inputs
+from table_controller.contract.inputs import Command, Configure, Input, Scan, Tick
+from table_controller.contract.times import format_time
 from table_controller.settings.configure import settings_of
 from table_controller.settings.loading import DEFAULT_DEVICE
-from table_controller.table import inputs
-from table_controller.table.inputs import Command, Configure, Input, Scan, Tick
-from table_controller.table.times import format_time
 
 LISTED_CODES = "listed"  # as `cards.codes`: the table follows on `@codes` lines
 CODES_PER_LINE = 16

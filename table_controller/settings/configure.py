@@ -5,11 +5,11 @@ from collections.abc import Iterator, Mapping
 from decimal import Decimal
 
 from table_controller.codes.tables import NAMED, load_codes
+from table_controller.contract.inputs import Configure
+from table_controller.contract.rules import BetRules, GameRules, Rules
 from table_controller.game.bets import BETS
 from table_controller.game.cards import DECK
 from table_controller.settings.model import Settings
-from table_controller.table.inputs import Configure
-from table_controller.table.rules import BetRules, GameRules, Rules
 
 _SECOND, _HOUR = 1000, 3_600_000
 

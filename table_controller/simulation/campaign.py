@@ -8,13 +8,13 @@ from typing import Literal
 from simulators import rule
 from simulators.mistakes import FLIPPED_BIT, ON_THE_LINE, Faults
 from simulators.steps import Dealt
+from table_controller.contract import events
+from table_controller.contract.events import Data, Event
+from table_controller.contract.inputs import Scan
+from table_controller.contract.payloads import face_of
 from table_controller.settings.configure import configure
 from table_controller.settings.model import Settings
 from table_controller.simulation.virtual import VirtualTable
-from table_controller.table import events
-from table_controller.table.events import Data, Event
-from table_controller.table.inputs import Scan
-from table_controller.table.payloads import face_of
 
 Outcome = Literal["caught before", "caught after", "harmless", "wrong, untold"]
 OUTCOMES: tuple[Outcome, ...] = ("caught before", "caught after", "harmless", "wrong, untold")

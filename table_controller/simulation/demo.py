@@ -7,8 +7,8 @@ from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from pathlib import Path
 
-from table_controller.mqtt.consumer import Consumer
-from table_controller.mqtt.embedded import EmbeddedBroker
+from table_controller.mqtt.consumer.consumer import Consumer
+from table_controller.mqtt.embedded_broker import EmbeddedBroker
 from table_controller.runtime.floor import Floor
 from table_controller.settings.loading import Layers
 from table_controller.simulation.house import house_of

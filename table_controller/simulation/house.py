@@ -10,7 +10,7 @@ from table_controller.settings.configure import configure
 from table_controller.settings.devices import DeviceSettings
 from table_controller.settings.loading import DEFAULT_DEVICE
 from table_controller.settings.model import Settings
-from table_controller.table.commands import BARCODES
+from table_controller.table.commands.vocabulary import BARCODES
 
 
 def simulated_device(settings: Settings) -> tuple[str, DeviceSettings]:

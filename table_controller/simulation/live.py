@@ -9,7 +9,7 @@ from simulators.actions import Action, LineNoise, Replug, ShowCard, SimulatedDev
 from simulators.devices.registry import encoder
 from simulators.house import House
 from simulators.steps import Dealt, Garble, Say, Step, Steps, Wait, Watch
-from table_controller.table.documents import StateDocument
+from table_controller.contract.documents import StateDocument
 
 # These are real seconds: a faster table clock does not make a busy PC answer sooner.
 ANSWER_SECONDS = 10.0

@@ -16,14 +16,14 @@ from simulators.dealer import Dealer
 from simulators.devices.registry import serve
 from simulators.mistakes import NO_FAULTS, Faults
 from simulators.steps import Say
+from table_controller.contract.documents import StateDocument
 from table_controller.errors import InputError
-from table_controller.mqtt.consumer import Consumer, Message, consumer_for
+from table_controller.mqtt.consumer.consumer import Consumer, Message, consumer_for
 from table_controller.mqtt.sender import send_command
 from table_controller.settings.model import Settings
 from table_controller.simulation.house import device_options, house_of
 from table_controller.simulation.live import Feed, LiveStage
 from table_controller.simulation.process import catch_stop_signals, command_line, note
-from table_controller.table.documents import StateDocument
 from table_controller.terminal import EventPrinter
 
 POLL_SECONDS = 0.1

@@ -12,13 +12,13 @@ from simulators.dealer import Dealer
 from simulators.devices.registry import serve
 from simulators.mistakes import FOR_A_VISITOR, NO_FAULTS, Faults
 from simulators.steps import Say
+from table_controller.contract.requests import Request, Update
 from table_controller.runtime.controller import Controller
 from table_controller.settings.loading import Layers, layer_of
 from table_controller.settings.model import Settings
 from table_controller.settings.network import KeySettings, MqttSettings
 from table_controller.simulation.house import device_options, house_of, simulated_device
 from table_controller.simulation.live import ANSWER_SECONDS, Feed, LiveStage
-from table_controller.table.handle import Request, Update
 from table_controller.web.access import Access
 
 USUAL_TABLES = 4

@@ -7,6 +7,10 @@ from drivers.readings import Reading
 from simulators.dealer import Dealer
 from simulators.mistakes import NO_FAULTS, Faults
 from simulators.steps import Dealt, Say, Step, Wait, Watch
+from table_controller.contract.documents import StateDocument
+from table_controller.contract.events import Event, RoundResult
+from table_controller.contract.inputs import Command, Input, Tick
+from table_controller.contract.times import parse_time
 from table_controller.errors import InputError
 from table_controller.scanlog.readings import input_of
 from table_controller.scanlog.replay import STREAM
@@ -14,12 +18,8 @@ from table_controller.settings.configure import configure
 from table_controller.settings.model import Settings
 from table_controller.simulation.house import house_of, simulated_device
 from table_controller.simulation.wire import CameraWire, Wire
-from table_controller.table.commands import parse_command
-from table_controller.table.documents import StateDocument
-from table_controller.table.events import Event, RoundResult
-from table_controller.table.inputs import Command, Input, Tick
+from table_controller.table.commands.vocabulary import parse_command
 from table_controller.table.machine import Table
-from table_controller.table.times import parse_time
 
 START = parse_time("2026-03-01T12:00:00Z")
 MAX_STEPS_PER_HAND = 1000

@@ -2,18 +2,12 @@
 
 from collections.abc import Callable
 
-from table_controller.table import (
-    dealing,
-    events,
-    incidents,
-    messages,
-    refusals,
-    rounds,
-    shoes,
-    witness,
-)
-from table_controller.table.core import Core
-from table_controller.table.inputs import Command
+from table_controller.contract import events
+from table_controller.contract.inputs import Command
+from table_controller.table import messages, refusals
+from table_controller.table.context import Core
+from table_controller.table.devices import shoe_checks
+from table_controller.table.play import cards, holds, rounds, shoes
 from table_controller.table.state import Card, Round, State
 
 MOST_DROPPED_CARDS = 3
@@ -30,7 +24,7 @@ def on_command(table: Core, command: Command) -> None:
 
 def hold_defective(table: Core) -> None:
     shoes.start_if_unasked(table)
-    incidents.hold(table, "defective_barcode", messages.DEFECTIVE_BARCODE)
+    holds.hold(table, "defective_barcode", messages.DEFECTIVE_BARCODE)
 
 
 def _in_play(table: Core) -> Round:
@@ -40,7 +34,7 @@ def _in_play(table: Core) -> Round:
 
 def _hold_underdraw(table: Core, current: Round) -> None:
     owed = current.next.title() if current.next else "the shoe's result or a hand"
-    incidents.hold(table, "underdraw", messages.UNDERDRAW.format(owed=owed))
+    holds.hold(table, "underdraw", messages.UNDERDRAW.format(owed=owed))
 
 
 def _shoe(table: Core, command: Command) -> None:
@@ -114,15 +108,15 @@ def _enter(table: Core, command: Command) -> None:
     state, current = table.state, table.state.round
     card = Card(command.argument, entered_by=command.by)
     shown = state.incident is not None and state.incident.card_shown
-    incidents.release(table, "enter", command.by)
+    holds.release(table, "enter", command.by)
     state.last_code = None
     state.failed_reads = 0
     if current and current.bets_open and shown:
         rounds.close_bets(table, current)
     if current and current.witness:
-        witness.supply(current, current.witness, card)
+        shoe_checks.supply(current, current.witness, card)
     else:
-        dealing.take_card(table, card)
+        cards.take_card(table, card)
 
 
 def _undo(table: Core, command: Command) -> None:
@@ -145,7 +139,7 @@ def _resume(table: Core, command: Command) -> None:
         _put_overdrawn(state, incident.card, keep=bool(command.argument))
     _go_on(table, command)
     if current and current.witness:
-        witness.overrule(table, current, current.witness, incident.kind)
+        shoe_checks.overrule(table, current, current.witness, incident.kind)
 
 
 def _put_overdrawn(state: State, card: Card, keep: bool) -> None:
@@ -162,7 +156,7 @@ def _put_overdrawn(state: State, card: Card, keep: bool) -> None:
 
 def _go_on(table: Core, command: Command) -> None:
     current, incident = table.state.round, table.state.incident
-    incidents.release(table, f"{command.name} {command.argument}".strip(), command.by)
+    holds.release(table, f"{command.name} {command.argument}".strip(), command.by)
     if current and current.bets_open and incident and incident.card_shown:
         rounds.close_bets(table, current)
 
@@ -172,7 +166,7 @@ def _cancel(table: Core, command: Command) -> None:
     reason = state.incident.kind if state.incident else "manager"
     if state.incident and state.incident.card:
         state.last_code = state.incident.card.code  # it may still be lying on the scanner
-    incidents.release(table, "cancel", command.by, resume_round=False)
+    holds.release(table, "cancel", command.by, resume_round=False)
     if state.round:
         rounds.cancel(table, state.round, reason, command.by)
 
@@ -189,7 +183,7 @@ def _void(table: Core, command: Command) -> None:
 
 
 def _end_shoe(table: Core, command: Command) -> None:
-    incidents.release(table, "end-shoe", command.by)
+    holds.release(table, "end-shoe", command.by)
     shoes.end(table, "manager")
 
 
@@ -201,7 +195,7 @@ _ACTIONS: dict[str, Callable[[Core, Command], None]] = {
     "dropped": _dropped,
     "confirm": lambda table, _: rounds.publish_result(table, _in_play(table)),
     "rescan": _rescan,
-    "pause": lambda table, command: incidents.hold(
+    "pause": lambda table, command: holds.hold(
         table, "manual", messages.MANUAL.format(by=command.by)
     ),
     "close": _close,

@@ -2,24 +2,9 @@
 
 import msgspec
 
-from table_controller.game.cards import DECK
-from table_controller.game.roads import ShoeResult
-from table_controller.table import (
-    actions,
-    news,
-    refusals,
-    reports,
-    rounds,
-    scans,
-    shoes,
-    timers,
-    view,
-    witness,
-)
-from table_controller.table.core import Core
-from table_controller.table.documents import BetView, StateDocument
-from table_controller.table.events import Event
-from table_controller.table.inputs import (
+from table_controller.contract.documents import BetView, StateDocument
+from table_controller.contract.events import Event
+from table_controller.contract.inputs import (
     Command,
     Configure,
     Input,
@@ -27,7 +12,13 @@ from table_controller.table.inputs import (
     Scan,
     Start,
 )
-from table_controller.table.rules import GameRules
+from table_controller.contract.rules import GameRules
+from table_controller.game.cards import DECK
+from table_controller.game.roads import ShoeResult
+from table_controller.table import actions, refusals, state_document, timers
+from table_controller.table.context import Core
+from table_controller.table.devices import electronic_shoe, outages, scanner, shoe_checks
+from table_controller.table.play import rounds, shoes
 from table_controller.table.state import Shoe, State
 
 Results = tuple[int, tuple[ShoeResult, ...]]
@@ -72,13 +63,13 @@ class Table:
                 state.now = now
 
         if isinstance(told, Scan):
-            scans.on_scan(core, told)
+            scanner.on_scan(core, told)
         elif isinstance(told, Command):
             actions.on_command(core, told)
         elif isinstance(told, Report):
-            reports.on_report(core, told)
+            electronic_shoe.on_report(core, told)
         else:
-            news.on_news(core, told)
+            outages.on_news(core, told)
 
         self._settle()
         if self._timer and state.now is not None and self._timer[0] <= state.now:
@@ -101,10 +92,10 @@ class Table:
         return _encode(self.state)
 
     def document(self) -> StateDocument:
-        game = view.game_in_view(self.state)
+        game = state_document.game_in_view(self.state)
         if self._limits is None or self._limits[0] is not game:
-            self._limits = game, view.limits_of(game)
-        return view.state_document(self._core, self._limits[1])
+            self._limits = game, state_document.limits_of(game)
+        return state_document.state_document(self._core, self._limits[1])
 
     @property
     def refusal(self) -> str | None:
@@ -141,7 +132,7 @@ class Table:
     def results(self) -> Results:
         """What the roads show. They clear once the shoe's last result has been shown."""
         state, shoe = self.state, self.state.shoe
-        cleared = shoe.stage == "ended" and view.phase_of(state) != "result"
+        cleared = shoe.stage == "ended" and state_document.phase_of(state) != "result"
         standing = 0 if cleared else [played.voided for played in shoe.results].count(False)
         mark = (shoe.number, len(shoe.results), standing)
         if mark != self._results_mark:
@@ -152,13 +143,13 @@ class Table:
     def cards_left(self) -> dict[str, int]:
         """The cards that have not been seen: a whole shoe, if none is in play."""
         seen = self.state.shoe.seen if shoes.in_play(self.state) else {}
-        decks = view.game_in_view(self.state).decks
+        decks = state_document.game_in_view(self.state).decks
         return {card: max(0, decks - seen.get(card, 0)) for card in DECK}
 
     def _settle(self) -> None:
         core, state, current = self._core, self.state, self.state.round
         if current and current.witness:
-            witness.follow(core, current, current.witness)
+            shoe_checks.follow(core, current, current.witness)
         elif current and current.sealed:
             rounds.deal_sealed(core, current)
         if state.round is None:

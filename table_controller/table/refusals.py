@@ -2,10 +2,10 @@
 
 from collections.abc import Callable
 
-from table_controller.table import incidents, rounds, shoes
-from table_controller.table.commands import VOCABULARY
-from table_controller.table.core import Core
-from table_controller.table.inputs import Command
+from table_controller.contract.inputs import Command
+from table_controller.table.commands.vocabulary import VOCABULARY
+from table_controller.table.context import Core
+from table_controller.table.play import holds, rounds, shoes
 from table_controller.table.state import Played, State
 
 CHANGE_FIRST = "new cards are due: change them, then give `shoe new-cards`"
@@ -53,7 +53,7 @@ def result_of(state: State, number: int) -> Played | None:
 def _held(state: State) -> str | None:
     if state.incident is None:
         return None
-    ways = ", ".join(incidents.closing_commands(state))
+    ways = ", ".join(holds.closing_commands(state))
     return f"the table is held ({state.incident.kind}) until one of: {ways}"
 
 
@@ -103,7 +103,7 @@ def _defective(state: State, _: str) -> str | None:
     # A silent scanner keeps a dealer trying until the round has timed out.
     if state.incident and state.incident.kind != "card_timeout":
         return _held(state)
-    return None if incidents.card_could_be_dealt(state) else "no card is owed now"
+    return None if holds.card_could_be_dealt(state) else "no card is owed now"
 
 
 def _confirm(state: State, _: str) -> str | None:
@@ -116,16 +116,16 @@ def _rescan(state: State, _: str) -> str | None:
     if state.round is None:
         return "no round is in play"
     if state.incident:
-        return None if state.incident.kind in incidents.CLOSED_BY_RESCAN else _held(state)
+        return None if state.incident.kind in holds.CLOSED_BY_RESCAN else _held(state)
     if state.round.bets_open and not (state.rules.seal and state.round.sealed):
         return "no card has been scanned yet"
     return None
 
 
 def _enter(state: State, card: str) -> str | None:
-    if state.incident and state.incident.kind in incidents.NO_CARD_TO_ENTER:
+    if state.incident and state.incident.kind in holds.NO_CARD_TO_ENTER:
         return _held(state)
-    if not incidents.card_could_be_dealt(state):
+    if not holds.card_could_be_dealt(state):
         return "no card is owed now"
     if state.round and state.round.bets_open:
         # Whether the shoe can hold the card would give it away: that is checked when it is dealt.
@@ -144,7 +144,7 @@ def _undo(state: State, _: str) -> str | None:
 def _resume(state: State, argument: str) -> str | None:
     if state.incident is None:
         return "the table is not held"
-    return incidents.why_not_keep(state) if argument else None
+    return holds.why_not_keep(state) if argument else None
 
 
 def _cancel(state: State, _: str) -> str | None:

@@ -7,10 +7,10 @@ from typing import Literal
 
 from msgspec import Struct
 
+from table_controller.contract.events import ChangeReason, IncidentKind
+from table_controller.contract.inputs import Report
+from table_controller.contract.rules import GameRules, Rules
 from table_controller.game.drawing import ScanOrder, Side, Winner
-from table_controller.table.events import ChangeReason, IncidentKind
-from table_controller.table.inputs import Report
-from table_controller.table.rules import GameRules, Rules
 
 RoundKey = tuple[int, int, str]  # shoe, round, round id
 

@@ -2,8 +2,9 @@
 
 from collections.abc import Callable
 
-from table_controller.table import incidents, messages, rounds, shoes
-from table_controller.table.core import Core
+from table_controller.table import messages
+from table_controller.table.context import Core
+from table_controller.table.play import holds, rounds, shoes
 from table_controller.table.state import Round, State
 
 Timer = tuple[int, Callable[[Core], object]]
@@ -70,4 +71,4 @@ def _card_timeout(table: Core) -> None:
         message = messages.SHOE_SILENT.format(seconds=seconds)
     else:
         message = messages.CARD_TIMEOUT.format(owed=state.round.next.title(), seconds=seconds)
-    incidents.hold(table, "card_timeout", message, self_closing=state.electronic)
+    holds.hold(table, "card_timeout", message, self_closing=state.electronic)

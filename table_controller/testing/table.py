@@ -10,17 +10,17 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import Any, Self
 
+from table_controller.contract.inputs import Scan, Tick
+from table_controller.contract.requests import Request
 from table_controller.errors import InputError
 from table_controller.game.cards import CUT, parse_card
-from table_controller.mqtt.embedded import HOST, EmbeddedBroker
-from table_controller.mqtt.link import TableLink
+from table_controller.mqtt.embedded_broker import HOST, EmbeddedBroker
+from table_controller.mqtt.publisher.link import TableLink
 from table_controller.settings.configure import configure
 from table_controller.settings.loading import Layers, layer_of
-from table_controller.table.handle import Request
-from table_controller.table.inputs import Scan, Tick
 from table_controller.table.machine import Table
+from table_controller.testing.memory_table import DELIVERY_SECONDS, Stage
 from table_controller.testing.outcomes import cards_for, plain_words
-from table_controller.testing.stage import DELIVERY_SECONDS, Stage
 
 Json = dict[str, Any]
 

@@ -11,9 +11,9 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import BaseRoute, Route
 
+from table_controller.contract.events import ScanRejected
+from table_controller.contract.requests import TableHandle, Update
 from table_controller.settings.model import Settings
-from table_controller.table.events import ScanRejected
-from table_controller.table.handle import TableHandle, Update
 from table_controller.web.access import Access
 from table_controller.web.guard import from_this_pc
 from table_controller.web.live import live_response

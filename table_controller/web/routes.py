@@ -12,8 +12,8 @@ from starlette.responses import FileResponse, Response
 from starlette.routing import BaseRoute, Mount, Route
 from starlette.staticfiles import StaticFiles
 
-from table_controller.table import handle
-from table_controller.table.commands import VOCABULARY, BadCommand, parse_command
+from table_controller.contract import requests
+from table_controller.table.commands.vocabulary import VOCABULARY, BadCommand, parse_command
 from table_controller.web.access import SESSION_SECONDS, Access, Visitor
 
 STATIC = Path(__file__).with_name("static")
@@ -84,7 +84,7 @@ def common_routes(access: Access) -> list[BaseRoute]:
 
 async def checked_command(
     request: Request, visitor: Visitor | None, dealer: str | None = None
-) -> handle.Request:
+) -> requests.Request:
     """`dealer` names whoever may give a dealer's commands from here without signing in."""
     order = await _read(request, Order)
     if visitor and visitor.manager_seconds:
@@ -103,7 +103,7 @@ async def checked_command(
     if manager:
         require_manager(visitor)
     text = f"{name} {argument}".strip()
-    return handle.Request(text, by, manager, order.round_id, order.incident)
+    return requests.Request(text, by, manager, order.round_id, order.incident)
 
 
 def require_manager(visitor: Visitor | None) -> None:

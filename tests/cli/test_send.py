@@ -3,10 +3,10 @@
 import json
 import time
 
+from table_controller.contract.times import format_time
 from table_controller.mqtt.keys import KEY_VARIABLE
 from table_controller.mqtt.sender import send_command
 from table_controller.mqtt.signing import Command, sign
-from table_controller.table.times import format_time
 from tests.support.broker import Subscriber, wait_until
 from tests.support.controller import AT_ONCE, Run, cli
 from tests.support.stub_table import settings_of

@@ -10,9 +10,9 @@ from simulators.devices.registry import encoder, serve
 from table_controller.cli.options import settings_from
 from table_controller.codes.files import code_file_text
 from table_controller.codes.tables import NAMED
-from table_controller.commissioning.device_checks import remedy_for
-from table_controller.commissioning.guessing import guess
-from table_controller.commissioning.known_hand import HAND, ORDERS, Seen, judge
+from table_controller.commissioning.doctor.devices import remedy_for
+from table_controller.commissioning.doctor.guessing import guess
+from table_controller.commissioning.doctor.known_hand import HAND, ORDERS, Seen, judge
 from table_controller.errors import InputError
 from table_controller.journal.writer import Journal
 from tests.support.broker import Mosquitto

@@ -6,9 +6,9 @@ from PIL import Image
 from pyzbar import pyzbar
 
 from table_controller.codes.files import code_file_text
-from table_controller.commissioning.lesson import DECK_ORDER
+from table_controller.commissioning.learn.lesson import DECK_ORDER
 from table_controller.errors import InputError
-from table_controller.table.commands import BARCODES
+from table_controller.table.commands.vocabulary import BARCODES
 from tests.support.setup_commands import invoke
 
 DPI = 200

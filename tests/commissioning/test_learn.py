@@ -6,7 +6,7 @@ import pytest
 from simulators.actions import Replug, ShowCode, Unplug
 from simulators.devices.registry import serve
 from table_controller.codes.tables import NAMED, load_codes
-from table_controller.commissioning.lesson import DECK_ORDER, Lesson
+from table_controller.commissioning.learn.lesson import DECK_ORDER, Lesson
 from table_controller.errors import InputError
 from tests.support.controller import cli
 from tests.support.setup_commands import invoke, prompting, read_until

@@ -5,9 +5,9 @@ import random
 
 import pytest
 
+from table_controller.contract.inputs import Broker, Command, Link, Notice, Report, Scan
 from table_controller.game.cards import DECK
-from table_controller.table.commands import BARCODES, parse_command
-from table_controller.table.inputs import Broker, Command, Link, Notice, Report, Scan
+from table_controller.table.commands.vocabulary import BARCODES, parse_command
 from tests.support.journal import Dealer, command, meaning, replayed
 
 SETTINGS = (

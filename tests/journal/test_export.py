@@ -1,7 +1,7 @@
 import json
 
+from table_controller.contract.inputs import Broker, Link, Notice, Report, Scan
 from table_controller.game.cards import DECK
-from table_controller.table.inputs import Broker, Link, Notice, Report, Scan
 from tests.support.journal import PLAYER_NATURAL, Dealer, command, meaning, replayed
 
 

@@ -5,10 +5,10 @@ from datetime import datetime, timedelta, timezone
 
 import pytest
 
+from table_controller.contract.inputs import Notice, Report, Scan
+from table_controller.contract.times import format_time, parse_time
 from table_controller.game.cards import DECK
 from table_controller.journal import database
-from table_controller.table.inputs import Notice, Report, Scan
-from table_controller.table.times import format_time, parse_time
 from tests.support.journal import NOON, PLAYER_NATURAL, Dealer, command
 
 

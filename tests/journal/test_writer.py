@@ -5,13 +5,13 @@ import time
 
 import pytest
 
+from table_controller.commissioning.doctor.journal import check_journal
+from table_controller.contract.inputs import Scan
+from table_controller.contract.requests import Reply, Request
 from table_controller.errors import InputError
-from table_controller.journal.checkup import check_journal
 from table_controller.journal.database import FILE_NAME
 from table_controller.journal.reader import reading
 from table_controller.journal.writer import Answer, Journal
-from table_controller.table.handle import Reply, Request
-from table_controller.table.inputs import Scan
 from tests.support.journal import PLAYER_NATURAL, Dealer, tamper
 
 

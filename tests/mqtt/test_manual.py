@@ -9,11 +9,11 @@ from pathlib import Path
 import msgspec
 
 import table_controller
+from table_controller.contract.documents import StateDocument
+from table_controller.contract.events import MaybeOfRound, OfRound
 from table_controller.mqtt.asyncapi import EVENT_DATA
-from table_controller.mqtt.consumer import Consumer
+from table_controller.mqtt.consumer.consumer import Consumer
 from table_controller.mqtt.signing import Command, is_signed_with
-from table_controller.table.documents import StateDocument
-from table_controller.table.events import MaybeOfRound, OfRound
 from tests.support.asyncapi import validate
 from tests.support.broker import wait_until
 

@@ -1,10 +1,10 @@
 import pytest
 
+from table_controller.contract.requests import Reply
 from table_controller.errors import InputError
 from table_controller.mqtt import sender
 from table_controller.mqtt.keys import KEY_VARIABLE
 from table_controller.mqtt.sender import default_table, send_command
-from table_controller.table.handle import Reply
 from tests.support.broker import wait_until
 from tests.support.stub_table import settings_of
 

@@ -4,11 +4,11 @@ from itertools import islice
 
 import pytest
 
-from table_controller.mqtt.checkup import check_broker
-from table_controller.mqtt.connection import Answered, Received, connect
-from table_controller.mqtt.consumer import Consumer
-from table_controller.mqtt.endpoint import PASSWORD_VARIABLE, endpoint_for
-from table_controller.mqtt.replaying import publish_replay
+from table_controller.commissioning.doctor.broker import check_broker
+from table_controller.mqtt.client.connection import Answered, Received, connect
+from table_controller.mqtt.client.endpoint import PASSWORD_VARIABLE, endpoint_for
+from table_controller.mqtt.consumer.consumer import Consumer
+from table_controller.mqtt.publisher.replaying import publish_replay
 from table_controller.mqtt.sender import send_command
 from tests.support.broker import PATIENCE, wait_until
 from tests.support.stub_table import settings_of

@@ -6,10 +6,10 @@ import urllib.request
 
 import pytest
 
+from table_controller.contract.requests import Request
 from table_controller.errors import InputError
 from table_controller.journal.writer import Journal
 from table_controller.runtime.controller import Controller
-from table_controller.table.handle import Request
 from tests.support.broker import PATIENCE, Subscriber, free_port, wait_until
 from tests.support.journal import PLAYER_NATURAL, Dealer, settings_of
 

@@ -2,11 +2,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from table_controller.codes.tables import load_codes
+from table_controller.contract.inputs import Broker, Command, Link, Notice, Report, Scan, Start
 from table_controller.scanlog.reading import parse_line
 from table_controller.scanlog.replay import Replay
 from table_controller.scanlog.spelling import origin_line, spell, state_lines
 from table_controller.settings.loading import Layers
-from table_controller.table.inputs import Broker, Command, Link, Notice, Report, Scan, Start
 from tests.support.dealing import NOON, Dealing, setup
 
 TEXT = st.text(max_size=20) | st.sampled_from(

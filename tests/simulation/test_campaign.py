@@ -5,7 +5,7 @@ from simulators.mistakes import MISTAKES, Faults
 from table_controller.settings.loading import Layers
 from table_controller.simulation import campaign
 from table_controller.simulation.campaign import FAULT_FREE, run_campaign
-from table_controller.table import rounds
+from table_controller.table.play import rounds
 
 SET_UPS = CONFIRM | EQUIPMENT
 

@@ -3,12 +3,12 @@
 import msgspec
 
 from table_controller.api import as_json
+from table_controller.contract.inputs import Command, Report, Scan, Tick
+from table_controller.contract.times import parse_time
 from table_controller.settings.configure import configure
 from table_controller.settings.loading import Layers, layer_of
-from table_controller.table.commands import parse_command
-from table_controller.table.inputs import Command, Report, Scan, Tick
+from table_controller.table.commands.vocabulary import parse_command
 from table_controller.table.machine import Table
-from table_controller.table.times import parse_time
 
 NOON = parse_time("2026-03-01T12:00:00Z")
 NATURAL = "9S 2D KH 5C"  # Player 9, Banker 7

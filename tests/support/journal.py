@@ -9,15 +9,15 @@ from typing import NamedTuple
 from unittest.mock import patch
 
 from table_controller.cli.main import main
+from table_controller.contract.inputs import Broker, Command, Link, Scan, Start, Tick
+from table_controller.contract.times import parse_time
 from table_controller.game.cards import DECK
 from table_controller.journal.database import FILE_NAME
 from table_controller.journal.writer import Journal
 from table_controller.runtime.recorder import Recorder
 from table_controller.settings.configure import configure
 from table_controller.settings.loading import Layers
-from table_controller.table.commands import parse_command
-from table_controller.table.inputs import Broker, Command, Link, Scan, Start, Tick
-from table_controller.table.times import parse_time
+from table_controller.table.commands.vocabulary import parse_command
 
 NOON = parse_time("2026-03-01 12:00")
 PLAYER_NATURAL = ("9S", "2H", "KD", "3C")

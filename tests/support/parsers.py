@@ -10,7 +10,7 @@ from drivers.registry import make_parser
 from simulators.actions import EndHand, ShowCard, ShowCode
 from simulators.devices.registry import encoder
 from table_controller.codes.tables import load_codes
-from table_controller.table.commands import BARCODES
+from table_controller.table.commands.vocabulary import BARCODES
 
 MAX_HELD_BYTES = 2048
 PARSERS = {

@@ -13,13 +13,13 @@ import httpx
 from argon2 import PasswordHasher
 from msgspec.json import encode
 
+from table_controller.contract.inputs import Broker, Command, Link, Scan, Start, Tick
+from table_controller.contract.requests import Reply, Update
 from table_controller.game.cards import DECK
 from table_controller.game.roads import roads_document
 from table_controller.settings.configure import configure
 from table_controller.settings.loading import Layers
-from table_controller.table.commands import parse_command
-from table_controller.table.handle import Reply, Update
-from table_controller.table.inputs import Broker, Command, Link, Scan, Start, Tick
+from table_controller.table.commands.vocabulary import parse_command
 from table_controller.table.machine import Table
 from table_controller.web.access import Access
 

@@ -5,9 +5,9 @@ import threading
 from concurrent.futures import Future
 from contextlib import contextmanager
 
-from table_controller.mqtt.link import TableLink
+from table_controller.contract.requests import Reply, Update
+from table_controller.mqtt.publisher.link import TableLink
 from table_controller.settings.loading import Layers
-from table_controller.table.handle import Reply, Update
 
 
 def settings_of(**values):

@@ -6,8 +6,8 @@ from hypothesis import settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, rule
 
-from table_controller.table.commands import BARCODES
-from table_controller.table.inputs import Broker, Link, Report, Scan, Start
+from table_controller.contract.inputs import Broker, Link, Report, Scan, Start
+from table_controller.table.commands.vocabulary import BARCODES
 from tests.game.test_drawing import DRAWS, WORTH
 from tests.support.dealing import Dealing, setup
 

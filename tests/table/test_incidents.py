@@ -1,7 +1,7 @@
 import pytest
 
-from table_controller.table.commands import VOCABULARY
-from table_controller.table.inputs import Broker, Link, Start
+from table_controller.contract.inputs import Broker, Link, Start
+from table_controller.table.commands.vocabulary import VOCABULARY
 from tests.support.dealing import NATURAL, TIE, Dealing
 
 DEALER = {"rounds.open": "dealer"}

@@ -1,6 +1,6 @@
 import pytest
 
-from table_controller.table.inputs import Broker, Link
+from table_controller.contract.inputs import Broker, Link
 from tests.support.dealing import NATURAL, TIE, Dealing
 
 

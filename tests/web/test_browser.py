@@ -8,10 +8,10 @@ from urllib.parse import urlsplit
 import pytest
 from playwright.sync_api import expect
 
+from table_controller.contract.inputs import Tick
+from table_controller.contract.times import parse_time
 from table_controller.runtime.controller import Controller
 from table_controller.runtime.floor import Floor
-from table_controller.table.inputs import Tick
-from table_controller.table.times import parse_time
 from table_controller.web.display import serve_display
 from tests.support.broker import PATIENCE, Cable, Mosquitto, Subscriber, wait_until
 from tests.support.controller import AT_ONCE, PtyScanner, cli

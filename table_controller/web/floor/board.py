@@ -8,9 +8,9 @@ from itertools import takewhile
 import msgspec
 from msgspec import Struct, structs
 
+from table_controller.contract.documents import StateDocument
+from table_controller.contract.times import parse_time
 from table_controller.game.roads import RoadsDocument
-from table_controller.table.documents import StateDocument
-from table_controller.table.times import parse_time
 
 MAX_TABLES = 2000
 MINIATURE_COLUMNS = 20

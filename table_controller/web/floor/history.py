@@ -8,8 +8,8 @@ from typing import Any
 
 import msgspec
 
+from table_controller.contract import events
 from table_controller.errors import InputError
-from table_controller.table import events
 from table_controller.web.floor.reading import HeardEvent
 
 FORMAT = 1

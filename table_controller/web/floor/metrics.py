@@ -7,7 +7,7 @@ from prometheus_client import CollectorRegistry, Counter, Histogram, Metric, gen
 from prometheus_client.core import GaugeMetricFamily
 from prometheus_client.registry import Collector
 
-from table_controller.table import events
+from table_controller.contract import events
 from table_controller.web.floor.board import Board
 from table_controller.web.floor.reading import HeardEvent
 

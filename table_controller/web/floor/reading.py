@@ -5,10 +5,10 @@ from typing import Annotated, Any, Literal, NamedTuple, TypeVar
 import msgspec
 from msgspec import Meta, Struct
 
+from table_controller.contract import events
+from table_controller.contract.documents import StateDocument
+from table_controller.contract.times import parse_time
 from table_controller.game.roads import ROWS, RoadsDocument
-from table_controller.table import events
-from table_controller.table.documents import StateDocument
-from table_controller.table.times import parse_time
 
 MAX_DOCUMENT_BYTES = 16 * 1024  # of a state or an event
 MAX_COLUMNS = 500  # a shoe of 16 decks has at most 208 rounds

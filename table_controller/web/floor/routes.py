@@ -10,10 +10,10 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import BaseRoute, Route
 
+from table_controller.contract import requests
 from table_controller.errors import InputError
-from table_controller.table import handle
 from table_controller.web.access import Access
-from table_controller.web.floor.news import FeedNews, FloorNews, ScoreboardNews
+from table_controller.web.floor.page_updates import FeedNews, FloorNews, ScoreboardNews
 from table_controller.web.floor.studio import Studio
 from table_controller.web.live import live_response
 from table_controller.web.routes import checked_command, common_routes, json_response, page
@@ -21,7 +21,7 @@ from table_controller.web.routes import checked_command, common_routes, json_res
 END_OF_TIME_MS = 10**15
 
 # Takes a command to the table of that id and waits. Raises InputError or OSError.
-Send = Callable[[str, handle.Request], handle.Reply]
+Send = Callable[[str, requests.Request], requests.Reply]
 
 
 def floor_routes(

@@ -13,7 +13,7 @@ from drivers.device import SetupError
 from simulators.camera.artwork import modules
 from simulators.camera.frames import FAULTS, PRINTED, render
 from table_controller.codes.tables import NAMED
-from table_controller.table.commands import BARCODES
+from table_controller.table.commands.vocabulary import BARCODES
 from tests.support.camera import photograph, reader
 
 BEYOND_THE_LIBRARIES = {"defocus": 1.4, "angle": 40}

@@ -7,10 +7,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from prometheus_client.parser import text_string_to_metric_families
 
+from table_controller.contract.times import parse_time
 from table_controller.errors import InputError
-from table_controller.table.times import parse_time
 from table_controller.web.floor.history import History
-from table_controller.web.floor.news import FloorNews
+from table_controller.web.floor.page_updates import FloorNews
 from table_controller.web.floor.studio import Studio
 from tests.support.screens import BANKER_WINS, PLAYER_WINS, TIE, BareTable
 

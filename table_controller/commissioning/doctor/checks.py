@@ -1,0 +1,120 @@
+"""`doctor`'s round of everything that a table needs before it can deal."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from table_controller.codes.tables import load_codes, printed_codes
+from table_controller.commissioning.doctor.broker import check_broker
+from table_controller.commissioning.doctor.devices import check_devices
+from table_controller.commissioning.doctor.findings import Finding
+from table_controller.commissioning.doctor.journal import check_journal
+from table_controller.commissioning.readers import device_configs
+from table_controller.errors import InputError
+from table_controller.game.cards import CUT
+from table_controller.game.odds import favouring_player
+from table_controller.journal.writer import LOCK_NAME
+from table_controller.settings.configure import configure
+from table_controller.settings.model import Settings
+from table_controller.table.commands.vocabulary import BARCODES
+from table_controller.web.managers import Managers
+
+
+def check_table(settings: Settings, data_dir: Path) -> Iterator[Finding]:
+    game = settings.game
+    summary = f"{settings.table.id}, {game.decks} decks, scan order {game.scan_order}"
+    yield Finding("ok", "settings", summary)
+    rounds = settings.rounds
+    doubts_outages = rounds.confirm_after_outage or rounds.confirm == "always"
+    if rounds.open == "first-card" and not doubts_outages:
+        yield Finding(
+            "warning",
+            "rounds",
+            "cards scanned between rounds while the reader or this PC is down would go unnoticed",
+            "Set rounds.confirm_after_outage = true.",
+        )
+    yield from _check_payouts(settings)
+    try:
+        payloads = (*load_codes(settings.cards.codes), *BARCODES)
+        yield from _check_codes(settings)
+    except InputError as error:
+        payloads = BARCODES
+        yield Finding("PROBLEM", "codes", str(error))
+    if is_running(data_dir):
+        # A serial server would drop the table to serve us.
+        yield Finding("warning", "devices", "not tried, because the table is running")
+    else:
+        yield from check_devices(device_configs(settings, payloads))
+    for ok, text, remedy in check_broker(settings):
+        yield Finding("ok" if ok else "PROBLEM", "mqtt", text, remedy)
+    try:
+        yield Finding("ok", "journal", check_journal(data_dir, settings.table.id))
+    except (InputError, OSError) as error:
+        yield Finding("PROBLEM", "journal", str(error))
+    yield from _check_managers(settings)
+
+
+def is_running(data_dir: Path) -> bool:
+    lock = data_dir / LOCK_NAME
+    try:
+        if lock.exists():
+            with FileLock(lock, timeout=0):
+                pass
+    except Timeout:
+        return True
+    except OSError:
+        pass  # the journal's own check says what is wrong with the folder
+    return False
+
+
+def _check_payouts(settings: Settings) -> Iterator[Finding]:
+    pays = {name: settings.bets.pays(name) for name in settings.bets.offered()}
+    losing = favouring_player(settings.game.decks, pays)
+    for name, edge in losing.items():
+        yield Finding(
+            "warning",
+            "payouts",
+            f"{name} favours the player: the house edge is {float(edge):.2%}",
+            f"Lower bets.{name}.pays, unless that is meant. `odds` shows every edge.",
+        )
+    if not losing:
+        yield Finding("ok", "payouts", f"the house has the edge on all {len(pays)} bets")
+
+
+def _check_codes(settings: Settings) -> Iterator[Finding]:
+    name = settings.cards.codes
+    printed = printed_codes(name)
+    text = f"{name}, {sum(map(len, printed.values()))} codes"
+    if configure(settings).rules.unique_codes:
+        text += ", one for each physical card"
+    if CUT not in printed:
+        text += "; the cutting card has none, so the dealer says `cut`"
+    yield Finding("ok", "codes", text)
+    for device_name, device in settings.devices.items():
+        if device.driver == "bee-tek" and name.lower() != "standard":
+            yield Finding(
+                "PROBLEM",
+                f"devices.{device_name}",
+                "a Bee-Tek shoe sends the names of cards, not their codes",
+                'Set cards.codes = "standard".',
+            )
+
+
+def _check_managers(settings: Settings) -> Iterator[Finding]:
+    if settings.web.listen == "off":
+        return
+    try:
+        names = Managers(settings.web.managers_file).names()
+    except InputError as error:
+        yield Finding("PROBLEM", "managers", str(error))
+        return
+    if names:
+        yield Finding("ok", "managers", f"{', '.join(names)} can sign in at the dealer display")
+    else:
+        yield Finding(
+            "warning",
+            "managers",
+            "nobody can sign in at the dealer display to settle an incident",
+            "Add a manager: table-controller manager add NAME",
+        )

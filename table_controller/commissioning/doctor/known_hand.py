@@ -1,0 +1,148 @@
+"""`doctor --deal`: one known hand is dealt and scanned, to prove the scan order.
+
+A table with the wrong order gives wrong results that look right, and nothing in play can tell.
+"""
+
+import sys
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from typing import NamedTuple
+
+from drivers.device import DeviceConfig
+from drivers.readings import Connected, Disconnected, NoRead, Reading, Report, Scan
+from table_controller.codes.tables import load_codes
+from table_controller.commissioning.doctor.findings import Finding
+from table_controller.commissioning.doctor.guessing import guess_code_table
+from table_controller.commissioning.readers import Inbox, reading_from
+from table_controller.contract.payloads import face_of, says_no_read
+from table_controller.settings.model import Settings
+from table_controller.text import printable
+
+PATIENCE_SECONDS = 300  # there are six cards to find first
+
+# In the order of the shoe. Both hands have 3 and draw, so every place gets a card.
+HAND = {
+    "AS": "player-1",
+    "3D": "banker-1",
+    "2H": "player-2",
+    "KC": "banker-2",
+    "5C": "player-3",
+    "4H": "banker-3",
+}
+ORDERS = {"dealt": list(HAND), "by-hand": ["AS", "2H", "3D", "KC", "5C", "4H"]}
+INSTRUCTIONS = f"""\
+Put these six cards at the front of the shoe, to come out in this order: {" ".join(HAND)}
+Have the dealer deal and scan the hand exactly as in play. On the felt it ends as
+  Player  AS 2H 5C
+  Banker  3D KC 4H"""
+
+
+class Seen(NamedTuple):
+    device: str
+    payload: str
+    card: str | None
+    position: str | None
+
+
+def prove_scan_order(settings: Settings, configs: Mapping[str, DeviceConfig]) -> Iterator[Finding]:
+    codes = load_codes(settings.cards.codes)
+    seen: list[Seen] = []
+    with reading_from(configs) as inbox, suppress(KeyboardInterrupt):
+        if trouble := _collect(inbox, set(configs), codes, seen):
+            yield trouble
+    yield from judge(seen, settings)
+
+
+def judge(seen: Sequence[Seen], settings: Settings) -> Iterator[Finding]:
+    cards = [each.card for each in seen]
+    if None in cards:
+        found = guess_code_table([each.payload for each in seen], settings.cards.codes)
+        yield Finding("PROBLEM", "codes", f"not all of these are cards; {found.text}", found.remedy)
+    elif len(cards) < len(HAND):
+        remedy = "Try again. `doctor --listen` shows what the device sends."
+        yield Finding("PROBLEM", "hand", f"{len(cards)} of the six cards were read", remedy)
+    elif set(cards) != set(HAND):
+        yield Finding(
+            "PROBLEM",
+            "codes",
+            f"the cards read as {' '.join(map(str, cards))}",
+            "If the right six were dealt, the code table is wrong: make it with `learn`.",
+        )
+    else:
+        yield Finding("ok", "codes", "all six cards read as what they are")
+        yield from _judge_positions(seen)
+        yield _judge_order(seen, settings)
+
+
+def _judge_positions(seen: Sequence[Seen]) -> Iterator[Finding]:
+    placed = [(each, HAND[str(each.card)]) for each in seen if each.position]
+    wrong = [(each, place) for each, place in placed if not place.startswith(str(each.position))]
+    for each, place in wrong:
+        yield Finding(
+            "PROBLEM",
+            f"devices.{each.device}",
+            f"it read the card for {place} as {each.position}",
+            "Correct its `position` or `prefixes`, or swap the scanners.",
+        )
+    if placed and not wrong:
+        yield Finding("ok", "positions", f"{len(placed)} cards were read at their own places")
+
+
+def _judge_order(seen: Sequence[Seen], settings: Settings) -> Finding:
+    cards, wanted = [each.card for each in seen], settings.game.scan_order
+    if all(settings.devices[each.device].driver == "angel-eye" for each in seen):
+        return Finding("ok", "scan order", "the shoe names each card's place itself")
+    order = next((name for name, order in ORDERS.items() if order == cards), None)
+    if order == wanted:
+        return Finding("ok", "scan order", f"{order}, as game.scan_order says")
+    if order:
+        text = f"the dealer scans {order}, but game.scan_order is {wanted}: results would be wrong"
+        return Finding("PROBLEM", "scan order", text, f'Set game.scan_order = "{order}".')
+    return Finding(
+        "PROBLEM",
+        "scan order",
+        f"the dealer scanned {', '.join(HAND[str(card)] for card in cards)}",
+        "The first four must be Player, Banker, Player, Banker (dealt) or Player, Player, Banker, "
+        "Banker (by-hand), and Player's third card comes before Banker's.",
+    )
+
+
+def _collect(
+    inbox: Inbox, awaited: set[str], codes: Mapping[str, str], seen: list[Seen]
+) -> Finding | None:
+    """Adds to `seen` until the hand is complete, and returns what stopped that."""
+    while len(seen) < len(HAND) and (news := inbox.next(PATIENCE_SECONDS)):
+        name, reading = news
+        if isinstance(reading, Disconnected):
+            remedy = "`doctor` without --deal says what is wrong with a port."
+            return Finding("PROBLEM", f"devices.{name}", reading.reason, remedy)
+        if isinstance(reading, Connected) and name in awaited:
+            awaited.remove(name)
+            if not awaited:
+                print(INSTRUCTIONS, file=sys.stderr, flush=True)
+        elif _is_failed_read(reading):
+            print("  not read: scan it again", file=sys.stderr, flush=True)
+        elif (card := _seen(name, reading, codes)) and card.payload not in _payloads(seen):
+            seen.append(card)
+            text = card.card or f"{card.payload}, which is not in the code table"
+            print(printable(f"  {len(seen)}. {text}"), file=sys.stderr, flush=True)
+    return None
+
+
+def _payloads(seen: Sequence[Seen]) -> set[str]:
+    """The six cards differ, so a code that comes again is one card read twice."""
+    return {each.payload for each in seen}
+
+
+def _is_failed_read(reading: Reading) -> bool:
+    said_so = isinstance(reading, Scan) and says_no_read(reading.payload)
+    return said_so or isinstance(reading, NoRead)
+
+
+def _seen(device: str, reading: Reading, codes: Mapping[str, str]) -> Seen | None:
+    if isinstance(reading, Report) and reading.card and reading.hand:
+        return Seen(device, reading.card, reading.card, f"{reading.hand}-{reading.position}")
+    if isinstance(reading, Scan) and not reading.payload.upper().startswith("CMD-"):
+        card = face_of(reading.payload, codes)
+        return Seen(device, reading.payload, card, reading.position)
+    return None

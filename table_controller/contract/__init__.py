@@ -1,0 +1,1 @@
+"""What crosses the table's boundary: its inputs, rules, events, documents and requests."""

@@ -1,0 +1,69 @@
+"""The `state` document: what a screen needs now."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from table_controller.contract.events import ChangeReason, IncidentKind
+from table_controller.game.drawing import Side, Winner
+
+Phase = Literal[
+    "closed",
+    "shuffling",
+    "burning",
+    "waiting",
+    "betting",
+    "last_bets",
+    "dealing",
+    "confirming",
+    "result",
+]
+
+
+class HandView(Struct):
+    cards: list[str | None]  # null is a card that lies face down
+    total: int | None  # null while a card lies face down
+
+
+class IncidentView(Struct):
+    incident: str
+    kind: IncidentKind
+    message: str
+    commands: list[str]  # those that close it now: "enter", "resume", "resume keep", ...
+    opened_at: str | None
+
+
+class BetView(Struct):
+    pays: dict[str, str]
+    min: str | None
+    max: str | None
+
+
+class StateDocument(Struct):
+    table: str
+    name: str
+    stream: str
+    sequence: str
+    time: str | None  # the table's clock when this was made: count down from here
+    phase: Phase
+    instruction: str  # the one thing that the dealer is to do, in a few words
+    notice: str | None  # for players, while the table is held
+    shoe: int
+    round: int | None  # in play, or still on the felt
+    round_id: str | None
+    dealer: str | None
+    player: HandView
+    banker: HandView
+    next: Side | None
+    winner: Winner | None  # once the result is published
+    closes_at: str | None
+    last_hand: bool
+    closing: bool  # the table closes after this round
+    incident: IncidentView | None
+    card_change_due: ChangeReason | None
+    card_change_at: str | None  # when the cards will be too old
+    bets: list[str]  # those open in this round or, between rounds, the next
+    limits: dict[str, BetView]  # every bet that the table offers
+    both_sides: bool
+    devices: dict[str, bool]  # name -> connected
+    commands: list[str]  # the dealer's commands that fit this moment

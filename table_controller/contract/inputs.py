@@ -1,0 +1,105 @@
+"""Everything that a table can be told. Each has a spelling in the scan log."""
+
+from collections.abc import Mapping
+from typing import Literal
+
+from msgspec import Struct
+
+from table_controller.contract.rules import Rules
+from table_controller.game.cards import VALUES
+from table_controller.game.drawing import Side, Winner
+
+
+class Scan(Struct, omit_defaults=True):
+    payload: str
+    device: str | None = None
+    position: str | None = None  # "player-1" to "banker-3", "player", "banker" or "burn"
+    once: bool = False  # the device cannot read one card twice, nor be offered it again
+
+
+class Command(Struct, omit_defaults=True):
+    """`name` and `argument` come from `parse_command`."""
+
+    name: str
+    argument: str = ""
+    by: str = "log"
+    manager: bool = True
+    # What the sender saw. The command is refused if the table has moved on since.
+    round_id: str | None = None
+    incident: str | None = None
+    # For `void` of an earlier shoe's round: the journal holds its result, not yet voided.
+    on_record: bool = False
+
+
+class Report(Struct, omit_defaults=True):
+    """A message from an electronic shoe that runs the hand itself."""
+
+    kind: Literal[
+        "started",
+        "standby",
+        "burn_shown",
+        "burn",
+        "draw",
+        "reuse",
+        "disclose",
+        "result",
+        "forced_end",
+        "cut",
+        "error",
+        "overdraw",
+        "cleared",
+        "extra",
+        "lost_frame",
+    ]
+    hand: Side | None = None
+    position: int | None = None
+    card: str | None = None
+    winner: Winner | None = None
+    player_pair: bool = False
+    banker_pair: bool = False
+    code: int | None = None
+    text: str = ""
+
+    def __post_init__(self) -> None:
+        if self.card is not None and self.card not in VALUES:
+            raise ValueError("a card is its rank, then its suit, as in AS")
+
+
+class Link(Struct, omit_defaults=True):
+    """A device's link came up or went down."""
+
+    device: str
+    connected: bool
+    reason: str = ""
+
+
+class Broker(Struct):
+    connected: bool
+
+
+class Notice(Struct, omit_defaults=True):
+    """For the record only: line noise, a device's warning, a command that was not let in."""
+
+    text: str
+    device: str | None = None
+
+
+class Start(Struct):
+    """The controller started, or can write its journal again: it may have missed something."""
+
+    devices: tuple[str, ...] = ()
+
+
+class Tick(Struct):
+    """Only the clock moved."""
+
+
+class Configure(Struct):
+    """New settings. Those that would change the game in mid-shoe wait for the next one."""
+
+    rules: Rules
+    codes: Mapping[str, str]  # payload -> card or CUT
+    codes_name: str | None = None  # of a built-in table
+
+
+Input = Scan | Command | Report | Link | Broker | Notice | Start | Tick | Configure

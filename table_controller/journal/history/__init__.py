@@ -1,0 +1,1 @@
+"""`history`: finds rounds in a journal, and tells their stories."""

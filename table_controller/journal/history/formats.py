@@ -1,0 +1,152 @@
+"""Writes rounds out: for a person, as JSON, or for a spreadsheet."""
+
+import csv
+import io
+import json
+from collections.abc import Callable, Sequence
+from typing import Any, TextIO
+
+import msgspec
+
+from table_controller.game.cards import SUIT_SYMBOLS
+from table_controller.journal.history.rounds import RoundRecord, Step
+from table_controller.terminal import EventPrinter
+from table_controller.text import printable, spreadsheet_cell
+
+CSV_COLUMNS = (
+    *("round_id", "shoe", "round", "opened_at", "dealer", "outcome", "winner"),
+    *("player", "player_total", "banker", "banker_total", "incidents", "inputs"),
+)
+SIDES = ("player", "banker")
+INPUT_WIDTH = 26
+
+
+def write_json(records: Sequence[RoundRecord], out: TextIO) -> None:
+    print(json.dumps(msgspec.to_builtins(records), indent=2), file=out)
+
+
+def write_csv(records: Sequence[RoundRecord], out: TextIO) -> None:
+    writer = csv.writer(out, lineterminator="\n")
+    writer.writerow(CSV_COLUMNS)
+    for record in records:
+        result = record.result
+        cells = [record.round_id, record.shoe, record.round, record.opened_at, record.dealer or ""]
+        cells += [record.outcome, result["winner"] if result else ""]
+        for side in SIDES:
+            cells += (
+                [" ".join(result[side]["cards"]), result[side]["total"]] if result else ["", ""]
+            )
+        inputs = [f"{step.time[11:-1]} {_given(step, str)}" for step in record.steps if step.input]
+        cells += [" ".join(record.incidents), " | ".join(inputs)]
+        writer.writerow([spreadsheet_cell(str(cell)) for cell in cells])
+
+
+def write_list(records: Sequence[RoundRecord], out: TextIO) -> None:
+    """One shoe, with a line for each round."""
+    first = records[0]
+    ids = first.round_id.rpartition(".")[0]
+    width = max(10, *(len(_outcome(record)) for record in records)) + 2
+    lines = [
+        f"Shoe {first.shoe}, {first.opened_at[:10]}. Round ids: {ids}.ROUND",
+        f"{'Round':<7}{'UTC':<10}{'Player':<15}{'Banker':<15}{'Outcome':<{width}}Incidents",
+    ]
+    for record in records:
+        player, banker = (_hand(record.result, side) for side in SIDES)
+        lines.append(
+            f"{record.round:>5}  {record.opened_at[11:19]}  {player:<15}{banker:<15}"
+            f"{_outcome(record):<{width}}{', '.join(record.incidents)}"
+        )
+    _write(lines, out)
+
+
+def write_stories(records: Sequence[RoundRecord], out: TextIO) -> None:
+    for index, record in enumerate(records):
+        if index:
+            print(file=out)
+        _write_story(record, out)
+
+
+def _write_story(record: RoundRecord, out: TextIO) -> None:
+    """One round, with each input and what followed from it."""
+    lines = [
+        f"Round {record.round} of shoe {record.shoe}: {_outcome(record)}",
+        f"Id      {record.round_id}",
+        f"Opened  {record.opened_at}",
+    ]
+    if record.dealer:
+        lines.append(f"Dealer  {record.dealer}")
+    if record.result:
+        lines += [f"{side.title()}  {_hand(record.result, side)}" for side in SIDES]
+    lines += ["", f"{'UTC':<14}{'Input':<{INPUT_WIDTH}}What followed"]
+    for step in record.steps:
+        given, followed = _given(step, _with_symbol), _followed(step)
+        if not given and not followed:
+            continue
+        if len(given) >= INPUT_WIDTH or not followed:
+            followed.insert(0, "")
+        lines.append(f"{step.time[11:-1]:<14}{given:<{INPUT_WIDTH}}{followed[0]}")
+        lines += [" " * (14 + INPUT_WIDTH) + line for line in followed[1:]]
+    _write(lines, out)
+
+
+def _write(lines: Sequence[str], out: TextIO) -> None:
+    for line in lines:
+        print(printable(line).rstrip(), file=out)
+
+
+def _hand(result: dict[str, Any] | None, side: str) -> str:
+    if result is None:
+        return ""
+    cards = " ".join(map(_with_symbol, result[side]["cards"]))
+    return f"{cards:<8} = {result[side]['total']}"
+
+
+def _with_symbol(card: str) -> str:
+    return card[0] + SUIT_SYMBOLS[card[1]]
+
+
+def _outcome(record: RoundRecord) -> str:
+    if record.result is None:
+        return record.outcome.replace("_", " ").upper()
+    winner = str(record.result["winner"]).title()
+    return f"VOIDED (was {winner})" if record.outcome == "voided" else winner
+
+
+def _given(step: Step, spell_card: Callable[[str], str]) -> str:
+    """The input, with its card where neither the code nor what followed names it."""
+    text = _plain(step.input)
+    code = text.partition(" ")[0]
+    dealt = [event["data"]["card"] for event in step.events if event["type"] == "card.dealt"]
+    if step.card is None or step.card in (code, *dealt):
+        return text
+    return f"{text} ({spell_card(step.card)})"
+
+
+def _followed(step: Step) -> list[str]:
+    text = io.StringIO()
+    printer = EventPrinter(text)
+    for event in step.events:
+        printer.show({**event, "time": None})
+    return [line.strip() for line in text.getvalue().splitlines()]
+
+
+def _plain(line: str) -> str:
+    """A scan log's `@` line in a few words. The JSON report has it whole."""
+    if not line.startswith("@"):
+        return line
+    name, _, rest = line[1:].partition(" ")
+    fields = json.loads(rest)
+    match name:
+        case "command":
+            words = f"{fields['name']} {fields.get('argument', '')}".strip()
+            return f"{words}, by {fields.get('by', 'log')}"
+        case "scan":
+            places = [fields[key] for key in ("device", "position") if key in fields]
+            return f"{fields['payload']} ({', '.join(places)})" if places else fields["payload"]
+        case "start":
+            return "(controller started)"
+        case "link" | "broker":
+            return (
+                f"({fields.get('device', name)} {'connected' if fields['connected'] else 'away'})"
+            )
+    return f"({name}: {' '.join(str(value) for value in fields.values())})"

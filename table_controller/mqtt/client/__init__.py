@@ -1,0 +1,1 @@
+"""A connection to a broker, which every other part of `mqtt` uses."""

@@ -1,0 +1,290 @@
+"""One connection to a broker, from login to loss. It is never reused, and has no thread.
+
+Its owner calls `poll`; any thread may `publish`, which writes to the socket there and then.
+paho's callbacks only take notes, and paho's own queue, which reorders and doubles, stays empty.
+"""
+
+import secrets
+import selectors
+import socket
+import ssl
+import threading
+import time
+from collections import deque
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import Any, NamedTuple, Self
+
+from paho.mqtt.client import Client, MQTTMessage
+from paho.mqtt.enums import CallbackAPIVersion, MQTTProtocolVersion
+from paho.mqtt.packettypes import PacketTypes
+from paho.mqtt.properties import Properties
+from paho.mqtt.reasoncodes import ReasonCode
+from paho.mqtt.subscribeoptions import SubscribeOptions
+
+from table_controller.mqtt.client import failures
+from table_controller.mqtt.client.endpoint import Endpoint
+from table_controller.mqtt.client.failures import BrokerError, HungUpError, OldBrokerError
+from table_controller.mqtt.client.waker import Waker
+
+MAX_IN_FLIGHT = 64
+# Left to itself, Mosquitto drops all but 1,020 of a large floor's retained documents.
+MAX_INCOMING = 10_000
+LOGIN_SECONDS = 5
+_READS_PER_POLL = 64
+_UNSUPPORTED_PROTOCOL = 132
+
+
+class Received(NamedTuple):
+    topic: str
+    payload: bytes
+    retained: bool
+
+
+class Answered(NamedTuple):
+    """The broker's answer to one `publish`. Only MQTT 5 can refuse."""
+
+    topic: str
+    number: int
+    refusal: BrokerError | None
+
+
+def connect(
+    endpoint: Endpoint,
+    topics: Sequence[str] = (),
+    *,
+    client_id: str = "",
+    will: tuple[str, bytes] | None = None,
+    waker: Waker | None = None,
+) -> "Connection":
+    """Log in and subscribe, with MQTT 5 if the broker has it. Raises BrokerError."""
+    client_id = client_id or f"tc{secrets.token_hex(10)}"
+
+    def attempt(protocol: MQTTProtocolVersion) -> Connection:
+        return Connection(endpoint, protocol, client_id, will, waker, topics)
+
+    try:
+        return attempt(MQTTProtocolVersion.MQTTv5)
+    except OldBrokerError:
+        pass
+    except HungUpError:
+        # Some old brokers say nothing. So does one that is restarting, and it is worth a second
+        # try, since 3.1.1 cannot tell us of a refused publish.
+        attempt(MQTTProtocolVersion.MQTTv311).close()
+        with suppress(HungUpError):
+            return attempt(MQTTProtocolVersion.MQTTv5)
+    return attempt(MQTTProtocolVersion.MQTTv311)
+
+
+class Connection:
+    def __init__(
+        self,
+        endpoint: Endpoint,
+        protocol: MQTTProtocolVersion,
+        client_id: str,
+        will: tuple[str, bytes] | None,
+        waker: Waker | None,
+        topics: Sequence[str],
+    ) -> None:
+        self.endpoint = endpoint
+        self._is_mqtt5 = protocol == MQTTProtocolVersion.MQTTv5
+        self._waker = waker
+        self._lock = threading.Lock()  # around every call into paho
+        self._news: list[Received | Answered] = []
+        self._in_flight: dict[int, tuple[str, int]] = {}
+        self._waiting: deque[tuple[str, bytes, bool, int]] = deque()
+        self._window = MAX_IN_FLIGHT
+        self._answer_due = 0.0
+        self._failure: BrokerError | None = None
+        self._logged_in = False
+        self._granted: list[ReasonCode] | None = None
+        self._client = self._new_client(protocol, client_id, will)
+        self._selector = selectors.DefaultSelector()
+        try:
+            self._log_in()
+            if topics:
+                self._subscribe(topics)
+        except BaseException:
+            self.close()
+            raise
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    @property
+    def unanswered(self) -> int:
+        return len(self._in_flight) + len(self._waiting)
+
+    @property
+    def room(self) -> int:
+        """How many messages bulk work may add now. It leaves half of the window to live play."""
+        return max(0, (self._window + 1) // 2 - self.unanswered)
+
+    def publish(self, topic: str, payload: bytes, *, retain: bool = False, number: int = 0) -> None:
+        """QoS 1, in order, and it never blocks or raises: `poll` tells how it went."""
+        with self._lock:
+            self._waiting.append((topic, payload, retain, number))
+            self._send_waiting()
+            stuck = self._failure or self._client.want_write()
+        if stuck and self._waker:
+            self._waker.wake()
+
+    def poll(self, timeout: float) -> list[Received | Answered]:
+        """What has arrived, after waiting for at most `timeout`. Raises BrokerError."""
+        self._turn(0 if self._news else timeout)
+        news, self._news = self._news, []
+        if self._failure and not news:
+            raise self._failure
+        return news
+
+    def close(self, *, with_will: bool = False) -> None:
+        with self._lock:
+            if not with_will:
+                self._client.disconnect()
+            self._failure = self._failure or failures.lost(self.endpoint)
+            self._selector.close()
+            if sock := self._client.socket():
+                sock.close()
+
+    def _new_client(
+        self, protocol: MQTTProtocolVersion, client_id: str, will: tuple[str, bytes] | None
+    ) -> Client:
+        client = Client(
+            CallbackAPIVersion.VERSION2, client_id, protocol=protocol, reconnect_on_failure=False
+        )
+        client.max_inflight_messages = 0
+        client.connect_timeout = LOGIN_SECONDS
+        if self.endpoint.username:
+            client.username_pw_set(self.endpoint.username, self.endpoint.password)
+        if self.endpoint.tls:
+            client.tls_set_context(self.endpoint.tls)
+        if will:
+            client.will_set(*will, qos=1, retain=True)
+        client.on_socket_open = _send_at_once
+        client.on_connect = self._on_connect
+        client.on_subscribe = self._on_subscribe
+        client.on_publish = self._on_publish
+        client.on_message = self._on_message
+        client.on_disconnect = self._on_disconnect
+        return client
+
+    def _log_in(self) -> None:
+        endpoint = self.endpoint
+        wishes = None
+        if self._is_mqtt5:
+            wishes = Properties(PacketTypes.CONNECT)  # type: ignore[no-untyped-call]
+            wishes.ReceiveMaximum = MAX_INCOMING
+        try:
+            keepalive = endpoint.keepalive_seconds
+            self._client.connect(endpoint.host, endpoint.port, keepalive, properties=wishes)
+        except OSError as error:
+            raise failures.unreachable(endpoint, error) from None
+        sock = self._client.socket()
+        if not isinstance(sock, socket.socket):
+            raise failures.hung_up(endpoint)
+        self._socket = sock
+        self._selector.register(sock, selectors.EVENT_READ)
+        if self._waker:
+            self._selector.register(self._waker.reader, selectors.EVENT_READ)
+        deadline = time.monotonic() + min(LOGIN_SECONDS, endpoint.keepalive_seconds)
+        while not self._logged_in:
+            self._turn_before(deadline)
+
+    def _subscribe(self, topics: Sequence[str]) -> None:
+        if self._is_mqtt5:  # or a retained command would look live when it first arrives
+            options = SubscribeOptions(qos=1, retainAsPublished=True)
+            self._client.subscribe([(topic, options) for topic in topics])
+        else:
+            self._client.subscribe([(topic, 1) for topic in topics])
+        deadline = time.monotonic() + LOGIN_SECONDS
+        while self._granted is None:
+            self._turn_before(deadline)
+        for topic, reason in zip(topics, self._granted, strict=False):
+            if reason.is_failure:
+                raise failures.denied("subscribe to", topic, reason)
+
+    def _turn_before(self, deadline: float) -> None:
+        if self._failure or time.monotonic() > deadline:
+            raise self._failure or failures.hung_up(self.endpoint)
+        self._turn(0.5)
+
+    def _turn(self, timeout: float) -> None:
+        sock = self._socket
+        with self._lock:
+            if self._failure:
+                return
+            writing = selectors.EVENT_WRITE if self._client.want_write() else 0
+            self._selector.modify(sock, selectors.EVENT_READ | writing)
+            buffered = isinstance(sock, ssl.SSLSocket) and sock.pending() > 0
+        try:
+            ready = [key.fileobj for key, _ in self._selector.select(0 if buffered else timeout)]
+            if self._waker and self._waker.reader in ready:
+                self._waker.reader.recv(4096)
+            with self._lock:
+                self._exchange(readable=buffered or sock in ready)
+        except Exception:  # paho raises what it likes at bytes that are not MQTT
+            self._fail()
+
+    def _exchange(self, readable: bool) -> None:
+        for _ in range(_READS_PER_POLL if readable else 0):
+            before = len(self._news)
+            self._client.loop_read()
+            if len(self._news) == before:
+                break
+        if self._client.want_write():
+            self._client.loop_write()
+        self._send_waiting()
+        self._client.loop_misc()
+        if self._in_flight and time.monotonic() > self._answer_due:
+            self._fail(BrokerError(f"{self.endpoint} has stopped answering"))
+
+    def _send_waiting(self) -> None:
+        while self._waiting and len(self._in_flight) < self._window and not self._failure:
+            topic, payload, retain, number = self._waiting.popleft()
+            sent = self._client.publish(topic, payload, 1, retain)
+            if not self._in_flight:
+                self._answer_due = time.monotonic() + self.endpoint.keepalive_seconds
+            self._in_flight[sent.mid] = (topic, number)
+            if sent.rc:
+                self._fail()
+
+    def _fail(self, failure: BrokerError | None = None, reason: ReasonCode | None = None) -> None:
+        if not self._logged_in:
+            failure = failure or failures.hung_up(self.endpoint)
+        self._failure = self._failure or failure or failures.lost(self.endpoint, reason)
+
+    def _on_connect(
+        self, _: Client, __: Any, ___: Any, reason: ReasonCode, properties: Properties | None
+    ) -> None:
+        if reason.value == _UNSUPPORTED_PROTOCOL:
+            self._fail(OldBrokerError(f"{self.endpoint} speaks neither MQTT 5 nor 3.1.1"))
+        elif reason.is_failure:
+            self._fail(failures.refused(self.endpoint, reason))
+        else:
+            self._logged_in = True
+            self._window = min(self._window, getattr(properties, "ReceiveMaximum", self._window))
+
+    def _on_subscribe(
+        self, _: Client, __: Any, ___: int, reasons: list[ReasonCode], ____: Any
+    ) -> None:
+        self._granted = reasons
+
+    def _on_publish(self, _: Client, __: Any, mid: int, reason: ReasonCode, ___: Any) -> None:
+        topic, number = self._in_flight.pop(mid)
+        self._answer_due = time.monotonic() + self.endpoint.keepalive_seconds
+        refusal = failures.denied("publish to", topic, reason) if reason.is_failure else None
+        self._news.append(Answered(topic, number, refusal))
+
+    def _on_message(self, _: Client, __: Any, message: MQTTMessage) -> None:
+        self._news.append(Received(message.topic, bytes(message.payload), message.retain))
+
+    def _on_disconnect(self, _: Client, __: Any, ___: Any, reason: ReasonCode, ____: Any) -> None:
+        self._fail(reason=reason)
+
+
+def _send_at_once(_: Client, __: Any, sock: Any) -> None:
+    """Without this, a small message waits some 40 ms for the last one's acknowledgement."""
+    sock.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)

@@ -1,0 +1,82 @@
+"""Says why a broker could not be used, and what to do about it."""
+
+import socket
+import ssl
+
+from paho.mqtt.reasoncodes import ReasonCode
+
+from table_controller.mqtt.client.endpoint import PASSWORD_VARIABLE, Endpoint
+
+SECOND_CONTROLLER = "Check that no second controller has this table.id."
+
+_UNSPECIFIED = 128
+_BAD_LOGIN = (134, 135, 138, 140)
+_NOT_AUTHORIZED = 135
+_TAKEN_OVER = 142
+
+
+class BrokerError(ConnectionError):
+    def __init__(self, cause: str, remedy: str = "") -> None:
+        super().__init__(f"{cause}. {remedy}" if remedy else cause)
+        self.cause = cause
+        self.remedy = remedy
+
+
+class OldBrokerError(BrokerError):
+    """It says that it does not speak the version of MQTT that was tried."""
+
+
+class HungUpError(BrokerError):
+    """It took the connection, and gave no answer to the login."""
+
+
+def unreachable(endpoint: Endpoint, error: OSError) -> BrokerError:
+    if isinstance(error, ssl.SSLCertVerificationError):
+        return BrokerError(
+            f"the certificate of {endpoint} is not trusted: {error.verify_message.rstrip('.')}",
+            "Set mqtt.ca_file to the CA that signed it, and use a host name that it lists.",
+        )
+    if isinstance(error, socket.gaierror):
+        return BrokerError(f"the host of {endpoint} is not known", "Check the name, and the DNS.")
+    if endpoint.tls and isinstance(error, ssl.SSLError | ConnectionResetError | BrokenPipeError):
+        return hung_up(endpoint)
+    return BrokerError(
+        f"no broker answers at {endpoint} ({error.strerror or 'timed out'})",
+        "Check that it runs, and the address in --broker or mqtt.url.",
+    )
+
+
+def hung_up(endpoint: Endpoint) -> BrokerError:
+    """Before it answered the login. That is all that a client sees of a refused certificate."""
+    if endpoint.tls:
+        return HungUpError(
+            f"{endpoint} broke off the TLS connection",
+            "Check that this port speaks TLS, and whether it wants a client certificate "
+            "(mqtt.cert_file, mqtt.key_file).",
+        )
+    return HungUpError(
+        f"{endpoint} did not answer as an MQTT broker",
+        "Check the port. If it speaks TLS, write mqtts://.",
+    )
+
+
+def refused(endpoint: Endpoint, reason: ReasonCode) -> BrokerError:
+    if reason.value not in _BAD_LOGIN:
+        return BrokerError(f"{endpoint} refused the connection ({reason})", "See the broker's log.")
+    who = f"of {endpoint.username}" if endpoint.username else "without a user name"
+    return BrokerError(
+        f"{endpoint} refused the login {who} ({reason})",
+        f"Check mqtt.username, and the password in mqtt.password_file or {PASSWORD_VARIABLE}.",
+    )
+
+
+def denied(action: str, topic: str, reason: ReasonCode) -> BrokerError:
+    remedy = "Allow it in the broker's ACL." if reason.value == _NOT_AUTHORIZED else ""
+    return BrokerError(f"the broker refused to let us {action} {topic} ({reason})", remedy)
+
+
+def lost(endpoint: Endpoint, reason: ReasonCode | None = None) -> BrokerError:
+    if reason is not None and reason.value == _TAKEN_OVER:
+        return BrokerError(f"another client took our place at {endpoint}", SECOND_CONTROLLER)
+    why = f" ({reason})" if reason is not None and reason.value > _UNSPECIFIED else ""
+    return BrokerError(f"the connection to {endpoint} was lost{why}")

@@ -1,0 +1,1 @@
+"""The side that follows tables: every event once, and in order."""

@@ -1,0 +1,207 @@
+"""One table's MQTT side: a thread that connects for ever, publishes, and takes commands."""
+
+import hashlib
+import logging
+import threading
+import time
+from collections.abc import Callable, Sequence
+
+import msgspec
+
+from table_controller.contract.requests import TableHandle, Update
+from table_controller.mqtt.client.connection import Connection, Received, connect
+from table_controller.mqtt.client.endpoint import endpoint_for
+from table_controller.mqtt.client.failures import SECOND_CONTROLLER, BrokerError
+from table_controller.mqtt.client.waker import Waker
+from table_controller.mqtt.keys import Key, find_keys, make_local_key, weaknesses
+from table_controller.mqtt.publisher.gate import Gate
+from table_controller.mqtt.publisher.inbox import CommandDesk
+from table_controller.mqtt.publisher.outbox import EventFeed, Outbox
+from table_controller.mqtt.publisher.publishing import Publisher
+from table_controller.mqtt.rates import Notices, retry_seconds
+from table_controller.mqtt.topics import CommandReply, Status, Topics
+from table_controller.settings.model import Settings
+
+FLUSH_SECONDS = 2.0
+SIGN_OFF_SECONDS = 1.0
+_IDLE_SECONDS = 0.5
+_BULK_SECONDS = 0.01
+_STEADY_SECONDS = 5.0  # a connection that ends sooner counts as a failed try
+_RIVAL_AFTER = 3  # such connections in a row: two clients with one id push each other out
+
+log = logging.getLogger(__name__)
+
+
+class TableLink:
+    def __init__(
+        self,
+        settings: Settings,
+        url: str,
+        handle: TableHandle,
+        outbox: Outbox,
+        on_connection: Callable[[bool, str], None],
+        on_notice: Callable[[str], None],
+    ) -> None:
+        self._endpoint = endpoint_for(settings, url)
+        self._topics = Topics.of(settings.mqtt.prefix, settings.table.id)
+        keys, self._first_notices = _keys_of(settings)
+        self._gate = Gate(settings.table.id, keys)
+        self._handle = handle
+        self._outbox = outbox
+        self._on_connection = on_connection
+        self._notices = Notices(on_notice)
+        self._told: tuple[bool, str] | None = None
+        self._heard: Update | None = None
+        self._feed: EventFeed | None = None
+        self._delivered = self._short_lives = 0
+        self._stopping = threading.Event()
+        self._waker = Waker()
+        self._thread = threading.Thread(target=self._run, name="mqtt-link", daemon=True)
+
+    def start(self) -> None:
+        self._handle.listen(self._on_update)
+        self._thread.start()
+
+    def stop(self) -> None:
+        """Send what is left, for a moment, and then `offline`. The rest waits in the journal."""
+        self._stopping.set()
+        self._waker.wake()
+        if self._thread.is_alive():
+            # Not connected, it may be stuck in a name look-up, and has nothing to send.
+            self._thread.join(FLUSH_SECONDS + SIGN_OFF_SECONDS + 1 if self._feed else 1)
+        if not self._thread.is_alive():
+            self._waker.close()
+
+    def hurry(self, events: Sequence[bytes], last_sequence: int) -> None:
+        """Send committed events from the caller's own thread, ahead of their `Update`."""
+        if feed := self._feed:
+            feed.offer(events, last_sequence)
+
+    def _on_update(self, update: Update) -> None:
+        self._heard = update
+        self.hurry(update.events, update.last_sequence)
+        # An acknowledgement that is still to come wakes our thread for the rest.
+        feed = self._feed
+        if not (feed and feed.delivered < update.last_sequence <= feed.sent):
+            self._waker.wake()
+
+    def _latest(self) -> Update:
+        return self._heard or self._handle.latest()
+
+    def _run(self) -> None:
+        for text in self._first_notices:
+            self._notices.add(text)
+        failures = 0
+        while not self._stopping.is_set():
+            began = time.monotonic()
+            try:
+                self._connect_and_serve()
+            except BrokerError as error:
+                rival = self._short_lives >= _RIVAL_AFTER and not error.remedy
+                self._tell(False, f"{error}. {SECOND_CONTROLLER}" if rival else str(error))
+            except Exception as error:  # the journal, say: the table must learn that nobody hears
+                log.debug("publishing failed", exc_info=True)
+                self._tell(False, f"cannot publish: {error}")
+            failures = 0 if time.monotonic() - began > _STEADY_SECONDS else failures + 1
+            self._stopping.wait(retry_seconds(failures))
+        self._notices.flush(final=True)
+
+    def _connect_and_serve(self) -> None:
+        topics = self._topics
+        # Always the same id: the broker then drops our last, half-open connection at once,
+        # whose will would otherwise say `lost` of a table that is back.
+        client_id = "tc" + hashlib.sha256(topics.status.encode()).hexdigest()[:20]
+        will = (topics.status, msgspec.json.encode(Status("lost")))
+        connection = connect(
+            self._endpoint, [topics.commands], client_id=client_id, will=will, waker=self._waker
+        )
+        signed_off, began = self._stopping.is_set(), time.monotonic()
+        try:
+            if not signed_off:
+                signed_off = self._serve(connection)
+        finally:
+            self._feed = None
+            short = time.monotonic() - began < _STEADY_SECONDS
+            self._short_lives = self._short_lives + 1 if short else 0
+            connection.close(with_will=not signed_off)
+
+    def _serve(self, connection: Connection) -> bool:
+        """Until the link is stopped. True if the broker then took our `offline`."""
+        self._delivered = max(self._delivered, self._outbox.delivered())
+        publisher = Publisher(connection, self._topics, self._outbox, self._delivered)
+        desk = CommandDesk(
+            connection,
+            self._topics,
+            self._gate,
+            self._handle,
+            self._outbox,
+            self._notices.add,
+            self._waker.wake,
+        )
+        replies: list[CommandReply] = []
+        flush_by = None
+        while True:
+            refusal = publisher.refusal
+            self._tell(not refusal, str(refusal or f"connected to {self._endpoint}"))
+            self._feed = publisher.feed
+            replies += desk.finished()
+            stopping = self._stopping.is_set()
+            update = self._latest()
+            publisher.publish(update)
+            behind = publisher.is_behind(update)
+            # A sender's next command reads `state`, so that goes first unless it is held up.
+            if publisher.is_current(update) or behind or refusal:
+                for reply in replies:
+                    connection.publish(self._topics.replies, msgspec.json.encode(reply))
+                replies.clear()
+            if stopping:
+                flush_by = flush_by or time.monotonic() + FLUSH_SECONDS
+                if publisher.is_current(update) or refusal or time.monotonic() > flush_by:
+                    return self._sign_off(connection, publisher)
+            else:
+                desk.resender.send_more()
+            bulk = (behind and not refusal) or desk.resender.busy
+            self._listen(connection, publisher, desk, _BULK_SECONDS if bulk else _IDLE_SECONDS)
+
+    def _sign_off(self, connection: Connection, publisher: Publisher) -> bool:
+        self._feed = None
+        publisher.sign_off()
+        deadline = time.monotonic() + SIGN_OFF_SECONDS
+        while connection.unanswered and time.monotonic() < deadline:
+            self._listen(connection, publisher, None, 0.1)
+        return not connection.unanswered
+
+    def _listen(
+        self, connection: Connection, publisher: Publisher, desk: CommandDesk | None, seconds: float
+    ) -> None:
+        for news in connection.poll(seconds):
+            if isinstance(news, Received):
+                if desk and not self._stopping.is_set():
+                    desk.take(news, self._latest())
+            elif news.topic not in (self._topics.replies, self._topics.resent):
+                publisher.answered(news)
+            elif news.refusal:
+                self._notices.add(str(news.refusal))
+        if publisher.feed.delivered > self._delivered:
+            self._delivered = publisher.feed.delivered
+            self._outbox.mark_delivered(self._delivered)
+        self._notices.flush()
+
+    def _tell(self, connected: bool, text: str) -> None:
+        if self._told != (connected, text) and not self._stopping.is_set():
+            self._told = (connected, text)
+            self._on_connection(connected, text)
+
+
+def _keys_of(settings: Settings) -> tuple[list[Key], list[str]]:
+    """The keys that this table accepts, and what its technician should know about them."""
+    if keys := find_keys(settings):
+        return keys, [f"{weakness}. {remedy}" for weakness, remedy in weaknesses(keys)]
+    try:
+        notice = f"made a manager's key for `send` and `floor` on this PC: {make_local_key()}"
+    except OSError as error:
+        notice = (
+            f"takes no commands over MQTT, since no key could be made: {error}. "
+            "Name one in keys.NAME.file"
+        )
+    return find_keys(settings), [notice]

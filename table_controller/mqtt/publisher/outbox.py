@@ -1,0 +1,80 @@
+"""Delivers a table's events in order. The journal is the only queue."""
+
+import threading
+from collections.abc import Sequence
+from typing import Protocol
+
+import msgspec
+
+from table_controller.mqtt.client.connection import Connection
+from table_controller.mqtt.rates import Allowance
+
+# A broker drops what a subscriber cannot keep up with, so a backlog is paced.
+BACKLOG_PER_SECOND = 2000
+MAX_UNANSWERED = 256
+
+
+class Outbox(Protocol):
+    """The journal, as the link sees it. Called from the link's thread."""
+
+    def events_after(self, sequence: int, limit: int) -> list[bytes]:
+        """In order and without gaps; from the oldest that is kept, if earlier ones are archived."""
+
+    def delivered(self) -> int: ...
+
+    def mark_delivered(self, sequence: int) -> None:
+        """Called often. A mark that is lost only makes some events go out twice."""
+
+
+class _Numbered(msgspec.Struct):
+    sequence: str
+
+
+def sequence_of(event: bytes) -> int:
+    return int(msgspec.json.decode(event, type=_Numbered).sequence)
+
+
+class EventFeed:
+    """How far one connection has got: `sent` events are written, `delivered` acknowledged."""
+
+    def __init__(self, connection: Connection, topic: str, outbox: Outbox, delivered: int) -> None:
+        self.sent = self.delivered = delivered
+        self._connection = connection
+        self._topic = topic
+        self._outbox = outbox
+        self._pace = Allowance(BACKLOG_PER_SECOND, burst=100)
+        self._lock = threading.Lock()
+
+    def offer(self, events: Sequence[bytes], last_sequence: int) -> None:
+        """Send these if they are next in line. Safe on the table's thread: it never waits."""
+        first = last_sequence - len(events) + 1
+        with self._lock:
+            if not first - 1 <= self.sent < last_sequence:
+                return
+            if self._connection.unanswered + len(events) > MAX_UNANSWERED:
+                return
+            for sequence in range(self.sent + 1, last_sequence + 1):
+                self._connection.publish(self._topic, events[sequence - first], number=sequence)
+            self.sent = last_sequence
+
+    def catch_up(self, last_sequence: int) -> None:
+        """Send a little more of the backlog."""
+        sent = self.sent
+        count = self._pace.take(min(self._connection.room, max(0, last_sequence - sent)))
+        if not count:
+            return
+        events = self._outbox.events_after(sent, count)
+        first = sequence_of(events[0]) if events else last_sequence + 1
+        if first > sent + 1:  # archived before they were delivered; consumers will report the gap
+            with self._lock:
+                self.sent = self.delivered = max(self.sent, first - 1)
+        self.offer(events, first + len(events) - 1)
+
+    def acknowledged(self, sequence: int) -> None:
+        if sequence == self.delivered + 1:
+            self.delivered = sequence
+
+    def rewind(self) -> None:
+        """The broker refused an event: go on from the last that it took."""
+        with self._lock:
+            self.sent = self.delivered

@@ -1,0 +1,75 @@
+"""Keeps one connection up to date with a table: its events, then its retained documents."""
+
+import time
+
+import msgspec
+
+from table_controller.contract.requests import Update
+from table_controller.mqtt.client.connection import Answered, Connection
+from table_controller.mqtt.client.failures import BrokerError
+from table_controller.mqtt.publisher.outbox import EventFeed, Outbox
+from table_controller.mqtt.topics import Status, Topics
+
+RETRY_REFUSED_SECONDS = 1.0
+
+
+class Publisher:
+    def __init__(
+        self, connection: Connection, topics: Topics, outbox: Outbox, delivered: int
+    ) -> None:
+        self.feed = EventFeed(connection, topics.events, outbox, delivered)
+        self._connection = connection
+        self._topics = topics
+        self._published: dict[str, bytes] = {}
+        self._refusals: dict[str, BrokerError] = {}
+        self._retry_at = 0.0
+
+    @property
+    def refusal(self) -> BrokerError | None:
+        """Why consumers do not hear this table, although it is connected."""
+        return next(iter(self._refusals.values()), None)
+
+    def is_behind(self, update: Update) -> bool:
+        return self.feed.sent < update.last_sequence
+
+    def publish(self, update: Update) -> None:
+        topics, refusal = self._topics, self.refusal
+        fault = update.fault or (refusal.cause if refusal else None)
+        self._retain(topics.status, msgspec.json.encode(Status("online", fault, update.warning)))
+        if self._may_try(topics.events):
+            self.feed.catch_up(update.last_sequence)
+        # `state.sequence` never runs ahead of `events`, or consumers would ask for a backlog too.
+        # A slow broker gets only the latest documents.
+        if not self.is_behind(update) and self._connection.room and self._may_try(topics.events):
+            self._retain(topics.roads, update.roads)
+            self._retain(topics.state, update.state)
+
+    def is_current(self, update: Update) -> bool:
+        return self._published.get(self._topics.state) == update.state
+
+    def sign_off(self) -> None:
+        offline = msgspec.json.encode(Status("offline"))
+        self._connection.publish(self._topics.status, offline, retain=True)
+
+    def answered(self, answer: Answered) -> None:
+        topic = answer.topic
+        if answer.refusal is None:
+            if topic == self._topics.events:
+                self.feed.acknowledged(answer.number)
+                if self.feed.delivered < answer.number:
+                    return  # an earlier one was refused, and is still to be sent again
+            self._refusals.pop(topic, None)
+            return
+        self._refusals[topic] = answer.refusal
+        self._retry_at = time.monotonic() + RETRY_REFUSED_SECONDS
+        self._published.pop(topic, None)
+        if topic == self._topics.events:
+            self.feed.rewind()
+
+    def _may_try(self, topic: str) -> bool:
+        return topic not in self._refusals or time.monotonic() >= self._retry_at
+
+    def _retain(self, topic: str, document: bytes) -> None:
+        if self._published.get(topic) != document and self._may_try(topic):
+            self._published[topic] = document
+            self._connection.publish(topic, document, retain=True)

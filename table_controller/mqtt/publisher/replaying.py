@@ -1,0 +1,62 @@
+"""Publishes a replayed log. There is no journal behind it, so a lost connection ends it."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import msgspec
+
+from table_controller.errors import InputError
+from table_controller.mqtt.client.connection import Answered, Connection, connect
+from table_controller.mqtt.client.endpoint import endpoint_for
+from table_controller.mqtt.publisher.outbox import BACKLOG_PER_SECOND
+from table_controller.mqtt.rates import Allowance
+from table_controller.mqtt.topics import Status, Topics
+from table_controller.settings.broker_url import parse_prefix
+from table_controller.settings.model import Settings
+
+
+class ReplayPublisher:
+    def __init__(self, connection: Connection, topics: Topics) -> None:
+        self._connection = connection
+        self._topics = topics
+        self._pace = Allowance(BACKLOG_PER_SECOND, burst=100)
+
+    def event(self, event: bytes) -> None:
+        self._listen(0)
+        while not (self._connection.room and self._pace.take()):
+            self._listen(0.01)
+        self._connection.publish(self._topics.events, event)
+
+    def finish(self, state: bytes, roads: bytes) -> None:
+        self._connection.publish(self._topics.roads, roads, retain=True)
+        self._connection.publish(self._topics.state, state, retain=True)
+
+    def announce(self, status: Status) -> None:
+        """Returns once the broker has this, and so everything before it."""
+        self._connection.publish(self._topics.status, msgspec.json.encode(status), retain=True)
+        while self._connection.unanswered:
+            self._listen(0.5)
+
+    def _listen(self, seconds: float) -> None:
+        for news in self._connection.poll(seconds):
+            if isinstance(news, Answered) and news.refusal:
+                raise news.refusal
+
+
+@contextmanager
+def publish_replay(settings: Settings, prefix: str) -> Iterator[ReplayPublisher]:
+    try:
+        topics = Topics.of(parse_prefix(prefix), settings.table.id)
+    except ValueError as error:
+        raise InputError(f"mqtt.prefix: {error}") from None
+    will = (topics.status, msgspec.json.encode(Status("lost")))
+    connection = connect(endpoint_for(settings), will=will)
+    finished = False
+    try:
+        publisher = ReplayPublisher(connection, topics)
+        publisher.announce(Status("online"))
+        yield publisher
+        publisher.announce(Status("offline"))
+        finished = True
+    finally:
+        connection.close(with_will=not finished)

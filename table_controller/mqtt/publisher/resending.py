@@ -1,0 +1,59 @@
+"""Serves `resend` from the journal, at a pace that leaves live play alone."""
+
+from collections import deque
+
+from table_controller.mqtt.client.connection import Connection
+from table_controller.mqtt.publisher.gate import Resend
+from table_controller.mqtt.publisher.outbox import Outbox, sequence_of
+from table_controller.mqtt.rates import Allowance
+from table_controller.mqtt.topics import CommandReply
+
+MAX_RUN = 1000
+MAX_WAITING_RUNS = 16
+RESENT_PER_SECOND = 1000
+
+
+class Resender:
+    def __init__(self, connection: Connection, topic: str, outbox: Outbox) -> None:
+        self._connection = connection
+        self._topic = topic
+        self._outbox = outbox
+        self._runs: deque[range] = deque()
+        self._pace = Allowance(RESENT_PER_SECOND, burst=100)
+
+    @property
+    def busy(self) -> bool:
+        return bool(self._runs)
+
+    def ask(self, resend: Resend, stream: str, last_sequence: int) -> CommandReply:
+        def refuse(reason: str, oldest: int | None = None) -> CommandReply:
+            return CommandReply(resend.id, False, reason, oldest)
+
+        if resend.stream not in (None, stream):
+            return refuse(f"the table is on another stream now: {stream}")
+        if resend.first > last_sequence:
+            return refuse(f"the last event so far is {last_sequence}")
+        run = range(resend.first, min(resend.last, last_sequence) + 1)
+        if len(run) > MAX_RUN:
+            return refuse(f"ask for at most {MAX_RUN} events at a time")
+        kept = self._outbox.events_after(run.start - 1, 1)
+        oldest = sequence_of(kept[0]) if kept else last_sequence + 1
+        if oldest > run.start:
+            return refuse(f"the events before {oldest} are archived", oldest)
+        # After an outage every consumer asks for the same events, and all hear one answer.
+        if not any(run.start in other and run[-1] in other for other in self._runs):
+            if len(self._runs) >= MAX_WAITING_RUNS:
+                return refuse("too many events are waiting to be resent. Try again")
+            self._runs.append(run)
+        return CommandReply(resend.id, True, None)
+
+    def send_more(self) -> None:
+        if not self._runs:
+            return
+        run = self._runs[0]
+        if count := self._pace.take(min(self._connection.room, len(run))):
+            for event in self._outbox.events_after(run.start - 1, count):
+                self._connection.publish(self._topic, event)
+            self._runs.popleft()
+            if rest := run[count:]:
+                self._runs.append(rest)  # in turns: a long run keeps no short one waiting

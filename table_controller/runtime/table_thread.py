@@ -1,0 +1,279 @@
+"""The one thread that owns a running table. Everyone else posts inputs to it."""
+
+import logging
+import sqlite3
+import time
+from collections.abc import Callable, Sequence
+from concurrent.futures import Future
+from functools import partial
+from queue import Empty, SimpleQueue
+from threading import Event, Lock, Thread
+
+from msgspec import json, structs
+
+from drivers.readings import NoRead, Reading
+from table_controller.contract.inputs import (
+    Broker,
+    Command,
+    Input,
+    Link,
+    Notice,
+    Report,
+    Scan,
+    Start,
+    Tick,
+)
+from table_controller.contract.requests import Reply, Request, Update
+from table_controller.errors import InputError
+from table_controller.game.roads import roads_document
+from table_controller.journal.history.rounds import has_standing_result
+from table_controller.journal.writer import Answer, IdTaken
+from table_controller.runtime.clock import Clock
+from table_controller.runtime.feedback import Feedback
+from table_controller.runtime.recorder import Recorder
+from table_controller.scanlog.readings import input_of
+from table_controller.table.commands.vocabulary import BadCommand, parse_command
+
+log = logging.getLogger(__name__)
+
+IDLE_SECONDS = 1.0  # chores, and another try at a journal that would not write
+MAX_WAITING = 1000  # a device that floods is made to wait
+BETWEEN_ROUNDS = ("closed", "shuffling", "waiting")
+
+
+class Unrecorded(Reply):
+    """A refusal that never reached the table, and so has no event."""
+
+
+STOPPED = Unrecorded(False, "the controller is stopping")
+ID_TAKEN = Unrecorded(False, "its id has been used for another command")
+UNKNOWN = Unrecorded(False, "the controller had a fault: see whether the command took effect")
+
+Job = Callable[[], object]
+
+
+class LiveTable:
+    """Implements `TableHandle`."""
+
+    def __init__(self, recorder: Recorder, feedback: Feedback, speed: float) -> None:
+        # Gets events and the last sequence straight after their commit, before `state` is made.
+        self.hurry: Callable[[Sequence[bytes], int], None] = lambda events, sequence: None
+        self._recorder = recorder
+        self._journal = recorder.journal
+        self._feedback = feedback
+        self._clock = Clock(self._journal.last.time, speed)
+        self._jobs: SimpleQueue[Job | None] = SimpleQueue()
+        self._door = Lock()  # no request gets in behind the stop, where none would answer it
+        self._thread = Thread(target=self._run, name="table", daemon=True)
+        self._listeners: tuple[Callable[[Update], None], ...] = ()
+        self._links: dict[str | None, Link | Broker] = {}  # the last word of each
+        self._fault: str | None = None
+        self._missed = 0  # scans and reports that were refused during the fault
+        self._results: object = None
+        self._roads = b""
+        self._stopping = False
+        self._chores_done = self._alive = self._clock.instant()
+        self._tell(())
+
+    def recover(self) -> None:
+        """Records the start and the settings. Raises if the journal cannot be written."""
+        self._clock.follow_wall(may_jump=False)
+        self._begin([self._recorder.configure])
+
+    def start(self) -> None:
+        self._thread.start()
+
+    def stop(self) -> None:
+        """What has been posted is dealt with first."""
+        with self._door:
+            self._stopping = True
+            self._jobs.put(None)
+        if self._thread.is_alive():
+            self._thread.join()
+
+    def latest(self) -> Update:
+        return self._latest
+
+    def listen(self, listener: Callable[[Update], None]) -> None:
+        self._listeners = (*self._listeners, listener)
+
+    def picture(self) -> bytes | None:
+        return self._feedback.picture
+
+    def seconds_unresponsive(self) -> float:
+        """Under IDLE_SECONDS, unless the table's thread is stuck or has died."""
+        return self._clock.instant() - self._alive
+
+    def submit(self, request: Request) -> Future[Reply]:
+        future: Future[Reply] = Future()
+        future.set_running_or_notify_cancel()  # a sender that gives up cannot take it back
+        with self._door:
+            if self._stopping:
+                future.set_result(STOPPED)
+            else:
+                self._jobs.put(partial(self._answer, request, future, self._clock.instant()))
+        return future
+
+    def post(self, given: Input, picture: bytes | None = None) -> None:
+        """An input is timed as it arrives: a slow disk must not turn twins into a repeat."""
+        self._jobs.put(partial(self._take, given, self._clock.instant(), None, picture))
+
+    def post_reading(self, device: str, reading: Reading) -> None:
+        self.post(input_of(reading, device), reading.picture if type(reading) is NoRead else None)
+        while self._jobs.qsize() > MAX_WAITING and not self._stopping:
+            time.sleep(0.01)
+
+    def catch_up(self, seconds: float) -> None:
+        """Waits until all that has been posted is dealt with, for at most so long."""
+        done = Event()
+        self._jobs.put(done.set)
+        done.wait(seconds)
+
+    def _run(self) -> None:
+        while job := self._next_job():
+            try:
+                job()
+            except Exception as error:
+                self._fail(error)
+            self._alive = self._clock.instant()
+            if self._journal.checkpoint_due:
+                self._journal.checkpoint()
+
+    def _next_job(self) -> Job | None:
+        if self._fault and self._clock.instant() - self._chores_done >= IDLE_SECONDS:
+            return self._chores
+        deadline = None if self._fault else self._recorder.table.deadline
+        wait = IDLE_SECONDS if deadline is None else self._clock.seconds_until(deadline)
+        try:
+            return self._jobs.get(timeout=max(0, min(wait, IDLE_SECONDS)))
+        except Empty:
+            return self._chores if wait >= IDLE_SECONDS else self._tick
+
+    def _tick(self) -> None:
+        instant, deadline = self._clock.instant(), self._recorder.table.deadline
+        if deadline is not None and self._clock.time_at(instant) >= deadline and self._jobs.empty():
+            self._take(Tick(), instant)
+
+    def _take(
+        self,
+        given: Input,
+        instant: float,
+        request: Request | None = None,
+        picture: bytes | None = None,
+    ) -> Reply:
+        """One input's whole way: to the table, to the journal, and only then to the world."""
+        if isinstance(given, Link | Broker):
+            self._links[given.device if isinstance(given, Link) else None] = given
+        if self._fault:
+            return self._refuse(given)
+        recorder = self._recorder
+        try:
+            events = recorder.apply(given, self._clock.time_at(instant))
+            refusal = recorder.table.refusal if isinstance(given, Command) else None
+            reply = Reply(refusal is None, refusal)
+            lines = recorder.commit(Answer(request, reply) if request and request.id else None)
+        except Exception as error:
+            self._fail(error)
+            return self._refuse(given)
+        self.hurry(lines, recorder.table.sequence)
+        self._tell(lines)
+        self._feedback.taken(given, events, picture, self._state, self._is_secret())
+        return reply
+
+    def _refuse(self, given: Input) -> Reply:
+        self._missed += isinstance(given, Scan | Report)
+        self._feedback.refused(given)
+        return Unrecorded(False, self._fault)
+
+    def _answer(self, request: Request, future: Future[Reply], instant: float) -> None:
+        reply: Reply = UNKNOWN
+        try:
+            earlier = self._journal.reply_to(request) if request.id else None
+            reply = earlier or self._take(self._command(request), instant, request)
+        except IdTaken:
+            reply = ID_TAKEN
+            self._take(Notice(f"refused a command from {request.by}: {reply.reason}"), instant)
+        except (BadCommand, InputError) as error:
+            reply = Unrecorded(False, str(error))
+        finally:
+            future.set_result(reply)
+
+    def _command(self, request: Request) -> Command:
+        name, argument = parse_command(request.text)
+        command = Command(
+            name, argument, request.by, request.manager, request.round_id, request.incident
+        )
+        if name == "void" and has_standing_result(self._journal.reader, argument):
+            return structs.replace(command, on_record=True)
+        return command
+
+    def _tell(self, events: Sequence[bytes]) -> None:
+        table = self._recorder.table
+        if (results := table.results) is not self._results:
+            self._results, self._roads = results, json.encode(roads_document(*results))
+        self._state = table.document()
+        state = json.encode(self._state)
+        self._latest = update = Update(
+            events, table.sequence, state, self._roads, self._fault, self._clock.warning
+        )
+        for listener in self._listeners:
+            try:
+                listener(update)
+            except Exception:
+                log.exception("A screen or the broker's link missed an update.")
+
+    def _is_secret(self) -> bool:
+        return self._recorder.table.withheld_from is not None or self._state.phase == "burning"
+
+    def _begin(self, inputs: Sequence[Input]) -> None:
+        """`Start` pauses a round in play, and makes the table forget its links."""
+        now = self._clock.time_at(self._clock.instant())
+        for given in (Start(self._feedback.device_names()), *inputs):
+            self._recorder.apply(given, now)
+        if self._missed and self._recorder.table.document().incident is None:
+            # They may have been the first cards of a hand.
+            self._recorder.apply(Command("pause", by="the controller (it missed scans)"), now)
+        lines = self._recorder.commit()
+        self._fault, self._missed = None, 0
+        self._tell(lines)
+
+    def _fail(self, error: Exception) -> None:
+        if isinstance(error, sqlite3.Error):
+            self._fault = f"the journal cannot be written: {error}"
+            log.error("Cannot write %s: %s. Trying again each second.", self._journal.path, error)
+        else:
+            # The error's own text may name a card that is still secret.
+            self._fault = f"a fault in the controller ({type(error).__name__})"
+            log.error("The table met %s.", self._fault, exc_info=not self._is_secret())
+        self._chores_done = self._clock.instant()
+        self._recorder.reload()
+        self._tell(())
+
+    def _chores(self) -> None:
+        self._chores_done = self._clock.instant()
+        warning = self._clock.warning
+        self._clock.follow_wall(may_jump=self._stands_still())
+        if self._clock.warning != warning:
+            self._tell(())
+        if self._fault:
+            self._try_again()
+        else:
+            self._journal.check_in_place()
+            self._journal.save_delivered()
+
+    def _stands_still(self) -> bool:
+        """No window runs, and no round is about to open by itself."""
+        deadline = self._recorder.table.deadline
+        soon = self._clock.time_at(self._clock.instant()) + self._recorder.configure.rules.result_ms
+        return self._state.phase in BETWEEN_ROUNDS and (deadline is None or deadline > soon)
+
+    def _try_again(self) -> None:
+        note = f"Scans refused: {self._missed}. Cause: {self._fault}"
+        self._journal.checkpoint()  # lets the WAL start again in the room that it already has
+        try:
+            self._journal.check_in_place()
+            self._begin([Notice(note), *self._links.values()])
+        except Exception:
+            self._recorder.reload()
+        else:
+            log.warning("The table is recording again. %s.", note)

@@ -1,0 +1,1 @@
+"""Every command, each with its rights, its refusals and its effect."""

@@ -1,0 +1,1 @@
+"""What the table makes of its readers' words, and of their silence."""

@@ -1,0 +1,213 @@
+"""Takes the reports of an electronic shoe, which runs the hand itself. `witness` checks them."""
+
+from table_controller.contract.events import ShoeBurned
+from table_controller.contract.inputs import Report
+from table_controller.game.drawing import Side
+from table_controller.table import messages
+from table_controller.table.context import Core
+from table_controller.table.devices.shoe_checks import FIRST_PLACES, SHOE, disagree
+from table_controller.table.play import cards, holds, rounds, shoes
+from table_controller.table.state import Card, Draw, Round, Witness
+
+
+def on_report(table: Core, report: Report) -> None:
+    state = table.state
+    state.electronic = True
+    if state.incident and state.incident.self_closing and state.incident.kind == "card_timeout":
+        holds.release(table, "cleared", SHOE)
+    match report.kind:
+        case "draw" | "reuse" | "disclose":
+            _on_card(table, report)
+        case "result":
+            _on_result(table, report)
+        case "error" | "overdraw" | "extra":
+            _on_error(table, report)
+        case "cleared":
+            _on_cleared(table, report)
+        case "lost_frame":
+            _on_lost_frame(table)
+        case "started" | "forced_end":
+            _abandon_hand(table, "shoe_restarted" if report.kind == "started" else "shoe_gave_up")
+        case "burn_shown":
+            _on_burn(table, report)
+        case "burn" if report.position is None:
+            state.shoe.drawn += 1  # counted ones were taken off with the card that was shown
+        case "cut":
+            shoes.start_if_unasked(table)
+            if shoes.in_play(state) and state.shoe.last_round is None:
+                shoes.cut(table)
+            else:
+                table.reject("repeat")
+
+
+def _on_card(table: Core, report: Report) -> None:
+    if report.hand is None or report.position is None:
+        table.reject("unknown_code")
+        return
+    place = (report.hand, report.position)
+    opens_hand = place == FIRST_PLACES[0] and report.kind != "disclose"
+    current = _round_for(table, opens_hand)
+    if current is None or current.witness is None:
+        table.note_loose_card()
+        return
+    draws = current.witness.draws
+    card = Card(report.card) if report.card else None
+    drawn = next((draw for draw in draws if (draw.side, draw.position) == place), None)
+    if report.kind != "disclose":
+        draws.append(Draw(*place, card))
+    elif drawn is None:
+        # Its draw was lost on the way: it came before whatever the rule deals after it.
+        earlier = sum(_deal_order(draw.side, draw.position) < _deal_order(*place) for draw in draws)
+        draws.insert(max(earlier, len(current.dealt)), Draw(*place, card))
+    elif drawn.card is None:
+        drawn.card = card
+    elif card and card.face != drawn.card.face:
+        disagree(table, f"two different cards for {messages.place(*place)}", "only one was dealt")
+    current.begun = True
+    current.card_due_at = holds.card_deadline(table)
+    if current.bets_open and len(draws) > 4:
+        holds.hold(table, "early_card", messages.EARLY_CARD)
+
+
+def _round_for(table: Core, opens_hand: bool) -> Round | None:
+    """The round that a reported card belongs to. If there is none, the table has said so."""
+    state, current = table.state, table.state.round
+    held = state.incident is not None and not state.incident.self_closing
+    if current and current.witness and (opens_hand or current.witness.moved_on):
+        current.witness.moved_on = True
+        _hold_unfinished(table, current)
+        table.reject("paused")
+        return None
+    if (current is None and held) or (state.skipping_hand and not opens_hand):
+        state.skipping_hand = True
+        table.reject("paused")
+        return None
+    state.skipping_hand = False
+    if current is None:
+        current = _open_round(table)
+    if current and current.witness is None:
+        if current.dealt or current.sealed:
+            message = messages.MISPLACED_CARD.format(
+                actual="the shoe", expected="this hand is being scanned"
+            )
+            holds.hold(table, "misplaced_card", message)
+            state.skipping_hand = True
+            table.reject("paused")
+            return None
+        # The shoe sees the cards as they are dealt, whatever order a scanner would.
+        current.witness, current.order = Witness(), "dealt"
+        if state.frame_lost and not opens_hand:
+            holds.hold(table, "device_error", messages.FRAME_LOST)
+        state.frame_lost = False
+    if current and current.bets_open and current.closes_at is None and not held:
+        rounds.close_bets(table, current)
+    return current
+
+
+def _open_round(table: Core) -> Round | None:
+    state = table.state
+    shoes.start_if_unasked(table)
+    if shoes.in_play(state) and not state.closing:
+        state.shoe.stage, state.shoe.kept = "playing", None
+        return rounds.open_round(table, by_card=True)
+    state.skipping_hand = True
+    if shoes.in_play(state):
+        holds.hold(table, "early_card", messages.CARD_WITHOUT_ROUND)
+    else:
+        cards.hold_after_last_hand(table, None)
+    return None
+
+
+def _hold_unfinished(table: Core, current: Round) -> None:
+    """The shoe has begun another hand."""
+    if current.phase == "confirming":
+        cards.hold_overdraw(table, None)
+    elif current.bets_open:
+        holds.hold(table, "early_card", messages.EARLY_CARD)
+    else:
+        disagree(table, "that a new hand has begun", "this one has no result")
+
+
+def _on_result(table: Core, report: Report) -> None:
+    state, current = table.state, table.state.round
+    if state.incident and state.incident.self_closing:
+        holds.release(table, "cleared", SHOE)
+    if state.skipping_hand or (current and current.witness and current.witness.moved_on):
+        state.skipping_hand = False
+        table.reject("paused")
+    elif current and current.witness and current.phase != "confirming":
+        current.witness.verdict = report
+    else:
+        disagree(table, "that a hand is over", "it has reported no card of it")
+
+
+def _deal_order(side: Side, position: int) -> tuple[int, bool]:
+    return position, side == "banker"
+
+
+def _on_error(table: Core, report: Report) -> None:
+    state = table.state
+    if report.kind == "extra":
+        table.note_loose_card()
+    if state.incident and not state.incident.self_closing:
+        table.reject("paused")
+    elif not state.incident:
+        overdraw = report.kind != "error"
+        finished = state.previous if overdraw and not state.round else None
+        text = report.text or ("a card too many" if overdraw else f"error {report.code}")
+        holds.hold(
+            table,
+            "overdraw" if overdraw else "device_error",
+            messages.SHOE_ERROR.format(text=text),
+            spoils=finished.key if finished else None,
+            self_closing=True,
+        )
+    if state.incident and report.code is not None and report.code not in state.incident.error_codes:
+        state.incident.error_codes.append(report.code)
+
+
+def _on_cleared(table: Core, report: Report) -> None:
+    incident = table.state.incident
+    if incident and incident.self_closing:
+        incident.error_codes = [code for code in incident.error_codes if code != report.code]
+        if not incident.error_codes:
+            holds.release(table, "cleared", SHOE)
+
+
+def _on_lost_frame(table: Core) -> None:
+    if table.state.round:
+        holds.hold(table, "device_error", messages.FRAME_LOST)
+    else:
+        table.state.frame_lost = True
+        table.reject("no_read")
+
+
+def _abandon_hand(table: Core, reason: str) -> None:
+    state, current = table.state, table.state.round
+    lost = current and current.witness and not current.witness.verdict
+    if state.incident and state.incident.self_closing:
+        holds.release(table, "cleared", SHOE, resume_round=not lost)
+    if current and lost:
+        rounds.cancel(table, current, reason, SHOE)
+    state.skipping_hand = False
+
+
+def _on_burn(table: Core, report: Report) -> None:
+    state = table.state
+    _abandon_hand(table, "shoe_burned")
+    if state.round and not state.round.begun:  # it opened by itself, and no card will come
+        rounds.cancel(table, state.round, "shoe_burned", SHOE)
+    if state.round:
+        disagree(table, "that it is burning cards", "a round is in play")
+        return
+    if not (shoes.in_play(state) and state.shoe.untouched):
+        if state.change_reasons:
+            shoes.end(table, "card_change")
+            cards.hold_after_last_hand(table, None)
+            return
+        shoes.start(table)
+    state.shoe.stage = "playing"
+    if report.card:
+        shoes.count(state, Card(report.card))
+        state.shoe.drawn += shoes.burn_count(report.card)
+        table.emit(ShoeBurned(state.shoe.number, report.card, shoes.burn_count(report.card)))

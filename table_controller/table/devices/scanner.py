@@ -1,0 +1,135 @@
+"""What a scan is: a card, the same card again, the cutting card, a command, or a failed read."""
+
+from collections.abc import Collection
+from functools import lru_cache
+
+from table_controller.contract.inputs import Command, Scan
+from table_controller.contract.payloads import face_of, says_no_read
+from table_controller.game.cards import CUT
+from table_controller.table import actions, messages
+from table_controller.table.commands.vocabulary import parse_barcode
+from table_controller.table.context import Core
+from table_controller.table.play import cards, holds, shoes
+from table_controller.table.state import Card, State
+
+MAX_RECENT_CODES = 64
+POSITIONS = ("burn", *(side + n for side in ("player", "banker") for n in ("", "-1", "-2", "-3")))
+
+
+def on_scan(table: Core, scan: Scan) -> None:
+    payload = scan.payload
+    face = face_of(payload, table.codes)
+    if face is not None and face != CUT:
+        _on_card(table, scan, face)
+    elif face is None and says_no_read(payload):
+        table.reject("no_read", scan.device)
+        _count_failure(table, scan)
+    elif _is_repeat(table.state, scan, face or payload.upper()):
+        table.reject("repeat", scan.device)
+    elif face == CUT:
+        table.state.failed_reads = 0
+        _on_cut_card(table, scan)
+    elif command := parse_barcode(payload):
+        by = table.state.dealer or "dealer"
+        actions.on_command(table, Command(*command, by=by, manager=False))
+    else:
+        table.reject("unknown_code", scan.device)
+        _count_failure(table, scan)
+
+
+def _on_card(table: Core, scan: Scan, face: str) -> None:
+    state = table.state
+    unique = state.rules.unique_codes
+    if unique:
+        code = scan.payload if scan.payload in table.codes else scan.payload.upper()
+    else:
+        code = f"{face} {scan.position}" if scan.position else face
+    alike = (code,) if unique else _codes_of_one_card(face, scan.position)
+    if _is_repeat(state, scan, code, alike) or (unique and _is_on_the_felt(state, code)):
+        one_card_only = unique or "-" in (scan.position or "")  # as in "player-1"
+        if state.last_code not in alike and not one_card_only:
+            _doubt_repeat(state)
+        table.reject("repeat", scan.device)
+        return
+    if state.incident:
+        _turn_away(table, scan)
+        return
+    state.failed_reads = 0
+    state.electronic = False
+    twin = state.last_code in alike and not (scan.once or unique)
+    cards.take_card(table, Card(face, code, None, twin), scan.position)
+    if not state.incident:
+        state.last_code = code
+
+
+@lru_cache(maxsize=1024)
+def _codes_of_one_card(face: str, position: str | None) -> frozenset[str]:
+    """A spare scanner has no position, so it may read the card that any other has just read."""
+    here = position or ""
+    places = [place for place in POSITIONS if place.startswith(here) or here.startswith(place)]
+    return frozenset([face, *(f"{face} {place}" for place in (here, *places))])
+
+
+def _doubt_repeat(state: State) -> None:
+    """With another card in between, it may be a twin that came in a burst from a stalled link."""
+    if state.round and state.round.begun:
+        state.round.held_up = True
+    elif state.shoe.stage == "burning":
+        state.doubt_next_round = True
+
+
+def _turn_away(table: Core, scan: Scan) -> None:
+    """The dealer may not notice, and go on to the next card: that hand is now in doubt."""
+    state = table.state
+    assert state.incident is not None
+    table.note_loose_card()
+    if state.round:
+        state.round.held_up = True
+        state.incident.card_shown |= not state.rules.seal
+    else:
+        state.doubt_next_round = True
+    table.reject("paused", scan.device)
+
+
+def _is_repeat(state: State, scan: Scan, code: str, alike: Collection[str] = ()) -> bool:
+    now, window_ms, recent = state.now, state.rules.repeat_ms, state.recent
+    if now is None or scan.once or not window_ms:
+        return False
+    for old in [old for old, read_at in recent.items() if now - read_at >= window_ms]:
+        del recent[old]
+    repeat = recent.pop(code, None) is not None or any(old in alike for old in recent)
+    if len(recent) >= MAX_RECENT_CODES:
+        del recent[next(iter(recent))]
+    recent[code] = now
+    return repeat
+
+
+def _is_on_the_felt(state: State, code: str) -> bool:
+    current = state.round or (state.previous if state.showing_result else None)
+    cards = [card for _, card in current.dealt] + current.sealed if current else []
+    if state.shoe.kept:
+        cards.append(state.shoe.kept)
+    just_burned = state.shoe.rounds == 0 and code == state.last_code
+    return just_burned or any(card.code == code for card in cards)
+
+
+def _on_cut_card(table: Core, scan: Scan) -> None:
+    state, shoe = table.state, table.state.shoe
+    if not shoes.in_play(state) or shoe.last_round is None:
+        actions.on_command(table, Command("cut", by=state.dealer or "dealer", manager=False))
+    elif shoe.drawn_at_cut is not None and shoe.drawn <= shoe.drawn_at_cut:
+        table.reject("repeat", scan.device)  # no card has come out since
+    elif state.incident:
+        table.reject("paused", scan.device)
+    else:
+        message = messages.SECOND_CUT_CARD.format(round=shoe.last_round)
+        holds.hold(table, "impossible_card", message)
+
+
+def _count_failure(table: Core, scan: Scan) -> None:
+    state = table.state
+    if state.incident or not holds.card_could_be_dealt(state):
+        return
+    state.failed_reads += 1
+    if scan.once or state.failed_reads >= state.rules.read_attempts:
+        actions.hold_defective(table)

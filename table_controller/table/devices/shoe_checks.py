@@ -1,0 +1,102 @@
+"""Checks an electronic shoe's hand: each position against the rule, its result against ours."""
+
+from table_controller.contract.events import IncidentKind
+from table_controller.contract.inputs import Report
+from table_controller.game.drawing import FIRST_FOUR, outcome_of
+from table_controller.table import messages
+from table_controller.table.context import Core
+from table_controller.table.play import holds, rounds
+from table_controller.table.state import Card, Draw, Round, Witness
+
+SHOE = "shoe"  # who acts
+FIRST_PLACES = tuple(zip(FIRST_FOUR["dealt"], (1, 1, 2, 2), strict=True))
+
+
+def follow(table: Core, current: Round, witness: Witness) -> None:
+    """Deal what the shoe has disclosed, as far as the rule agrees, and then hear its verdict."""
+    state = table.state
+    while current.phase == "dealing" and (not state.incident or state.incident.self_closing):
+        waiting = witness.draws[len(current.dealt) :]
+        if misplaced := _first_misplaced(current, witness):
+            _hold_misplaced(table, current, witness, misplaced)
+        elif waiting and waiting[0].card:
+            rounds.deal(table, current, waiting[0].card)
+            if state.incident and state.incident.kind == "impossible_card":
+                waiting[0].card = None
+        else:
+            if witness.verdict:
+                _judge(table, current, witness.verdict)
+            return
+
+
+def supply(current: Round, witness: Witness, card: Card) -> None:
+    """A manager types the card that is owed."""
+    place, index = rounds.owed_place(current), len(current.dealt)
+    assert place is not None
+    reported = witness.draws[index : index + 1]
+    if reported and (reported[0].side, reported[0].position) == place:
+        reported[0].card = card
+    else:
+        witness.draws.insert(index, Draw(*place, card))
+
+
+def overrule(table: Core, current: Round, witness: Witness, kind: IncidentKind) -> None:
+    """A manager goes on. Where the shoe's verdict is wrong or missing, ours is to be confirmed."""
+    if kind == "device_disagrees" or (witness.verdict is None and witness.moved_on):
+        table.state.skipping_hand = witness.moved_on
+        witness.verdict = None
+        follow(table, current, witness)
+        if not table.state.incident and current.phase == "dealing":
+            current.witness, current.held_up = None, True
+            if current.next is None:
+                rounds.complete(table, current)
+
+
+def disagree(table: Core, theirs: str, ours: str) -> None:
+    message = messages.DEVICE_DISAGREES.format(theirs=theirs, ours=ours)
+    holds.hold(table, "device_disagrees", message)
+
+
+def _judge(table: Core, current: Round, verdict: Report) -> None:
+    theirs = _verdict_text(verdict.winner, verdict.player_pair, verdict.banker_pair)
+    if place := rounds.owed_place(current):
+        disagree(table, theirs, f"{messages.place(*place)} is still owed")
+        return
+    hand = outcome_of(current.player, current.banker)
+    ours = _verdict_text(hand.winner, bool(hand.player_pair), bool(hand.banker_pair))
+    if ours != theirs:
+        disagree(table, theirs, f"its cards make it {ours}")
+        return
+    holds.release(table, "cleared", SHOE)
+    current.held_up = False  # no card can have been missed
+    rounds.complete(table, current)
+
+
+def _verdict_text(winner: str | None, player_pair: bool, banker_pair: bool) -> str:
+    pairs = [" with a Player pair"] * player_pair + [" with a Banker pair"] * banker_pair
+    return ("a tie" if winner == "tie" else f"a {(winner or '?').title()} win") + " and".join(pairs)
+
+
+def _first_misplaced(current: Round, witness: Witness) -> Draw | None:
+    """The first four places are known even while values are withheld."""
+    for index, draw in enumerate(witness.draws):
+        if index == len(current.dealt):
+            expected = rounds.owed_place(current)
+        elif len(current.dealt) < index < len(FIRST_PLACES):
+            expected = FIRST_PLACES[index]
+        else:
+            continue
+        if (draw.side, draw.position) != expected:
+            return draw
+    return None
+
+
+def _hold_misplaced(table: Core, current: Round, witness: Witness, draw: Draw) -> None:
+    index = next(index for index, other in enumerate(witness.draws) if other is draw)
+    del witness.draws[index]
+    place = FIRST_PLACES[index] if index < len(FIRST_PLACES) else rounds.owed_place(current)
+    message = messages.MISPLACED_CARD.format(
+        actual=messages.place(draw.side, draw.position),
+        expected=f"the next is {messages.place(*place)}" if place else "the hand is complete",
+    )
+    holds.hold(table, "misplaced_card", message)

@@ -1,0 +1,1 @@
+"""The procedure of the game: rounds, shoes, where a card goes, and holds."""

@@ -1,0 +1,202 @@
+"""A round, from its opening to its result or cancellation.
+
+(none) -> betting -> last_bets -> dealing -> [confirming] -> result or cancellation
+             |________________________^ ^_________|
+             no clock, or an early card   `rescan`, `undo`
+"""
+
+from table_controller.contract import events
+from table_controller.contract.rules import GameRules
+from table_controller.contract.times import optional_time
+from table_controller.game.bets import BETS, decimal_text, payout
+from table_controller.game.drawing import Outcome, Side, next_side, outcome_of
+from table_controller.table import messages
+from table_controller.table.context import Core
+from table_controller.table.play import holds, shoes
+from table_controller.table.state import Card, Played, Round, State
+
+_GROUPS = {name: bet.group for name, bet in BETS.items()}
+
+
+def next_bets(state: State, game: GameRules, number: int) -> tuple[str, ...]:
+    if state.shoe.kept and state.shoe.kept_was_seen:
+        return ()
+    until = {"main": number, "pairs": game.pairs_until, "bonus": game.bonus_until}
+    return tuple([name for name in game.bets if number <= until[_GROUPS[name]]])
+
+
+def why_no_bets(state: State) -> str | None:
+    """Why no round may open for bets, though the shoe is ready."""
+    if state.closing:
+        return "the table is closed: give `open` first"
+    if state.rules.need_broker and not state.broker:
+        return "the broker is away, so nobody would hear bets close"
+    if state.devices and not any(state.devices.values()):
+        return "no card reader is connected"
+    return None
+
+
+def open_round(table: Core, *, by_card: bool = False) -> Round:
+    state, shoe = table.state, table.state.shoe
+    shoe.rounds += 1
+    key = (shoe.number, shoe.rounds, table.round_id(shoe.number, shoe.rounds))
+    current = state.round = Round(key, next_bets(state, shoe.game, shoe.rounds), state.inputs)
+    current.order = shoe.game.scan_order
+    if not by_card and state.rules.open != "first-card":
+        current.closes_at = table.after(state.rules.betting_ms)
+    if current.closes_at is None:
+        current.held_up = state.doubt_next_round
+    elif not shoe.kept:
+        state.last_code = None  # a card read twice across a betting window is an early card
+    if shoe.kept:
+        current.sealed, current.begun, shoe.kept = [shoe.kept], True, None
+    state.showing_result = state.auto_running = state.doubt_next_round = False
+    state.dropped = state.dropped_ahead if by_card else 0
+    state.dropped_ahead = state.failed_reads = 0
+    state.active_at = state.now
+    closes_at = optional_time(current.closes_at)
+    table.emit(events.RoundOpened(*key, current.bets, closes_at, state.dealer))
+    if by_card:
+        close_bets(table, current)
+    return current
+
+
+def call_last_bets(table: Core, current: Round) -> None:
+    current.phase = "last_bets"
+    table.emit(events.LastBets(*current.key))
+
+
+def close_bets(table: Core, current: Round) -> None:
+    current.phase = "dealing"
+    current.card_due_at = holds.card_deadline(table)
+    table.state.loose_since = None
+    table.emit(events.BetsClosed(*current.key))
+    deal_sealed(table, current)
+
+
+def deal_sealed(table: Core, current: Round) -> None:
+    while current.sealed and current.phase == "dealing" and not table.state.incident:
+        deal(table, current, current.sealed.pop(0))
+
+
+def deal(table: Core, current: Round, card: Card) -> None:
+    """Give the card to the hand that is owed one."""
+    state, side = table.state, current.next
+    assert side is not None
+    current.begun = True
+    if shoes.cannot_hold(state, card):
+        hold_impossible(table, card, card.face)
+        return
+    shoes.count(state, card)
+    hand = current.hand(side)
+    hand.append(card.face)
+    current.dealt.append((side, card))
+    current.next = next_side(current.player, current.banker, current.order)
+    current.card_due_at = holds.card_deadline(table)
+    table.emit(
+        events.CardDealt(*current.key, card.face, side, len(hand), card.entered_by, current.next)
+    )
+    if current.next is None and current.witness is None:
+        complete(table, current)
+
+
+def hold_impossible(table: Core, card: Card, name: str) -> None:
+    decks = table.state.shoe.game.decks
+    why = f"it would be copy {decks + 1}"
+    if card.code in table.state.shoe.seen_codes:
+        why = "this very card has come out already"
+    message = messages.IMPOSSIBLE_CARD.format(card=name, why=why)
+    holds.hold(table, "impossible_card", message, card=card)
+    shoes.change_due(table, "impossible_card")
+
+
+def withdraw_last(table: Core, current: Round) -> None:
+    side, card = current.dealt.pop()
+    hand = current.hand(side)
+    table.emit(events.CardWithdrawn(*current.key, side, len(hand)))
+    current.withdrawn.append(hand.pop())
+    # The hand was not complete after all, so what seemed overdrawn may belong to it.
+    for counted in (card, *current.overdrawn):
+        shoes.uncount(table.state, counted)
+    current.overdrawn, table.state.shoe.kept = [], None
+    current.phase, current.next = "dealing", side
+    current.card_due_at = holds.card_deadline(table)
+
+
+def complete(table: Core, current: Round) -> None:
+    """The hand has all its cards."""
+    confirm = table.state.rules.confirm
+    if confirm == "always" or (confirm == "doubtful" and _is_doubtful(current)):
+        current.phase = "confirming"
+    else:
+        publish_result(table, current)
+
+
+def publish_result(table: Core, current: Round) -> None:
+    state = table.state
+    outcome = outcome_of(current.player, current.banker)
+    winner = current.winner = outcome.winner
+    player_total, banker_total, natural, player_pair, banker_pair = outcome
+    table.emit(
+        events.RoundResult(
+            *current.key,
+            winner,
+            natural,
+            shoes.reason_to_end(state) is not None,
+            events.HandResult(current.player, player_total, player_pair),
+            events.HandResult(current.banker, banker_total, banker_pair),
+            _payouts(table, outcome, current.bets),
+        )
+    )
+    top = max(player_total, banker_total)
+    state.shoe.results.append(
+        Played(current.key[1], winner, top, player_pair is not None, banker_pair is not None)
+    )
+    state.showing_result = state.auto_running = True
+    state.result_key = current.key
+    state.opens_at = state.result_until = table.after(state.rules.result_ms)
+    _put_away(state, current)
+
+
+def cancel(table: Core, current: Round, reason: str, by: str) -> None:
+    state = table.state
+    state.shoe.drawn += len(current.sealed)
+    if witness := current.witness:
+        state.shoe.drawn += max(0, len(witness.draws) - len(current.dealt))
+        state.skipping_hand = witness.verdict is None or witness.moved_on
+    table.emit(events.RoundCancelled(*current.key, reason, by))
+    _put_away(state, Round(current.key, current.bets, current.opened_input, next=None))
+
+
+def tidy_up(table: Core) -> None:
+    """With no round in play: end a shoe that is over, and close a table that is closing."""
+    state = table.state
+    if reason := shoes.reason_to_end(state):
+        shoes.end(table, reason)
+    if state.closing and not state.closed:
+        state.closed = True
+        table.emit(events.TableClosed())
+
+
+def owed_place(current: Round) -> tuple[Side, int] | None:
+    return (current.next, len(current.hand(current.next)) + 1) if current.next else None
+
+
+def _is_doubtful(current: Round) -> bool:
+    return current.held_up or any(card.twin or card.entered_by for _, card in current.dealt)
+
+
+def _put_away(state: State, finished: Round) -> None:
+    state.round, state.previous = None, finished
+    state.active_at = state.now
+    state.failed_reads = 0
+
+
+def _payouts(table: Core, outcome: Outcome, bets: tuple[str, ...]) -> dict[str, str]:
+    payouts = table.payouts.get((outcome, bets))
+    if payouts is None:
+        offered = table.state.shoe.game.bets
+        payouts = table.payouts[outcome, bets] = {
+            bet: decimal_text(payout(bet, outcome, offered[bet].pays)) for bet in bets
+        }
+    return payouts

@@ -1,0 +1,186 @@
+"""Makes the `state` document. Sealed cards are in it only as cards that lie face down."""
+
+from decimal import Decimal
+
+from table_controller.contract.documents import (
+    BetView,
+    HandView,
+    IncidentView,
+    Phase,
+    StateDocument,
+)
+from table_controller.contract.rules import GameRules
+from table_controller.contract.times import optional_time
+from table_controller.game.bets import decimal_text
+from table_controller.game.cards import total
+from table_controller.game.drawing import FIRST_FOUR, Side
+from table_controller.table import messages, refusals, timers
+from table_controller.table.context import Core
+from table_controller.table.play import holds, rounds, shoes
+from table_controller.table.state import Round, State
+
+DEALER_BUTTONS = (
+    *("round", "confirm", "rescan", "defective", "cut", "shoe", "shoe new-cards"),
+    *("pause", "close", "open", "dropped", "dealer", "video-lost"),
+)
+
+
+def state_document(table: Core, limits: dict[str, BetView]) -> StateDocument:
+    state, current, incident = table.state, table.state.round, table.state.incident
+    phase = phase_of(state)
+    shown = current or state.previous
+    on_felt = None if phase in ("shuffling", "closed") else shown
+    played = state.shoe.results[-1] if on_felt and on_felt.winner else None
+    notice = messages.PLAYER_NOTICE if current else messages.TABLE_NOTICE
+    game = game_in_view(state)
+    next_round = state.shoe.rounds + 1 if shoes.in_play(state) else 1
+    return StateDocument(
+        table=table.table_id,
+        name=state.rules.table_name,
+        stream=table.stream,
+        sequence=str(state.sequence).zfill(12),
+        time=optional_time(state.now),
+        phase=phase,
+        instruction=_instruction(state, phase),
+        notice=notice if incident else None,
+        shoe=state.shoe.number,
+        round=shown.key[1] if shown else None,
+        round_id=shown.key[2] if shown else None,
+        dealer=state.dealer,
+        player=_hand(on_felt, "player"),
+        banker=_hand(on_felt, "banker"),
+        next=_next_side(current),
+        winner=played.winner if played and not played.voided else None,
+        closes_at=optional_time(current.closes_at) if current and current.bets_open else None,
+        last_hand=_is_last_hand(state, phase),
+        closing=state.closing and not state.closed,
+        incident=_incident(state),
+        card_change_due=state.change_reasons[-1] if state.change_reasons else None,
+        card_change_at=optional_time(timers.cards_too_old_at(state)),
+        bets=list(current.bets if current else rounds.next_bets(state, game, next_round)),
+        limits=limits,
+        both_sides=game.both_sides,
+        devices=dict(state.devices),
+        commands=[command for command in DEALER_BUTTONS if _fits(state, command)],
+    )
+
+
+def game_in_view(state: State) -> GameRules:
+    return state.shoe.game if shoes.in_play(state) else state.rules.game
+
+
+def limits_of(game: GameRules) -> dict[str, BetView]:
+    return {
+        name: BetView(
+            {way: decimal_text(gain) for way, gain in bet.pays.items()},
+            _amount(bet.min),
+            _amount(bet.max),
+        )
+        for name, bet in game.bets.items()
+    }
+
+
+def phase_of(state: State) -> Phase:
+    if state.round:
+        return state.round.phase
+    # With no clock a result would be shown for ever, so there it gives way to what follows.
+    if state.showing_result and state.result_until is not None:
+        return "result"
+    if state.closed:
+        return "closed"
+    if state.shoe.stage == "unopened" and not state.change_reasons:
+        return "waiting" if state.shoe.game.burn == "none" else "burning"
+    if state.shoe.stage == "playing":
+        return "result" if state.showing_result else "waiting"
+    return "burning" if state.shoe.stage == "burning" else "shuffling"
+
+
+def _incident(state: State) -> IncidentView | None:
+    if (incident := state.incident) is None:
+        return None
+    commands, opened_at = holds.closing_commands(state), optional_time(incident.opened_at)
+    return IncidentView(incident.id, incident.kind, incident.message, commands, opened_at)
+
+
+def _amount(amount: Decimal | None) -> str | None:
+    return None if amount is None else decimal_text(amount)
+
+
+def _hand(shown: Round | None, side: Side) -> HandView:
+    if shown is None:
+        return HandView([], 0)
+    face_up, dealt = shown.hand(side), len(shown.dealt)
+    if shown.witness:
+        face_down = [draw.side for draw in shown.witness.draws[dealt:]].count(side)
+    else:
+        order = FIRST_FOUR[shown.order]
+        face_down = order[dealt : dealt + len(shown.sealed)].count(side)
+    return HandView([*face_up, *[None] * face_down], None if face_down else total(face_up))
+
+
+def _next_side(current: Round | None) -> Side | None:
+    if current is None or current.phase != "dealing":
+        return None
+    if current.witness and len(current.witness.draws) > len(current.dealt):
+        drawn = len(current.witness.draws)
+        return FIRST_FOUR["dealt"][drawn] if drawn < 4 else None
+    return current.next
+
+
+def _is_last_hand(state: State, phase: Phase) -> bool:
+    if state.round:
+        return shoes.reason_to_end(state) is not None
+    if phase == "result":
+        return state.shoe.stage == "ended"
+    return shoes.in_play(state) and state.shoe.last_round == state.shoe.rounds + 1
+
+
+def _fits(state: State, command: str) -> bool:
+    name, _, argument = command.partition(" ")
+    if state.round and name in ("round", "shoe"):
+        return False
+    return refusals.why_not_now(state, name, argument) is None
+
+
+def _instruction(state: State, phase: Phase) -> str:
+    if state.devices and not any(state.devices.values()):
+        return "Connect the card reader"
+    if incident := state.incident:
+        if incident.self_closing:
+            return "Check the shoe"
+        rescan = "rescan" in holds.closing_commands(state) and not state.electronic
+        return "Rescan the cards" if rescan else "Wait for the manager"
+    if state.failed_reads:
+        return "Scan again"
+    if phase == "dealing":
+        side = _next_side(state.round)
+        return f"Card to {side.upper()}" if side else "Follow the shoe"
+    if phase == "result" and state.previous and state.previous.winner:
+        if state.shoe.results[-1].voided:
+            return "Result voided"
+        winner = state.previous.winner
+        return "TIE" if winner == "tie" else f"{winner.upper()} wins"
+    if phase == "shuffling":
+        return "Change the cards" if state.change_reasons else "Shuffle and start a shoe"
+    if phase == "burning":
+        left = state.shoe.burn_left
+        return f"Burn {left} more" if left else "Scan the first card"
+    if state.round and state.round.bets_open and not state.round.bets:
+        return "No bets on this round"
+    return _waiting_for(state) if phase == "waiting" else _PHASE_WORDS[phase]
+
+
+def _waiting_for(state: State) -> str:
+    if holds.card_opens_round(state):
+        return "Card to PLAYER"
+    if rounds.why_no_bets(state):
+        return "Wait for the broker"
+    return "Next round" if state.auto_running and state.rules.open == "auto" else "Open a round"
+
+
+_PHASE_WORDS = {
+    "closed": "Table closed",
+    "betting": "Please place your bets",
+    "last_bets": "Last bets",
+    "confirming": "Check and confirm",
+}

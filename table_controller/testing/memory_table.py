@@ -1,0 +1,87 @@
+"""A table behind the real MQTT link, with its events in memory and a clock that only jumps."""
+
+import threading
+import time
+from collections.abc import Callable
+from concurrent.futures import Future
+
+from msgspec.json import encode
+
+from table_controller.contract.inputs import Command, Input
+from table_controller.contract.requests import Reply, Request, Update
+from table_controller.game.roads import roads_document
+from table_controller.table.commands.vocabulary import BadCommand, parse_command
+from table_controller.table.machine import Table
+
+DELIVERY_SECONDS = 20
+
+
+class Stage:
+    """Implements `TableHandle` and `Outbox`."""
+
+    def __init__(self, table: Table) -> None:
+        self.table = table
+        self.events: list[bytes] = []
+        self._now = 0
+        self._delivered = 0
+        self._changed = threading.Condition()
+        self._listeners: list[Callable[[Update], None]] = []
+        self._replies: dict[str, Reply] = {}
+        self._tell([])
+
+    def apply(self, told: Input, later_ms: int = 0) -> Reply:
+        """Nothing happens between two inputs, however long a test takes."""
+        with self._changed:
+            self._now += later_ms
+            if self.table.state.round is None and not self.table.state.showing_result:
+                self._now = max(self._now, time.time_ns() // 1_000_000)
+            self._tell([encode(event) for event in self.table.apply(told, self._now)])
+            return Reply(self.table.refusal is None, self.table.refusal)
+
+    def wait_for_broker(self) -> None:
+        with self._changed:
+            if not self._changed.wait_for(
+                lambda: self._delivered >= len(self.events), DELIVERY_SECONDS
+            ):
+                raise TimeoutError("the broker has not taken the table's events")
+
+    def latest(self) -> Update:
+        return self._latest
+
+    def listen(self, listener: Callable[[Update], None]) -> None:
+        self._listeners.append(listener)
+
+    def submit(self, request: Request) -> Future[Reply]:
+        reply = self._replies.get(request.id or "")
+        try:
+            seen = (request.round_id, request.incident)
+            command = Command(*parse_command(request.text), request.by, request.manager, *seen)
+            reply = reply or self.apply(command)
+        except BadCommand as error:
+            reply = Reply(False, str(error))
+        if request.id:
+            self._replies[request.id] = reply
+        future: Future[Reply] = Future()
+        future.set_result(reply)
+        return future
+
+    def picture(self) -> bytes | None:
+        return None
+
+    def events_after(self, sequence: int, limit: int) -> list[bytes]:
+        return self.events[sequence : sequence + limit]
+
+    def delivered(self) -> int:
+        return self._delivered
+
+    def mark_delivered(self, sequence: int) -> None:
+        with self._changed:
+            self._delivered = sequence
+            self._changed.notify_all()
+
+    def _tell(self, events: list[bytes]) -> None:
+        self.events += events
+        roads = encode(roads_document(*self.table.results))
+        self._latest = Update(events, len(self.events), encode(self.table.document()), roads)
+        for listener in self._listeners:
+            listener(self._latest)
