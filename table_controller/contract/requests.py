@@ -34,7 +34,7 @@ class Update(NamedTuple):
     warning: str | None = None  # needs a technician, though play goes on: the clock is off
 
 
-class TableHandle(Protocol):
+class RunningTable(Protocol):
     def latest(self) -> Update: ...
 
     def listen(self, listener: Callable[[Update], None]) -> None:

@@ -145,12 +145,12 @@ class _Exchange:
     def _wait(self, found: Callable[[], object], seconds: float) -> None:
         deadline = time.monotonic() + seconds
         while found() is None and (left := deadline - time.monotonic()) > 0:
-            for news in self._connection.poll(min(left, 0.5)):
-                if isinstance(news, Received):
+            for arrival in self._connection.poll(min(left, 0.5)):
+                if isinstance(arrival, Received):
                     with suppress(msgspec.DecodeError, ValueError, RecursionError):
-                        self._read(news)
-                elif news.refusal:
-                    raise news.refusal
+                        self._read(arrival)
+                elif arrival.refusal:
+                    raise arrival.refusal
 
     def _read(self, message: Received) -> None:
         if message.topic == self._topics.status:

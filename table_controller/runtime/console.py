@@ -9,7 +9,7 @@ from concurrent.futures import Future
 from threading import Thread
 from typing import BinaryIO
 
-from table_controller.contract.requests import Reply, Request, TableHandle
+from table_controller.contract.requests import Reply, Request, RunningTable
 from table_controller.game.cards import parse_card
 from table_controller.runtime.output import waiting_for
 from table_controller.runtime.table_thread import Unrecorded
@@ -29,7 +29,7 @@ HELP = ("help", "?")
 class Console:
     """A keyboard scanner can type anything that is printed, so beside one there is no manager."""
 
-    def __init__(self, table: TableHandle, manager: bool) -> None:
+    def __init__(self, table: RunningTable, manager: bool) -> None:
         self._table = table
         self._manager = manager
 

@@ -20,7 +20,7 @@ from table_controller.journal.writer import Journal
 from table_controller.mqtt.publisher.link import TableLink
 from table_controller.runtime.feedback import Feedback
 from table_controller.runtime.recorder import Recorder
-from table_controller.runtime.table_thread import LiveTable
+from table_controller.runtime.table_thread import TableThread
 from table_controller.settings.configure import configure
 from table_controller.settings.model import Settings
 from table_controller.table.commands.vocabulary import BARCODES
@@ -31,11 +31,11 @@ if TYPE_CHECKING:
 
 log = logging.getLogger(__name__)
 
-FIRST_NEWS_SECONDS = 2.0  # how long starting waits to hear how a connection went
+FIRST_WORD_SECONDS = 2.0  # how long starting waits to hear how a connection went
 
 
 class Controller:
-    """A context manager that implements `TableHandle`. It tells of trouble through `logging`.
+    """A context manager that implements `RunningTable`. It tells of trouble through `logging`.
 
     Listeners that are added before it is entered get every update, the first included.
     """
@@ -74,7 +74,7 @@ class Controller:
             devices = {name: self._open_device(name, each) for name, each in self._devices.items()}
             journal = stack.enter_context(closing(Journal(self.data_dir, self.settings.table.id)))
             recorder = Recorder(journal, self._configure)
-            self._table = table = LiveTable(recorder, Feedback(devices), self._speed)
+            self._table = table = TableThread(recorder, Feedback(devices), self._speed)
             self._start_broker(stack)
             link = TableLink(
                 self.settings,
@@ -90,7 +90,7 @@ class Controller:
                 table.recover()
             if game_in_view(recorder.table.state) != self._configure.rules.game:
                 log.warning("The new settings of `game` and `bets` wait for the next shoe.")
-            table.hurry = link.hurry
+            table.publish_at_once = link.publish_at_once
             link.start()
             stack.callback(link.stop)
             for listener in self._early_listeners or ():
@@ -100,13 +100,13 @@ class Controller:
             table.start()
             stack.callback(self._stop_table)  # before the link, which sends its last events
             # So that a `round` straight after `device.connected` does not find the broker away.
-            self._broker_known.wait(FIRST_NEWS_SECONDS)
+            self._broker_known.wait(FIRST_WORD_SECONDS)
             for device in devices.values():
                 device.start()
                 stack.callback(device.stop)
             for heard in self._device_heard.values():
-                heard.wait(FIRST_NEWS_SECONDS)
-            table.catch_up(FIRST_NEWS_SECONDS)
+                heard.wait(FIRST_WORD_SECONDS)
+            table.catch_up(FIRST_WORD_SECONDS)
             self._resources = stack.pop_all()
         return self
 

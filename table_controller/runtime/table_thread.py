@@ -52,12 +52,12 @@ UNKNOWN = Unrecorded(False, "the controller had a fault: see whether the command
 Job = Callable[[], object]
 
 
-class LiveTable:
-    """Implements `TableHandle`."""
+class TableThread:
+    """Implements `RunningTable`."""
 
     def __init__(self, recorder: Recorder, feedback: Feedback, speed: float) -> None:
         # Gets events and the last sequence straight after their commit, before `state` is made.
-        self.hurry: Callable[[Sequence[bytes], int], None] = lambda events, sequence: None
+        self.publish_at_once: Callable[[Sequence[bytes], int], None] = lambda events, sequence: None
         self._recorder = recorder
         self._journal = recorder.journal
         self._feedback = feedback
@@ -175,7 +175,7 @@ class LiveTable:
         except Exception as error:
             self._fail(error)
             return self._refuse(given)
-        self.hurry(lines, recorder.table.sequence)
+        self.publish_at_once(lines, recorder.table.sequence)
         self._tell(lines)
         self._feedback.taken(given, events, picture, self._state, self._is_secret())
         return reply

@@ -21,7 +21,7 @@ class Stopped(Exception):
 
 
 class Feed:
-    """The table's screen. One thread puts news on it, and the staff's thread waits for them."""
+    """The table's screen. One thread puts states on it, and the staff's thread waits for them."""
 
     def __init__(self) -> None:
         self.results = self.updates = 0

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from table_controller.contract import events
 from table_controller.contract.inputs import Command
 from table_controller.table import messages, refusals
-from table_controller.table.context import Core
+from table_controller.table.context import TableContext
 from table_controller.table.devices import shoe_checks
 from table_controller.table.play import cards, holds, rounds, shoes
 from table_controller.table.state import Card, Round, State
@@ -13,7 +13,7 @@ from table_controller.table.state import Card, Round, State
 MOST_DROPPED_CARDS = 3
 
 
-def on_command(table: Core, command: Command) -> None:
+def on_command(table: TableContext, command: Command) -> None:
     table.refusal = refusals.why_not(table, command)
     if table.refusal:
         fields = table.round_fields()
@@ -22,22 +22,22 @@ def on_command(table: Core, command: Command) -> None:
         _ACTIONS[command.name](table, command)
 
 
-def hold_defective(table: Core) -> None:
+def hold_defective(table: TableContext) -> None:
     shoes.start_if_unasked(table)
     holds.hold(table, "defective_barcode", messages.DEFECTIVE_BARCODE)
 
 
-def _in_play(table: Core) -> Round:
+def _in_play(table: TableContext) -> Round:
     assert table.state.round is not None
     return table.state.round
 
 
-def _hold_underdraw(table: Core, current: Round) -> None:
+def _hold_underdraw(table: TableContext, current: Round) -> None:
     owed = current.next.title() if current.next else "the shoe's result or a hand"
     holds.hold(table, "underdraw", messages.UNDERDRAW.format(owed=owed))
 
 
-def _shoe(table: Core, command: Command) -> None:
+def _shoe(table: TableContext, command: Command) -> None:
     state = table.state
     is_first = state.shoe.number == 1 and shoes.in_play(state) and state.shoe.untouched
     if state.round:
@@ -49,7 +49,7 @@ def _shoe(table: Core, command: Command) -> None:
         state.change_reasons = []
 
 
-def _round(table: Core, command: Command) -> None:
+def _round(table: TableContext, command: Command) -> None:
     if table.state.round:
         _hold_underdraw(table, table.state.round)
     else:
@@ -57,12 +57,12 @@ def _round(table: Core, command: Command) -> None:
         rounds.open_round(table)
 
 
-def _cut(table: Core, command: Command) -> None:
+def _cut(table: TableContext, command: Command) -> None:
     shoes.start_if_unasked(table)
     shoes.cut(table)
 
 
-def _dropped(table: Core, command: Command) -> None:
+def _dropped(table: TableContext, command: Command) -> None:
     state = table.state
     state.dropped += int(command.argument)
     if not (state.round or state.showing_result):
@@ -72,7 +72,7 @@ def _dropped(table: Core, command: Command) -> None:
         shoes.change_due(table, "dropped_cards")
 
 
-def _rescan(table: Core, command: Command) -> None:
+def _rescan(table: TableContext, command: Command) -> None:
     state, current = table.state, _in_play(table)
     if len(current.dealt) + len(current.sealed) == 1 or state.rules.unique_codes:
         state.last_code = None  # otherwise the last card may still be lying on the scanner
@@ -81,7 +81,7 @@ def _rescan(table: Core, command: Command) -> None:
     current.sealed.clear()
     current.held_up = False
     # An electronic shoe cannot read a card again: its hand is dealt anew from its reports.
-    for draw in current.witness.draws if current.witness else []:
+    for draw in current.from_shoe.draws if current.from_shoe else []:
         if draw.card and draw.card.entered_by:
             draw.card = None
     state.recent.clear()
@@ -89,22 +89,22 @@ def _rescan(table: Core, command: Command) -> None:
     _go_on(table, command)
 
 
-def _close(table: Core, command: Command) -> None:
+def _close(table: TableContext, command: Command) -> None:
     table.state.closing = True
 
 
-def _open(table: Core, command: Command) -> None:
+def _open(table: TableContext, command: Command) -> None:
     if table.state.closed:
         table.emit(events.TableOpened())
     table.state.closing = table.state.closed = False
 
 
-def _dealer(table: Core, command: Command) -> None:
+def _dealer(table: TableContext, command: Command) -> None:
     table.state.dealer = command.argument
     table.emit(events.DealerChanged(command.argument))
 
 
-def _enter(table: Core, command: Command) -> None:
+def _enter(table: TableContext, command: Command) -> None:
     state, current = table.state, table.state.round
     card = Card(command.argument, entered_by=command.by)
     shown = state.incident is not None and state.incident.card_shown
@@ -113,33 +113,33 @@ def _enter(table: Core, command: Command) -> None:
     state.failed_reads = 0
     if current and current.bets_open and shown:
         rounds.close_bets(table, current)
-    if current and current.witness:
-        shoe_checks.supply(current, current.witness, card)
+    if current and current.from_shoe:
+        shoe_checks.supply(current, current.from_shoe, card)
     else:
         cards.take_card(table, card)
 
 
-def _undo(table: Core, command: Command) -> None:
+def _undo(table: TableContext, command: Command) -> None:
     state, current = table.state, _in_play(table)
     if current.sealed:
         current.sealed.pop()
     else:
         rounds.withdraw_last(table, current)
-    if current.witness and len(current.witness.draws) > len(current.dealt):
-        current.witness.draws[len(current.dealt)].card = None
+    if current.from_shoe and len(current.from_shoe.draws) > len(current.dealt):
+        current.from_shoe.draws[len(current.dealt)].card = None
     state.recent.clear()
     left = current.sealed or [card for _, card in current.dealt]
     state.last_code = left[-1].code if left else None
 
 
-def _resume(table: Core, command: Command) -> None:
+def _resume(table: TableContext, command: Command) -> None:
     state, current, incident = table.state, table.state.round, table.state.incident
     assert incident is not None
     if incident.kind == "overdraw" and incident.card:
         _put_overdrawn(state, incident.card, keep=bool(command.argument))
     _go_on(table, command)
-    if current and current.witness:
-        shoe_checks.overrule(table, current, current.witness, incident.kind)
+    if current and current.from_shoe:
+        shoe_checks.overrule(table, current, current.from_shoe, incident.kind)
 
 
 def _put_overdrawn(state: State, card: Card, keep: bool) -> None:
@@ -154,14 +154,14 @@ def _put_overdrawn(state: State, card: Card, keep: bool) -> None:
             state.round.overdrawn.append(card)
 
 
-def _go_on(table: Core, command: Command) -> None:
+def _go_on(table: TableContext, command: Command) -> None:
     current, incident = table.state.round, table.state.incident
     holds.release(table, f"{command.name} {command.argument}".strip(), command.by)
     if current and current.bets_open and incident and incident.card_shown:
         rounds.close_bets(table, current)
 
 
-def _cancel(table: Core, command: Command) -> None:
+def _cancel(table: TableContext, command: Command) -> None:
     state = table.state
     reason = state.incident.kind if state.incident else "manager"
     if state.incident and state.incident.card:
@@ -171,7 +171,7 @@ def _cancel(table: Core, command: Command) -> None:
         rounds.cancel(table, state.round, reason, command.by)
 
 
-def _void(table: Core, command: Command) -> None:
+def _void(table: TableContext, command: Command) -> None:
     state, named = table.state, refusals.named_round(table, command.argument)
     assert named is not None
     key = (*named, table.round_id(*named))
@@ -182,12 +182,12 @@ def _void(table: Core, command: Command) -> None:
     table.emit(events.RoundVoided(*key, reason, command.by))
 
 
-def _end_shoe(table: Core, command: Command) -> None:
+def _end_shoe(table: TableContext, command: Command) -> None:
     holds.release(table, "end-shoe", command.by)
     shoes.end(table, "manager")
 
 
-_ACTIONS: dict[str, Callable[[Core, Command], None]] = {
+_ACTIONS: dict[str, Callable[[TableContext, Command], None]] = {
     "shoe": _shoe,
     "round": _round,
     "cut": _cut,

@@ -8,7 +8,7 @@ from table_controller.game.drawing import Outcome
 from table_controller.table.state import State
 
 
-class Core:
+class TableContext:
     def __init__(
         self, table_id: str, stream: str, origin: str, state: State, codes: Mapping[str, str]
     ) -> None:

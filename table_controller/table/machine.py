@@ -16,7 +16,7 @@ from table_controller.contract.rules import GameRules
 from table_controller.game.cards import DECK
 from table_controller.game.roads import ShoeResult
 from table_controller.table import actions, refusals, state_document, timers
-from table_controller.table.context import Core
+from table_controller.table.context import TableContext
 from table_controller.table.devices import electronic_shoe, outages, scanner, shoe_checks
 from table_controller.table.play import rounds, shoes
 from table_controller.table.state import Shoe, State
@@ -40,7 +40,7 @@ class Table:
         state = (
             msgspec.json.decode(saved, type=State) if saved else State(rules, Shoe(1, rules.game))
         )
-        self._core = Core(
+        self._context = TableContext(
             table_id, stream, origin or f"{table_id}.{stream}", state, configure.codes
         )
         self.state = state
@@ -51,9 +51,9 @@ class Table:
 
     def apply(self, told: Input, now: int | None = None) -> list[Event]:
         """Timers that are due by `now` fire first, each at its own time."""
-        core, state = self._core, self.state
-        events = core.events = []
-        core.refusal = None
+        context, state = self._context, self.state
+        events = context.events = []
+        context.refusal = None
         state.inputs += 1
         if now is not None:
             # What fell due while the controller was down happens now, not then.
@@ -63,13 +63,13 @@ class Table:
                 state.now = now
 
         if isinstance(told, Scan):
-            scanner.on_scan(core, told)
+            scanner.on_scan(context, told)
         elif isinstance(told, Command):
-            actions.on_command(core, told)
+            actions.on_command(context, told)
         elif isinstance(told, Report):
-            electronic_shoe.on_report(core, told)
+            electronic_shoe.on_report(context, told)
         else:
-            outages.on_news(core, told)
+            outages.on_news(context, told)
 
         self._settle()
         if self._timer and state.now is not None and self._timer[0] <= state.now:
@@ -78,15 +78,15 @@ class Table:
 
     def cancel_and_keep_cards(self, by: str) -> list[Event]:
         """For a log that goes on with cards which the incident would have had changed."""
-        core, state = self._core, self.state
-        core.events, kind = [], state.incident and state.incident.kind
-        actions.on_command(core, Command("cancel", by=by))
+        context, state = self._context, self.state
+        context.events, kind = [], state.incident and state.incident.kind
+        actions.on_command(context, Command("cancel", by=by))
         state.change_reasons = [reason for reason in state.change_reasons if reason != kind]
         self._settle()
-        return core.events
+        return context.events
 
     def named_round(self, name: str) -> tuple[int, int] | None:
-        return refusals.named_round(self._core, name)
+        return refusals.named_round(self._context, name)
 
     def save(self) -> bytes:
         return _encode(self.state)
@@ -95,12 +95,12 @@ class Table:
         game = state_document.game_in_view(self.state)
         if self._limits is None or self._limits[0] is not game:
             self._limits = game, state_document.limits_of(game)
-        return state_document.state_document(self._core, self._limits[1])
+        return state_document.state_document(self._context, self._limits[1])
 
     @property
     def refusal(self) -> str | None:
         """Why the latest input's command was refused."""
-        return self._core.refusal
+        return self._context.refusal
 
     @property
     def deadline(self) -> int | None:
@@ -147,13 +147,13 @@ class Table:
         return {card: max(0, decks - seen.get(card, 0)) for card in DECK}
 
     def _settle(self) -> None:
-        core, state, current = self._core, self.state, self.state.round
-        if current and current.witness:
-            shoe_checks.follow(core, current, current.witness)
+        context, state, current = self._context, self.state, self.state.round
+        if current and current.from_shoe:
+            shoe_checks.follow(context, current, current.from_shoe)
         elif current and current.sealed:
-            rounds.deal_sealed(core, current)
+            rounds.deal_sealed(context, current)
         if state.round is None:
-            rounds.tidy_up(core)
+            rounds.tidy_up(context)
         self._timer = timers.next_timer(state)
 
     def _fire_timers(self, until: int) -> None:
@@ -161,5 +161,5 @@ class Table:
         while self._timer and self._timer[0] <= until:
             due, action = self._timer
             state.now = max(due, state.now or due)
-            action(self._core)
+            action(self._context)
             self._settle()

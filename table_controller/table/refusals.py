@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from table_controller.contract.inputs import Command
 from table_controller.table.commands.vocabulary import VOCABULARY
-from table_controller.table.context import Core
+from table_controller.table.context import TableContext
 from table_controller.table.play import holds, rounds, shoes
 from table_controller.table.state import Played, State
 
@@ -12,7 +12,7 @@ CHANGE_FIRST = "new cards are due: change them, then give `shoe new-cards`"
 NOT_ON_RECORD = "that earlier shoe's round is already voided, had no result, or is not on record"
 
 
-def why_not(table: Core, command: Command) -> str | None:
+def why_not(table: TableContext, command: Command) -> str | None:
     state = table.state
     if VOCABULARY[command.name].manager_only and not command.manager:
         return "only a manager may do that"
@@ -34,7 +34,7 @@ def why_not_now(state: State, name: str, argument: str = "") -> str | None:
     return check(state, argument) if check else None
 
 
-def named_round(table: Core, name: str) -> tuple[int, int] | None:
+def named_round(table: TableContext, name: str) -> tuple[int, int] | None:
     """The shoe and round that a number or an id names."""
     numbers = name.removeprefix(f"{table.origin}.").split(".")
     if not all(number.isascii() and number.isdecimal() for number in numbers):
@@ -129,7 +129,7 @@ def _enter(state: State, card: str) -> str | None:
         return "no card is owed now"
     if state.round and state.round.bets_open:
         # Whether the shoe can hold the card would give it away: that is checked when it is dealt.
-        return "the shoe is dealing this hand" if state.round.witness else None
+        return "the shoe is dealing this hand" if state.round.from_shoe else None
     if shoes.in_play(state) and state.shoe.seen.get(card, 0) >= state.shoe.game.decks:
         return "every copy of that card has come out already"
     return None
@@ -153,7 +153,7 @@ def _cancel(state: State, _: str) -> str | None:
     return "no round is in play; `void` overturns a result"
 
 
-def _void(table: Core, command: Command) -> str | None:
+def _void(table: TableContext, command: Command) -> str | None:
     state, named = table.state, named_round(table, command.argument)
     if named is None:
         return "this table has no such round: give its id, or its number in this shoe"

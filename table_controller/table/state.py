@@ -5,7 +5,7 @@ Journals store this, and later releases must load it: give every new field a def
 
 from typing import Literal
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 from table_controller.contract.events import ChangeReason, IncidentKind
 from table_controller.contract.inputs import Report
@@ -32,7 +32,7 @@ class Draw(Struct, omit_defaults=True):
     card: Card | None = None  # None while its value is withheld
 
 
-class Witness(Struct, omit_defaults=True):
+class ShoeHand(Struct, omit_defaults=True):
     """What an electronic shoe has said about a round."""
 
     draws: list[Draw] = []
@@ -56,7 +56,7 @@ class Round(Struct, omit_defaults=True):
     overdrawn: list[Card] = []  # burned while the result waited
     begun: bool = False  # a card has come out, even if it was withdrawn since
     held_up: bool = False  # a scan may have been lost, as around a hold
-    witness: Witness | None = None
+    from_shoe: ShoeHand | None = field(default=None, name="witness")
     order: ScanOrder = "dealt"
     winner: Winner | None = None
 

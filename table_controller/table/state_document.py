@@ -15,7 +15,7 @@ from table_controller.game.bets import decimal_text
 from table_controller.game.cards import total
 from table_controller.game.drawing import FIRST_FOUR, Side
 from table_controller.table import messages, refusals, timers
-from table_controller.table.context import Core
+from table_controller.table.context import TableContext
 from table_controller.table.play import holds, rounds, shoes
 from table_controller.table.state import Round, State
 
@@ -25,7 +25,7 @@ DEALER_BUTTONS = (
 )
 
 
-def state_document(table: Core, limits: dict[str, BetView]) -> StateDocument:
+def state_document(table: TableContext, limits: dict[str, BetView]) -> StateDocument:
     state, current, incident = table.state, table.state.round, table.state.incident
     phase = phase_of(state)
     shown = current or state.previous
@@ -110,8 +110,8 @@ def _hand(shown: Round | None, side: Side) -> HandView:
     if shown is None:
         return HandView([], 0)
     face_up, dealt = shown.hand(side), len(shown.dealt)
-    if shown.witness:
-        face_down = [draw.side for draw in shown.witness.draws[dealt:]].count(side)
+    if shown.from_shoe:
+        face_down = [draw.side for draw in shown.from_shoe.draws[dealt:]].count(side)
     else:
         order = FIRST_FOUR[shown.order]
         face_down = order[dealt : dealt + len(shown.sealed)].count(side)
@@ -121,8 +121,8 @@ def _hand(shown: Round | None, side: Side) -> HandView:
 def _next_side(current: Round | None) -> Side | None:
     if current is None or current.phase != "dealing":
         return None
-    if current.witness and len(current.witness.draws) > len(current.dealt):
-        drawn = len(current.witness.draws)
+    if current.from_shoe and len(current.from_shoe.draws) > len(current.dealt):
+        drawn = len(current.from_shoe.draws)
         return FIRST_FOUR["dealt"][drawn] if drawn < 4 else None
     return current.next
 

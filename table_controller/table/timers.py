@@ -3,11 +3,11 @@
 from collections.abc import Callable
 
 from table_controller.table import messages
-from table_controller.table.context import Core
+from table_controller.table.context import TableContext
 from table_controller.table.play import holds, rounds, shoes
 from table_controller.table.state import Round, State
 
-Timer = tuple[int, Callable[[Core], object]]
+Timer = tuple[int, Callable[[TableContext], object]]
 
 
 def next_timer(state: State) -> Timer | None:
@@ -51,19 +51,19 @@ def _between_rounds(state: State, now: int) -> Timer | None:
     return min(timers, key=lambda timer: timer[0], default=None)
 
 
-def _clear_result(table: Core) -> None:
+def _clear_result(table: TableContext) -> None:
     table.state.showing_result = False
 
 
-def _cards_too_old(table: Core) -> None:
+def _cards_too_old(table: TableContext) -> None:
     shoes.change_due(table, "age")
 
 
-def _stood_idle(table: Core) -> None:
+def _stood_idle(table: TableContext) -> None:
     shoes.change_due(table, "idle")
 
 
-def _card_timeout(table: Core) -> None:
+def _card_timeout(table: TableContext) -> None:
     state = table.state
     assert state.round is not None
     seconds = state.rules.card_timeout_ms / 1000

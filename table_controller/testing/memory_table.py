@@ -16,8 +16,8 @@ from table_controller.table.machine import Table
 DELIVERY_SECONDS = 20
 
 
-class Stage:
-    """Implements `TableHandle` and `Outbox`."""
+class MemoryTable:
+    """Implements `RunningTable` and `Outbox`."""
 
     def __init__(self, table: Table) -> None:
         self.table = table

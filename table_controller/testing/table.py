@@ -19,7 +19,7 @@ from table_controller.mqtt.publisher.link import TableLink
 from table_controller.settings.configure import configure
 from table_controller.settings.loading import Layers, layer_of
 from table_controller.table.machine import Table
-from table_controller.testing.memory_table import DELIVERY_SECONDS, Stage
+from table_controller.testing.memory_table import DELIVERY_SECONDS, MemoryTable
 from table_controller.testing.outcomes import cards_for, plain_words
 
 Json = dict[str, Any]
@@ -49,7 +49,7 @@ class LiveTable:
         self.key = secrets.token_hex(32)
         setup = configure(chosen)
         self._code_of = {card: code for code, card in setup.codes.items()}
-        self._stage = Stage(Table(self.table_id, secrets.token_hex(8), setup))
+        self._memory = MemoryTable(Table(self.table_id, secrets.token_hex(8), setup))
         self._chance = random.Random(0)
 
     def __enter__(self) -> Self:
@@ -64,8 +64,8 @@ class LiveTable:
             link = TableLink(
                 self._layers.settings(),
                 self.url,
-                self._stage,
-                self._stage,
+                self._memory,
+                self._memory,
                 lambda up, _: connected.set() if up else None,
                 lambda _: None,
             )
@@ -82,25 +82,25 @@ class LiveTable:
     @property
     def events(self) -> list[Json]:
         """All that the table has published."""
-        return [json.loads(event) for event in self._stage.events]
+        return [json.loads(event) for event in self._memory.events]
 
     @property
     def state(self) -> Json:
-        document: Json = json.loads(self._stage.latest().state)
+        document: Json = json.loads(self._memory.latest().state)
         return document
 
     def command(self, text: str) -> None:
         """Give any command, as a manager. Raises InputError if it is refused."""
-        reply = self._stage.submit(Request(text, "test", manager=True)).result()
-        self._stage.wait_for_broker()
+        reply = self._memory.submit(Request(text, "test", manager=True)).result()
+        self._memory.wait_for_broker()
         if not reply.accepted:
             raise InputError(f"{text!r} was refused: {reply.reason}")
 
     def open_round(self) -> Json:
         """Open a round for bets, in a new shoe if need be. Returns `round.opened`."""
-        state = self._stage.table.state
+        state = self._memory.table.state
         if state.showing_result:
-            self._stage.apply(Tick(), state.rules.result_ms)
+            self._memory.apply(Tick(), state.rules.result_ms)
         if not (state.round and state.round.bets_open):
             if state.shoe.stage == "ended":
                 self.command("shoe new-cards" if state.change_reasons else "shoe")
@@ -121,13 +121,13 @@ class LiveTable:
         For trouble, it returns the event that tells of it. After "a defective barcode" and
         "an overdraw" the table is held until the test gives a `command`.
         """
-        state = self._stage.table.state
+        state = self._memory.table.state
         trouble = plain_words(outcome).removesuffix(" round").removesuffix(" result")
         is_trouble = trouble in ("defective barcode", "overdraw", "cancelled", "voided")
         if state.round and state.round.begun and not state.incident:
             raise InputError("this round already has cards: `deal` the rest, or cancel it")
         self._close_bets()
-        left, order = self._stage.table.cards_left(), state.shoe.game.scan_order
+        left, order = self._memory.table.cards_left(), state.shoe.game.scan_order
         cards = cards_for("" if is_trouble else outcome, left, order, self._chance)
         if trouble == "defective barcode":
             self.deal(*cards[:2], *["NR"] * state.rules.read_attempts)
@@ -149,25 +149,25 @@ class LiveTable:
         return result
 
     def _close_bets(self) -> None:
-        state = self._stage.table.state
+        state = self._memory.table.state
         if state.incident:
             ways = ", ".join(self.state["incident"]["commands"])
             raise InputError(f"the table is held ({state.incident.kind}): `command` one of {ways}")
         if state.round is None:
             self.open_round()
         if state.round and state.round.bets_open and state.round.closes_at and state.now:
-            self._stage.apply(Tick(), state.round.closes_at - state.now)
+            self._memory.apply(Tick(), state.round.closes_at - state.now)
 
     def _scan(self, text: str) -> None:
         card = CUT if text.upper() == CUT else parse_card(text)
-        self._stage.apply(Scan(self._code_of.get(card or "", text), "scanner"), CARD_MS)
-        self._stage.wait_for_broker()
+        self._memory.apply(Scan(self._code_of.get(card or "", text), "scanner"), CARD_MS)
+        self._memory.wait_for_broker()
 
     def _any_card(self, but: str = "") -> str:
-        left = self._stage.table.cards_left()
+        left = self._memory.table.cards_left()
         return self._chance.choice([card for card in left if left[card] and card != but])
 
     def _last(self, kind: str) -> Json:
-        events = (json.loads(event) for event in reversed(self._stage.events))
+        events = (json.loads(event) for event in reversed(self._memory.events))
         found: Json = next(event for event in events if event["type"] == kind)
         return found

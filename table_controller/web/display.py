@@ -12,7 +12,7 @@ from starlette.responses import Response
 from starlette.routing import BaseRoute, Route
 
 from table_controller.contract.events import ScanRejected
-from table_controller.contract.requests import TableHandle, Update
+from table_controller.contract.requests import RunningTable, Update
 from table_controller.settings.model import Settings
 from table_controller.web.access import Access
 from table_controller.web.guard import from_this_pc
@@ -38,7 +38,7 @@ _REJECTED = f'"{ScanRejected.TYPE}"'.encode()
 
 def serve_display(
     settings: Settings,
-    handle: TableHandle,
+    table: RunningTable,
     *,
     any_port: bool = False,
     access: Access | None = None,
@@ -46,21 +46,21 @@ def serve_display(
 ) -> WebServer:
     """`speed` is the pace of the table's clock, which the pages' countdowns follow."""
     access = access or Access(Managers(settings.web.managers_file).hashes, MANAGER_SECONDS)
-    return WebServer(display_routes(handle, access, speed), settings.web, "listen", any_port)
+    return WebServer(display_routes(table, access, speed), settings.web, "listen", any_port)
 
 
-def display_routes(handle: TableHandle, access: Access, speed: float = 1.0) -> list[BaseRoute]:
-    recent = deque([(handle.latest(), time.monotonic())], maxlen=32)
-    handle.listen(lambda update: recent.append((update, time.monotonic())))
+def display_routes(table: RunningTable, access: Access, speed: float = 1.0) -> list[BaseRoute]:
+    recent = deque([(table.latest(), time.monotonic())], maxlen=32)
+    table.listen(lambda update: recent.append((update, time.monotonic())))
 
     async def live(request: Request) -> Response:
-        return live_response(request, _TableNews(recent, speed).since_last)
+        return live_response(request, _TableUpdates(recent, speed).since_last)
 
     async def command(request: Request) -> Response:
         dealer = UNNAMED_DEALER if from_this_pc(request) else None
         checked = await checked_command(request, access.visitor(request.cookies), dealer)
         # Shielded, since a timeout would cancel a future that the table still means to answer.
-        answer = asyncio.shield(asyncio.wrap_future(handle.submit(checked)))
+        answer = asyncio.shield(asyncio.wrap_future(table.submit(checked)))
         try:
             return json_response((await asyncio.wait_for(answer, REPLY_SECONDS))._asdict())
         except TimeoutError:
@@ -68,7 +68,7 @@ def display_routes(handle: TableHandle, access: Access, speed: float = 1.0) -> l
 
     def picture(request: Request) -> Response:
         require_manager(access.visitor(request.cookies))
-        jpeg = handle.picture()
+        jpeg = table.picture()
         return Response(jpeg, media_type="image/jpeg") if jpeg else Response(status_code=204)
 
     return [
@@ -81,7 +81,7 @@ def display_routes(handle: TableHandle, access: Access, speed: float = 1.0) -> l
     ]
 
 
-class _TableNews:
+class _TableUpdates:
     """What one page has yet to hear."""
 
     def __init__(self, recent: deque[tuple[Update, float]], speed: float) -> None:

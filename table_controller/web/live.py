@@ -1,6 +1,6 @@
 """Keeps open pages up to date, with server-sent events.
 
-Each page's stream looks for news at a fixed pace, and nobody wakes it. So a card costs the table
+Each page's stream looks for updates at a fixed pace, and nobody wakes it. So a card costs the table
 nothing, a burst becomes one message, and a slow page skips ahead instead of queueing.
 """
 
@@ -18,7 +18,7 @@ HEARTBEAT_SECONDS = 1.5  # a page that hears nothing for 5 says that it is out o
 MAX_PAGES = 128
 
 # Gives what has changed since it was last called, as (kind, anything that makes JSON).
-News = Callable[[], Iterable[tuple[str, object]]]
+Updates = Callable[[], Iterable[tuple[str, object]]]
 
 
 class Streams:
@@ -28,12 +28,12 @@ class Streams:
         self.open = 0
         self.ending = False
 
-    async def follow(self, news: News) -> AsyncIterator[bytes]:
+    async def follow(self, updates: Updates) -> AsyncIterator[bytes]:
         self.open += 1
         try:
             heartbeat_at = 0.0
             while not self.ending:
-                messages = list(news())
+                messages = list(updates())
                 if messages or time.monotonic() >= heartbeat_at:
                     heartbeat_at = time.monotonic() + HEARTBEAT_SECONDS
                     yield b"data: %b\n\n" % msgspec.json.encode(messages)
@@ -43,10 +43,10 @@ class Streams:
             self.open -= 1
 
 
-def live_response(request: Request, news: News) -> StreamingResponse:
+def live_response(request: Request, updates: Updates) -> StreamingResponse:
     streams: Streams = request.app.state.streams
     if streams.open >= MAX_PAGES:
         raise HTTPException(503, f"At most {MAX_PAGES} pages can be open at once.")
     return StreamingResponse(
-        streams.follow(news), media_type="text/event-stream", headers={"X-Accel-Buffering": "no"}
+        streams.follow(updates), media_type="text/event-stream", headers={"X-Accel-Buffering": "no"}
     )

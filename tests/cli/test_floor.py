@@ -2,7 +2,7 @@ import subprocess
 
 from tests.support.broker import free_port
 from tests.support.controller import COMMAND
-from tests.support.screens import client_of, news_from, next_news
+from tests.support.screens import client_of, next_update, updates_from
 
 
 def test_the_floor_serves_while_the_broker_is_away_and_stops_cleanly(tmp_path):
@@ -12,8 +12,8 @@ def test_the_floor_serves_while_the_broker_is_away_and_stops_cleanly(tmp_path):
     with subprocess.Popen(command, **pipes) as floor:
         try:
             url = floor.stdout.readline().split()[-1]
-            with client_of(url) as client, news_from(client, "/live") as news:
-                next_news(news, "troubles", lambda news: "no broker answers" in news["broker"])
+            with client_of(url) as client, updates_from(client, "/live") as news:
+                next_update(news, "troubles", lambda news: "no broker answers" in news["broker"])
                 floor.terminate()  # with a page still open
                 _, messages = floor.communicate(timeout=30)
         finally:

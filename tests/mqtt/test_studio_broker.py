@@ -50,7 +50,7 @@ def test_nobody_else_can_publish_as_a_table(studio, login):
         for name in names:
             connection.publish(f"studio/v1/table-1/{name}", b"{}")
         while connection.unanswered:
-            answers += [news for news in connection.poll(1) if isinstance(news, Answered)]
+            answers += [arrival for arrival in connection.poll(1) if isinstance(arrival, Answered)]
     assert [bool(answer.refusal) for answer in answers] == [True] * len(names)
 
 
@@ -61,7 +61,9 @@ def test_no_consumer_can_read_commands(studio, login):
 
     def has_heard_the_reply():
         table.poll(0)
-        topics.extend(news.topic for news in consumer.poll(0.05) if isinstance(news, Received))
+        topics.extend(
+            arrival.topic for arrival in consumer.poll(0.05) if isinstance(arrival, Received)
+        )
         return replies in topics
 
     with (

@@ -32,7 +32,7 @@ class Floor:
     def __init__(self, journal, settings, speed):
         self.journal, self.signals, self.events = journal, [], []
         recorder = Recorder(journal, configure(settings_of(*settings)))
-        self.table = table_thread.LiveTable(recorder, Feedback({"scanner": self}), speed)
+        self.table = table_thread.TableThread(recorder, Feedback({"scanner": self}), speed)
         self.table.listen(lambda update: self.events.extend(update.events))
         self.table.recover()
         self.table.start()

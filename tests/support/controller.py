@@ -11,7 +11,7 @@ from pathlib import Path
 from tests.support.broker import PATIENCE, wait_until
 
 COMMAND = [sys.executable, "-m", "table_controller"]
-DEVICE_NEWS = r" (?:dis)?connected\b|device\.(?:dis)?connected\", \"event"
+DEVICE_LINES = r" (?:dis)?connected\b|device\.(?:dis)?connected\", \"event"
 # A card opens the round, and no timer stands between a test and its next card.
 AT_ONCE = {
     "rounds.open": "first-card",
@@ -99,7 +99,7 @@ class Run:
             )
         if wait:
             self.wait_output("is ready")
-            self.wait_output(DEVICE_NEWS, count=self._device_count)
+            self.wait_output(DEVICE_LINES, count=self._device_count)
         return self
 
     def stop(self, number=signal.SIGTERM):

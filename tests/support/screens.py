@@ -37,7 +37,7 @@ def now_ms():
 
 
 class BareTable:
-    """Implements `TableHandle`. Its clock, `now`, moves only when it is moved."""
+    """Implements `RunningTable`. Its clock, `now`, moves only when it is moved."""
 
     jpeg = None
 
@@ -189,7 +189,7 @@ def order(command, round_id=None, incident=None):
 
 
 @contextmanager
-def news_from(client, path):
+def updates_from(client, path):
     """An endless iterator of (kind, news), as a page hears them."""
     with client.stream("GET", path) as response:
         assert response.status_code == 200
@@ -197,5 +197,5 @@ def news_from(client, path):
         yield (tuple(item) for line in lines for item in json.loads(line.removeprefix("data:")))
 
 
-def next_news(stream, kind, fits=lambda news: True):
+def next_update(stream, kind, fits=lambda news: True):
     return next(news for found, news in stream if found == kind and fits(news))

@@ -17,11 +17,11 @@ from tests.support.screens import (
     BareTable,
     access_for_ana,
     client_of,
-    news_from,
-    next_news,
+    next_update,
     order,
     settings_of,
     sign_in,
+    updates_from,
 )
 
 
@@ -39,19 +39,19 @@ def client(table):
 
 
 def test_a_page_hears_the_whole_picture_and_then_what_changes(table, client):
-    with news_from(client, "/live") as news:
+    with updates_from(client, "/live") as news:
         assert [next(news)[0], next(news)[0]] == ["roads", "table"]
         table.play(PLAYER_WINS)
-        assert next_news(news, "roads")["counts"]["player"] == 1
-        assert next_news(news, "table")["state"]["winner"] == "player"
+        assert next_update(news, "roads")["counts"]["player"] == 1
+        assert next_update(news, "table")["state"]["winner"] == "player"
 
 
 def test_a_rejected_scan_is_told_even_if_a_good_one_follows_at_once(table, client):
     table.close_bets()
-    with news_from(client, "/live") as news:
-        next_news(news, "table")
+    with updates_from(client, "/live") as news:
+        next_update(news, "table")
         table.scan("NR", "9S")
-        assert next_news(news, "rejected") == "no_read"
+        assert next_update(news, "rejected") == "no_read"
 
 
 def test_a_sealed_card_reaches_no_page():
@@ -59,8 +59,8 @@ def test_a_sealed_card_reaches_no_page():
     table.command("round")
     table.scan("9S")
     server = serve_display(table.settings, table)
-    with client_of(server.url) as client, news_from(client, "/live") as news:
-        view = next_news(news, "table")
+    with client_of(server.url) as client, updates_from(client, "/live") as news:
+        view = next_update(news, "table")
     server.stop()
     assert view["state"]["player"]["cards"] == [None]
     assert "9S" not in str(view)

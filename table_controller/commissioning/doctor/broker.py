@@ -46,11 +46,11 @@ def _echo(connection: Connection, topic: str) -> Finding:
     began = time.monotonic()
     connection.publish(topic, b"{}")
     while time.monotonic() - began < _ECHO_SECONDS:
-        for news in connection.poll(0.1):
-            if isinstance(news, Answered):
-                if news.refusal:
-                    return Finding(False, news.refusal.cause, remedy)
-            elif news.topic == topic:
+        for arrival in connection.poll(0.1):
+            if isinstance(arrival, Answered):
+                if arrival.refusal:
+                    return Finding(False, arrival.refusal.cause, remedy)
+            elif arrival.topic == topic:
                 ms = (time.monotonic() - began) * 1000
                 return Finding(True, f"a message under {own_topics} came back in {ms:.0f} ms")
     return Finding(False, f"a message to {topic} did not come back", remedy)

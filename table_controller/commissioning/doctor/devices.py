@@ -85,12 +85,12 @@ def _check_camera(name: str, config: DeviceConfig) -> Iterator[Finding]:
     reason = f"no picture came in {CAMERA_SECONDS} seconds"
     try:
         with reading_from({name: config}) as inbox:
-            while news := inbox.next(CAMERA_SECONDS):
-                if isinstance(news[1], Connected):
+            while arrival := inbox.next(CAMERA_SECONDS):
+                if isinstance(arrival[1], Connected):
                     yield Finding("ok", subject, "the camera gives pictures")
                     return
-                if isinstance(news[1], Disconnected):
-                    reason = news[1].reason
+                if isinstance(arrival[1], Disconnected):
+                    reason = arrival[1].reason
                     break
     except InputError as error:
         reason = str(error).removeprefix(f"{subject}: ")

@@ -111,8 +111,8 @@ def _collect(
     inbox: Inbox, awaited: set[str], codes: Mapping[str, str], seen: list[Seen]
 ) -> Finding | None:
     """Adds to `seen` until the hand is complete, and returns what stopped that."""
-    while len(seen) < len(HAND) and (news := inbox.next(PATIENCE_SECONDS)):
-        name, reading = news
+    while len(seen) < len(HAND) and (arrival := inbox.next(PATIENCE_SECONDS)):
+        name, reading = arrival
         if isinstance(reading, Disconnected):
             remedy = "`doctor` without --deal says what is wrong with a port."
             return Finding("PROBLEM", f"devices.{name}", reading.reason, remedy)

@@ -49,8 +49,8 @@ def learn_deck(settings: Settings, device: str | None) -> Lesson:
 
 def _teach(lesson: Lesson, inbox: Inbox, scanner: str, repeat_seconds: float) -> None:
     last_code, last_at, begun = "", 0.0, False
-    while lesson.wanted and (news := inbox.next()):
-        match news:
+    while lesson.wanted and (arrival := inbox.next()):
+        match arrival:
             case name, Connected() if name == scanner:
                 remark = "The scanner is back." if begun else _INTRODUCTION
                 begun = True

@@ -90,7 +90,7 @@ class Connection:
         self._is_mqtt5 = protocol == MQTTProtocolVersion.MQTTv5
         self._waker = waker
         self._lock = threading.Lock()  # around every call into paho
-        self._news: list[Received | Answered] = []
+        self._arrivals: list[Received | Answered] = []
         self._in_flight: dict[int, tuple[str, int]] = {}
         self._waiting: deque[tuple[str, bytes, bool, int]] = deque()
         self._window = MAX_IN_FLIGHT
@@ -134,11 +134,11 @@ class Connection:
 
     def poll(self, timeout: float) -> list[Received | Answered]:
         """What has arrived, after waiting for at most `timeout`. Raises BrokerError."""
-        self._turn(0 if self._news else timeout)
-        news, self._news = self._news, []
-        if self._failure and not news:
+        self._turn(0 if self._arrivals else timeout)
+        arrivals, self._arrivals = self._arrivals, []
+        if self._failure and not arrivals:
             raise self._failure
-        return news
+        return arrivals
 
     def close(self, *, with_will: bool = False) -> None:
         with self._lock:
@@ -230,9 +230,9 @@ class Connection:
 
     def _exchange(self, readable: bool) -> None:
         for _ in range(_READS_PER_POLL if readable else 0):
-            before = len(self._news)
+            before = len(self._arrivals)
             self._client.loop_read()
-            if len(self._news) == before:
+            if len(self._arrivals) == before:
                 break
         if self._client.want_write():
             self._client.loop_write()
@@ -276,10 +276,10 @@ class Connection:
         topic, number = self._in_flight.pop(mid)
         self._answer_due = time.monotonic() + self.endpoint.keepalive_seconds
         refusal = failures.denied("publish to", topic, reason) if reason.is_failure else None
-        self._news.append(Answered(topic, number, refusal))
+        self._arrivals.append(Answered(topic, number, refusal))
 
     def _on_message(self, _: Client, __: Any, message: MQTTMessage) -> None:
-        self._news.append(Received(message.topic, bytes(message.payload), message.retain))
+        self._arrivals.append(Received(message.topic, bytes(message.payload), message.retain))
 
     def _on_disconnect(self, _: Client, __: Any, ___: Any, reason: ReasonCode, ____: Any) -> None:
         self._fail(reason=reason)

@@ -207,14 +207,14 @@ class Consumer:
         follower.reconnected()
         ask_at = 0.0
         while not self._closed.is_set():
-            for news in connection.poll(0.02 if follower.is_behind else 0.5):
-                table, _, topic = news.topic.removeprefix(f"{self._prefix}/").partition("/")
-                if not self._is_followed(news.topic, table):
+            for arrival in connection.poll(0.02 if follower.is_behind else 0.5):
+                table, _, topic = arrival.topic.removeprefix(f"{self._prefix}/").partition("/")
+                if not self._is_followed(arrival.topic, table):
                     continue
-                if isinstance(news, Received):
-                    follower.take(table, topic, news.payload, full=self._is_full())
-                elif news.refusal:
-                    follower.warn(table, f"cannot ask for missed events: {news.refusal}")
+                if isinstance(arrival, Received):
+                    follower.take(table, topic, arrival.payload, full=self._is_full())
+                elif arrival.refusal:
+                    follower.warn(table, f"cannot ask for missed events: {arrival.refusal}")
             if time.monotonic() >= ask_at and not self._is_full():
                 ask_at = time.monotonic() + 0.02  # not for each message: it looks at every table
                 follower.flush_problems()

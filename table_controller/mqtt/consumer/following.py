@@ -27,7 +27,7 @@ Topic = Literal["events", "state", "roads", "status", "problem", "broker"]
 
 
 class Message(NamedTuple):
-    """What a table published, or the consumer's own news: a `problem`, or of the `broker`."""
+    """What a table published, or the consumer's own word on a `problem` or the `broker`."""
 
     table: str
     topic: Topic

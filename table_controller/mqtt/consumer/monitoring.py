@@ -1,4 +1,4 @@
-"""What `monitor` prints: events as its results, and news of tables and the broker beside them."""
+"""What `monitor` prints: events as its results, and notes on tables and the broker."""
 
 import json
 from typing import Any, TextIO

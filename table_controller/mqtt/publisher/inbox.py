@@ -5,7 +5,7 @@ from concurrent.futures import Future
 
 import msgspec
 
-from table_controller.contract.requests import Reply, TableHandle, Update
+from table_controller.contract.requests import Reply, RunningTable, Update
 from table_controller.mqtt.client.connection import Connection, Received
 from table_controller.mqtt.publisher.gate import TRY_AGAIN, Admitted, Gate, Resend, TurnedAway
 from table_controller.mqtt.publisher.outbox import MAX_UNANSWERED, Outbox
@@ -23,13 +23,13 @@ class _OfStream(msgspec.Struct):
     stream: str
 
 
-class CommandDesk:
+class CommandInbox:
     def __init__(
         self,
         connection: Connection,
         topics: Topics,
         gate: Gate,
-        handle: TableHandle,
+        table: RunningTable,
         outbox: Outbox,
         notice: Callable[[str], None],
         wake: Callable[[], None],
@@ -38,7 +38,7 @@ class CommandDesk:
         self._connection = connection
         self._topics = topics
         self._gate = gate
-        self._handle = handle
+        self._table = table
         self._notice = notice
         self._wake = wake
         self._pending: list[tuple[str, Future[Reply]]] = []
@@ -51,7 +51,7 @@ class CommandDesk:
             return
         match self._gate.check(message.payload, message.retained):
             case Admitted(command_id, request) if len(self._pending) < MAX_PENDING:
-                future = self._handle.submit(request)
+                future = self._table.submit(request)
                 self._pending.append((command_id, future))
                 future.add_done_callback(lambda _: self._wake())
             case Admitted(command_id, request):

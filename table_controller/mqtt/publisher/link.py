@@ -8,14 +8,14 @@ from collections.abc import Callable, Sequence
 
 import msgspec
 
-from table_controller.contract.requests import TableHandle, Update
+from table_controller.contract.requests import RunningTable, Update
 from table_controller.mqtt.client.connection import Connection, Received, connect
 from table_controller.mqtt.client.endpoint import endpoint_for
 from table_controller.mqtt.client.failures import SECOND_CONTROLLER, BrokerError
 from table_controller.mqtt.client.waker import Waker
 from table_controller.mqtt.keys import Key, find_keys, make_local_key, weaknesses
 from table_controller.mqtt.publisher.gate import Gate
-from table_controller.mqtt.publisher.inbox import CommandDesk
+from table_controller.mqtt.publisher.inbox import CommandInbox
 from table_controller.mqtt.publisher.outbox import EventFeed, Outbox
 from table_controller.mqtt.publisher.publishing import Publisher
 from table_controller.mqtt.rates import Notices, retry_seconds
@@ -37,7 +37,7 @@ class TableLink:
         self,
         settings: Settings,
         url: str,
-        handle: TableHandle,
+        table: RunningTable,
         outbox: Outbox,
         on_connection: Callable[[bool, str], None],
         on_notice: Callable[[str], None],
@@ -46,7 +46,7 @@ class TableLink:
         self._topics = Topics.of(settings.mqtt.prefix, settings.table.id)
         keys, self._first_notices = _keys_of(settings)
         self._gate = Gate(settings.table.id, keys)
-        self._handle = handle
+        self._table = table
         self._outbox = outbox
         self._on_connection = on_connection
         self._notices = Notices(on_notice)
@@ -59,7 +59,7 @@ class TableLink:
         self._thread = threading.Thread(target=self._run, name="mqtt-link", daemon=True)
 
     def start(self) -> None:
-        self._handle.listen(self._on_update)
+        self._table.listen(self._on_update)
         self._thread.start()
 
     def stop(self) -> None:
@@ -72,21 +72,21 @@ class TableLink:
         if not self._thread.is_alive():
             self._waker.close()
 
-    def hurry(self, events: Sequence[bytes], last_sequence: int) -> None:
+    def publish_at_once(self, events: Sequence[bytes], last_sequence: int) -> None:
         """Send committed events from the caller's own thread, ahead of their `Update`."""
         if feed := self._feed:
             feed.offer(events, last_sequence)
 
     def _on_update(self, update: Update) -> None:
         self._heard = update
-        self.hurry(update.events, update.last_sequence)
+        self.publish_at_once(update.events, update.last_sequence)
         # An acknowledgement that is still to come wakes our thread for the rest.
         feed = self._feed
         if not (feed and feed.delivered < update.last_sequence <= feed.sent):
             self._waker.wake()
 
     def _latest(self) -> Update:
-        return self._heard or self._handle.latest()
+        return self._heard or self._table.latest()
 
     def _run(self) -> None:
         for text in self._first_notices:
@@ -129,11 +129,11 @@ class TableLink:
         """Until the link is stopped. True if the broker then took our `offline`."""
         self._delivered = max(self._delivered, self._outbox.delivered())
         publisher = Publisher(connection, self._topics, self._outbox, self._delivered)
-        desk = CommandDesk(
+        inbox = CommandInbox(
             connection,
             self._topics,
             self._gate,
-            self._handle,
+            self._table,
             self._outbox,
             self._notices.add,
             self._waker.wake,
@@ -144,7 +144,7 @@ class TableLink:
             refusal = publisher.refusal
             self._tell(not refusal, str(refusal or f"connected to {self._endpoint}"))
             self._feed = publisher.feed
-            replies += desk.finished()
+            replies += inbox.finished()
             stopping = self._stopping.is_set()
             update = self._latest()
             publisher.publish(update)
@@ -159,9 +159,9 @@ class TableLink:
                 if publisher.is_current(update) or refusal or time.monotonic() > flush_by:
                     return self._sign_off(connection, publisher)
             else:
-                desk.resender.send_more()
-            bulk = (behind and not refusal) or desk.resender.busy
-            self._listen(connection, publisher, desk, _BULK_SECONDS if bulk else _IDLE_SECONDS)
+                inbox.resender.send_more()
+            bulk = (behind and not refusal) or inbox.resender.busy
+            self._listen(connection, publisher, inbox, _BULK_SECONDS if bulk else _IDLE_SECONDS)
 
     def _sign_off(self, connection: Connection, publisher: Publisher) -> bool:
         self._feed = None
@@ -172,16 +172,20 @@ class TableLink:
         return not connection.unanswered
 
     def _listen(
-        self, connection: Connection, publisher: Publisher, desk: CommandDesk | None, seconds: float
+        self,
+        connection: Connection,
+        publisher: Publisher,
+        inbox: CommandInbox | None,
+        seconds: float,
     ) -> None:
-        for news in connection.poll(seconds):
-            if isinstance(news, Received):
-                if desk and not self._stopping.is_set():
-                    desk.take(news, self._latest())
-            elif news.topic not in (self._topics.replies, self._topics.resent):
-                publisher.answered(news)
-            elif news.refusal:
-                self._notices.add(str(news.refusal))
+        for arrival in connection.poll(seconds):
+            if isinstance(arrival, Received):
+                if inbox and not self._stopping.is_set():
+                    inbox.take(arrival, self._latest())
+            elif arrival.topic not in (self._topics.replies, self._topics.resent):
+                publisher.answered(arrival)
+            elif arrival.refusal:
+                self._notices.add(str(arrival.refusal))
         if publisher.feed.delivered > self._delivered:
             self._delivered = publisher.feed.delivered
             self._outbox.mark_delivered(self._delivered)

@@ -38,9 +38,9 @@ class ReplayPublisher:
             self._listen(0.5)
 
     def _listen(self, seconds: float) -> None:
-        for news in self._connection.poll(seconds):
-            if isinstance(news, Answered) and news.refusal:
-                raise news.refusal
+        for arrival in self._connection.poll(seconds):
+            if isinstance(arrival, Answered) and arrival.refusal:
+                raise arrival.refusal
 
 
 @contextmanager

@@ -1,16 +1,16 @@
-"""Takes the reports of an electronic shoe, which runs the hand itself. `witness` checks them."""
+"""Takes the reports of an electronic shoe, which runs the hand itself. `shoe_checks` has more."""
 
 from table_controller.contract.events import ShoeBurned
 from table_controller.contract.inputs import Report
 from table_controller.game.drawing import Side
 from table_controller.table import messages
-from table_controller.table.context import Core
+from table_controller.table.context import TableContext
 from table_controller.table.devices.shoe_checks import FIRST_PLACES, SHOE, disagree
 from table_controller.table.play import cards, holds, rounds, shoes
-from table_controller.table.state import Card, Draw, Round, Witness
+from table_controller.table.state import Card, Draw, Round, ShoeHand
 
 
-def on_report(table: Core, report: Report) -> None:
+def on_report(table: TableContext, report: Report) -> None:
     state = table.state
     state.electronic = True
     if state.incident and state.incident.self_closing and state.incident.kind == "card_timeout":
@@ -40,17 +40,17 @@ def on_report(table: Core, report: Report) -> None:
                 table.reject("repeat")
 
 
-def _on_card(table: Core, report: Report) -> None:
+def _on_card(table: TableContext, report: Report) -> None:
     if report.hand is None or report.position is None:
         table.reject("unknown_code")
         return
     place = (report.hand, report.position)
     opens_hand = place == FIRST_PLACES[0] and report.kind != "disclose"
     current = _round_for(table, opens_hand)
-    if current is None or current.witness is None:
+    if current is None or current.from_shoe is None:
         table.note_loose_card()
         return
-    draws = current.witness.draws
+    draws = current.from_shoe.draws
     card = Card(report.card) if report.card else None
     drawn = next((draw for draw in draws if (draw.side, draw.position) == place), None)
     if report.kind != "disclose":
@@ -69,12 +69,12 @@ def _on_card(table: Core, report: Report) -> None:
         holds.hold(table, "early_card", messages.EARLY_CARD)
 
 
-def _round_for(table: Core, opens_hand: bool) -> Round | None:
+def _round_for(table: TableContext, opens_hand: bool) -> Round | None:
     """The round that a reported card belongs to. If there is none, the table has said so."""
     state, current = table.state, table.state.round
     held = state.incident is not None and not state.incident.self_closing
-    if current and current.witness and (opens_hand or current.witness.moved_on):
-        current.witness.moved_on = True
+    if current and current.from_shoe and (opens_hand or current.from_shoe.moved_on):
+        current.from_shoe.moved_on = True
         _hold_unfinished(table, current)
         table.reject("paused")
         return None
@@ -85,7 +85,7 @@ def _round_for(table: Core, opens_hand: bool) -> Round | None:
     state.skipping_hand = False
     if current is None:
         current = _open_round(table)
-    if current and current.witness is None:
+    if current and current.from_shoe is None:
         if current.dealt or current.sealed:
             message = messages.MISPLACED_CARD.format(
                 actual="the shoe", expected="this hand is being scanned"
@@ -95,7 +95,7 @@ def _round_for(table: Core, opens_hand: bool) -> Round | None:
             table.reject("paused")
             return None
         # The shoe sees the cards as they are dealt, whatever order a scanner would.
-        current.witness, current.order = Witness(), "dealt"
+        current.from_shoe, current.order = ShoeHand(), "dealt"
         if state.frame_lost and not opens_hand:
             holds.hold(table, "device_error", messages.FRAME_LOST)
         state.frame_lost = False
@@ -104,7 +104,7 @@ def _round_for(table: Core, opens_hand: bool) -> Round | None:
     return current
 
 
-def _open_round(table: Core) -> Round | None:
+def _open_round(table: TableContext) -> Round | None:
     state = table.state
     shoes.start_if_unasked(table)
     if shoes.in_play(state) and not state.closing:
@@ -118,7 +118,7 @@ def _open_round(table: Core) -> Round | None:
     return None
 
 
-def _hold_unfinished(table: Core, current: Round) -> None:
+def _hold_unfinished(table: TableContext, current: Round) -> None:
     """The shoe has begun another hand."""
     if current.phase == "confirming":
         cards.hold_overdraw(table, None)
@@ -128,15 +128,15 @@ def _hold_unfinished(table: Core, current: Round) -> None:
         disagree(table, "that a new hand has begun", "this one has no result")
 
 
-def _on_result(table: Core, report: Report) -> None:
+def _on_result(table: TableContext, report: Report) -> None:
     state, current = table.state, table.state.round
     if state.incident and state.incident.self_closing:
         holds.release(table, "cleared", SHOE)
-    if state.skipping_hand or (current and current.witness and current.witness.moved_on):
+    if state.skipping_hand or (current and current.from_shoe and current.from_shoe.moved_on):
         state.skipping_hand = False
         table.reject("paused")
-    elif current and current.witness and current.phase != "confirming":
-        current.witness.verdict = report
+    elif current and current.from_shoe and current.phase != "confirming":
+        current.from_shoe.verdict = report
     else:
         disagree(table, "that a hand is over", "it has reported no card of it")
 
@@ -145,7 +145,7 @@ def _deal_order(side: Side, position: int) -> tuple[int, bool]:
     return position, side == "banker"
 
 
-def _on_error(table: Core, report: Report) -> None:
+def _on_error(table: TableContext, report: Report) -> None:
     state = table.state
     if report.kind == "extra":
         table.note_loose_card()
@@ -166,7 +166,7 @@ def _on_error(table: Core, report: Report) -> None:
         state.incident.error_codes.append(report.code)
 
 
-def _on_cleared(table: Core, report: Report) -> None:
+def _on_cleared(table: TableContext, report: Report) -> None:
     incident = table.state.incident
     if incident and incident.self_closing:
         incident.error_codes = [code for code in incident.error_codes if code != report.code]
@@ -174,7 +174,7 @@ def _on_cleared(table: Core, report: Report) -> None:
             holds.release(table, "cleared", SHOE)
 
 
-def _on_lost_frame(table: Core) -> None:
+def _on_lost_frame(table: TableContext) -> None:
     if table.state.round:
         holds.hold(table, "device_error", messages.FRAME_LOST)
     else:
@@ -182,9 +182,9 @@ def _on_lost_frame(table: Core) -> None:
         table.reject("no_read")
 
 
-def _abandon_hand(table: Core, reason: str) -> None:
+def _abandon_hand(table: TableContext, reason: str) -> None:
     state, current = table.state, table.state.round
-    lost = current and current.witness and not current.witness.verdict
+    lost = current and current.from_shoe and not current.from_shoe.verdict
     if state.incident and state.incident.self_closing:
         holds.release(table, "cleared", SHOE, resume_round=not lost)
     if current and lost:
@@ -192,7 +192,7 @@ def _abandon_hand(table: Core, reason: str) -> None:
     state.skipping_hand = False
 
 
-def _on_burn(table: Core, report: Report) -> None:
+def _on_burn(table: TableContext, report: Report) -> None:
     state = table.state
     _abandon_hand(table, "shoe_burned")
     if state.round and not state.round.begun:  # it opened by itself, and no card will come

@@ -3,11 +3,11 @@
 from table_controller.contract.events import DeviceConnected, DeviceDisconnected, IncidentKind
 from table_controller.contract.inputs import Broker, Configure, Input, Link, Start
 from table_controller.table import messages
-from table_controller.table.context import Core
+from table_controller.table.context import TableContext
 from table_controller.table.play import holds, shoes
 
 
-def on_news(table: Core, news: Input) -> None:
+def on_news(table: TableContext, news: Input) -> None:
     state = table.state
     match news:
         case Link(device, connected, reason):
@@ -26,7 +26,7 @@ def on_news(table: Core, news: Input) -> None:
             _on_settings(table, news)
 
 
-def _on_outage(table: Core, kind: IncidentKind, what_happened: str) -> None:
+def _on_outage(table: TableContext, kind: IncidentKind, what_happened: str) -> None:
     state = table.state
     if current := state.round:
         too_early = current.bets_open and current.closes_at is not None and not state.rules.seal
@@ -36,7 +36,7 @@ def _on_outage(table: Core, kind: IncidentKind, what_happened: str) -> None:
         state.doubt_next_round = True
 
 
-def _on_settings(table: Core, settings: Configure) -> None:
+def _on_settings(table: TableContext, settings: Configure) -> None:
     state, game = table.state, settings.rules.game
     state.rules, table.codes = settings.rules, settings.codes
     if state.shoe.untouched and state.shoe.game != game:

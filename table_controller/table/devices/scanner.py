@@ -8,7 +8,7 @@ from table_controller.contract.payloads import face_of, says_no_read
 from table_controller.game.cards import CUT
 from table_controller.table import actions, messages
 from table_controller.table.commands.vocabulary import parse_barcode
-from table_controller.table.context import Core
+from table_controller.table.context import TableContext
 from table_controller.table.play import cards, holds, shoes
 from table_controller.table.state import Card, State
 
@@ -16,7 +16,7 @@ MAX_RECENT_CODES = 64
 POSITIONS = ("burn", *(side + n for side in ("player", "banker") for n in ("", "-1", "-2", "-3")))
 
 
-def on_scan(table: Core, scan: Scan) -> None:
+def on_scan(table: TableContext, scan: Scan) -> None:
     payload = scan.payload
     face = face_of(payload, table.codes)
     if face is not None and face != CUT:
@@ -37,7 +37,7 @@ def on_scan(table: Core, scan: Scan) -> None:
         _count_failure(table, scan)
 
 
-def _on_card(table: Core, scan: Scan, face: str) -> None:
+def _on_card(table: TableContext, scan: Scan, face: str) -> None:
     state = table.state
     unique = state.rules.unique_codes
     if unique:
@@ -78,7 +78,7 @@ def _doubt_repeat(state: State) -> None:
         state.doubt_next_round = True
 
 
-def _turn_away(table: Core, scan: Scan) -> None:
+def _turn_away(table: TableContext, scan: Scan) -> None:
     """The dealer may not notice, and go on to the next card: that hand is now in doubt."""
     state = table.state
     assert state.incident is not None
@@ -113,7 +113,7 @@ def _is_on_the_felt(state: State, code: str) -> bool:
     return just_burned or any(card.code == code for card in cards)
 
 
-def _on_cut_card(table: Core, scan: Scan) -> None:
+def _on_cut_card(table: TableContext, scan: Scan) -> None:
     state, shoe = table.state, table.state.shoe
     if not shoes.in_play(state) or shoe.last_round is None:
         actions.on_command(table, Command("cut", by=state.dealer or "dealer", manager=False))
@@ -126,7 +126,7 @@ def _on_cut_card(table: Core, scan: Scan) -> None:
         holds.hold(table, "impossible_card", message)
 
 
-def _count_failure(table: Core, scan: Scan) -> None:
+def _count_failure(table: TableContext, scan: Scan) -> None:
     state = table.state
     if state.incident or not holds.card_could_be_dealt(state):
         return

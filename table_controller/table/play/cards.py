@@ -3,12 +3,12 @@
 from table_controller.contract.events import ShoeBurned
 from table_controller.game.drawing import FIRST_FOUR, Side
 from table_controller.table import messages
-from table_controller.table.context import Core
+from table_controller.table.context import TableContext
 from table_controller.table.play import holds, rounds, shoes
 from table_controller.table.state import Card, Round
 
 
-def take_card(table: Core, card: Card, position: str | None = None) -> None:
+def take_card(table: TableContext, card: Card, position: str | None = None) -> None:
     """`position` is where the card was read, if the device knows."""
     state, current = table.state, table.state.round
     if current is None or current.phase != "dealing":
@@ -17,19 +17,19 @@ def take_card(table: Core, card: Card, position: str | None = None) -> None:
             return
     if state.incident:  # a kept card, dealt just now, turned out to be impossible
         table.reject("paused")
-    elif current.next is None or current.witness:
+    elif current.next is None or current.from_shoe:
         _misplaced(table, card, position or "a scanner", "the shoe is dealing this hand")
     elif _is_in_place(table, card, position, current.next, len(current.hand(current.next)) + 1):
         rounds.deal(table, current, card)
 
 
-def hold_after_last_hand(table: Core, card: Card | None) -> None:
+def hold_after_last_hand(table: TableContext, card: Card | None) -> None:
     next_step = messages.CHANGE_CARDS if table.state.change_reasons else messages.SHUFFLE
     message = messages.CARD_AFTER_LAST_HAND.format(next_step=next_step)
     holds.hold(table, "card_after_last_hand", message, card=card)
 
 
-def _take_outside_dealing(table: Core, card: Card, position: str | None) -> Round | None:
+def _take_outside_dealing(table: TableContext, card: Card, position: str | None) -> Round | None:
     """Returns the round if the card is to be dealt in it after all."""
     state, current = table.state, table.state.round
     table.note_loose_card()
@@ -40,7 +40,7 @@ def _take_outside_dealing(table: Core, card: Card, position: str | None) -> Roun
     elif current.closes_at is None:
         rounds.close_bets(table, current)
         return current
-    elif state.rules.seal and len(current.sealed) < 4 and not current.witness:
+    elif state.rules.seal and len(current.sealed) < 4 and not current.from_shoe:
         order = FIRST_FOUR[current.order][: len(current.sealed) + 1]
         if _is_in_place(table, card, position, order[-1], order.count(order[-1])):
             current.sealed.append(card)
@@ -50,7 +50,7 @@ def _take_outside_dealing(table: Core, card: Card, position: str | None) -> Roun
     return None
 
 
-def _take_between_rounds(table: Core, card: Card, position: str | None) -> Round | None:
+def _take_between_rounds(table: TableContext, card: Card, position: str | None) -> Round | None:
     state = table.state
     shoes.start_if_unasked(table)
     if not shoes.in_play(state):
@@ -66,7 +66,7 @@ def _take_between_rounds(table: Core, card: Card, position: str | None) -> Round
     return None
 
 
-def hold_overdraw(table: Core, card: Card | None) -> None:
+def hold_overdraw(table: TableContext, card: Card | None) -> None:
     """It belongs to the hand whose result is waiting, or else to the latest result."""
     state, current = table.state, table.state.round
     if current and current.phase == "confirming":
@@ -81,7 +81,7 @@ def hold_overdraw(table: Core, card: Card | None) -> None:
     holds.hold(table, "overdraw", message, card=card, spoils=spoiled)
 
 
-def _burn(table: Core, card: Card) -> None:
+def _burn(table: TableContext, card: Card) -> None:
     state, shoe = table.state, table.state.shoe
     if shoes.cannot_hold(state, card):
         rounds.hold_impossible(table, card, "This burn card")
@@ -107,13 +107,15 @@ def _burn(table: Core, card: Card) -> None:
         table.emit(ShoeBurned(shoe.number, shoe.burn_card, shoes.burn_count(shoe.burn_card)))
 
 
-def _is_in_place(table: Core, card: Card, position: str | None, side: Side, number: int) -> bool:
+def _is_in_place(
+    table: TableContext, card: Card, position: str | None, side: Side, number: int
+) -> bool:
     if position is None or position in (side, f"{side}-{number}"):
         return True
     _misplaced(table, card, position, f"the next is {messages.place(side, number)}")
     return False
 
 
-def _misplaced(table: Core, card: Card, actual: str, expected: str) -> None:
+def _misplaced(table: TableContext, card: Card, actual: str, expected: str) -> None:
     message = messages.MISPLACED_CARD.format(actual=actual, expected=expected)
     holds.hold(table, "misplaced_card", message, card=card)

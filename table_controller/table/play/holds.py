@@ -9,7 +9,7 @@ from table_controller.contract.events import (
 )
 from table_controller.contract.times import optional_time
 from table_controller.table import messages
-from table_controller.table.context import Core
+from table_controller.table.context import TableContext
 from table_controller.table.play import shoes
 from table_controller.table.state import Card, Incident, RoundKey, State
 
@@ -24,7 +24,7 @@ _GIVE_WAY_TO: dict[IncidentKind, tuple[str, ...]] = {
 
 
 def hold(
-    table: Core,
+    table: TableContext,
     kind: IncidentKind,
     message: str,
     *,
@@ -58,7 +58,7 @@ def hold(
         table.emit(RoundPaused(*current.key, messages.PLAYER_NOTICE))
 
 
-def release(table: Core, resolution: str, by: str, *, resume_round: bool = True) -> None:
+def release(table: TableContext, resolution: str, by: str, *, resume_round: bool = True) -> None:
     """Close the incident, if there is one, and start the timers again where they stopped."""
     state, current, incident = table.state, table.state.round, table.state.incident
     if incident is None:
@@ -86,7 +86,7 @@ def release(table: Core, resolution: str, by: str, *, resume_round: bool = True)
         table.emit(RoundResumed(*current.key, closes_at))
 
 
-def card_deadline(table: Core) -> int | None:
+def card_deadline(table: TableContext) -> int | None:
     timeout_ms = table.state.rules.card_timeout_ms
     return table.after(timeout_ms) if timeout_ms else None
 
@@ -162,6 +162,6 @@ def _round_fields(state: State, incident: Incident) -> tuple[int, int | None, st
     return incident.key or (state.shoe.number, None, None)
 
 
-def _announce_close(table: Core, incident: Incident, resolution: str, by: str) -> None:
+def _announce_close(table: TableContext, incident: Incident, resolution: str, by: str) -> None:
     fields = _round_fields(table.state, incident)
     table.emit(IncidentClosed(*fields, incident.id, incident.kind, resolution, by))

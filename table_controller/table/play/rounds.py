@@ -11,7 +11,7 @@ from table_controller.contract.times import optional_time
 from table_controller.game.bets import BETS, decimal_text, payout
 from table_controller.game.drawing import Outcome, Side, next_side, outcome_of
 from table_controller.table import messages
-from table_controller.table.context import Core
+from table_controller.table.context import TableContext
 from table_controller.table.play import holds, shoes
 from table_controller.table.state import Card, Played, Round, State
 
@@ -36,7 +36,7 @@ def why_no_bets(state: State) -> str | None:
     return None
 
 
-def open_round(table: Core, *, by_card: bool = False) -> Round:
+def open_round(table: TableContext, *, by_card: bool = False) -> Round:
     state, shoe = table.state, table.state.shoe
     shoe.rounds += 1
     key = (shoe.number, shoe.rounds, table.round_id(shoe.number, shoe.rounds))
@@ -61,12 +61,12 @@ def open_round(table: Core, *, by_card: bool = False) -> Round:
     return current
 
 
-def call_last_bets(table: Core, current: Round) -> None:
+def call_last_bets(table: TableContext, current: Round) -> None:
     current.phase = "last_bets"
     table.emit(events.LastBets(*current.key))
 
 
-def close_bets(table: Core, current: Round) -> None:
+def close_bets(table: TableContext, current: Round) -> None:
     current.phase = "dealing"
     current.card_due_at = holds.card_deadline(table)
     table.state.loose_since = None
@@ -74,12 +74,12 @@ def close_bets(table: Core, current: Round) -> None:
     deal_sealed(table, current)
 
 
-def deal_sealed(table: Core, current: Round) -> None:
+def deal_sealed(table: TableContext, current: Round) -> None:
     while current.sealed and current.phase == "dealing" and not table.state.incident:
         deal(table, current, current.sealed.pop(0))
 
 
-def deal(table: Core, current: Round, card: Card) -> None:
+def deal(table: TableContext, current: Round, card: Card) -> None:
     """Give the card to the hand that is owed one."""
     state, side = table.state, current.next
     assert side is not None
@@ -96,11 +96,11 @@ def deal(table: Core, current: Round, card: Card) -> None:
     table.emit(
         events.CardDealt(*current.key, card.face, side, len(hand), card.entered_by, current.next)
     )
-    if current.next is None and current.witness is None:
+    if current.next is None and current.from_shoe is None:
         complete(table, current)
 
 
-def hold_impossible(table: Core, card: Card, name: str) -> None:
+def hold_impossible(table: TableContext, card: Card, name: str) -> None:
     decks = table.state.shoe.game.decks
     why = f"it would be copy {decks + 1}"
     if card.code in table.state.shoe.seen_codes:
@@ -110,7 +110,7 @@ def hold_impossible(table: Core, card: Card, name: str) -> None:
     shoes.change_due(table, "impossible_card")
 
 
-def withdraw_last(table: Core, current: Round) -> None:
+def withdraw_last(table: TableContext, current: Round) -> None:
     side, card = current.dealt.pop()
     hand = current.hand(side)
     table.emit(events.CardWithdrawn(*current.key, side, len(hand)))
@@ -123,7 +123,7 @@ def withdraw_last(table: Core, current: Round) -> None:
     current.card_due_at = holds.card_deadline(table)
 
 
-def complete(table: Core, current: Round) -> None:
+def complete(table: TableContext, current: Round) -> None:
     """The hand has all its cards."""
     confirm = table.state.rules.confirm
     if confirm == "always" or (confirm == "doubtful" and _is_doubtful(current)):
@@ -132,7 +132,7 @@ def complete(table: Core, current: Round) -> None:
         publish_result(table, current)
 
 
-def publish_result(table: Core, current: Round) -> None:
+def publish_result(table: TableContext, current: Round) -> None:
     state = table.state
     outcome = outcome_of(current.player, current.banker)
     winner = current.winner = outcome.winner
@@ -158,17 +158,17 @@ def publish_result(table: Core, current: Round) -> None:
     _put_away(state, current)
 
 
-def cancel(table: Core, current: Round, reason: str, by: str) -> None:
+def cancel(table: TableContext, current: Round, reason: str, by: str) -> None:
     state = table.state
     state.shoe.drawn += len(current.sealed)
-    if witness := current.witness:
-        state.shoe.drawn += max(0, len(witness.draws) - len(current.dealt))
-        state.skipping_hand = witness.verdict is None or witness.moved_on
+    if from_shoe := current.from_shoe:
+        state.shoe.drawn += max(0, len(from_shoe.draws) - len(current.dealt))
+        state.skipping_hand = from_shoe.verdict is None or from_shoe.moved_on
     table.emit(events.RoundCancelled(*current.key, reason, by))
     _put_away(state, Round(current.key, current.bets, current.opened_input, next=None))
 
 
-def tidy_up(table: Core) -> None:
+def tidy_up(table: TableContext) -> None:
     """With no round in play: end a shoe that is over, and close a table that is closing."""
     state = table.state
     if reason := shoes.reason_to_end(state):
@@ -192,7 +192,7 @@ def _put_away(state: State, finished: Round) -> None:
     state.failed_reads = 0
 
 
-def _payouts(table: Core, outcome: Outcome, bets: tuple[str, ...]) -> dict[str, str]:
+def _payouts(table: TableContext, outcome: Outcome, bets: tuple[str, ...]) -> dict[str, str]:
     payouts = table.payouts.get((outcome, bets))
     if payouts is None:
         offered = table.state.shoe.game.bets

@@ -10,13 +10,13 @@ from table_controller.contract.events import (
 )
 from table_controller.game.cards import VALUES
 from table_controller.game.roads import ShoeResult
-from table_controller.table.context import Core
+from table_controller.table.context import TableContext
 from table_controller.table.state import Card, Shoe, State
 
 LONGEST_HAND = 6
 
 
-def start(table: Core, new_cards: bool = False) -> None:
+def start(table: TableContext, new_cards: bool = False) -> None:
     state = table.state
     end(table, "new_shoe")
     if state.shoe.stage != "unopened":
@@ -42,7 +42,7 @@ def starts_unasked(state: State) -> bool:
     return stage == "unopened" or (stage == "ended" and state.rules.game.new_shoe == "auto")
 
 
-def start_if_unasked(table: Core) -> None:
+def start_if_unasked(table: TableContext) -> None:
     if starts_unasked(table.state):
         start(table)
 
@@ -51,7 +51,7 @@ def in_play(state: State) -> bool:
     return state.shoe.stage in ("burning", "playing")
 
 
-def end(table: Core, reason: ShoeEndReason) -> None:
+def end(table: TableContext, reason: ShoeEndReason) -> None:
     state = table.state
     if in_play(state):
         state.shoe.stage = "ended"
@@ -70,7 +70,7 @@ def reason_to_end(state: State) -> ShoeEndReason | None:
     return "out_of_cards" if shoe.remaining < LONGEST_HAND else None
 
 
-def cut(table: Core) -> None:
+def cut(table: TableContext) -> None:
     state, shoe = table.state, table.state.shoe
     current = state.round
     if current is None or current.phase == "confirming":
@@ -124,7 +124,7 @@ def idle_at(state: State) -> int | None:
     return state.active_at + state.rules.idle_ms
 
 
-def change_due(table: Core, reason: ChangeReason) -> None:
+def change_due(table: TableContext, reason: ChangeReason) -> None:
     if reason not in table.state.change_reasons:
         table.state.change_reasons.append(reason)
         table.emit(ChangeDue(reason))

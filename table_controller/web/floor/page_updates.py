@@ -11,7 +11,7 @@ from table_controller.web.floor.studio import Studio
 Item = tuple[str, object]
 
 
-class FloorNews:
+class FloorUpdates:
     """Every table's tile."""
 
     def __init__(self, studio: Studio, displays: Mapping[str, str], speed: float) -> None:
@@ -36,7 +36,7 @@ class FloorNews:
             yield "table", view
 
 
-class ScoreboardNews:
+class ScoreboardUpdates:
     """One table, in the words of its own server."""
 
     def __init__(self, studio: Studio, table: str, speed: float) -> None:
@@ -58,7 +58,7 @@ class ScoreboardNews:
             )
 
 
-class FeedNews:
+class FeedUpdates:
     """One table's events."""
 
     def __init__(self, studio: Studio, table: str) -> None:

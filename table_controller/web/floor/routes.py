@@ -13,7 +13,7 @@ from starlette.routing import BaseRoute, Route
 from table_controller.contract import requests
 from table_controller.errors import InputError
 from table_controller.web.access import Access
-from table_controller.web.floor.page_updates import FeedNews, FloorNews, ScoreboardNews
+from table_controller.web.floor.page_updates import FeedUpdates, FloorUpdates, ScoreboardUpdates
 from table_controller.web.floor.studio import Studio
 from table_controller.web.live import live_response
 from table_controller.web.routes import checked_command, common_routes, json_response, page
@@ -34,13 +34,15 @@ def floor_routes(
         return table
 
     async def live(request: Request) -> Response:
-        return live_response(request, FloorNews(studio, displays, speed).since_last)
+        return live_response(request, FloorUpdates(studio, displays, speed).since_last)
 
     async def scoreboard(request: Request) -> Response:
-        return live_response(request, ScoreboardNews(studio, table_of(request), speed).since_last)
+        return live_response(
+            request, ScoreboardUpdates(studio, table_of(request), speed).since_last
+        )
 
     async def feed(request: Request) -> Response:
-        return live_response(request, FeedNews(studio, table_of(request)).since_last)
+        return live_response(request, FeedUpdates(studio, table_of(request)).since_last)
 
     async def tables(_: Request) -> Response:
         return json_response(sorted(studio.history.positions()))

@@ -188,7 +188,7 @@ def test_refused_events_stay_undelivered_until_the_acl_is_mended(tmp_path, table
 def test_hurried_events_go_out_once_and_their_state_follows(broker, heard, table):
     with table.linked(broker.url) as link:
         heard.wait_for("state")
-        link.hurry([json.dumps(event_of(1)).encode()], 1)
+        link.publish_at_once([json.dumps(event_of(1)).encode()], 1)
         wait_until(lambda: table.mark == 1)
         table.emit()
         heard.wait_for("state", sequence="000000000001")

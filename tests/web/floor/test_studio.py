@@ -10,7 +10,7 @@ from prometheus_client.parser import text_string_to_metric_families
 from table_controller.contract.times import parse_time
 from table_controller.errors import InputError
 from table_controller.web.floor.history import History
-from table_controller.web.floor.page_updates import FloorNews
+from table_controller.web.floor.page_updates import FloorUpdates
 from table_controller.web.floor.studio import Studio
 from tests.support.screens import BANKER_WINS, PLAYER_WINS, TIE, BareTable
 
@@ -125,13 +125,13 @@ def test_after_a_broker_restart_no_table_is_taken_for_online(studio):
 
 def test_a_retained_state_is_as_old_as_its_time_says(studio):
     table_on(studio, now=int(time.time() * 1000) - 3_600_000)
-    view = dict(FloorNews(studio, {}, 1).since_last())["table"]
+    view = dict(FloorUpdates(studio, {}, 1).since_last())["table"]
     assert view["age_ms"] == pytest.approx(3_600_000, abs=60_000)
 
 
 def test_a_page_hears_only_of_the_tables_that_changed(studio):
     _, second = table_on(studio, "one"), table_on(studio, "two")
-    news = FloorNews(studio, {}, 1)
+    news = FloorUpdates(studio, {}, 1)
     assert len(list(news.since_last())) == 3
     second.command("round")
     second.wait(8)
