@@ -18,18 +18,10 @@ class House:
     seals: bool = False  # the first four cards are read while bets are open
     repeat_seconds: float = 0.4  # an equal code sooner than this is taken for the same card
     driver: str = "serial"
+    reads_in_shoe: bool = False  # each card is read once as it is drawn, and none is skipped
+    runs_hand: bool = False  # the shoe tells the dealer what to draw, and announces the result
     prefixes: Mapping[str, str] = field(default_factory=dict)  # place -> its scanner's prefix
     command_cards: bool = False  # the dealer's commands are barcodes, not buttons
-
-    @property
-    def runs_hand(self) -> bool:
-        """The shoe tells the dealer what to draw, and announces the result."""
-        return self.driver == "angel-eye"
-
-    @property
-    def reads_in_shoe(self) -> bool:
-        """A card is read as it leaves the shoe: never twice, never again, and none is skipped."""
-        return self.driver in ("angel-eye", "bee-tek")
 
     @property
     def reads_cutting_card(self) -> bool:

@@ -16,7 +16,7 @@ from table_controller.scanlog.reading import DIRECTIVES
 from table_controller.scanlog.spelling import AT_LINES
 from table_controller.settings.catalogue import catalogue
 from table_controller.settings.model import Settings
-from table_controller.table.commands.vocabulary import BARCODES, VOCABULARY
+from table_controller.table.commands.vocabulary import BARCODES, COMMANDS
 from table_controller.testing import plugin
 
 STORED = Path(__file__).with_name("public_surface.txt")
@@ -63,7 +63,7 @@ def settings():
 
 
 def scan_logs():
-    yield from (f"command {syntax.usage}" for syntax in VOCABULARY.values())
+    yield from (f"command {syntax.usage}" for syntax in COMMANDS.values())
     yield from (f"barcode {code}" for code in BARCODES)
     yield from (f"log @{name}" for name in DIRECTIVES)
     yield from (

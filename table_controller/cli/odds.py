@@ -34,7 +34,7 @@ def odds(
     from table_controller.scanlog.replay import Replay
     from table_controller.settings.loading import Layers
     from table_controller.table import state_document
-    from table_controller.table.play import rounds, shoes
+    from table_controller.table.play import rounds
 
     replay = Replay(Layers.read(config, sets or []))
     deque(replay.run(log or ()), maxlen=0)
@@ -47,9 +47,9 @@ def odds(
     if (cards := sum(shoe.values())) < LEAST_CARDS:
         raise InputError(f"{log}: {cards} cards are left, and a round may need {LEAST_CARDS}")
     game = state_document.game_in_view(state)
-    if log and not shoes.in_play(state):
+    if log and not state.shoe.in_play:
         print("The log ends with no shoe in play: this is for a fresh one.", file=sys.stderr)
-    next_round = state.shoe.rounds + 1 if shoes.in_play(state) else 1
+    next_round = state.shoe.rounds + 1 if state.shoe.in_play else 1
     open_bets = rounds.next_bets(state, game, next_round)
     bets = bet_odds(shoe, {name: bet.pays for name, bet in game.bets.items()})
     if as_json:

@@ -16,7 +16,7 @@ from table_controller.game.cards import CUT
 from table_controller.table.commands.vocabulary import (
     BARCODE_PREFIX,
     BARCODES,
-    VOCABULARY,
+    COMMANDS,
     parse_barcode,
 )
 
@@ -70,7 +70,7 @@ def _command(code: str) -> Label:
     command = parse_barcode(code)
     assert command is not None
     name, argument = command
-    meaning = VOCABULARY[name].meaning.replace("N more", f"{argument} more")
+    meaning = COMMANDS[name].meaning.replace("N more", f"{argument} more")
     if name == "shoe":
         meaning = f"Start a shoe, after {'a card change' if argument else 'a shuffle'}"
     return Label(

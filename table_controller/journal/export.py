@@ -7,7 +7,6 @@ from msgspec import json
 
 from table_controller.journal.reader import Reader
 from table_controller.scanlog.spelling import origin_line
-from table_controller.table.play import shoes
 from table_controller.table.state import State
 
 # The table only counts an electronic shoe's face-down burn, so a replay needs no card for it.
@@ -39,7 +38,7 @@ def shows_live_burn(reader: Reader, shoe: int | None = None) -> bool:
     """Whether that export holds face-down cards which a scanner read from the shoe in play."""
     stored = reader.state()
     state = json.decode(stored.saved, type=State) if stored.saved else None
-    if state is None or not shoes.in_play(state) or shoe not in (None, state.shoe.number):
+    if state is None or not state.shoe.in_play or shoe not in (None, state.shoe.number):
         return False
     entries = reader.entries(reader.start_of_shoe(state.shoe.number), stored.entry + 1)
     in_burn_mode = any(b'"position": "burn"' in entry.input for entry in entries)

@@ -13,19 +13,22 @@ from table_controller.errors import InputError
 from table_controller.mqtt.client.connection import Connection, Received, connect
 from table_controller.mqtt.client.endpoint import endpoint_for
 from table_controller.mqtt.keys import signing_key
-from table_controller.mqtt.publisher.gate import parse_resend
-from table_controller.mqtt.signing import MUST_NAME_ROUND, Command, sign, voids_by_number
+from table_controller.mqtt.signing import Command, sign
 from table_controller.mqtt.topics import CommandReply, Status, Topics, check_table_id
 from table_controller.settings.broker_url import parse_broker_url
 from table_controller.settings.model import Settings
-from table_controller.table.commands.vocabulary import BadCommand, parse_command
+from table_controller.table.commands.vocabulary import (
+    COMMANDS,
+    RESEND,
+    BadCommand,
+    parse_command,
+    parse_resend,
+    voids_by_number,
+)
 
 LIFE_SECONDS = 30  # also the most that the sender's clock may lag behind the table's
 REPEAT_SECONDS = 2.0  # safe, since a repeated command acts once
 _RETAINED_SECONDS = 3.0
-
-# These mean the same whichever round is in play (`void` only with a round's id).
-_TIMELESS = frozenset(("pause", "close", "open", "dealer", "video-lost", "void", "resend"))
 
 
 class _Incident(msgspec.Struct):
@@ -52,7 +55,8 @@ def send_command(
     """With neither `round_id` nor `incident`, it means those in the table's retained state."""
     topics = Topics.of(settings.mqtt.prefix, check_table_id(table))
     name, argument = _standard_spelling(text)
-    if name != "resend":
+    scope = "table" if name == RESEND else COMMANDS[name].scope
+    if name != RESEND:
         key = key or signing_key(settings)
     if not (0 < len(sender) <= 64 and sender.isprintable()):
         raise InputError("a sender's name has 1 to 64 printable characters")
@@ -74,11 +78,11 @@ def send_command(
             command.round_id = exchange.moment(timeout).round_id
             if not command.round_id:
                 return Reply(False, "the table shows no round: give void the round's id")
-        elif not (round_id or incident or name in _TIMELESS):
+        elif not (round_id or incident or scope == "table"):
             moment = exchange.moment(timeout)
             command.round_id = moment.round_id
             command.incident = moment.incident.incident if moment.incident else None
-        if name in MUST_NAME_ROUND and not (command.round_id or command.incident):
+        if scope == "round" and not (command.round_id or command.incident):
             return Reply(False, f"there is no round in play and no incident, so nothing to {name}")
         command.expires = format_time(int((time.time() + LIFE_SECONDS) * 1000))
         return exchange.ask(sign(command, key) if key else msgspec.json.encode(command), timeout)
@@ -96,7 +100,7 @@ def _standard_spelling(text: str) -> tuple[str, str]:
     """A command's name, and its argument."""
     try:
         if run := parse_resend(text):
-            return "resend", f"{run[0]} {run[1]}"
+            return RESEND, f"{run[0]} {run[1]}"
         return parse_command(text)
     except BadCommand as error:
         raise InputError(str(error)) from None

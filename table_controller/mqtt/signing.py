@@ -11,9 +11,6 @@ MAX_COMMAND_BYTES = 2048
 MAX_LIFE_SECONDS = 300
 SIGNED_AS = "table-controller command 1"
 
-# These mean nothing, or something else, once the table has moved on.
-MUST_NAME_ROUND = frozenset(("confirm", "rescan", "defective", "enter", "undo", "resume", "cancel"))
-
 # No field may hold a line break, or two different commands could share a signature.
 Text = Annotated[str, Meta(min_length=1, max_length=200)]
 Id = Annotated[str, Meta(pattern=r"^[A-Za-z0-9_.:-]{1,64}$")]
@@ -31,11 +28,6 @@ class Command(Struct, omit_defaults=True, kw_only=True):
     expires: Text | None = None
     stream: Text | None = None  # for `resend`: the journal that is meant
     signature: Text | None = None
-
-
-def voids_by_number(name: str, argument: str) -> bool:
-    """A number means another round in each shoe, so only a `round_id` beside it says which."""
-    return name == "void" and argument.isdecimal()
 
 
 def signed_lines(command: Command) -> list[str]:

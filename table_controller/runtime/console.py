@@ -14,7 +14,7 @@ from table_controller.game.cards import parse_card
 from table_controller.runtime.output import waiting_for
 from table_controller.runtime.table_thread import Unrecorded
 from table_controller.table.commands.vocabulary import (
-    VOCABULARY,
+    COMMANDS,
     BadCommand,
     parse_barcode,
     parse_command,
@@ -78,9 +78,6 @@ class Console:
         if text.lower() in HELP:
             log.info("%s\n> %s", self._help(), waiting_for(self._table.latest()))
             return None
-        if text.lower().split()[:1] == ["resend"]:
-            log.warning("`resend` is for consumers: table-controller send resend FROM TO")
-            return None
         parse_command(text)
         reply = self._table.submit(Request(text, "console", manager))
         reply.add_done_callback(lambda done: _tell_of_refusal(done.result()))
@@ -88,9 +85,9 @@ class Console:
 
     def _help(self) -> str:
         lines = [
-            f"  {syntax.usage:<18}{syntax.meaning}"
-            for syntax in VOCABULARY.values()
-            if self._manager or not syntax.manager_only
+            f"  {rule.usage:<18}{rule.meaning}"
+            for rule in COMMANDS.values()
+            if self._manager or rule.who == "dealer"
         ]
         if not self._manager:
             lines.append("A scanner types here too, so a manager uses the display or `send`.")

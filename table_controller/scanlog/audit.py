@@ -7,7 +7,7 @@ from table_controller.codes.tables import NAMED, load_codes
 from table_controller.contract import events
 from table_controller.contract.events import Event
 from table_controller.contract.inputs import Input, Scan
-from table_controller.table.commands.vocabulary import VOCABULARY
+from table_controller.table.commands.vocabulary import COMMANDS
 from table_controller.table.state import State
 
 MOST_LISTED = 10_000
@@ -77,7 +77,7 @@ class Audit:
 
     def _unknown_codes(self) -> Iterator[str]:
         for code, place in self._strangers.items():
-            is_command = code.lower().partition(" ")[0] in VOCABULARY
+            is_command = code.lower().partition(" ")[0] in COMMANDS
             hint = ". A command starts with !" if is_command else ""
             yield f"  {place}: unknown code {code!r}{hint}"
         codes = {code.upper() for code in self._strangers}

@@ -14,7 +14,12 @@ from table_controller.game.cards import parse_card
 from table_controller.scanlog.files import MAX_LINE_CHARACTERS
 from table_controller.scanlog.spelling import AT_LINES
 from table_controller.settings.loading import DEFAULT_DEVICE
-from table_controller.table.commands.vocabulary import BadCommand, parse_barcode, parse_command
+from table_controller.table.commands.vocabulary import (
+    BadCommand,
+    parse_barcode,
+    parse_command,
+    parse_resend,
+)
 from table_controller.text import suggestion
 
 MAX_PAYLOAD_CHARACTERS = 256
@@ -28,7 +33,6 @@ _TIME = re.compile(
 )
 _LOOKS_LIKE_A_TIME = re.compile(r"\[?(\d{1,4}[-/.]\d\d?[-/.]\d|\d\d?:\d\d)")
 _ZONE_NAME = re.compile(r"([WCE]ES?T|(AE|[ECMP])[SD]T|[BIJK]ST|MSK|PHT|SGT|HKT)(?=[\s,;])")
-_RESEND = re.compile(r"!\s*resend\s+\d{1,12}\s+\d{1,12}", re.IGNORECASE)
 _PADDING = "".join(map(chr, range(33))) + '\x7f\xa0\u200b\u3000\ufeff,;"'
 _COLOUR = re.compile(r"\x1b\[[0-9;]*m")  # in a log that was saved from a terminal
 _SEPARATORS = re.compile(r"[\s,;\x00-\x1f]+")
@@ -72,8 +76,6 @@ def parse_line(
     if time is not None and (zone := _ZONE_NAME.match(text)) and zone[0] not in (codes or {}):
         raise BadLine(f"write {zone[0]} as an offset, as in 2026-03-01T13:00:00+01:00")
     if text[0] == "!":
-        if _RESEND.fullmatch(text):  # it is between a consumer and the journal, and no play
-            return time, [Notice(text[1:])]
         return time, [_command(text[1:])]
     if text[0] == "@":
         return time, [_at_line(text[1:])]
@@ -119,10 +121,10 @@ def _setting_without_comment(pair: str) -> str:
     return (pair if quoted else pair.partition("#")[0]).strip()  # TOML knows its own comments
 
 
-def _command(text: str) -> Command:
-    if text.lower().split()[:1] == ["resend"]:
-        raise BadLine("the command is written: !resend FROM TO")
+def _command(text: str) -> Command | Notice:
     try:
+        if parse_resend(text, any_range=True):
+            return Notice(text)
         return Command(*parse_command(text))
     except BadCommand as error:
         raise BadLine(f"!{text[:40]}: {error}") from None
@@ -141,6 +143,8 @@ def _at_line(text: str) -> Input | Directive:
         raise BadLine(f"@{name}: {error}") from None
     if isinstance(told, Command):
         checked = _command(f"{told.name} {told.argument}")
+        if isinstance(checked, Notice):
+            return checked
         told.name, told.argument = checked.name, checked.argument
     if isinstance(told, Scan):
         _scan(told.payload)

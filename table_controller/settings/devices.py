@@ -1,10 +1,12 @@
 """Settings of one reader: `devices.NAME.*`."""
 
 import re
-from typing import Annotated, Literal, Self
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Annotated, Literal, Self
 
 from pydantic import AfterValidator, Field, model_validator
 
+from table_controller.settings.drivers import DRIVERS, Driver
 from table_controller.settings.section import Section
 
 _POSITION = re.compile(r"(p|player|b|banker)[ _-]?([123])?")
@@ -25,15 +27,21 @@ def _position(text: str) -> str:
 
 
 Position = Annotated[str, AfterValidator(_position)]
+if TYPE_CHECKING:
+    DriverName = str
+else:
+    DriverName = Literal[*DRIVERS]
+
+
+def _either(names: Iterable[str], quote: str = "") -> str:
+    *others, last = (f"{quote}{name}{quote}" for name in names)
+    return f"{', '.join(others)} or {last}" if others else last
 
 
 class DeviceSettings(Section):
     """The fields are those of the drivers' `DeviceConfig`."""
 
-    driver: Literal["serial", "ssi", "angel-eye", "bee-tek", "keyboard", "camera"] = Field(
-        "serial",
-        description="`serial`, `ssi`, `angel-eye`, `bee-tek`, `keyboard` or `camera`.",
-    )
+    driver: DriverName = Field("serial", description=f"{_either(DRIVERS, '`')}.")
     port: str = Field(
         "",
         max_length=1024,
@@ -66,14 +74,16 @@ class DeviceSettings(Section):
     )
     own_decoder: bool = Field(True, description="`camera`: false uses the libraries alone.")
 
+    @property
+    def kind(self) -> Driver:
+        return DRIVERS[self.driver]
+
     @model_validator(mode="after")
     def _fits_the_driver(self) -> Self:
-        if self.ack and self.driver != "serial":
-            raise ValueError("ack is for the serial driver only")
-        if self.position and self.driver == "angel-eye":
-            raise ValueError("an angel-eye shoe reports each card's position itself")
-        if self.prefixes and self.driver not in ("serial", "ssi", "keyboard"):
-            raise ValueError("prefixes are for the serial, ssi and keyboard drivers only")
+        for option in dict.fromkeys(name for row in DRIVERS.values() for name in row.options):
+            if getattr(self, option) and option not in self.kind.options:
+                takers = [name for name, row in DRIVERS.items() if option in row.options]
+                raise ValueError(f"{option} is only for the driver {_either(takers)}")
         if not all(re.fullmatch("[!-~]{1,16}", prefix) for prefix in self.prefixes):
             raise ValueError("a prefix is 1 to 16 ASCII letters, digits or signs")
         if len({prefix.upper() for prefix in self.prefixes}) < len(self.prefixes):

@@ -21,23 +21,27 @@ def simulated_device(settings: Settings) -> tuple[str, DeviceSettings]:
 
 def house_of(settings: Settings, command_cards: bool = False) -> House:
     _, device = simulated_device(settings)
-    if device.driver == "bee-tek" and settings.cards.codes.lower() != "standard":
-        raise InputError("a bee-tek shoe names its cards itself: give --set cards.codes=standard")
+    in_shoe, runs_hand = device.kind.in_shoe, device.kind.runs_hand
+    if in_shoe and not runs_hand and settings.cards.codes.lower() != "standard":
+        raise InputError(
+            f"a {device.driver} shoe names its cards itself: give --set cards.codes=standard"
+        )
     codes = printed_codes(settings.cards.codes)
     digits_only = device.driver == "camera" and device.symbology == "itf"
     if digits_only and not all(code.isdecimal() for own in codes.values() for code in own):
         raise InputError("an ITF barcode holds only digits: give --set cards.codes=suit-digit")
-    in_shoe = device.driver in ("angel-eye", "bee-tek")
     return House(
         codes=codes,
         decks=settings.game.decks,
         unique_codes=configure(settings).rules.unique_codes and not in_shoe,
         burn=settings.game.burn,
-        by_hand=settings.game.scan_order == "by-hand" and device.driver != "angel-eye",
+        by_hand=settings.game.scan_order == "by-hand" and not runs_hand,
         betting_clock=settings.rounds.open != "first-card",
         seals=settings.rounds.early_cards == "seal",
         repeat_seconds=settings.scans.repeat_ms / 1000,
         driver=device.driver,
+        reads_in_shoe=in_shoe,
+        runs_hand=runs_hand,
         prefixes={place: prefix for prefix, place in device.prefixes.items()},
         command_cards=command_cards and not (in_shoe or digits_only),
     )

@@ -1,22 +1,30 @@
 """What every part of the procedure works on: the state, and the events it gives rise to."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
 from table_controller.contract.events import Data, Event, RejectReason, ScanRejected
 from table_controller.contract.times import format_time
 from table_controller.game.drawing import Outcome
-from table_controller.table.state import State
+from table_controller.table.state import Round, State
 
 
 class TableContext:
     def __init__(
-        self, table_id: str, stream: str, origin: str, state: State, codes: Mapping[str, str]
+        self,
+        table_id: str,
+        stream: str,
+        origin: str,
+        state: State,
+        codes: Mapping[str, str],
+        closing_commands: Callable[["TableContext"], list[str]],
     ) -> None:
         self.table_id = table_id
         self.stream = stream
         self.origin = origin  # the start of every round's and incident's id
         self.state = state
         self.codes = codes
+        # A hold announces the commands that end it, and commands open holds: this breaks the ring.
+        self.closing_commands = closing_commands
         self.events: list[Event] = []
         self.refusal: str | None = None
         self.payouts: dict[tuple[Outcome, tuple[str, ...]], dict[str, str]] = {}  # a cache
@@ -46,6 +54,21 @@ class TableContext:
     def round_fields(self) -> tuple[int, int | None, str | None]:
         state = self.state
         return state.round.key if state.round else (state.shoe.number, None, None)
+
+    def round_in_play(self) -> Round:
+        assert self.state.round is not None
+        return self.state.round
+
+    def named_round(self, name: str) -> tuple[int, int] | None:
+        """The shoe and round that a number or an id names."""
+        numbers = name.removeprefix(f"{self.origin}.").split(".")
+        if not all(number.isascii() and number.isdecimal() for number in numbers):
+            return None
+        if len(numbers) == 1 and numbers == [name]:
+            return self.state.shoe.number, int(name)
+        if len(numbers) == 2 and name == self.round_id(int(numbers[0]), int(numbers[1])):
+            return int(numbers[0]), int(numbers[1])
+        return None
 
     def round_id(self, shoe: int, number: int) -> str:
         return f"{self.origin}.{shoe}.{number}"

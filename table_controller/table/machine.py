@@ -1,28 +1,47 @@
 """The table as its users see it: inputs go in, events come out."""
 
+from collections.abc import Callable
+from typing import Any
+
 import msgspec
 
 from table_controller.contract.documents import BetView, StateDocument
 from table_controller.contract.events import Event
 from table_controller.contract.inputs import (
+    Broker,
     Command,
     Configure,
     Input,
+    Link,
+    Notice,
     Report,
     Scan,
     Start,
+    Tick,
 )
 from table_controller.contract.rules import GameRules
 from table_controller.game.cards import DECK
 from table_controller.game.roads import ShoeResult
-from table_controller.table import actions, refusals, state_document, timers
+from table_controller.table import state_document, timers
+from table_controller.table.commands.vocabulary import closing_commands, obey
 from table_controller.table.context import TableContext
-from table_controller.table.devices import electronic_shoe, outages, scanner, shoe_checks
-from table_controller.table.play import rounds, shoes
+from table_controller.table.devices import electronic_shoe, outages, scanner
+from table_controller.table.play import rounds, shoe_hand, shoes
 from table_controller.table.state import Shoe, State
 
 Results = tuple[int, tuple[ShoeResult, ...]]
 
+_ON_INPUT: dict[type[Input], Callable[[TableContext, Any], None]] = {
+    Scan: scanner.on_scan,
+    Command: obey,
+    Report: electronic_shoe.on_report,
+    Link: outages.on_link,
+    Broker: outages.on_broker,
+    Start: outages.on_start,
+    Configure: shoes.on_settings,
+    Notice: lambda table, notice: None,
+    Tick: lambda table, tick: None,
+}
 _encode = msgspec.json.Encoder().encode
 
 
@@ -41,7 +60,12 @@ class Table:
             msgspec.json.decode(saved, type=State) if saved else State(rules, Shoe(1, rules.game))
         )
         self._context = TableContext(
-            table_id, stream, origin or f"{table_id}.{stream}", state, configure.codes
+            table_id,
+            stream,
+            origin or f"{table_id}.{stream}",
+            state,
+            configure.codes,
+            closing_commands,
         )
         self.state = state
         self._timer = timers.next_timer(state)
@@ -62,15 +86,7 @@ class Table:
             if state.now is None or now > state.now:
                 state.now = now
 
-        if isinstance(told, Scan):
-            scanner.on_scan(context, told)
-        elif isinstance(told, Command):
-            actions.on_command(context, told)
-        elif isinstance(told, Report):
-            electronic_shoe.on_report(context, told)
-        else:
-            outages.on_news(context, told)
-
+        _ON_INPUT[type(told)](context, told)
         self._settle()
         if self._timer and state.now is not None and self._timer[0] <= state.now:
             self._fire_timers(state.now)
@@ -80,13 +96,13 @@ class Table:
         """For a log that goes on with cards which the incident would have had changed."""
         context, state = self._context, self.state
         context.events, kind = [], state.incident and state.incident.kind
-        actions.on_command(context, Command("cancel", by=by))
+        obey(context, Command("cancel", by=by))
         state.change_reasons = [reason for reason in state.change_reasons if reason != kind]
         self._settle()
         return context.events
 
     def named_round(self, name: str) -> tuple[int, int] | None:
-        return refusals.named_round(self._context, name)
+        return self._context.named_round(name)
 
     def save(self) -> bytes:
         return _encode(self.state)
@@ -142,14 +158,14 @@ class Table:
 
     def cards_left(self) -> dict[str, int]:
         """The cards that have not been seen: a whole shoe, if none is in play."""
-        seen = self.state.shoe.seen if shoes.in_play(self.state) else {}
+        seen = self.state.shoe.seen if self.state.shoe.in_play else {}
         decks = state_document.game_in_view(self.state).decks
         return {card: max(0, decks - seen.get(card, 0)) for card in DECK}
 
     def _settle(self) -> None:
         context, state, current = self._context, self.state, self.state.round
         if current and current.from_shoe:
-            shoe_checks.follow(context, current, current.from_shoe)
+            shoe_hand.follow(context, current, current.from_shoe)
         elif current and current.sealed:
             rounds.deal_sealed(context, current)
         if state.round is None:

@@ -97,6 +97,10 @@ class Shoe(Struct, omit_defaults=True):
     results: list[Played] = []
 
     @property
+    def in_play(self) -> bool:
+        return self.stage in ("burning", "playing")
+
+    @property
     def untouched(self) -> bool:
         return self.stage != "ended" and not (self.rounds or self.drawn or self.last_round)
 

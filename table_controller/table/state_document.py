@@ -14,15 +14,12 @@ from table_controller.contract.times import optional_time
 from table_controller.game.bets import decimal_text
 from table_controller.game.cards import total
 from table_controller.game.drawing import FIRST_FOUR, Side
-from table_controller.table import messages, refusals, timers
+from table_controller.table import incidents, timers
+from table_controller.table.commands.vocabulary import closing_commands, dealers_commands
 from table_controller.table.context import TableContext
-from table_controller.table.play import holds, rounds, shoes
+from table_controller.table.moments import card_opens_round
+from table_controller.table.play import rounds, shoes
 from table_controller.table.state import Round, State
-
-DEALER_BUTTONS = (
-    *("round", "confirm", "rescan", "defective", "cut", "shoe", "shoe new-cards"),
-    *("pause", "close", "open", "dropped", "dealer", "video-lost"),
-)
 
 
 def state_document(table: TableContext, limits: dict[str, BetView]) -> StateDocument:
@@ -31,9 +28,9 @@ def state_document(table: TableContext, limits: dict[str, BetView]) -> StateDocu
     shown = current or state.previous
     on_felt = None if phase in ("shuffling", "closed") else shown
     played = state.shoe.results[-1] if on_felt and on_felt.winner else None
-    notice = messages.PLAYER_NOTICE if current else messages.TABLE_NOTICE
+    notice = incidents.PLAYER_NOTICE if current else incidents.TABLE_NOTICE
     game = game_in_view(state)
-    next_round = state.shoe.rounds + 1 if shoes.in_play(state) else 1
+    next_round = state.shoe.rounds + 1 if state.shoe.in_play else 1
     return StateDocument(
         table=table.table_id,
         name=state.rules.table_name,
@@ -54,19 +51,19 @@ def state_document(table: TableContext, limits: dict[str, BetView]) -> StateDocu
         closes_at=optional_time(current.closes_at) if current and current.bets_open else None,
         last_hand=_is_last_hand(state, phase),
         closing=state.closing and not state.closed,
-        incident=_incident(state),
+        incident=_incident(table),
         card_change_due=state.change_reasons[-1] if state.change_reasons else None,
         card_change_at=optional_time(timers.cards_too_old_at(state)),
         bets=list(current.bets if current else rounds.next_bets(state, game, next_round)),
         limits=limits,
         both_sides=game.both_sides,
         devices=dict(state.devices),
-        commands=[command for command in DEALER_BUTTONS if _fits(state, command)],
+        commands=dealers_commands(table),
     )
 
 
 def game_in_view(state: State) -> GameRules:
-    return state.shoe.game if shoes.in_play(state) else state.rules.game
+    return state.shoe.game if state.shoe.in_play else state.rules.game
 
 
 def limits_of(game: GameRules) -> dict[str, BetView]:
@@ -95,10 +92,10 @@ def phase_of(state: State) -> Phase:
     return "burning" if state.shoe.stage == "burning" else "shuffling"
 
 
-def _incident(state: State) -> IncidentView | None:
-    if (incident := state.incident) is None:
+def _incident(table: TableContext) -> IncidentView | None:
+    if (incident := table.state.incident) is None:
         return None
-    commands, opened_at = holds.closing_commands(state), optional_time(incident.opened_at)
+    commands, opened_at = closing_commands(table), optional_time(incident.opened_at)
     return IncidentView(incident.id, incident.kind, incident.message, commands, opened_at)
 
 
@@ -132,14 +129,7 @@ def _is_last_hand(state: State, phase: Phase) -> bool:
         return shoes.reason_to_end(state) is not None
     if phase == "result":
         return state.shoe.stage == "ended"
-    return shoes.in_play(state) and state.shoe.last_round == state.shoe.rounds + 1
-
-
-def _fits(state: State, command: str) -> bool:
-    name, _, argument = command.partition(" ")
-    if state.round and name in ("round", "shoe"):
-        return False
-    return refusals.why_not_now(state, name, argument) is None
+    return state.shoe.in_play and state.shoe.last_round == state.shoe.rounds + 1
 
 
 def _instruction(state: State, phase: Phase) -> str:
@@ -148,7 +138,7 @@ def _instruction(state: State, phase: Phase) -> str:
     if incident := state.incident:
         if incident.self_closing:
             return "Check the shoe"
-        rescan = "rescan" in holds.closing_commands(state) and not state.electronic
+        rescan = incidents.INCIDENTS[incident.kind].rescan and state.round and not state.electronic
         return "Rescan the cards" if rescan else "Wait for the manager"
     if state.failed_reads:
         return "Scan again"
@@ -171,7 +161,7 @@ def _instruction(state: State, phase: Phase) -> str:
 
 
 def _waiting_for(state: State) -> str:
-    if holds.card_opens_round(state):
+    if card_opens_round(state):
         return "Card to PLAYER"
     if rounds.why_no_bets(state):
         return "Wait for the broker"

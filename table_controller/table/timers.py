@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from table_controller.table import messages
+from table_controller.table import incidents
 from table_controller.table.context import TableContext
 from table_controller.table.play import holds, rounds, shoes
 from table_controller.table.state import Round, State
@@ -67,8 +67,12 @@ def _card_timeout(table: TableContext) -> None:
     state = table.state
     assert state.round is not None
     seconds = state.rules.card_timeout_ms / 1000
-    if state.electronic or state.round.next is None:
-        message = messages.SHOE_SILENT.format(seconds=seconds)
-    else:
-        message = messages.CARD_TIMEOUT.format(owed=state.round.next.title(), seconds=seconds)
-    holds.hold(table, "card_timeout", message, self_closing=state.electronic)
+    owed = state.round.next
+    holds.hold(
+        table,
+        "card_timeout",
+        says=incidents.SHOE_SILENT if state.electronic or owed is None else None,
+        self_closing=state.electronic,
+        owed=owed and owed.title(),
+        seconds=seconds,
+    )

@@ -13,7 +13,7 @@ from starlette.routing import BaseRoute, Mount, Route
 from starlette.staticfiles import StaticFiles
 
 from table_controller.contract import requests
-from table_controller.table.commands.vocabulary import VOCABULARY, BadCommand, parse_command
+from table_controller.table.commands.vocabulary import COMMANDS, BadCommand, parse_command
 from table_controller.web.access import SESSION_SECONDS, Access, Visitor
 
 STATIC = Path(__file__).with_name("static")
@@ -99,7 +99,7 @@ async def checked_command(
         name, argument = parse_command(order.command)
     except BadCommand as error:
         raise HTTPException(400, f"Not sent: {error}") from None
-    manager = VOCABULARY[name].manager_only
+    manager = COMMANDS[name].who == "manager"
     if manager:
         require_manager(visitor)
     text = f"{name} {argument}".strip()

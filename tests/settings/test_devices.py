@@ -40,9 +40,9 @@ def test_a_position_is_taken_as_people_write_it(text, position):
         (["position=P4"], "a position is player-1 to"),
         (["prefixes.X=dealer"], "a position is player-1 to"),
         (["prefixes.x=P1", "prefixes.X=B1"], "differ only in case"),
-        (["driver=ssi", "ack=true"], "serial driver only"),
-        (["driver=angel-eye", "position=P1"], "position itself"),
-        (["driver=camera", "prefixes.X=P1"], "prefixes are for"),
+        (["driver=ssi", "ack=true"], "ack is only for the driver serial"),
+        (["driver=angel-eye", "position=P1"], "position is only for the driver"),
+        (["driver=camera", "prefixes.X=P1"], "only for the driver serial, ssi or keyboard"),
         (["layout=dvorak"], "'us', 'uk', 'de' or 'fr'"),
     ],
 )

@@ -1,7 +1,7 @@
 import pytest
 
 from table_controller.contract.inputs import Broker, Link, Start
-from table_controller.table.commands.vocabulary import VOCABULARY
+from table_controller.table.commands.vocabulary import COMMANDS
 from tests.support.dealing import NATURAL, TIE, Dealing
 
 DEALER = {"rounds.open": "dealer"}
@@ -32,7 +32,7 @@ MOMENTS = {
     **TROUBLE,
 }
 ARGUMENTS = {"dropped": " 1", "dealer": " Mia", "enter": " 3C", "void": " 1"}
-COMMANDS = [name + ARGUMENTS.get(name, "") for name in VOCABULARY] + [
+EVERY_COMMAND = [name + ARGUMENTS.get(name, "") for name in COMMANDS] + [
     "shoe new-cards",
     "resume keep",
 ]
@@ -46,7 +46,7 @@ def remembered(table):
 
 @pytest.mark.parametrize("moment", MOMENTS)
 def test_every_command_either_acts_or_is_refused_and_changes_nothing(moment):
-    for command in COMMANDS:
+    for command in EVERY_COMMAND:
         table = MOMENTS[moment](Dealing(DEALER)).wait(0)
         before, told = remembered(table), len(table.events)
         if reason := table.say(command):

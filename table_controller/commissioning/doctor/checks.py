@@ -92,11 +92,11 @@ def _check_codes(settings: Settings) -> Iterator[Finding]:
         text += "; the cutting card has none, so the dealer says `cut`"
     yield Finding("ok", "codes", text)
     for device_name, device in settings.devices.items():
-        if device.driver == "bee-tek" and name.lower() != "standard":
+        if device.kind.in_shoe and not device.kind.runs_hand and name.lower() != "standard":
             yield Finding(
                 "PROBLEM",
                 f"devices.{device_name}",
-                "a Bee-Tek shoe sends the names of cards, not their codes",
+                f"a {device.driver} shoe sends the names of cards, not their codes",
                 'Set cards.codes = "standard".',
             )
 

@@ -16,6 +16,7 @@ from drivers.registry import port_opener, reads_standard_input
 from table_controller.commissioning.doctor.findings import Finding
 from table_controller.commissioning.readers import NO_DEVICE, reading_from
 from table_controller.errors import InputError
+from table_controller.settings.drivers import DRIVERS
 
 CAMERA_SECONDS = 15
 _STABLE_NAMES = (Path("/dev/serial/by-id"), Path("/dev/input/by-id"))
@@ -34,7 +35,7 @@ def check_devices(configs: Mapping[str, DeviceConfig]) -> Iterator[Finding]:
             yield Finding("PROBLEM", subject, f"it has the same port as {first}", remedy)
         elif reads_standard_input(config):
             yield Finding("ok", subject, "types at the console, so that window must keep the focus")
-        elif config.driver == "camera":
+        elif DRIVERS[config.driver].camera:
             yield from _check_camera(name, config)
         else:
             yield from _check_port(subject, config)

@@ -90,7 +90,7 @@ def _judge_positions(seen: Sequence[Seen]) -> Iterator[Finding]:
 
 def _judge_order(seen: Sequence[Seen], settings: Settings) -> Finding:
     cards, wanted = [each.card for each in seen], settings.game.scan_order
-    if all(settings.devices[each.device].driver == "angel-eye" for each in seen):
+    if all(settings.devices[each.device].kind.runs_hand for each in seen):
         return Finding("ok", "scan order", "the shoe names each card's place itself")
     order = next((name for name, order in ORDERS.items() if order == cards), None)
     if order == wanted:

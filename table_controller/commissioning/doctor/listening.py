@@ -13,6 +13,7 @@ from table_controller.commissioning.doctor.devices import remedy_for
 from table_controller.commissioning.doctor.findings import Finding
 from table_controller.commissioning.doctor.guessing import guess
 from table_controller.errors import InputError
+from table_controller.settings.drivers import DRIVERS
 
 FIRST_BYTE_SECONDS = 60
 LAST_BYTE_SECONDS = 5
@@ -27,7 +28,7 @@ _SILENCE = (
 def listen(name: str, config: DeviceConfig, codes: str) -> Iterator[Finding]:
     """Sends nothing, since nobody knows yet what the device would make of it."""
     subject = f"devices.{name}"
-    if config.driver == "camera":
+    if DRIVERS[config.driver].camera:
         raise InputError("a camera sends pictures. Try one with: table-controller decode FILE")
     bursts: list[bytes] = []
     try:

@@ -11,6 +11,7 @@ from table_controller.commissioning.learn.lesson import Lesson
 from table_controller.commissioning.readers import Inbox, choose, device_configs, reading_from
 from table_controller.errors import InputError
 from table_controller.game.cards import CUT, RANKS, SUITS
+from table_controller.settings.drivers import DRIVERS
 from table_controller.settings.model import Settings
 from table_controller.text import printable
 
@@ -35,7 +36,7 @@ def learn_deck(settings: Settings, device: str | None) -> Lesson:
     if configs or device:
         name = choose(configs, device)
         config = configs[name]
-        if config.driver in ("angel-eye", "bee-tek"):
+        if DRIVERS[config.driver].in_shoe:
             raise InputError(f"a {config.driver} shoe names its cards itself: it needs no table")
         if reads_standard_input(config):
             readers[_KEYBOARD] = config

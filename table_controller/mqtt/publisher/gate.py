@@ -1,6 +1,5 @@
 """Decides which messages on `commands` get through. A reason never repeats a message's text."""
 
-import re
 import time
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -14,14 +13,18 @@ from table_controller.mqtt.rates import Allowance
 from table_controller.mqtt.signing import (
     MAX_COMMAND_BYTES,
     MAX_LIFE_SECONDS,
-    MUST_NAME_ROUND,
     Command,
     Id,
     is_signed_with,
     signed_lines,
+)
+from table_controller.table.commands.vocabulary import (
+    COMMANDS,
+    BadCommand,
+    parse_command,
+    parse_resend,
     voids_by_number,
 )
-from table_controller.table.commands.vocabulary import BadCommand, parse_command
 
 COMMANDS_PER_SECOND = 20  # for each key, so that one sender cannot lock another out
 COMMAND_BURST = 100
@@ -51,17 +54,6 @@ class TurnedAway(NamedTuple):
 
 class _Identified(msgspec.Struct):
     id: Id
-
-
-def parse_resend(text: str) -> tuple[int, int] | None:
-    """The range that `resend FROM TO` names, or None for another command. Raises BadCommand."""
-    word, _, argument = " ".join(text.split()).partition(" ")
-    if word.lower() != "resend":
-        return None
-    match = re.fullmatch("([0-9]{1,12}) ([0-9]{1,12})", argument)
-    if not match or not 1 <= int(match[1]) <= int(match[2]):
-        raise BadCommand("the command is written: resend FROM TO, with 1 <= FROM <= TO")
-    return int(match[1]), int(match[2])
 
 
 class Gate:
@@ -132,7 +124,7 @@ def _unfit(command: Command) -> str | None:
         name, argument = parse_command(command.command)
     except BadCommand as error:
         return str(error)
-    if name in MUST_NAME_ROUND and not (command.round_id or command.incident):
+    if COMMANDS[name].scope == "round" and not (command.round_id or command.incident):
         return f"{name} must name the round or the incident that it means"
     if voids_by_number(name, argument) and not command.round_id:
         return "void by number must name the round that the table shows. Or void by the round's id"

@@ -1,53 +1,30 @@
-"""The command vocabulary: one for logs, barcodes, the console, the screens and MQTT."""
+"""One vocabulary for logs, barcodes, the console, the screens and MQTT, derived from the rows."""
 
 import re
-from typing import NamedTuple
 
-from table_controller.game.cards import parse_card
+from table_controller.contract import events
+from table_controller.contract.inputs import Command
+from table_controller.table.commands import dealer, manager
+from table_controller.table.commands.rule import HELD
+from table_controller.table.context import TableContext
 from table_controller.text import suggestion
 
+COMMANDS = {rule.usage.partition(" ")[0]: rule for rule in (*dealer.RULES, *manager.RULES)}
+RESEND = "resend"  # it is between a consumer and the journal, and never reaches the table
+
 BARCODE_PREFIX = "CMD-"
-
-
-class Syntax(NamedTuple):
-    usage: str
-    manager_only: bool
-    meaning: str
-    argument: str = ""  # a pattern
-
-
-VOCABULARY = {
-    "shoe": Syntax(
-        "shoe [new-cards]", False, "Start a shoe, after a shuffle or a card change", "(new-cards)?"
-    ),
-    "round": Syntax("round", False, "Open a round"),
-    "cut": Syntax("cut", False, "The cutting card came out"),
-    "defective": Syntax("defective", False, "This card will not scan"),
-    "dropped": Syntax("dropped N", False, "N more cards fell to the floor", "[1-9][0-9]{0,2}"),
-    "confirm": Syntax("confirm", False, "The screen matches the felt: release the result"),
-    "rescan": Syntax("rescan", False, "Scan the round's cards again from the first"),
-    "pause": Syntax("pause", False, "Hold the table and call the manager"),
-    "close": Syntax("close", False, "Open no more rounds after this one"),
-    "open": Syntax("open", False, "Go on after a break"),
-    "dealer": Syntax("dealer ID", False, "Say who deals from now on", ".{1,64}"),
-    "video-lost": Syntax("video-lost", False, "The video stream was unavailable"),
-    "enter": Syntax("enter CARD", True, "Supply the card that is owed", "[A2-9TJQK][SHDC]"),
-    "undo": Syntax("undo", True, "Take back the last card"),
-    "resume": Syntax("resume [keep]", True, "Close the incident and go on", "(keep)?"),
-    "cancel": Syntax("cancel", True, "Cancel the round that has no result yet"),
-    "void": Syntax("void ROUND", True, "Overturn a published result", r"\S{1,128}"),
-    "end-shoe": Syntax("end-shoe", True, "End the shoe now"),
-}
-
 # The barcodes that are printed for a dealer. CMD-DEALER-ID works too, as a badge.
 BARCODES = tuple(
-    BARCODE_PREFIX + words
-    for words in (
-        *("ROUND", "CONFIRM", "RESCAN", "SHOE", "SHOE-NEW-CARDS", "CUT", "DEFECTIVE"),
-        *("PAUSE", "CLOSE", "OPEN", "VIDEO-LOST"),
-        *("DROPPED-1", "DROPPED-2", "DROPPED-3", "DROPPED-4"),
-    )
+    f"{BARCODE_PREFIX}{name}-{argument}".upper().removesuffix("-")
+    for name, rule in COMMANDS.items()
+    if rule.who == "dealer"
+    for argument in (rule.offers if rule.printed is None else rule.printed)
 )
+_OFFERS = [
+    (f"{name} {argument}".strip(), rule, Command(name, argument))
+    for name, rule in COMMANDS.items()
+    for argument in rule.offers
+]
 
 
 class BadCommand(ValueError):
@@ -56,18 +33,15 @@ class BadCommand(ValueError):
 
 def parse_command(text: str) -> tuple[str, str]:
     """A command's name and its argument, in their standard spelling."""
-    word, _, argument = " ".join(text.split()).partition(" ")
-    name = word.lower().replace("_", "-")
-    if name not in VOCABULARY:
-        raise BadCommand(f"there is no such command.{suggestion(name, VOCABULARY)}")
-    if name == "enter":
-        argument = parse_card(argument) or ""
-    elif name in ("shoe", "resume"):
-        argument = re.sub("[ _]", "-", argument.lower())
-    syntax = VOCABULARY[name]
-    if not (argument.isprintable() and re.fullmatch(syntax.argument, argument)):
-        example = ", as in: enter 7H" if name == "enter" else ""
-        raise BadCommand(f"the command is written: {syntax.usage}{example}")
+    name, argument = _split(text)
+    if name == RESEND:
+        raise BadCommand("`resend` is for consumers: table-controller send resend FROM TO")
+    if name not in COMMANDS:
+        raise BadCommand(f"there is no such command.{suggestion(name, COMMANDS)}")
+    rule = COMMANDS[name]
+    argument = rule.spell(argument)
+    if not (argument.isprintable() and re.fullmatch(rule.argument, argument)):
+        raise BadCommand(f"the command is written: {rule.usage}. {rule.meaning}")
     return name, argument
 
 
@@ -82,3 +56,87 @@ def parse_barcode(payload: str) -> tuple[str, str] | None:
         except BadCommand:
             continue
     return None
+
+
+def parse_resend(text: str, *, any_range: bool = False) -> tuple[int, int] | None:
+    """The range that `resend FROM TO` names, or None for another command. Raises BadCommand."""
+    name, argument = _split(text)
+    if name != RESEND:
+        return None
+    match = re.fullmatch("([0-9]{1,12}) ([0-9]{1,12})", argument)
+    if not (match and (any_range or 1 <= int(match[1]) <= int(match[2]))):
+        raise BadCommand("the command is written: resend FROM TO, with 1 <= FROM <= TO")
+    return int(match[1]), int(match[2])
+
+
+def voids_by_number(name: str, argument: str) -> bool:
+    """A number means another round in each shoe, so only a `round_id` beside it says which."""
+    return name == "void" and argument.isdecimal()
+
+
+def obey(table: TableContext, command: Command) -> None:
+    table.refusal = _why_not(table, command)
+    if table.refusal:
+        fields = table.round_fields()
+        table.emit(events.CommandRefused(*fields, command.name, table.refusal, command.by))
+    else:
+        COMMANDS[command.name].do(table, command)
+
+
+def dealers_commands(table: TableContext) -> list[str]:
+    """Those that fit this moment."""
+    return [
+        text
+        for text, rule, command in _OFFERS
+        if rule.who == "dealer"
+        and not (rule.starts_afresh and table.state.round)
+        and not rule.why_not(table, command)
+    ]
+
+
+def closing_commands(table: TableContext) -> list[str]:
+    """Those that would close the open incident now."""
+    current = table.state.round
+    return [
+        text
+        for text, rule, command in _OFFERS
+        if rule.closes_incident
+        and (not rule.why_not(table, command) or _was_offered(table, text))
+        and (current or text != "cancel")
+    ]
+
+
+def _was_offered(table: TableContext, text: str) -> bool:
+    return (
+        text == "enter"
+        and manager._why_no_enter(table, Command("enter")) == "the shoe is dealing this hand"
+    )
+
+
+def _why_not(table: TableContext, command: Command) -> str | None:
+    state, rule = table.state, COMMANDS[command.name]
+    if rule.who == "manager" and not command.manager:
+        return "only a manager may do that"
+    if command.incident and command.incident != (state.incident and state.incident.id):
+        return "that incident is already closed"
+    if _is_for_another_round(table, command):
+        return "it was meant for another round"
+    reason = rule.why_not(table, command)
+    if reason == HELD and state.incident:
+        return f"{HELD} ({state.incident.kind}) until one of: {', '.join(closing_commands(table))}"
+    return reason
+
+
+def _is_for_another_round(table: TableContext, command: Command) -> bool:
+    state = table.state
+    names_its_round = command.name == "void" and not voids_by_number(command.name, command.argument)
+    shown = state.round or state.previous
+    if not command.round_id or command.round_id == (shown and shown.key[2]) or names_its_round:
+        return False
+    about = state.incident and command.incident and state.incident.key
+    return not (about and about[2] == command.round_id and command.name != "cancel")
+
+
+def _split(text: str) -> tuple[str, str]:
+    word, _, argument = " ".join(text.split()).partition(" ")
+    return word.lower().replace("_", "-"), argument

@@ -1,12 +1,12 @@
-"""Takes the reports of an electronic shoe, which runs the hand itself. `shoe_checks` has more."""
+"""Takes the reports of an electronic shoe, which runs the hand itself. `shoe_hand` has more."""
 
 from table_controller.contract.events import ShoeBurned
 from table_controller.contract.inputs import Report
 from table_controller.game.drawing import Side
-from table_controller.table import messages
+from table_controller.table import incidents
 from table_controller.table.context import TableContext
-from table_controller.table.devices.shoe_checks import FIRST_PLACES, SHOE, disagree
 from table_controller.table.play import cards, holds, rounds, shoes
+from table_controller.table.play.shoe_hand import FIRST_PLACES, SHOE, disagree
 from table_controller.table.state import Card, Draw, Round, ShoeHand
 
 
@@ -34,7 +34,7 @@ def on_report(table: TableContext, report: Report) -> None:
             state.shoe.drawn += 1  # counted ones were taken off with the card that was shown
         case "cut":
             shoes.start_if_unasked(table)
-            if shoes.in_play(state) and state.shoe.last_round is None:
+            if state.shoe.in_play and state.shoe.last_round is None:
                 shoes.cut(table)
             else:
                 table.reject("repeat")
@@ -62,11 +62,15 @@ def _on_card(table: TableContext, report: Report) -> None:
     elif drawn.card is None:
         drawn.card = card
     elif card and card.face != drawn.card.face:
-        disagree(table, f"two different cards for {messages.place(*place)}", "only one was dealt")
+        disagree(
+            table,
+            f"two different cards for {incidents.place_in_words(*place)}",
+            "only one was dealt",
+        )
     current.begun = True
     current.card_due_at = holds.card_deadline(table)
     if current.bets_open and len(draws) > 4:
-        holds.hold(table, "early_card", messages.EARLY_CARD)
+        holds.hold(table, "early_card")
 
 
 def _round_for(table: TableContext, opens_hand: bool) -> Round | None:
@@ -87,17 +91,15 @@ def _round_for(table: TableContext, opens_hand: bool) -> Round | None:
         current = _open_round(table)
     if current and current.from_shoe is None:
         if current.dealt or current.sealed:
-            message = messages.MISPLACED_CARD.format(
-                actual="the shoe", expected="this hand is being scanned"
-            )
-            holds.hold(table, "misplaced_card", message)
+            expected = "this hand is being scanned"
+            holds.hold(table, "misplaced_card", actual="the shoe", expected=expected)
             state.skipping_hand = True
             table.reject("paused")
             return None
         # The shoe sees the cards as they are dealt, whatever order a scanner would.
         current.from_shoe, current.order = ShoeHand(), "dealt"
         if state.frame_lost and not opens_hand:
-            holds.hold(table, "device_error", messages.FRAME_LOST)
+            holds.hold(table, "device_error")
         state.frame_lost = False
     if current and current.bets_open and current.closes_at is None and not held:
         rounds.close_bets(table, current)
@@ -107,12 +109,12 @@ def _round_for(table: TableContext, opens_hand: bool) -> Round | None:
 def _open_round(table: TableContext) -> Round | None:
     state = table.state
     shoes.start_if_unasked(table)
-    if shoes.in_play(state) and not state.closing:
+    if state.shoe.in_play and not state.closing:
         state.shoe.stage, state.shoe.kept = "playing", None
         return rounds.open_round(table, by_card=True)
     state.skipping_hand = True
-    if shoes.in_play(state):
-        holds.hold(table, "early_card", messages.CARD_WITHOUT_ROUND)
+    if state.shoe.in_play:
+        holds.hold(table, "early_card", says=incidents.CARD_WITHOUT_ROUND)
     else:
         cards.hold_after_last_hand(table, None)
     return None
@@ -123,7 +125,7 @@ def _hold_unfinished(table: TableContext, current: Round) -> None:
     if current.phase == "confirming":
         cards.hold_overdraw(table, None)
     elif current.bets_open:
-        holds.hold(table, "early_card", messages.EARLY_CARD)
+        holds.hold(table, "early_card")
     else:
         disagree(table, "that a new hand has begun", "this one has no result")
 
@@ -158,7 +160,8 @@ def _on_error(table: TableContext, report: Report) -> None:
         holds.hold(
             table,
             "overdraw" if overdraw else "device_error",
-            messages.SHOE_ERROR.format(text=text),
+            says=incidents.SHOE_ERROR,
+            text=text,
             spoils=finished.key if finished else None,
             self_closing=True,
         )
@@ -176,7 +179,7 @@ def _on_cleared(table: TableContext, report: Report) -> None:
 
 def _on_lost_frame(table: TableContext) -> None:
     if table.state.round:
-        holds.hold(table, "device_error", messages.FRAME_LOST)
+        holds.hold(table, "device_error")
     else:
         table.state.frame_lost = True
         table.reject("no_read")
@@ -200,7 +203,7 @@ def _on_burn(table: TableContext, report: Report) -> None:
     if state.round:
         disagree(table, "that it is burning cards", "a round is in play")
         return
-    if not (shoes.in_play(state) and state.shoe.untouched):
+    if not (state.shoe.in_play and state.shoe.untouched):
         if state.change_reasons:
             shoes.end(table, "card_change")
             cards.hold_after_last_hand(table, None)

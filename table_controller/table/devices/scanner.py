@@ -6,10 +6,10 @@ from functools import lru_cache
 from table_controller.contract.inputs import Command, Scan
 from table_controller.contract.payloads import face_of, says_no_read
 from table_controller.game.cards import CUT
-from table_controller.table import actions, messages
-from table_controller.table.commands.vocabulary import parse_barcode
+from table_controller.table import doubts, incidents
+from table_controller.table.commands.vocabulary import obey, parse_barcode
 from table_controller.table.context import TableContext
-from table_controller.table.play import cards, holds, shoes
+from table_controller.table.play import cards, holds
 from table_controller.table.state import Card, State
 
 MAX_RECENT_CODES = 64
@@ -31,7 +31,7 @@ def on_scan(table: TableContext, scan: Scan) -> None:
         _on_cut_card(table, scan)
     elif command := parse_barcode(payload):
         by = table.state.dealer or "dealer"
-        actions.on_command(table, Command(*command, by=by, manager=False))
+        obey(table, Command(*command, by=by, manager=False))
     else:
         table.reject("unknown_code", scan.device)
         _count_failure(table, scan)
@@ -57,7 +57,7 @@ def _on_card(table: TableContext, scan: Scan, face: str) -> None:
     state.failed_reads = 0
     state.electronic = False
     twin = state.last_code in alike and not (scan.once or unique)
-    cards.take_card(table, Card(face, code, None, twin), scan.position)
+    cards.take(table, Card(face, code, None, twin), scan.position)
     if not state.incident:
         state.last_code = code
 
@@ -73,9 +73,9 @@ def _codes_of_one_card(face: str, position: str | None) -> frozenset[str]:
 def _doubt_repeat(state: State) -> None:
     """With another card in between, it may be a twin that came in a burst from a stalled link."""
     if state.round and state.round.begun:
-        state.round.held_up = True
+        doubts.record(state, "late_repeat")
     elif state.shoe.stage == "burning":
-        state.doubt_next_round = True
+        doubts.record(state, "burn_repeat")
 
 
 def _turn_away(table: TableContext, scan: Scan) -> None:
@@ -83,11 +83,9 @@ def _turn_away(table: TableContext, scan: Scan) -> None:
     state = table.state
     assert state.incident is not None
     table.note_loose_card()
+    doubts.record(state, "turned_away")
     if state.round:
-        state.round.held_up = True
         state.incident.card_shown |= not state.rules.seal
-    else:
-        state.doubt_next_round = True
     table.reject("paused", scan.device)
 
 
@@ -106,30 +104,29 @@ def _is_repeat(state: State, scan: Scan, code: str, alike: Collection[str] = ())
 
 def _is_on_the_felt(state: State, code: str) -> bool:
     current = state.round or (state.previous if state.showing_result else None)
-    cards = [card for _, card in current.dealt] + current.sealed if current else []
+    on_felt = [card for _, card in current.dealt] + current.sealed if current else []
     if state.shoe.kept:
-        cards.append(state.shoe.kept)
+        on_felt.append(state.shoe.kept)
     just_burned = state.shoe.rounds == 0 and code == state.last_code
-    return just_burned or any(card.code == code for card in cards)
+    return just_burned or any(card.code == code for card in on_felt)
 
 
 def _on_cut_card(table: TableContext, scan: Scan) -> None:
     state, shoe = table.state, table.state.shoe
-    if not shoes.in_play(state) or shoe.last_round is None:
-        actions.on_command(table, Command("cut", by=state.dealer or "dealer", manager=False))
+    if not state.shoe.in_play or shoe.last_round is None:
+        obey(table, Command("cut", by=state.dealer or "dealer", manager=False))
     elif shoe.drawn_at_cut is not None and shoe.drawn <= shoe.drawn_at_cut:
         table.reject("repeat", scan.device)  # no card has come out since
     elif state.incident:
         table.reject("paused", scan.device)
     else:
-        message = messages.SECOND_CUT_CARD.format(round=shoe.last_round)
-        holds.hold(table, "impossible_card", message)
+        holds.hold(table, "impossible_card", says=incidents.SECOND_CUT_CARD, round=shoe.last_round)
 
 
 def _count_failure(table: TableContext, scan: Scan) -> None:
     state = table.state
-    if state.incident or not holds.card_could_be_dealt(state):
+    if state.incident or not cards.could_be_dealt(state):
         return
     state.failed_reads += 1
     if scan.once or state.failed_reads >= state.rules.read_attempts:
-        actions.hold_defective(table)
+        cards.hold_defective(table)

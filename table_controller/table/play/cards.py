@@ -1,87 +1,117 @@
-"""Where a card goes: into the hand, under seal, to the burn, or into an incident."""
+"""Where a good card goes: into the hand, under seal, to the burn, or into an incident."""
+
+from collections.abc import Callable
 
 from table_controller.contract.events import ShoeBurned
 from table_controller.game.drawing import FIRST_FOUR, Side
-from table_controller.table import messages
+from table_controller.table import doubts, incidents
 from table_controller.table.context import TableContext
+from table_controller.table.moments import Moment, card_opens_round, moment_of, shoe_starts_unasked
 from table_controller.table.play import holds, rounds, shoes
-from table_controller.table.state import Card, Round
+from table_controller.table.state import Card, RoundKey, State
+
+# The third argument is where the card was read, if the device knows.
+Step = Callable[[TableContext, Card, str | None], None]
 
 
-def take_card(table: TableContext, card: Card, position: str | None = None) -> None:
-    """`position` is where the card was read, if the device knows."""
-    state, current = table.state, table.state.round
-    if current is None or current.phase != "dealing":
-        current = _take_outside_dealing(table, card, position)
-        if current is None:
-            return
+def take(table: TableContext, card: Card, position: str | None = None) -> None:
+    state = table.state
     if state.incident:  # a kept card, dealt just now, turned out to be impossible
         table.reject("paused")
-    elif current.next is None or current.from_shoe:
-        _misplaced(table, card, position or "a scanner", "the shoe is dealing this hand")
-    elif _is_in_place(table, card, position, current.next, len(current.hand(current.next)) + 1):
-        rounds.deal(table, current, card)
+        return
+    moment = moment_of(state)
+    if moment not in ("card_owed", "shoe_deals"):
+        table.note_loose_card()
+    if position == "burn" and moment in ("idle", "card_opens", "after_result"):
+        moment = "burning"  # a reader's own burn mode
+    ON_CARD[moment](table, card, position)
 
 
-def hold_after_last_hand(table: TableContext, card: Card | None) -> None:
-    next_step = messages.CHANGE_CARDS if table.state.change_reasons else messages.SHUFFLE
-    message = messages.CARD_AFTER_LAST_HAND.format(next_step=next_step)
-    holds.hold(table, "card_after_last_hand", message, card=card)
+def could_be_dealt(state: State) -> bool:
+    """Whether a good card would be taken now, were the table not held."""
+    current = state.round
+    if current and current.bets_open and current.closes_at is not None:
+        return state.rules.seal and len(current.sealed) < 4
+    if current:
+        return current.next is not None
+    if moment_of(state) == "result_fresh":
+        return False
+    if shoe_starts_unasked(state):
+        return state.rules.game.burn != "none" or card_opens_round(state)
+    stage = state.shoe.stage
+    return stage == "burning" or (stage == "playing" and card_opens_round(state))
 
 
-def _take_outside_dealing(table: TableContext, card: Card, position: str | None) -> Round | None:
-    """Returns the round if the card is to be dealt in it after all."""
-    state, current = table.state, table.state.round
-    table.note_loose_card()
-    if (current and current.phase == "confirming") or holds.in_overdraw_window(state):
-        hold_overdraw(table, card)
-    elif current is None:
-        return _take_between_rounds(table, card, position)
-    elif current.closes_at is None:
-        rounds.close_bets(table, current)
-        return current
-    elif state.rules.seal and len(current.sealed) < 4 and not current.from_shoe:
-        order = FIRST_FOUR[current.order][: len(current.sealed) + 1]
-        if _is_in_place(table, card, position, order[-1], order.count(order[-1])):
-            current.sealed.append(card)
-            current.begun = True
-    else:
-        holds.hold(table, "early_card", messages.EARLY_CARD, card=card)
+def why_no_round_for_card(state: State, spoiled: RoundKey | None) -> str | None:
+    """Why a card that was overdrawn in that round cannot be kept for the next."""
+    same_shoe = spoiled is not None and spoiled[0] == state.shoe.number
+    if not same_shoe or state.shoe.stage != "playing" or shoes.reason_to_end(state):
+        return "its shoe has no further round"
+    if state.shoe.kept:
+        return "a card is already kept for the next round"
+    if state.round and state.round.phase != "confirming":
+        return "the next round is already open"
     return None
 
 
-def _take_between_rounds(table: TableContext, card: Card, position: str | None) -> Round | None:
-    state = table.state
+def hold_defective(table: TableContext) -> None:
     shoes.start_if_unasked(table)
-    if not shoes.in_play(state):
-        hold_after_last_hand(table, card)
-    elif state.shoe.stage == "burning" or position == "burn":
-        _burn(table, card)
-    elif holds.card_opens_round(state):
-        return rounds.open_round(table, by_card=True)
-    elif state.previous and state.previous.winner and not state.closed:
-        hold_overdraw(table, card)
-    else:
-        holds.hold(table, "early_card", messages.CARD_WITHOUT_ROUND, card=card)
-    return None
+    holds.hold(table, "defective_barcode")
 
 
-def hold_overdraw(table: TableContext, card: Card | None) -> None:
-    """It belongs to the hand whose result is waiting, or else to the latest result."""
+def hold_after_last_hand(table: TableContext, card: Card | None, _: object = None) -> None:
+    next_step = "shuffles and gives `shoe`"
+    if table.state.change_reasons:
+        next_step = "changes the cards and gives `shoe new-cards`"
+    holds.hold(table, "card_after_last_hand", card=card, next_step=next_step)
+
+
+def hold_overdraw(table: TableContext, card: Card | None, _: object = None) -> None:
+    """The card belongs to the hand whose result is waiting, or else to the latest result."""
     state, current = table.state, table.state.round
     if current and current.phase == "confirming":
-        spoiled, remedy = current.key, messages.REMEDY_BEFORE_RESULT
+        spoiled, remedy = current.key, "`resume` and have the hand rescanned, or `cancel`"
     else:
         assert state.result_key is not None
         shoe, number, round_id = spoiled = state.result_key
         name = number if shoe == state.shoe.number else round_id
-        remedy = messages.REMEDY_AFTER_RESULT.format(round=name)
-    may_keep = card and not holds.why_no_round_for_card(state, spoiled)
-    message = messages.OVERDRAW.format(keep=messages.OR_KEEP if may_keep else "", remedy=remedy)
-    holds.hold(table, "overdraw", message, card=card, spoils=spoiled)
+        remedy = f"`void {name}` overturns the result first"
+    may_keep = card and not why_no_round_for_card(state, spoiled)
+    keep = " and `resume keep` makes it the next round's first" if may_keep else ""
+    holds.hold(table, "overdraw", card=card, spoils=spoiled, keep=keep, remedy=remedy)
 
 
-def _burn(table: TableContext, card: Card) -> None:
+def _hold_early(table: TableContext, card: Card, _: object) -> None:
+    says = None if table.state.round else incidents.CARD_WITHOUT_ROUND
+    holds.hold(table, "early_card", says=says, card=card)
+
+
+def _hold_misplaced(
+    table: TableContext,
+    card: Card,
+    position: str | None,
+    expected: str = "the shoe is dealing this hand",
+) -> None:
+    actual = position or "a scanner"
+    holds.hold(table, "misplaced_card", card=card, actual=actual, expected=expected)
+
+
+def _deal(table: TableContext, card: Card, position: str | None) -> None:
+    current = table.round_in_play()
+    assert current.next is not None
+    if _is_in_place(table, card, position, current.next, len(current.hand(current.next)) + 1):
+        rounds.deal(table, current, card)
+
+
+def _seal(table: TableContext, card: Card, position: str | None) -> None:
+    current = table.round_in_play()
+    order = FIRST_FOUR[current.order][: len(current.sealed) + 1]
+    if _is_in_place(table, card, position, order[-1], order.count(order[-1])):
+        current.sealed.append(card)
+        current.begun = True
+
+
+def _burn(table: TableContext, card: Card, _: object) -> None:
     state, shoe = table.state, table.state.shoe
     if shoes.cannot_hold(state, card):
         rounds.hold_impossible(table, card, "This burn card")
@@ -90,11 +120,11 @@ def _burn(table: TableContext, card: Card) -> None:
         state.loose_since = None
     if card.twin:
         # If one card was read twice, the burn ends a card early and that card opens a round.
-        state.doubt_next_round = True
+        doubts.record(state, "burn_repeat")
         shoe.drawn += 1
     else:
         shoes.count(state, card)
-    if shoe.stage != "burning":  # a reader's own burn mode
+    if shoe.stage != "burning":
         table.emit(ShoeBurned(shoe.number, None, 1))
         return
     if shoe.burn_card is None:
@@ -112,10 +142,33 @@ def _is_in_place(
 ) -> bool:
     if position is None or position in (side, f"{side}-{number}"):
         return True
-    _misplaced(table, card, position, f"the next is {messages.place(side, number)}")
+    _hold_misplaced(table, card, position, f"the next is {incidents.place_in_words(side, number)}")
     return False
 
 
-def _misplaced(table: TableContext, card: Card, actual: str, expected: str) -> None:
-    message = messages.MISPLACED_CARD.format(actual=actual, expected=expected)
-    holds.hold(table, "misplaced_card", message, card=card)
+def _then_again(first: Callable[[TableContext], object]) -> Step:
+    """`first` brings the table to another moment, at which the card is taken."""
+
+    def step(table: TableContext, card: Card, position: str | None) -> None:
+        first(table)
+        take(table, card, position)
+
+    return step
+
+
+# What a good card does at a table that is not held.
+ON_CARD: dict[Moment, Step] = {
+    "shoe_ready": _then_again(shoes.start),
+    "no_shoe": hold_after_last_hand,
+    "burning": _burn,
+    "idle": _hold_early,
+    "card_opens": _then_again(lambda table: rounds.open_round(table, by_card=True)),
+    "bets_untimed": _then_again(lambda table: rounds.close_bets(table, table.round_in_play())),
+    "bets_sealing": _seal,
+    "bets_timed": _hold_early,
+    "card_owed": _deal,
+    "shoe_deals": _hold_misplaced,
+    "result_waits": hold_overdraw,
+    "result_fresh": hold_overdraw,
+    "after_result": hold_overdraw,
+}

@@ -1,4 +1,4 @@
-"""Incidents: holding the table, and releasing it."""
+"""Holds the table for an incident, and releases it."""
 
 from table_controller.contract.events import (
     IncidentClosed,
@@ -8,39 +8,38 @@ from table_controller.contract.events import (
     RoundResumed,
 )
 from table_controller.contract.times import optional_time
-from table_controller.table import messages
+from table_controller.table import doubts
 from table_controller.table.context import TableContext
+from table_controller.table.incidents import INCIDENTS, PLAYER_NOTICE
 from table_controller.table.play import shoes
 from table_controller.table.state import Card, Incident, RoundKey, State
 
 CONTROLLER = "controller"  # who closed an incident that nobody had to
-CLOSED_BY_RESCAN = ("card_timeout", "device_lost", "restarted")
-NO_CARD_TO_ENTER = ("overdraw", "early_card", "card_after_last_hand")
-_GIVE_WAY_TO: dict[IncidentKind, tuple[str, ...]] = {
-    "defective_barcode": ("card_timeout",),
-    "device_disagrees": ("manual", *CLOSED_BY_RESCAN),
-    "device_error": ("manual", *CLOSED_BY_RESCAN),
-}
 
 
 def hold(
     table: TableContext,
     kind: IncidentKind,
-    message: str,
     *,
+    says: str | None = None,
     card: Card | None = None,
     spoils: RoundKey | None = None,
     self_closing: bool = False,
+    **facts: object,
 ) -> None:
-    """Open an incident. One that already waits for staff stays, unless this one says more."""
+    """Open an incident. One that already waits for staff stays, unless this one says more.
+
+    `facts` fill in the kind's own message, or `says` if that is given.
+    """
     state, current, earlier = table.state, table.state.round, table.state.incident
     if current and (state.rules.seal or not current.bets_open or kind == "early_card"):
-        current.held_up = True
-    if earlier and not (earlier.self_closing or earlier.kind in _GIVE_WAY_TO.get(kind, ())):
+        doubts.record(state, "held")
+    if earlier and not (earlier.self_closing or kind in INCIDENTS[earlier.kind].gives_way_to):
         return
     if earlier:
         _announce_close(table, earlier, "superseded", CONTROLLER)
     state.incidents += 1
+    message = (says or INCIDENTS[kind].says).format_map(facts)
     incident = state.incident = Incident(
         id=f"{table.origin}.incident.{state.incidents}",
         kind=kind,
@@ -53,9 +52,9 @@ def hold(
         self_closing=self_closing,
     )
     fields = _round_fields(state, incident)
-    table.emit(IncidentOpened(*fields, incident.id, kind, message, closing_commands(state)))
+    table.emit(IncidentOpened(*fields, incident.id, kind, message, table.closing_commands(table)))
     if current and not (earlier and earlier.paused_round):
-        table.emit(RoundPaused(*current.key, messages.PLAYER_NOTICE))
+        table.emit(RoundPaused(*current.key, PLAYER_NOTICE))
 
 
 def release(table: TableContext, resolution: str, by: str, *, resume_round: bool = True) -> None:
@@ -89,67 +88,6 @@ def release(table: TableContext, resolution: str, by: str, *, resume_round: bool
 def card_deadline(table: TableContext) -> int | None:
     timeout_ms = table.state.rules.card_timeout_ms
     return table.after(timeout_ms) if timeout_ms else None
-
-
-def closing_commands(state: State) -> list[str]:
-    incident = state.incident
-    if incident is None:
-        return []
-    fits = {
-        "rescan": state.round is not None and incident.kind in CLOSED_BY_RESCAN,
-        "enter": incident.kind not in NO_CARD_TO_ENTER and card_could_be_dealt(state),
-        "resume": True,
-        "resume keep": why_not_keep(state) is None,
-        "cancel": state.round is not None,
-        "end-shoe": state.round is None and shoes.in_play(state),
-    }
-    return [command for command, does in fits.items() if does]
-
-
-def why_not_keep(state: State) -> str | None:
-    incident = state.incident
-    if incident is None or incident.kind != "overdraw" or incident.card is None:
-        return "there is no overdrawn card to keep"
-    return why_no_round_for_card(state, incident.key)
-
-
-def why_no_round_for_card(state: State, spoiled: RoundKey | None) -> str | None:
-    same_shoe = spoiled is not None and spoiled[0] == state.shoe.number
-    if not same_shoe or state.shoe.stage != "playing" or shoes.reason_to_end(state):
-        return "its shoe has no further round"
-    if state.shoe.kept:
-        return "a card is already kept for the next round"
-    if state.round and state.round.phase != "confirming":
-        return "the next round is already open"
-    return None
-
-
-def card_could_be_dealt(state: State) -> bool:
-    """Whether a good card would be taken now, were the table not held."""
-    current = state.round
-    if current and current.bets_open and current.closes_at is not None:
-        return state.rules.seal and len(current.sealed) < 4
-    if current:
-        return current.next is not None
-    if in_overdraw_window(state):
-        return False
-    if shoes.starts_unasked(state):
-        return state.rules.game.burn != "none" or card_opens_round(state)
-    stage = state.shoe.stage
-    return stage == "burning" or (stage == "playing" and card_opens_round(state))
-
-
-def card_opens_round(state: State) -> bool:
-    if state.closing:
-        return False
-    # With no clock to open it, an `auto` table's next round waits for its first card.
-    untimed_auto = state.now is None and state.auto_running and state.rules.open == "auto"
-    return state.rules.open == "first-card" or untimed_auto
-
-
-def in_overdraw_window(state: State) -> bool:
-    until = state.result_until
-    return until is not None and state.now is not None and state.now < until
 
 
 def _postponed(state: State, incident: Incident, deadline: int | None) -> int | None:

@@ -10,7 +10,7 @@ from table_controller.contract.rules import GameRules
 from table_controller.contract.times import optional_time
 from table_controller.game.bets import BETS, decimal_text, payout
 from table_controller.game.drawing import Outcome, Side, next_side, outcome_of
-from table_controller.table import messages
+from table_controller.table import doubts
 from table_controller.table.context import TableContext
 from table_controller.table.play import holds, shoes
 from table_controller.table.state import Card, Played, Round, State
@@ -105,8 +105,7 @@ def hold_impossible(table: TableContext, card: Card, name: str) -> None:
     why = f"it would be copy {decks + 1}"
     if card.code in table.state.shoe.seen_codes:
         why = "this very card has come out already"
-    message = messages.IMPOSSIBLE_CARD.format(card=name, why=why)
-    holds.hold(table, "impossible_card", message, card=card)
+    holds.hold(table, "impossible_card", card=card, name=name, why=why)
     shoes.change_due(table, "impossible_card")
 
 
@@ -126,7 +125,7 @@ def withdraw_last(table: TableContext, current: Round) -> None:
 def complete(table: TableContext, current: Round) -> None:
     """The hand has all its cards."""
     confirm = table.state.rules.confirm
-    if confirm == "always" or (confirm == "doubtful" and _is_doubtful(current)):
+    if confirm == "always" or (confirm == "doubtful" and doubts.is_doubtful(current)):
         current.phase = "confirming"
     else:
         publish_result(table, current)
@@ -180,10 +179,6 @@ def tidy_up(table: TableContext) -> None:
 
 def owed_place(current: Round) -> tuple[Side, int] | None:
     return (current.next, len(current.hand(current.next)) + 1) if current.next else None
-
-
-def _is_doubtful(current: Round) -> bool:
-    return current.held_up or any(card.twin or card.entered_by for _, card in current.dealt)
 
 
 def _put_away(state: State, finished: Round) -> None:

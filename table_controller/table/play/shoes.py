@@ -8,9 +8,11 @@ from table_controller.contract.events import (
     ShoeEndReason,
     ShoeStarted,
 )
+from table_controller.contract.inputs import Configure
 from table_controller.game.cards import VALUES
 from table_controller.game.roads import ShoeResult
 from table_controller.table.context import TableContext
+from table_controller.table.moments import shoe_starts_unasked
 from table_controller.table.state import Card, Shoe, State
 
 LONGEST_HAND = 6
@@ -34,26 +36,25 @@ def start(table: TableContext, new_cards: bool = False) -> None:
     table.emit(ShoeStarted(state.shoe.number, new_cards))
 
 
-def starts_unasked(state: State) -> bool:
-    """Whether a card or `round` would start a shoe, with no `shoe` command."""
-    if state.change_reasons:
-        return False
-    stage = state.shoe.stage
-    return stage == "unopened" or (stage == "ended" and state.rules.game.new_shoe == "auto")
+def on_settings(table: TableContext, settings: Configure) -> None:
+    """A shoe keeps the game that it began with."""
+    state, game = table.state, settings.rules.game
+    state.rules, table.codes = settings.rules, settings.codes
+    if state.shoe.untouched and state.shoe.game != game:
+        state.shoe.game = game
+        table.payouts.clear()
+        if state.shoe.in_play:
+            state.shoe.stage = "playing" if game.burn == "none" else "burning"
 
 
 def start_if_unasked(table: TableContext) -> None:
-    if starts_unasked(table.state):
+    if shoe_starts_unasked(table.state):
         start(table)
-
-
-def in_play(state: State) -> bool:
-    return state.shoe.stage in ("burning", "playing")
 
 
 def end(table: TableContext, reason: ShoeEndReason) -> None:
     state = table.state
-    if in_play(state):
+    if state.shoe.in_play:
         state.shoe.stage = "ended"
         state.shoe.kept = None
         state.auto_running = False

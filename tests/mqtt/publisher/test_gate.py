@@ -10,7 +10,7 @@ from table_controller.contract.requests import Request
 from table_controller.contract.times import format_time
 from table_controller.mqtt.keys import Key
 from table_controller.mqtt.publisher.gate import COMMAND_BURST, Admitted, Gate, Resend, TurnedAway
-from table_controller.mqtt.signing import MUST_NAME_ROUND, Command, sign
+from table_controller.mqtt.signing import Command, sign
 
 MANAGER, VIDEO = Key("pit", True, b"m" * 32), Key("video", False, b"v" * 32)
 
@@ -93,7 +93,9 @@ def test_unsigned_retained_and_oversized_commands_are_turned_away():
     assert "at most 2048 bytes" in check(signed() + b" " * 2048).reason
 
 
-@pytest.mark.parametrize("name", sorted(MUST_NAME_ROUND))
+@pytest.mark.parametrize(
+    "name", ["confirm", "rescan", "defective", "enter", "undo", "resume", "cancel"]
+)
 def test_a_command_that_acts_on_a_round_must_name_it(name):
     text = "enter 7H" if name == "enter" else name
     assert "must name" in check(signed(command=text, round_id=None, incident=None)).reason

@@ -3,8 +3,9 @@
 from table_controller.contract.events import IncidentKind
 from table_controller.contract.inputs import Report
 from table_controller.game.drawing import FIRST_FOUR, outcome_of
-from table_controller.table import messages
+from table_controller.table import doubts
 from table_controller.table.context import TableContext
+from table_controller.table.incidents import place_in_words
 from table_controller.table.play import holds, rounds
 from table_controller.table.state import Card, Draw, Round, ShoeHand
 
@@ -12,55 +13,55 @@ SHOE = "shoe"  # who acts
 FIRST_PLACES = tuple(zip(FIRST_FOUR["dealt"], (1, 1, 2, 2), strict=True))
 
 
-def follow(table: TableContext, current: Round, from_shoe: ShoeHand) -> None:
+def follow(table: TableContext, current: Round, reported: ShoeHand) -> None:
     """Deal what the shoe has disclosed, as far as the rule agrees, and then hear its verdict."""
     state = table.state
     while current.phase == "dealing" and (not state.incident or state.incident.self_closing):
-        waiting = from_shoe.draws[len(current.dealt) :]
-        if misplaced := _first_misplaced(current, from_shoe):
-            _hold_misplaced(table, current, from_shoe, misplaced)
+        waiting = reported.draws[len(current.dealt) :]
+        if misplaced := _first_misplaced(current, reported):
+            _hold_misplaced(table, current, reported, misplaced)
         elif waiting and waiting[0].card:
             rounds.deal(table, current, waiting[0].card)
             if state.incident and state.incident.kind == "impossible_card":
                 waiting[0].card = None
         else:
-            if from_shoe.verdict:
-                _judge(table, current, from_shoe.verdict)
+            if reported.verdict:
+                _judge(table, current, reported.verdict)
             return
 
 
-def supply(current: Round, from_shoe: ShoeHand, card: Card) -> None:
+def supply(current: Round, reported: ShoeHand, card: Card) -> None:
     """A manager types the card that is owed."""
     place, index = rounds.owed_place(current), len(current.dealt)
     assert place is not None
-    reported = from_shoe.draws[index : index + 1]
-    if reported and (reported[0].side, reported[0].position) == place:
-        reported[0].card = card
+    drawn = reported.draws[index : index + 1]
+    if drawn and (drawn[0].side, drawn[0].position) == place:
+        drawn[0].card = card
     else:
-        from_shoe.draws.insert(index, Draw(*place, card))
+        reported.draws.insert(index, Draw(*place, card))
 
 
-def overrule(table: TableContext, current: Round, from_shoe: ShoeHand, kind: IncidentKind) -> None:
+def overrule(table: TableContext, current: Round, reported: ShoeHand, kind: IncidentKind) -> None:
     """A manager goes on. Where the shoe's verdict is wrong or missing, ours is to be confirmed."""
-    if kind == "device_disagrees" or (from_shoe.verdict is None and from_shoe.moved_on):
-        table.state.skipping_hand = from_shoe.moved_on
-        from_shoe.verdict = None
-        follow(table, current, from_shoe)
+    if kind == "device_disagrees" or (reported.verdict is None and reported.moved_on):
+        table.state.skipping_hand = reported.moved_on
+        reported.verdict = None
+        follow(table, current, reported)
         if not table.state.incident and current.phase == "dealing":
-            current.from_shoe, current.held_up = None, True
+            current.from_shoe = None
+            doubts.record(table.state, "shoe_overruled")
             if current.next is None:
                 rounds.complete(table, current)
 
 
 def disagree(table: TableContext, theirs: str, ours: str) -> None:
-    message = messages.DEVICE_DISAGREES.format(theirs=theirs, ours=ours)
-    holds.hold(table, "device_disagrees", message)
+    holds.hold(table, "device_disagrees", theirs=theirs, ours=ours)
 
 
 def _judge(table: TableContext, current: Round, verdict: Report) -> None:
     theirs = _verdict_text(verdict.winner, verdict.player_pair, verdict.banker_pair)
     if place := rounds.owed_place(current):
-        disagree(table, theirs, f"{messages.place(*place)} is still owed")
+        disagree(table, theirs, f"{place_in_words(*place)} is still owed")
         return
     hand = outcome_of(current.player, current.banker)
     ours = _verdict_text(hand.winner, bool(hand.player_pair), bool(hand.banker_pair))
@@ -77,9 +78,9 @@ def _verdict_text(winner: str | None, player_pair: bool, banker_pair: bool) -> s
     return ("a tie" if winner == "tie" else f"a {(winner or '?').title()} win") + " and".join(pairs)
 
 
-def _first_misplaced(current: Round, from_shoe: ShoeHand) -> Draw | None:
+def _first_misplaced(current: Round, reported: ShoeHand) -> Draw | None:
     """The first four places are known even while values are withheld."""
-    for index, draw in enumerate(from_shoe.draws):
+    for index, draw in enumerate(reported.draws):
         if index == len(current.dealt):
             expected = rounds.owed_place(current)
         elif len(current.dealt) < index < len(FIRST_PLACES):
@@ -91,12 +92,13 @@ def _first_misplaced(current: Round, from_shoe: ShoeHand) -> Draw | None:
     return None
 
 
-def _hold_misplaced(table: TableContext, current: Round, from_shoe: ShoeHand, draw: Draw) -> None:
-    index = next(index for index, other in enumerate(from_shoe.draws) if other is draw)
-    del from_shoe.draws[index]
+def _hold_misplaced(table: TableContext, current: Round, reported: ShoeHand, draw: Draw) -> None:
+    index = next(index for index, other in enumerate(reported.draws) if other is draw)
+    del reported.draws[index]
     place = FIRST_PLACES[index] if index < len(FIRST_PLACES) else rounds.owed_place(current)
-    message = messages.MISPLACED_CARD.format(
-        actual=messages.place(draw.side, draw.position),
-        expected=f"the next is {messages.place(*place)}" if place else "the hand is complete",
+    holds.hold(
+        table,
+        "misplaced_card",
+        actual=place_in_words(draw.side, draw.position),
+        expected=f"the next is {place_in_words(*place)}" if place else "the hand is complete",
     )
-    holds.hold(table, "misplaced_card", message)

@@ -1,0 +1,23 @@
+"""What each driver's device is, as far as the table and its set-up care.
+
+How a driver is opened is in `drivers/registry.py`, which replaying a log must not load.
+"""
+
+from typing import NamedTuple
+
+
+class Driver(NamedTuple):
+    options: tuple[str, ...] = ()  # of the settings that only some drivers take
+    in_shoe: bool = False  # it reads each card once, as it is drawn, and names the card itself
+    runs_hand: bool = False  # it also reports each card's place, and the result
+    camera: bool = False  # it sends pictures, not bytes
+
+
+DRIVERS = {
+    "serial": Driver(("ack", "prefixes", "position")),
+    "ssi": Driver(("prefixes", "position")),
+    "angel-eye": Driver(in_shoe=True, runs_hand=True),
+    "bee-tek": Driver(("position",), in_shoe=True),
+    "keyboard": Driver(("prefixes", "position")),
+    "camera": Driver(("position",), camera=True),
+}

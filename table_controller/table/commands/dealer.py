@@ -1,0 +1,260 @@
+"""The dealer's commands. Each refusal stands above its effect, and `RULES` declares them all."""
+
+from table_controller.contract import events
+from table_controller.contract.inputs import Command
+from table_controller.table.commands.rule import HELD, Rule, go_on, keyword
+from table_controller.table.context import TableContext
+from table_controller.table.incidents import INCIDENTS
+from table_controller.table.moments import shoe_starts_unasked
+from table_controller.table.play import cards, holds, rounds, shoes
+from table_controller.table.state import Round, State
+
+MOST_DROPPED_CARDS = 3
+CHANGE_FIRST = "new cards are due: change them, then give `shoe new-cards`"
+
+
+def _why_no_round(table: TableContext, _: Command) -> str | None:
+    state = table.state
+    if state.round or state.incident:
+        return _round_in_the_way(state)
+    if reason := _no_shoe(state):
+        return reason
+    new_shoe_burns = shoe_starts_unasked(state) and state.rules.game.burn != "none"
+    if state.shoe.stage == "burning" or new_shoe_burns:
+        return "the burn comes first: scan the shoe's first card"
+    return rounds.why_no_bets(state)
+
+
+def _round(table: TableContext, _: Command) -> None:
+    if table.state.round:
+        _hold_underdraw(table, table.state.round)
+    else:
+        shoes.start_if_unasked(table)
+        rounds.open_round(table)
+
+
+def _why_no_confirm(table: TableContext, command: Command) -> str | None:
+    if table.state.round is None or table.state.round.phase != "confirming":
+        return "no result is waiting"
+    return _why_no_pause(table, command)
+
+
+def _confirm(table: TableContext, _: Command) -> None:
+    rounds.publish_result(table, table.round_in_play())
+
+
+def _why_no_rescan(table: TableContext, _: Command) -> str | None:
+    state = table.state
+    if state.round is None:
+        return "no round is in play"
+    if state.incident:
+        return None if INCIDENTS[state.incident.kind].rescan else HELD
+    if state.round.bets_open and not (state.rules.seal and state.round.sealed):
+        return "no card has been scanned yet"
+    return None
+
+
+def _rescan(table: TableContext, command: Command) -> None:
+    state, current = table.state, table.round_in_play()
+    if len(current.dealt) + len(current.sealed) == 1 or state.rules.unique_codes:
+        state.last_code = None  # otherwise the last card may still be lying on the scanner
+    while current.dealt:
+        rounds.withdraw_last(table, current)
+    current.sealed.clear()
+    current.held_up = False
+    # An electronic shoe cannot read a card again: its hand is dealt anew from its reports.
+    for draw in current.from_shoe.draws if current.from_shoe else []:
+        if draw.card and draw.card.entered_by:
+            draw.card = None
+    state.recent.clear()
+    state.failed_reads = 0
+    go_on(table, command)
+
+
+def _why_no_defective(table: TableContext, _: Command) -> str | None:
+    # A silent scanner keeps a dealer trying until the round has timed out.
+    held_by = table.state.incident
+    if held_by and "defective_barcode" not in INCIDENTS[held_by.kind].gives_way_to:
+        return HELD
+    return None if cards.could_be_dealt(table.state) else "no card is owed now"
+
+
+def _defective(table: TableContext, _: Command) -> None:
+    cards.hold_defective(table)
+
+
+def _why_no_cut(table: TableContext, _: Command) -> str | None:
+    shoe = table.state.shoe
+    if shoe.stage == "ended" or _no_shoe(table.state):
+        return "no shoe is in play"
+    if shoe.last_round is not None:
+        return f"the cutting card is already out: round {shoe.last_round} is the last"
+    return None
+
+
+def _cut(table: TableContext, _: Command) -> None:
+    shoes.start_if_unasked(table)
+    shoes.cut(table)
+
+
+def _why_no_shoe(table: TableContext, command: Command) -> str | None:
+    state = table.state
+    if state.round or state.incident:
+        return _round_in_the_way(state)
+    return CHANGE_FIRST if state.change_reasons and not command.argument else None
+
+
+def _shoe(table: TableContext, command: Command) -> None:
+    state = table.state
+    is_first = state.shoe.number == 1 and state.shoe.in_play and state.shoe.untouched
+    if state.round:
+        _hold_underdraw(table, state.round)
+    elif not is_first:
+        shoes.start(table, new_cards=bool(command.argument))
+    elif command.argument:
+        state.cards_since = state.active_at = state.now
+        state.change_reasons = []
+
+
+def _why_no_pause(table: TableContext, _: Command) -> str | None:
+    return HELD if table.state.incident else None
+
+
+def _pause(table: TableContext, command: Command) -> None:
+    holds.hold(table, "manual", by=command.by)
+
+
+def _why_no_close(table: TableContext, _: Command) -> str | None:
+    return "the table is already closed" if table.state.closing else None
+
+
+def _close(table: TableContext, _: Command) -> None:
+    table.state.closing = True
+
+
+def _why_no_open(table: TableContext, _: Command) -> str | None:
+    return None if table.state.closing else "the table is already open"
+
+
+def _open(table: TableContext, _: Command) -> None:
+    if table.state.closed:
+        table.emit(events.TableOpened())
+    table.state.closing = table.state.closed = False
+
+
+def _dropped(table: TableContext, command: Command) -> None:
+    state = table.state
+    state.dropped += int(command.argument)
+    if not (state.round or state.showing_result):
+        state.dropped_ahead += int(command.argument)
+    table.emit(events.CardsDropped(*table.round_fields(), state.dropped))
+    if state.dropped > MOST_DROPPED_CARDS:
+        shoes.change_due(table, "dropped_cards")
+
+
+def _dealer(table: TableContext, command: Command) -> None:
+    table.state.dealer = command.argument
+    table.emit(events.DealerChanged(command.argument))
+
+
+def _video_lost(table: TableContext, _: Command) -> None:
+    shoes.change_due(table, "video_lost")
+
+
+def _round_in_the_way(state: State) -> str | None:
+    """A round that is still owed a card is not in the way: that is an underdraw."""
+    if state.incident:
+        return HELD
+    if state.round and state.round.bets_open:
+        return "a round is already open for bets"
+    if state.round and state.round.phase == "confirming":
+        return "a result is waiting: check the cards, then `confirm` or `rescan`"
+    return None
+
+
+def _no_shoe(state: State) -> str | None:
+    if state.shoe.in_play or shoe_starts_unasked(state):
+        return None
+    return CHANGE_FIRST if state.change_reasons else "the shoe is over: shuffle, then give `shoe`"
+
+
+def _hold_underdraw(table: TableContext, current: Round) -> None:
+    owed = current.next.title() if current.next else "the shoe's result or a hand"
+    holds.hold(table, "underdraw", owed=owed)
+
+
+RULES = (
+    Rule("dealer", "round", "Open a round", _round, _why_no_round, starts_afresh=True),
+    Rule(
+        "dealer",
+        "confirm",
+        "The screen matches the felt: release the result",
+        _confirm,
+        _why_no_confirm,
+        scope="round",
+    ),
+    Rule(
+        "dealer",
+        "rescan",
+        "Scan the round's cards again from the first",
+        _rescan,
+        _why_no_rescan,
+        scope="round",
+        closes_incident=True,
+    ),
+    Rule(
+        "dealer",
+        "defective",
+        "This card will not scan",
+        _defective,
+        _why_no_defective,
+        scope="round",
+    ),
+    Rule("dealer", "cut", "The cutting card came out", _cut, _why_no_cut),
+    Rule(
+        "dealer",
+        "shoe [new-cards]",
+        "Start a shoe, after a shuffle or a card change",
+        _shoe,
+        _why_no_shoe,
+        argument="(new-cards)?",
+        spell=keyword,
+        offers=("", "new-cards"),
+        starts_afresh=True,
+    ),
+    Rule(
+        "dealer",
+        "pause",
+        "Hold the table and call the manager",
+        _pause,
+        _why_no_pause,
+        scope="table",
+    ),
+    Rule(
+        "dealer",
+        "close",
+        "Open no more rounds after this one",
+        _close,
+        _why_no_close,
+        scope="table",
+    ),
+    Rule("dealer", "open", "Go on after a break", _open, _why_no_open, scope="table"),
+    Rule(
+        "dealer",
+        "dropped N",
+        "N more cards fell to the floor",
+        _dropped,
+        argument="[1-9][0-9]{0,2}",
+        printed=("1", "2", "3", "4"),
+    ),
+    Rule(
+        "dealer",
+        "dealer ID",
+        "Say who deals from now on",
+        _dealer,
+        scope="table",
+        argument=".{1,64}",
+        printed=(),
+    ),
+    Rule("dealer", "video-lost", "The video stream was unavailable", _video_lost, scope="table"),
+)

@@ -1,0 +1,197 @@
+"""The manager's commands. Each refusal stands above its effect, and `RULES` declares them all."""
+
+from table_controller.contract import events
+from table_controller.contract.inputs import Command
+from table_controller.game.cards import parse_card
+from table_controller.table.commands.rule import HELD, Rule, go_on, keyword
+from table_controller.table.context import TableContext
+from table_controller.table.incidents import INCIDENTS
+from table_controller.table.play import cards, holds, rounds, shoe_hand, shoes
+from table_controller.table.state import Card, Played, State
+
+NO_ROUND = "no round is in play; `void` overturns a result"
+NOT_ON_RECORD = "that earlier shoe's round is already voided, had no result, or is not on record"
+
+
+def _why_no_enter(table: TableContext, command: Command) -> str | None:
+    state = table.state
+    if state.incident and not INCIDENTS[state.incident.kind].enter:
+        return HELD
+    if not cards.could_be_dealt(state):
+        return "no card is owed now"
+    if state.round and state.round.bets_open:
+        # Whether the shoe can hold the card would give it away: that is checked when it is dealt.
+        return "the shoe is dealing this hand" if state.round.from_shoe else None
+    if state.shoe.in_play and state.shoe.seen.get(command.argument, 0) >= state.shoe.game.decks:
+        return "every copy of that card has come out already"
+    return None
+
+
+def _enter(table: TableContext, command: Command) -> None:
+    state, current = table.state, table.state.round
+    card = Card(command.argument, entered_by=command.by)
+    shown = state.incident is not None and state.incident.card_shown
+    holds.release(table, "enter", command.by)
+    state.last_code = None
+    state.failed_reads = 0
+    if current and current.bets_open and shown:
+        rounds.close_bets(table, current)
+    if current and current.from_shoe:
+        shoe_hand.supply(current, current.from_shoe, card)
+    else:
+        cards.take(table, card)
+
+
+def _why_no_undo(table: TableContext, _: Command) -> str | None:
+    if (current := table.state.round) is None:
+        return NO_ROUND
+    return None if current.dealt or current.sealed else "the round has no card yet"
+
+
+def _undo(table: TableContext, _: Command) -> None:
+    state, current = table.state, table.round_in_play()
+    if current.sealed:
+        current.sealed.pop()
+    else:
+        rounds.withdraw_last(table, current)
+    if current.from_shoe and len(current.from_shoe.draws) > len(current.dealt):
+        current.from_shoe.draws[len(current.dealt)].card = None
+    state.recent.clear()
+    left = current.sealed or [card for _, card in current.dealt]
+    state.last_code = left[-1].code if left else None
+
+
+def _why_no_resume(table: TableContext, command: Command) -> str | None:
+    if (incident := table.state.incident) is None:
+        return "the table is not held"
+    if not command.argument:
+        return None
+    if incident.kind != "overdraw" or incident.card is None:
+        return "there is no overdrawn card to keep"
+    return cards.why_no_round_for_card(table.state, incident.key)
+
+
+def _resume(table: TableContext, command: Command) -> None:
+    state, current, incident = table.state, table.state.round, table.state.incident
+    assert incident is not None
+    if incident.kind == "overdraw" and incident.card:
+        _put_overdrawn(state, incident.card, keep=bool(command.argument))
+    go_on(table, command)
+    if current and current.from_shoe:
+        shoe_hand.overrule(table, current, current.from_shoe, incident.kind)
+
+
+def _put_overdrawn(state: State, card: Card, keep: bool) -> None:
+    state.last_code = card.code  # scanned once more, it makes a doubtful twin
+    if keep:
+        spoiled = state.round or state.previous
+        was_published = spoiled is not None and card.face in spoiled.withdrawn
+        state.shoe.kept, state.shoe.kept_was_seen = card, was_published or not state.rules.seal
+    elif not (card.twin or shoes.cannot_hold(state, card)):
+        shoes.count(state, card)
+        if state.round and state.round.phase == "confirming":
+            state.round.overdrawn.append(card)
+
+
+def _why_no_cancel(table: TableContext, _: Command) -> str | None:
+    return None if table.state.round or table.state.incident else NO_ROUND
+
+
+def _cancel(table: TableContext, command: Command) -> None:
+    state = table.state
+    reason = state.incident.kind if state.incident else "manager"
+    if state.incident and state.incident.card:
+        state.last_code = state.incident.card.code  # it may still be lying on the scanner
+    holds.release(table, "cancel", command.by, resume_round=False)
+    if state.round:
+        rounds.cancel(table, state.round, reason, command.by)
+
+
+def _why_no_void(table: TableContext, command: Command) -> str | None:
+    state, named = table.state, table.named_round(command.argument)
+    if named is None:
+        return "this table has no such round: give its id, or its number in this shoe"
+    shoe, number = named
+    if shoe > state.shoe.number:
+        return "that shoe has not been dealt yet"
+    if shoe < state.shoe.number:
+        return None if command.on_record else NOT_ON_RECORD
+    if state.round and state.round.key[1] == number:
+        return f"round {number} has no result yet; `cancel` ends it"
+    played = _result_of(state, number)
+    if played is None:
+        return f"round {number} of this shoe has no result. For an earlier shoe, give its id"
+    return f"round {number} is already voided" if played.voided else None
+
+
+def _void(table: TableContext, command: Command) -> None:
+    state, named = table.state, table.named_round(command.argument)
+    assert named is not None
+    key = (*named, table.round_id(*named))
+    played = _result_of(state, named[1]) if named[0] == state.shoe.number else None
+    if played:
+        played.voided = True
+    reason = state.incident.kind if state.incident and state.incident.key == key else "manager"
+    table.emit(events.RoundVoided(*key, reason, command.by))
+
+
+def _result_of(state: State, number: int) -> Played | None:
+    return next((played for played in state.shoe.results if played.round == number), None)
+
+
+def _why_no_end(table: TableContext, _: Command) -> str | None:
+    if table.state.round:
+        return "a round is in play: finish it or `cancel` it first"
+    return None if table.state.shoe.in_play else "no shoe is in play"
+
+
+def _end_shoe(table: TableContext, command: Command) -> None:
+    holds.release(table, "end-shoe", command.by)
+    shoes.end(table, "manager")
+
+
+RULES = (
+    Rule(
+        "manager",
+        "enter CARD",
+        "Supply the card that is owed, as in: enter 7H",
+        _enter,
+        _why_no_enter,
+        scope="round",
+        argument="[A2-9TJQK][SHDC]",
+        spell=lambda text: parse_card(text) or "",
+        closes_incident=True,
+    ),
+    Rule("manager", "undo", "Take back the last card", _undo, _why_no_undo, scope="round"),
+    Rule(
+        "manager",
+        "resume [keep]",
+        "Close the incident and go on",
+        _resume,
+        _why_no_resume,
+        scope="round",
+        argument="(keep)?",
+        spell=keyword,
+        offers=("", "keep"),
+        closes_incident=True,
+    ),
+    Rule(
+        "manager",
+        "cancel",
+        "Cancel the round that has no result yet",
+        _cancel,
+        _why_no_cancel,
+        scope="round",
+        closes_incident=True,
+    ),
+    Rule(
+        "manager",
+        "void ROUND",
+        "Overturn a published result",
+        _void,
+        _why_no_void,
+        scope="table",
+        argument=r"\S{1,128}",
+    ),
+    Rule("manager", "end-shoe", "End the shoe now", _end_shoe, _why_no_end, closes_incident=True),
+)

@@ -1,0 +1,40 @@
+"""The row that declares a command, and what the dealer's and the manager's rows share."""
+
+from collections.abc import Callable
+from typing import Literal, NamedTuple
+
+from table_controller.contract.inputs import Command
+from table_controller.table.context import TableContext
+from table_controller.table.play import holds, rounds
+
+# A refusal that `vocabulary` completes with the commands that would end the hold.
+HELD = "the table is held"
+
+
+class Rule(NamedTuple):
+    who: Literal["dealer", "manager"]
+    usage: str
+    meaning: str
+    do: Callable[[TableContext, Command], None]
+    why_not: Callable[[TableContext, Command], str | None] = lambda table, command: None
+    # What a sender over MQTT says it saw. "round": it must name the round or the incident.
+    # "moment": `send` names them, so that a late command is refused. "table": neither matters.
+    scope: Literal["round", "moment", "table"] = "moment"
+    argument: str = ""  # a pattern
+    spell: Callable[[str], str] = str  # gives an argument its standard spelling
+    offers: tuple[str, ...] = ("",)  # the arguments with which screens offer it
+    printed: tuple[str, ...] | None = None  # those on a dealer's barcodes, if they are others
+    closes_incident: bool = False
+    starts_afresh: bool = False  # it is not offered in mid-round, where it is an underdraw
+
+
+def keyword(text: str) -> str:
+    return text.lower().replace(" ", "-").replace("_", "-")
+
+
+def go_on(table: TableContext, command: Command) -> None:
+    """Closes the incident. If a card was seen meanwhile, bets close too."""
+    current, incident = table.state.round, table.state.incident
+    holds.release(table, f"{command.name} {command.argument}".strip(), command.by)
+    if current and current.bets_open and incident and incident.card_shown:
+        rounds.close_bets(table, current)

@@ -1,0 +1,119 @@
+"""Each kind of incident: what it means, what staff are told, and what may close it.
+
+A message names a card only once bets have closed on it: see `Table.withheld_from`.
+"""
+
+from typing import NamedTuple
+
+from table_controller.contract.events import IncidentKind
+from table_controller.game.drawing import Side
+
+
+class Kind(NamedTuple):
+    means: str
+    says: str  # the message, with room for its facts
+    rescan: bool = False  # the dealer can close it alone, with `rescan`
+    enter: bool = True  # a manager can close it by typing the card that is owed
+    gives_way_to: tuple[IncidentKind, ...] = ()  # kinds that say more, and so take its place
+
+
+_SHOE_TROUBLE: tuple[IncidentKind, ...] = ("device_disagrees", "device_error")
+
+INCIDENTS: dict[IncidentKind, Kind] = {
+    "overdraw": Kind(
+        "A card was scanned after the hand was complete.",
+        "A card was scanned after the hand was complete. Keep it apart and call the manager. "
+        "Manager: if the screen matches the felt, `resume` burns the card{keep}. If not, {remedy}.",
+        enter=False,
+    ),
+    "underdraw": Kind(
+        "A new round or shoe was asked for while a card is owed.",
+        "The hand is not finished: {owed} is still owed a card. Leave the cards where they are and "
+        "call the manager. Manager: `resume` to have it scanned, `enter CARD` to type it, or "
+        "`cancel`.",
+    ),
+    "card_timeout": Kind(
+        "A card has been owed for `rounds.card_timeout_seconds`.",
+        "No card for {owed} in {seconds:g} seconds: a scan may have been missed. Give `rescan` and "
+        "scan the round's cards again from the first, or call the manager to `enter CARD`, "
+        "`resume` or `cancel`.",
+        rescan=True,
+        gives_way_to=("defective_barcode", *_SHOE_TROUBLE),
+    ),
+    "early_card": Kind(
+        "A card was scanned while bets were open, or with no round open.",
+        "A card was scanned while bets were open. Call the manager. Manager: `resume` closes the "
+        "bets at once, and the card is scanned again in its turn; `cancel` returns the stakes.",
+        enter=False,
+    ),
+    "card_after_last_hand": Kind(
+        "A card was scanned between two shoes.",
+        "A card was scanned after the last hand of the shoe. Stop dealing and call the manager. "
+        "Manager: `resume`, and the dealer {next_step}.",
+        enter=False,
+    ),
+    "defective_barcode": Kind(
+        "`scans.read_attempts` reads failed in a row, or the dealer gave `defective`.",
+        "This card's barcode will not read. Show it to the manager. Manager: `enter CARD` types "
+        "it, and the cards are changed after this hand; `resume` if it was a false alarm.",
+    ),
+    "impossible_card": Kind(
+        "One more copy of a card came out than the shoe has decks, or a second cutting card.",
+        "{name} cannot be in this shoe: {why}. Keep it apart and call the manager. The cards must "
+        "be changed. Manager: `cancel`, or finish the hand with `enter CARD` or `resume`.",
+    ),
+    "misplaced_card": Kind(
+        "A reader that knows positions has a card where the rule does not.",
+        "A card was read at {actual}, but {expected}. Leave the cards where they are and call the "
+        "manager. Manager: `resume` to have it read in its place, `enter CARD`, or `cancel`.",
+    ),
+    "device_disagrees": Kind(
+        "An electronic shoe's result is not the one that its cards make.",
+        "The shoe says {theirs}, but {ours}. Leave the cards where they are and call the manager. "
+        "Manager: compare screen and felt. `resume` goes on with the cards on the screen, `undo` "
+        "and `enter CARD` correct them, `cancel` returns the stakes.",
+    ),
+    "device_error": Kind(
+        "An electronic shoe reports a fault, or one of its messages was lost.",
+        "A message from the shoe was lost. Finish no more than this hand, and call the manager. "
+        "Manager: compare screen and felt, then `resume`, `enter CARD` or `cancel`.",
+    ),
+    "device_lost": Kind(
+        "A card reader's link dropped during a round.",
+        "The link to {device} dropped, so a card may have been missed. Check its cable. When it is "
+        "back, give `rescan` {how}, or call the manager to `resume` or `cancel`.",
+        rescan=True,
+        gives_way_to=_SHOE_TROUBLE,
+    ),
+    "restarted": Kind(
+        "The controller came back during a round.",
+        "The controller restarted during this round, so a card may have been missed. Now give "
+        "`rescan` {how}, or call the manager to `resume` or `cancel`.",
+        rescan=True,
+        gives_way_to=_SHOE_TROUBLE,
+    ),
+    "manual": Kind(
+        "Somebody gave `pause`.",
+        "The manager is wanted: the table was paused by {by}. Manager: `resume` when all is well.",
+        gives_way_to=_SHOE_TROUBLE,
+    ),
+}
+
+# These stand in for a kind's own message, where it has another cause.
+CARD_WITHOUT_ROUND = (
+    "A card was scanned with no round open. Put it with the discards and call the manager. "
+    "Manager: `resume`, and the dealer opens a round before the next card."
+)
+SECOND_CUT_CARD = (
+    "A second cutting card came out. Set it aside and call the manager. Manager: check the shoe, "
+    "then `resume` or `cancel`. Round {round} is still the last."
+)
+SHOE_ERROR = "The shoe reports: {text}. Put it right at the shoe, and play goes on by itself."
+SHOE_SILENT = "The shoe has said nothing for {seconds:g} seconds. Play goes on when it does."
+
+PLAYER_NOTICE = "This round is paused while we look into something. Your bets are safe."
+TABLE_NOTICE = "Play is paused while we look into something."
+
+
+def place_in_words(side: Side, position: int) -> str:
+    return f"{side.title()}'s card {position}"
