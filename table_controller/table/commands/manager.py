@@ -17,11 +17,13 @@ def _why_no_enter(table: TableContext, command: Command) -> str | None:
     state = table.state
     if state.incident and not INCIDENTS[state.incident.kind].enter:
         return HELD
+    if state.round and state.round.bets_open and state.round.from_shoe:
+        return "the shoe is dealing this hand"
     if not cards.could_be_dealt(state):
         return "no card is owed now"
     if state.round and state.round.bets_open:
         # Whether the shoe can hold the card would give it away: that is checked when it is dealt.
-        return "the shoe is dealing this hand" if state.round.from_shoe else None
+        return None
     if state.shoe.in_play and state.shoe.seen.get(command.argument, 0) >= state.shoe.game.decks:
         return "every copy of that card has come out already"
     return None

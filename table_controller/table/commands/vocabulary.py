@@ -96,21 +96,11 @@ def dealers_commands(table: TableContext) -> list[str]:
 
 def closing_commands(table: TableContext) -> list[str]:
     """Those that would close the open incident now."""
-    current = table.state.round
     return [
         text
         for text, rule, command in _OFFERS
-        if rule.closes_incident
-        and (not rule.why_not(table, command) or _was_offered(table, text))
-        and (current or text != "cancel")
+        if rule.closes_incident and not rule.why_not(table, command)
     ]
-
-
-def _was_offered(table: TableContext, text: str) -> bool:
-    return (
-        text == "enter"
-        and manager._why_no_enter(table, Command("enter")) == "the shoe is dealing this hand"
-    )
 
 
 def _why_not(table: TableContext, command: Command) -> str | None:

@@ -6,7 +6,7 @@ from table_controller.contract.events import ShoeBurned
 from table_controller.game.drawing import FIRST_FOUR, Side
 from table_controller.table import doubts, incidents
 from table_controller.table.context import TableContext
-from table_controller.table.moments import Moment, card_opens_round, moment_of, shoe_starts_unasked
+from table_controller.table.moments import Moment, card_opens_round, moment_of
 from table_controller.table.play import holds, rounds, shoes
 from table_controller.table.state import Card, RoundKey, State
 
@@ -29,17 +29,12 @@ def take(table: TableContext, card: Card, position: str | None = None) -> None:
 
 def could_be_dealt(state: State) -> bool:
     """Whether a good card would be taken now, were the table not held."""
-    current = state.round
-    if current and current.bets_open and current.closes_at is not None:
-        return state.rules.seal and len(current.sealed) < 4
-    if current:
-        return current.next is not None
-    if moment_of(state) == "result_fresh":
-        return False
-    if shoe_starts_unasked(state):
+    moment = moment_of(state)
+    if moment == "shoe_ready":
         return state.rules.game.burn != "none" or card_opens_round(state)
-    stage = state.shoe.stage
-    return stage == "burning" or (stage == "playing" and card_opens_round(state))
+    if moment == "shoe_deals":
+        return state.round is not None and state.round.next is not None
+    return moment in ("burning", "card_opens", "bets_untimed", "bets_sealing", "card_owed")
 
 
 def why_no_round_for_card(state: State, spoiled: RoundKey | None) -> str | None:

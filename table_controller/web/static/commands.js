@@ -4,7 +4,7 @@
 import { RANKS, SUITS, cardFace, cardName, resultAtStake } from "./cards.js";
 import { button, dialog, el, toast } from "./dom.js";
 import { call, isManager, refreshSession, signIn } from "./session.js";
-import { placeOf } from "./words.js";
+import { IN_PLAY, placeOf } from "./words.js";
 
 // A command -> its button, and what it will do.
 const REMEDIES = {
@@ -81,7 +81,9 @@ export async function remedy(target, name) {
 
 // What settles a table's incident. An overdraw may also call its result into question, and a
 // dealer's call most often ends in `resume`.
-export function remediesOf({ incident: { kind, commands }, winner }) {
+export function remediesOf({ incident: { kind, commands: offered }, winner, phase }) {
+  // Between rounds `cancel` only closes the incident, and its button would promise more.
+  const commands = offered.filter((name) => name !== "cancel" || IN_PLAY.includes(phase));
   if (kind === "overdraw" && winner) return [...commands, "void"];
   if (kind === "manual") return ["resume", ...commands.filter((name) => name !== "resume")];
   return commands;
