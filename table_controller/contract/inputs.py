@@ -1,4 +1,4 @@
-"""Everything that a table can be told. Each has a spelling in the scan log."""
+"""Everything that a table can be told. All that a journal holds has a scan log's spelling."""
 
 from collections.abc import Mapping
 from typing import Literal
@@ -15,6 +15,7 @@ class Scan(Struct, omit_defaults=True):
     device: str | None = None
     position: str | None = None  # "player-1" to "banker-3", "player", "banker" or "burn"
     once: bool = False  # the device cannot read one card twice, nor be offered it again
+    anew: bool = False  # it is known to be another pass, so its time makes it no repeat
 
 
 class Command(Struct, omit_defaults=True):
@@ -94,6 +95,12 @@ class Tick(Struct):
     """Only the clock moved."""
 
 
+class Abandon(Struct):
+    """`cancel`, with no card change for the incident. Only `replay --keep-going` gives it."""
+
+    by: str
+
+
 class Configure(Struct):
     """New settings. Those that would change the game in mid-shoe wait for the next one."""
 
@@ -102,4 +109,4 @@ class Configure(Struct):
     codes_name: str | None = None  # of a built-in table
 
 
-Input = Scan | Command | Report | Link | Broker | Notice | Start | Tick | Configure
+Input = Scan | Command | Report | Link | Broker | Notice | Start | Tick | Abandon | Configure

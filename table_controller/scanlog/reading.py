@@ -1,7 +1,7 @@
 """Understands one line of a scan log."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -79,7 +79,7 @@ def parse_line(
         return time, [_command(text[1:])]
     if text[0] == "@":
         return time, [_at_line(text[1:])]
-    return time, [_scan(payload) for payload in _payloads(text, codes or {})]
+    return time, [*_scans(text, codes or {})]
 
 
 def _own_time(line: str) -> int | None:
@@ -149,6 +149,17 @@ def _at_line(text: str) -> Input | Directive:
     if isinstance(told, Scan):
         _scan(told.payload)
     return told
+
+
+def _scans(text: str, codes: Mapping[str, str]) -> Iterator[Scan]:
+    """Equal cards on one line have one time, yet are no repeat."""
+    earlier: set[str] = set()
+    for payload in _payloads(text, codes):
+        scan = _scan(payload)
+        if face := face_of(payload, codes):
+            scan.anew = face in earlier
+            earlier.add(face)
+        yield scan
 
 
 def _payloads(text: str, codes: Mapping[str, str]) -> list[str]:

@@ -7,7 +7,6 @@ import msgspec
 
 from table_controller.contract.events import Event
 from table_controller.contract.inputs import Command, Configure, Input, Report, Scan, Tick
-from table_controller.contract.payloads import face_of
 from table_controller.contract.times import format_time
 from table_controller.errors import InputError
 from table_controller.game.cards import CUT, DECK
@@ -75,11 +74,8 @@ class Replay:
                         yield self.feed(Tick(), time)
                     self._direct(contents[0], f"{name}:{self.line}", folder)
                     continue
-                on_this_line: set[str | None] = set()
                 for told in contents or ([] if time is None else [Tick()]):
                     assert not isinstance(told, Directive)
-                    if len(contents) > 1 and isinstance(told, Scan):
-                        self._take_as_another_card(told, on_this_line)
                     yield self.feed(told, time)
             except BadLine as error:
                 raise InputError(f"{name}:{self.line}: {error}") from None
@@ -106,13 +102,6 @@ class Replay:
         if self._keep_going:
             return events + force_start(table, told, starts)
         return events + table.apply(told)
-
-    def _take_as_another_card(self, scan: Scan, on_this_line: set[str | None]) -> None:
-        """Equal cards on one line have one time, yet are no repeat."""
-        face = face_of(scan.payload, self._configure.codes)
-        if face and face in on_this_line:
-            self.table.state.recent.pop(face, None)
-        on_this_line.add(face)
 
     def _direct(self, directive: Directive, where: str, folder: Path) -> None:
         self._settings_changed = True

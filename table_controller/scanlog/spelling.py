@@ -49,8 +49,8 @@ def state_lines(configure: Configure, saved: bytes) -> str:
 
 def _spell(told: Input) -> str:
     match told:
-        case Scan(payload, device, None, False) if device in (None, DEFAULT_DEVICE):
-            if _PLAIN_PAYLOAD.fullmatch(payload):
+        case Scan(payload, device) if device in (None, DEFAULT_DEVICE):
+            if told == Scan(payload, device) and _PLAIN_PAYLOAD.fullmatch(payload):
                 return payload
         case Command(name, argument) if told == Command(name, argument):
             if _BARE_VALUE.fullmatch(name + argument):

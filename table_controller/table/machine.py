@@ -8,6 +8,7 @@ import msgspec
 from table_controller.contract.documents import BetView, StateDocument
 from table_controller.contract.events import Event
 from table_controller.contract.inputs import (
+    Abandon,
     Broker,
     Command,
     Configure,
@@ -31,6 +32,14 @@ from table_controller.table.state import Shoe, State
 
 Results = tuple[int, tuple[ShoeResult, ...]]
 
+
+def _abandon(table: TableContext, abandon: Abandon) -> None:
+    state = table.state
+    kind = state.incident and state.incident.kind
+    obey(table, Command("cancel", by=abandon.by))
+    state.change_reasons = [reason for reason in state.change_reasons if reason != kind]
+
+
 _ON_INPUT: dict[type[Input], Callable[[TableContext, Any], None]] = {
     Scan: scanner.on_scan,
     Command: obey,
@@ -39,6 +48,7 @@ _ON_INPUT: dict[type[Input], Callable[[TableContext, Any], None]] = {
     Broker: outages.on_broker,
     Start: outages.on_start,
     Configure: shoes.on_settings,
+    Abandon: _abandon,
     Notice: lambda table, notice: None,
     Tick: lambda table, tick: None,
 }
@@ -91,15 +101,6 @@ class Table:
         if self._timer and state.now is not None and self._timer[0] <= state.now:
             self._fire_timers(state.now)
         return events
-
-    def cancel_and_keep_cards(self, by: str) -> list[Event]:
-        """For a log that goes on with cards which the incident would have had changed."""
-        context, state = self._context, self.state
-        context.events, kind = [], state.incident and state.incident.kind
-        obey(context, Command("cancel", by=by))
-        state.change_reasons = [reason for reason in state.change_reasons if reason != kind]
-        self._settle()
-        return context.events
 
     def named_round(self, name: str) -> tuple[int, int] | None:
         return self._context.named_round(name)

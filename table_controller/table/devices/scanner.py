@@ -99,7 +99,7 @@ def _is_repeat(state: State, scan: Scan, code: str, alike: Collection[str] = ())
     if len(recent) >= MAX_RECENT_CODES:
         del recent[next(iter(recent))]
     recent[code] = now
-    return repeat
+    return repeat and not scan.anew
 
 
 def _is_on_the_felt(state: State, code: str) -> bool:
