@@ -5,6 +5,9 @@ from typing import Any, NamedTuple
 
 from msgspec import json
 
+from table_controller.contract.inputs import Input
+from table_controller.scanlog.reading import Directive, parse_line
+
 # Text is read as bytes: those are what was hashed, and what was published. A value of the wrong
 # type, which SQLite lets anyone store, is read as one that fails the hash.
 _NUMBER = "CASE typeof({0}) WHEN 'integer' THEN {0} ELSE -1 END"
@@ -34,6 +37,11 @@ class Entry(NamedTuple):
     events: bytes  # as published, one a line
     prelude: bytes = b""  # where a shoe starts: the lines that bring a replay to this point
     hash: bytes = b""
+
+    def parsed_input(self) -> Input | None:
+        """None where only the clock moved, or the settings."""
+        contents = [] if b"\n" in self.input else parse_line(self.input.decode())[1]
+        return next((told for told in contents if not isinstance(told, Directive)), None)
 
     def event_lines(self) -> list[bytes]:
         return self.events.split(b"\n") if self.events else []

@@ -1,16 +1,15 @@
 """Writes a journal out as a scan log that replays to the same events."""
 
-import re
 from typing import BinaryIO
 
-from msgspec import json
+from msgspec import json, structs
 
+from table_controller.contract.inputs import Report, Scan
+from table_controller.journal.entries import Entry
+from table_controller.journal.history.scans import is_face_down
 from table_controller.journal.reader import Reader
-from table_controller.scanlog.spelling import origin_line
+from table_controller.scanlog.spelling import origin_line, spell
 from table_controller.table.state import State
-
-# The table only counts an electronic shoe's face-down burn, so a replay needs no card for it.
-SHOES_OWN_BURN = re.compile(rb'^(\S+ @shoe \{"kind": "burn".*?), "card": "\w\w"')
 
 
 def export_log(reader: Reader, out: BinaryIO, shoe: int | None = None) -> bool:
@@ -22,15 +21,14 @@ def export_log(reader: Reader, out: BinaryIO, shoe: int | None = None) -> bool:
         end = min(end, reader.start_of_shoe(shoe + 1))
         last = reader.entry(end)
         # The input that starts the next shoe may be the one that ends this one.
-        if last and end <= state.entry and b'"type":"shoe.ended"' in last.events:
+        if last and end <= state.entry and _ends_a_shoe(last):
             end += 1
     stop = min(end, state.withheld_from or end)
     out.write(f"{origin_line(origin.table_id, origin.stream)}\n".encode())
     for entry in reader.entries(start, stop):
         if entry.number == start and entry.prelude:
             out.write(entry.prelude + b"\n")
-        line = entry.input
-        out.write((SHOES_OWN_BURN.sub(rb"\1", line) if b'"burn"' in line else line) + b"\n")
+        out.write(_exported_line(entry) + b"\n")
     return stop == end
 
 
@@ -41,5 +39,18 @@ def shows_live_burn(reader: Reader, shoe: int | None = None) -> bool:
     if state is None or not state.shoe.in_play or shoe not in (None, state.shoe.number):
         return False
     entries = reader.entries(reader.start_of_shoe(state.shoe.number), stored.entry + 1)
-    in_burn_mode = any(b'"position": "burn"' in entry.input for entry in entries)
+    inputs = (entry.parsed_input() for entry in entries)
+    in_burn_mode = any(isinstance(told, Scan) and is_face_down(told) for told in inputs)
     return in_burn_mode or (state.shoe.game.burn == "scanned" and state.shoe.drawn > 1)
+
+
+def _ends_a_shoe(entry: Entry) -> bool:
+    return any(event["type"] == "shoe.ended" for event in entry.decoded_events())
+
+
+def _exported_line(entry: Entry) -> bytes:
+    """The table only counts an electronic shoe's face-down burn, so a replay needs no card."""
+    told = entry.parsed_input()
+    if isinstance(told, Report) and is_face_down(told):
+        return spell(structs.replace(told, card=None), entry.time).encode()
+    return entry.input

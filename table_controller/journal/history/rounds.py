@@ -149,11 +149,11 @@ def _add(
             record.outcome = "voided"
         elif kind == "incident.opened":
             record.incidents.append(data["kind"])
-    text = _without_time(entry)
+    text, told = _without_time(entry), entry.parsed_input()
     burned = any(e["type"] == "shoe.burned" and e["data"]["card"] is None for e in events)
-    if (hidden and text) or burned or scans.is_face_down(text):
-        text = WITHHELD
-    card = scans.card_of(text, codes)
+    if (hidden and text) or burned or scans.is_face_down(told):
+        text, told = WITHHELD, None
+    card = scans.card_of(told, codes)
     record.steps.append(Step(entry.number, format_time(entry.time), text, events, card))
 
 

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from msgspec import json
 
 from table_controller.codes.tables import NAMED, load_codes
+from table_controller.contract.inputs import Input, Report, Scan
 from table_controller.contract.payloads import face_of
 from table_controller.game.cards import DECK
 from table_controller.journal.entries import Entry
@@ -12,7 +13,6 @@ from table_controller.journal.reader import Reader
 
 CODES_SETTING = b"!set cards.codes="
 CODES_LINE = b"@codes "
-SHOES_OWN_BURN = '@shoe {"kind": "burn",'  # an electronic shoe may report one at any moment
 
 
 def codes_before(reader: Reader, number: int) -> Mapping[str, str]:
@@ -37,19 +37,13 @@ def codes_set_by(entry: Entry) -> Mapping[str, str]:
     return codes
 
 
-def card_of(line: str, codes: Mapping[str, str]) -> str | None:
-    """`line` is an input as a scan log spells it, without its time."""
-    card = face_of(_scan_fields(line).get("payload", ""), codes)
+def card_of(told: Input | None, codes: Mapping[str, str]) -> str | None:
+    card = face_of(told.payload, codes) if isinstance(told, Scan) else None
     return card if card in DECK else None
 
 
-def is_face_down(line: str) -> bool:
+def is_face_down(told: Input | None) -> bool:
     """Also a second read of a burned card, or one that was turned away, would give it away."""
-    return line.startswith(SHOES_OWN_BURN) or _scan_fields(line).get("position") == "burn"
-
-
-def _scan_fields(line: str) -> dict[str, str]:
-    if line.startswith("@scan "):
-        fields: dict[str, str] = json.decode(line.removeprefix("@scan "))
-        return fields
-    return {} if line.startswith(("@", "!", "(")) else {"payload": line}
+    if isinstance(told, Report):
+        return told.kind == "burn"  # an electronic shoe may report one at any moment
+    return isinstance(told, Scan) and told.position == "burn"
