@@ -1,20 +1,32 @@
 """Users' text: reading it as they saved it, and keeping it harmless where it is shown."""
 
 import codecs
+import io
+import json
 from collections.abc import Iterable
 from difflib import get_close_matches
+from typing import Any
+
+codecs.register_error(
+    "windows",  # bytes that are not UTF-8 are taken for the Windows code page
+    lambda error: (
+        bytes(error.object[error.start : error.end]).decode("cp1252", "replace"),
+        error.end,
+    ),  # type: ignore[attr-defined]
+)
+
+
+def open_saved_text(file: "io.BufferedReader[Any]", newline: str | None = None) -> io.TextIOWrapper:
+    """As editors save it. Detection libraries misread short UTF-16 files that have no mark."""
+    start = file.peek()
+    encoding = json.detect_encoding(start)
+    if 0 in start[:2] and start.lstrip(b"\0").count(0) * 8 < len(start.lstrip(b"\0")) - 1:
+        encoding = "utf-8"  # a stray NUL, as from a scanner that powers up, is no UTF-16
+    return io.TextIOWrapper(file, encoding, "windows", newline)
 
 
 def decode_saved_text(data: bytes) -> str:
-    """As editors save it: UTF-8 or UTF-16 with or without a mark, or the Windows code page."""
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return data.decode("utf-16", "replace")
-    if len(data) > 1 and 0 in data[:2]:
-        return data.decode("utf-16-le" if data[0] else "utf-16-be", "replace")
-    try:
-        return data.decode("utf-8-sig")
-    except UnicodeDecodeError:
-        return data.decode("cp1252", "replace")
+    return open_saved_text(io.BufferedReader(io.BytesIO(data)), newline="").read()
 
 
 def printable(text: str) -> str:

@@ -1,6 +1,5 @@
 """Opens a log as people save it, and gives its lines without ever holding more than one."""
 
-import codecs
 import io
 import sys
 from collections.abc import Iterator
@@ -8,6 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from table_controller.errors import InputError
+from table_controller.text import open_saved_text
 
 MAX_LINE_CHARACTERS = 65_536
 STANDARD_INPUT = "-"
@@ -37,19 +37,6 @@ def read_lines(path: Path) -> Iterator[str]:
         for signature, what in _NOT_TEXT.items():
             if start.startswith(signature):
                 raise InputError(f"{path}: a scan log is plain text, and this is {what}")
-        text = io.TextIOWrapper(file, encoding=_encoding(start), errors="replace")
+        text = open_saved_text(file)
         while line := text.readline(MAX_LINE_CHARACTERS + 2):
             yield line
-
-
-def _encoding(start: bytes) -> str:
-    if start.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
-        return "utf-32"
-    if start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return "utf-16"
-    even, odd = start[0:4:2], start[1:4:2]
-    if len(start) >= 4 and all(even) and not any(odd):
-        return "utf-16-le"
-    if len(start) >= 4 and all(odd) and not any(even):
-        return "utf-16-be"
-    return "utf-8-sig"
