@@ -19,6 +19,7 @@ class DeviceConfig:
     port: str = ""
     baud: int | None = None  # None: the driver's usual rate
     payloads: tuple[str, ...] = ()  # every code that means something at this table
+    failed_reads: tuple[str, ...] = ()  # what a scanner sends in place of a code
     position: str | None = None
     prefixes: Mapping[str, str] = field(default_factory=dict)  # prefix -> position
     ack: bool = False

@@ -7,7 +7,6 @@ from drivers.readings import Scan
 
 _SYMBOLOGY_ID = re.compile(r"\][A-Za-z][0-9A-Za-z]")
 _STEM_CHARS = 4
-_FAILED_READS = ("NR", "NOREAD")
 
 
 class Payloads:
@@ -16,7 +15,7 @@ class Payloads:
     def __init__(self, config: DeviceConfig) -> None:
         self._position = config.position
         self._prefixes = sorted(config.prefixes.items(), key=lambda item: -len(item[0]))
-        self._bare = {payload.upper() for payload in (*config.payloads, *_FAILED_READS)}
+        self._bare = {payload.upper() for payload in (*config.payloads, *config.failed_reads)}
         self._known = self._bare | {
             prefix.upper() + payload for prefix in config.prefixes for payload in self._bare
         }

@@ -10,6 +10,7 @@ from drivers.device import DeviceConfig, SetupError
 from drivers.readings import Reading
 from drivers.registry import open_device
 from table_controller.errors import InputError
+from table_controller.scanlog.readings import device_config
 from table_controller.settings.model import Settings
 from table_controller.text import suggestion
 
@@ -17,10 +18,7 @@ NO_DEVICE = "Give --port, or set devices.NAME.port in the settings."
 
 
 def device_configs(settings: Settings, payloads: tuple[str, ...]) -> dict[str, DeviceConfig]:
-    return {
-        name: DeviceConfig(**device.model_dump(), payloads=payloads)
-        for name, device in settings.devices.items()
-    }
+    return {name: device_config(device, payloads) for name, device in settings.devices.items()}
 
 
 def choose(configs: Mapping[str, DeviceConfig], name: str | None) -> str:

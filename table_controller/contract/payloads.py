@@ -2,6 +2,8 @@
 
 from collections.abc import Mapping
 
+FAILED_READS = ("NR", "NOREAD")  # scanners' own words for one
+
 
 def face_of(payload: str, codes: Mapping[str, str]) -> str | None:
     """A card or CUT. The exact spelling comes first, since case matters in some code tables."""
@@ -10,4 +12,4 @@ def face_of(payload: str, codes: Mapping[str, str]) -> str | None:
 
 def says_no_read(payload: str) -> bool:
     """Whether it is a scanner's own word for a failed read."""
-    return payload.upper() in ("NR", "NOREAD")
+    return payload.upper() in FAILED_READS

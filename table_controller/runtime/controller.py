@@ -21,6 +21,7 @@ from table_controller.mqtt.publisher.link import TableLink
 from table_controller.runtime.feedback import Feedback
 from table_controller.runtime.recorder import Recorder
 from table_controller.runtime.table_thread import TableThread
+from table_controller.scanlog.readings import device_config
 from table_controller.settings.configure import configure
 from table_controller.settings.model import Settings
 from table_controller.table.commands.vocabulary import BARCODES
@@ -60,8 +61,7 @@ class Controller:
         self._configure = configure(settings)
         payloads = (*self._configure.codes, *BARCODES)
         self._devices = {
-            name: DeviceConfig(**device.model_dump(), payloads=payloads)
-            for name, device in settings.devices.items()
+            name: device_config(device, payloads) for name, device in settings.devices.items()
         }
         self.shares_console = any(map(reads_standard_input, self._devices.values()))
         self._early_listeners: list[Callable[[Update], None]] | None = []

@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from drivers.device import DeviceConfig, SetupError
+from drivers.device import SetupError
 from drivers.registry import read_capture
 from table_controller.contract.events import Event
 from table_controller.errors import InputError
 from table_controller.scanlog.files import open_bytes
-from table_controller.scanlog.readings import input_of
+from table_controller.scanlog.readings import device_config, input_of
 from table_controller.scanlog.replay import Replay
 from table_controller.settings.configure import configure
 from table_controller.settings.model import Settings
@@ -17,7 +17,7 @@ from table_controller.table.commands.vocabulary import BARCODES
 
 def capture_steps(replay: Replay, settings: Settings, path: Path) -> Iterator[list[Event]]:
     ((name, device),) = settings.devices.items()
-    config = DeviceConfig(**device.model_dump(), payloads=(*configure(settings).codes, *BARCODES))
+    config = device_config(device, (*configure(settings).codes, *BARCODES))
     understood = False
     try:
         with open_bytes(path) as file:

@@ -1,9 +1,17 @@
-"""A driver's readings as table inputs. Importing this loads `drivers`."""
+"""Settings for a driver, and its readings as table inputs. Importing this loads `drivers`."""
 
+from collections.abc import Iterable
 from dataclasses import asdict
 
 from drivers import readings
+from drivers.device import DeviceConfig
 from table_controller.contract import inputs
+from table_controller.contract.payloads import FAILED_READS
+from table_controller.settings.devices import DeviceSettings
+
+
+def device_config(device: DeviceSettings, payloads: Iterable[str]) -> DeviceConfig:
+    return DeviceConfig(**device.model_dump(), payloads=tuple(payloads), failed_reads=FAILED_READS)
 
 
 def input_of(reading: readings.Reading, device: str) -> inputs.Input:
@@ -11,7 +19,7 @@ def input_of(reading: readings.Reading, device: str) -> inputs.Input:
         case readings.Scan(payload, position, once):
             return inputs.Scan(payload, device, position, once)
         case readings.NoRead(once):
-            return inputs.Scan("NR", device, once=once)
+            return inputs.Scan(FAILED_READS[0], device, once=once)
         case readings.Notice(text):
             return inputs.Notice(text, device)
         case readings.Report():

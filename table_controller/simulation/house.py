@@ -6,6 +6,7 @@ from drivers.device import DeviceConfig
 from simulators.house import House
 from table_controller.codes.tables import printed_codes
 from table_controller.errors import InputError
+from table_controller.scanlog.readings import device_config
 from table_controller.settings.configure import configure
 from table_controller.settings.devices import DeviceSettings
 from table_controller.settings.loading import DEFAULT_DEVICE
@@ -56,4 +57,4 @@ def device_options(settings: Settings) -> dict[str, Any]:
 
 def driver_config(settings: Settings) -> DeviceConfig:
     payloads = (*configure(settings).codes, *BARCODES)
-    return DeviceConfig(**simulated_device(settings)[1].model_dump(), payloads=payloads)
+    return device_config(simulated_device(settings)[1], payloads)

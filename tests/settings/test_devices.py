@@ -16,6 +16,7 @@ def test_every_setting_reaches_the_driver():
     assert {field.name for field in fields(DeviceConfig)} == {
         *DeviceSettings.model_fields,
         "payloads",
+        "failed_reads",
     }
 
 
