@@ -86,7 +86,7 @@ class Dealer:
                 yield from (ShowCard(card.code, card.face, "burn"), pace(self._timing))
             elif screen.phase in IN_PLAY or (screen.phase == "waiting" and opens_by_card):
                 return
-            elif screen.instruction == "Open a round":
+            elif screen.prompt == "open_round":
                 yield from self._dealing.command("round")
             else:
                 yield _watch_for_change(screen)
@@ -129,5 +129,5 @@ def _is_connected(screen: Screen) -> bool:
 
 
 def _watch_for_change(seen: Screen) -> Watch:
-    before = seen.phase, seen.round_id, seen.instruction
-    return Watch(lambda screen: (screen.phase, screen.round_id, screen.instruction) != before)
+    before = seen.phase, seen.round_id, seen.prompt
+    return Watch(lambda screen: (screen.phase, screen.round_id, screen.prompt) != before)

@@ -16,7 +16,7 @@ from simulators.steps import BETS_OPEN, IN_PLAY, Look, Screen, Step, Steps, Wait
 
 SECONDS_TO_COMPARE = 2
 TRIES_AT_A_BARCODE = 4
-SCAN_AGAIN = "Scan again"
+SCAN_AGAIN = "scan_again"
 
 
 class Dealing:
@@ -50,7 +50,7 @@ class Dealing:
             elif in_play and screen.phase == "confirming":
                 yield Wait(SECONDS_TO_COMPARE)
                 yield from self._check_and_confirm(hand)
-            elif screen.instruction == SCAN_AGAIN and hand.scanned and not house.reads_in_shoe:
+            elif screen.prompt == SCAN_AGAIN and hand.scanned and not house.reads_in_shoe:
                 yield from self._scan_again(hand)
             elif bets_open and not (slips_early or (house.seals and hand.scanned < 4)):
                 yield Watch(lambda screen: screen.incident or screen.phase not in BETS_OPEN)
@@ -76,7 +76,7 @@ class Dealing:
         for _ in range(TRIES_AT_A_BARCODE):
             yield hand.showing(hand.scanned - 1)
             yield pace(self._timing)
-            if self._look().instruction != SCAN_AGAIN:
+            if self._look().prompt != SCAN_AGAIN:
                 return
         yield from self.command("defective")
 
@@ -127,7 +127,7 @@ class Dealing:
 
     def _await_result(self, screen: Screen, hand: Hand) -> Steps:
         def has_moved_on(now: Screen) -> bool:
-            calls = now.incident is not None or now.instruction == SCAN_AGAIN
+            calls = now.incident is not None or now.prompt == SCAN_AGAIN
             return calls or (now.phase, now.round_id) != (screen.phase, screen.round_id)
 
         yield Watch(has_moved_on)

@@ -18,6 +18,29 @@ Phase = Literal[
     "confirming",
     "result",
 ]
+Prompt = Literal[
+    "connect_reader",
+    "check_shoe",
+    "rescan",
+    "wait_for_manager",
+    "scan_again",
+    "deal",
+    "follow_shoe",
+    "voided",
+    "announce",
+    "change_cards",
+    "shuffle",
+    "burn",
+    "show_first_card",
+    "no_bets",
+    "wait_for_broker",
+    "next_round",
+    "open_round",
+    "closed",
+    "betting",
+    "last_bets",
+    "confirming",
+]
 
 
 class HandView(Struct):
@@ -67,3 +90,5 @@ class StateDocument(Struct):
     both_sides: bool
     devices: dict[str, bool]  # name -> connected
     commands: list[str]  # the dealer's commands that fit this moment
+    # The first release lacks the fields below, and a floor monitor reads its tables too.
+    prompt: Prompt | None = None  # `instruction`, as a fixed word

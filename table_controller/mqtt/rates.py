@@ -27,23 +27,24 @@ class Allowance:
 class Notices:
     """Passes notices on, but only counts a flood of them, so that it cannot fill a disk."""
 
-    def __init__(self, tell: Callable[[str], None]) -> None:
+    def __init__(self, tell: Callable[..., None]) -> None:
         self._tell = tell
         self._allowance = Allowance(per_second=0.1, burst=20)
         self._held_back = 0
-        self._last = ""
+        self._last, self._last_fields = "", dict[str, str]()
 
-    def add(self, text: str) -> None:
+    def add(self, text: str, **fields: str) -> None:
         if not self._held_back and self._allowance.take():
-            self._tell(text)
+            self._tell(text, **fields)
         else:
             self._held_back += 1
-            self._last = text
+            self._last, self._last_fields = text, fields
 
     def flush(self, *, final: bool = False) -> None:
         if self._held_back and (final or self._allowance.take()):
             count, self._held_back = self._held_back, 0
-            self._tell(f"{count} more notices came too fast to list. The last: {self._last}")
+            text = f"{count} more notices came too fast to list. The last: {self._last}"
+            self._tell(text, **self._last_fields)
 
 
 def retry_seconds(failures: int) -> float:

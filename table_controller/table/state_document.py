@@ -7,6 +7,7 @@ from table_controller.contract.documents import (
     HandView,
     IncidentView,
     Phase,
+    Prompt,
     StateDocument,
 )
 from table_controller.contract.rules import GameRules
@@ -21,10 +22,35 @@ from table_controller.table.moments import card_opens_round
 from table_controller.table.play import rounds, shoes
 from table_controller.table.state import Round, State
 
+_INSTRUCTIONS: dict[Prompt, str] = {
+    "connect_reader": "Connect the card reader",
+    "check_shoe": "Check the shoe",
+    "rescan": "Rescan the cards",
+    "wait_for_manager": "Wait for the manager",
+    "scan_again": "Scan again",
+    "deal": "Card to {side}",
+    "follow_shoe": "Follow the shoe",
+    "voided": "Result voided",
+    "announce": "{result}",
+    "change_cards": "Change the cards",
+    "shuffle": "Shuffle and start a shoe",
+    "burn": "Burn {left} more",
+    "show_first_card": "Scan the first card",
+    "no_bets": "No bets on this round",
+    "wait_for_broker": "Wait for the broker",
+    "next_round": "Next round",
+    "open_round": "Open a round",
+    "closed": "Table closed",
+    "betting": "Please place your bets",
+    "last_bets": "Last bets",
+    "confirming": "Check and confirm",
+}
+
 
 def state_document(table: TableContext, limits: dict[str, BetView]) -> StateDocument:
     state, current, incident = table.state, table.state.round, table.state.incident
     phase = phase_of(state)
+    prompt = _prompt(state, phase)
     shown = current or state.previous
     on_felt = None if phase in ("shuffling", "closed") else shown
     played = state.shoe.results[-1] if on_felt and on_felt.winner else None
@@ -38,7 +64,8 @@ def state_document(table: TableContext, limits: dict[str, BetView]) -> StateDocu
         sequence=str(state.sequence).zfill(12),
         time=optional_time(state.now),
         phase=phase,
-        instruction=_instruction(state, phase),
+        instruction=_instruction(state, prompt),
+        prompt=prompt,
         notice=notice if incident else None,
         shoe=state.shoe.number,
         round=shown.key[1] if shown else None,
@@ -132,45 +159,41 @@ def _is_last_hand(state: State, phase: Phase) -> bool:
     return state.shoe.in_play and state.shoe.last_round == state.shoe.rounds + 1
 
 
-def _instruction(state: State, phase: Phase) -> str:
+def _prompt(state: State, phase: Phase) -> Prompt:
     if state.devices and not any(state.devices.values()):
-        return "Connect the card reader"
+        return "connect_reader"
     if incident := state.incident:
         if incident.self_closing:
-            return "Check the shoe"
+            return "check_shoe"
         rescan = incidents.INCIDENTS[incident.kind].rescan and state.round and not state.electronic
-        return "Rescan the cards" if rescan else "Wait for the manager"
+        return "rescan" if rescan else "wait_for_manager"
     if state.failed_reads:
-        return "Scan again"
+        return "scan_again"
     if phase == "dealing":
-        side = _next_side(state.round)
-        return f"Card to {side.upper()}" if side else "Follow the shoe"
-    if phase == "result" and state.previous and state.previous.winner:
-        if state.shoe.results[-1].voided:
-            return "Result voided"
-        winner = state.previous.winner
-        return "TIE" if winner == "tie" else f"{winner.upper()} wins"
+        return "deal" if _next_side(state.round) else "follow_shoe"
+    if phase == "result":
+        return "voided" if state.shoe.results[-1].voided else "announce"
     if phase == "shuffling":
-        return "Change the cards" if state.change_reasons else "Shuffle and start a shoe"
+        return "change_cards" if state.change_reasons else "shuffle"
     if phase == "burning":
-        left = state.shoe.burn_left
-        return f"Burn {left} more" if left else "Scan the first card"
+        return "burn" if state.shoe.burn_left else "show_first_card"
     if state.round and state.round.bets_open and not state.round.bets:
-        return "No bets on this round"
-    return _waiting_for(state) if phase == "waiting" else _PHASE_WORDS[phase]
+        return "no_bets"
+    return _waiting_for(state) if phase == "waiting" else phase
 
 
-def _waiting_for(state: State) -> str:
+def _waiting_for(state: State) -> Prompt:
     if card_opens_round(state):
-        return "Card to PLAYER"
+        return "deal"
     if rounds.why_no_bets(state):
-        return "Wait for the broker"
-    return "Next round" if state.auto_running and state.rules.open == "auto" else "Open a round"
+        return "wait_for_broker"
+    return "next_round" if state.auto_running and state.rules.open == "auto" else "open_round"
 
 
-_PHASE_WORDS = {
-    "closed": "Table closed",
-    "betting": "Please place your bets",
-    "last_bets": "Last bets",
-    "confirming": "Check and confirm",
-}
+def _instruction(state: State, prompt: Prompt) -> str:
+    winner = (state.previous and state.previous.winner) or "tie"
+    return _INSTRUCTIONS[prompt].format(
+        side=(_next_side(state.round) or "player").upper(),
+        result="TIE" if winner == "tie" else f"{winner.upper()} wins",
+        left=state.shoe.burn_left,
+    )

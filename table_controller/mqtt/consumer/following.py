@@ -110,7 +110,7 @@ class Follower:
             if _SHAPES[topic] is _Envelope and body["source"] != f"/tables/{name}":
                 raise ValueError("its source is another table")
         except (msgspec.DecodeError, ValueError, RecursionError) as error:
-            self.warn(name, f"a message on {topic} was left out: {error}")
+            self.warn(name, f"a message on {topic} was left out: {error}", left_out=topic)
             return
         order = table.order
         order.after_outage = self._connections > 1
@@ -177,9 +177,9 @@ class Follower:
         for table in self._tables.values():
             table.asked, table.tries = range(0), 0
 
-    def warn(self, name: str, reason: str) -> None:
+    def warn(self, name: str, reason: str, **fields: str) -> None:
         table = self._troubled[name] = self._tables[name]
-        table.problems.add(reason)
+        table.problems.add(reason, **fields)
 
     def flush_problems(self) -> None:
         for name, table in self._trailing.items():
@@ -219,8 +219,8 @@ class Follower:
                 position = (event["stream"], int(event["sequence"]))
                 self._deliver(Message(name, "events", event), position)
 
-            def tell(reason: str) -> None:
-                self._deliver(Message(name, "problem", {"reason": reason}), None)
+            def tell(reason: str, **fields: str) -> None:
+                self._deliver(Message(name, "problem", {"reason": reason, **fields}), None)
 
             start = self._starts.get(name)
             order = EventOrder(start, self._from_start, deliver, lambda why: self.warn(name, why))

@@ -54,7 +54,7 @@ class Studio:
             status = read_status(body)
             self.board.set_status(table, status.status, status.fault, status.warning)
         elif topic == "problem":
-            self._report(table, body["reason"], unreadable="message on state" in body["reason"])
+            self._report(table, body["reason"], unreadable=body.get("left_out") == "state")
         elif topic == "events":
             event = read_event(body, int(time.time() * 1000))
             self.metrics.count(table, event)

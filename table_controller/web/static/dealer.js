@@ -19,7 +19,6 @@ import { CHANGE_REASONS, closingNotice, incidentName, phaseOf, placeOf } from ".
 // A command -> its button and, where a slip would be costly, what to confirm.
 const BUTTONS = {
   round: ["Open round"],
-  open: ["Open table"],
   shoe: ["Start shoe", "The cards have been shuffled, and a new shoe begins."],
   "shoe new-cards": ["New cards are in", "All the cards have been changed, and a new shoe begins."],
   confirm: ["Confirm"],
@@ -28,13 +27,14 @@ const BUTTONS = {
   cut: ["Cutting card", "The cutting card has come out, and the shoe is about to end."],
   pause: ["Call manager"],
   close: ["Close table"],
+  open: ["Open table"],
   dropped: ["Cards dropped"],
   dealer: ["Change dealer"],
   "video-lost": ["Video lost", "The video stream was unavailable, so the cards must be changed."],
 };
 // These keep their places, so that a hand finds them without looking.
 const ALWAYS_SHOWN = ["confirm", "rescan", "defective", "cut", "pause"];
-const UNDER_MORE = ["shoe", "shoe new-cards", "close", "open", "dropped", "dealer", "video-lost"];
+const UNDER_MORE = Object.keys(BUTTONS).filter((name) => !["round", ...ALWAYS_SHOWN].includes(name));
 // Rounds go by while a dialog is open, and these mean the same in the next one.
 const IN_ANY_ROUND = ["cut", "close", "dropped", "dealer", "video-lost"];
 const REJECTIONS = {
@@ -44,6 +44,7 @@ const REJECTIONS = {
   paused: "The table is held: not dealt",
 };
 
+const SAY_THE_PHASE = ["betting", "last_bets", "closed", "announce"];
 const LAST_HAND = "LAST HAND OF THE SHOE";
 
 let view = null;
@@ -63,7 +64,8 @@ function show() {
   $("#banner").dataset.mood = moodOf(view);
   $("#banner").dataset.long = instruction.length > 24 || instruction === LAST_HAND;
   const phase = fault || state.incident ? "Table held" : phaseOf(state);
-  setText($("#phase"), phase.toLowerCase() === instruction.toLowerCase() ? "" : phase);
+  const saidTwice = instruction === state.instruction && SAY_THE_PHASE.includes(state.prompt);
+  setText($("#phase"), saidTwice ? "" : phase);
   setText($("#instruction"), instruction);
   showHands($("#hands"), state);
   showReminders(state, instruction);
@@ -76,15 +78,14 @@ function show() {
 // While the last hand's bets are open, announcing it is what the dealer has to do.
 function instructionOf({ state, fault }) {
   if (fault) return "STOP DEALING";
-  const betting = ["betting", "last_bets"].includes(state.phase) && !state.incident;
-  const nothingElse = state.instruction.toLowerCase() === phaseOf(state).toLowerCase();
-  return state.last_hand && betting && nothingElse ? LAST_HAND : state.instruction;
+  const betting = ["betting", "last_bets"].includes(state.prompt);
+  return state.last_hand && betting ? LAST_HAND : state.instruction;
 }
 
 function moodOf({ state, fault }) {
   if (fault || state.incident) return "held";
   if (state.phase === "dealing" && state.next) {
-    return state.instruction.toLowerCase().includes(state.next) ? state.next : "notice";
+    return state.prompt === "deal" ? state.next : "notice";
   }
   if (state.phase === "shuffling" && state.card_change_due) return "notice";
   return state.phase;
