@@ -265,3 +265,10 @@ class Event(Struct, omit_defaults=True, kw_only=True):
     sequence: str
     chainhead: str | None = None  # on `shoe.ended`: the hash of the journal's latest row
     data: Data
+
+
+BY_TYPE = {
+    kind.TYPE: kind
+    for kind in list(globals().values())
+    if isinstance(kind, type) and issubclass(kind, Data) and "TYPE" in vars(kind)
+}

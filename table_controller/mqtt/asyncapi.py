@@ -18,11 +18,6 @@ from table_controller.settings.broker_url import DEFAULT_PREFIX
 
 Schema = dict[str, Any]
 
-EVENT_DATA = {
-    kind.TYPE: kind
-    for kind in vars(events).values()
-    if isinstance(kind, type) and issubclass(kind, events.Data) and "TYPE" in vars(kind)
-}
 _DOCUMENTS = {
     "state": StateDocument,
     "roads": RoadsDocument,
@@ -60,7 +55,8 @@ _FORMS: dict[str, Schema] = {
 
 def document() -> Schema:
     messages = {
-        name: _message(name, kind, _event_schema(name, kind)) for name, kind in EVENT_DATA.items()
+        name: _message(name, kind, _event_schema(name, kind))
+        for name, kind in events.BY_TYPE.items()
     }
     for topic, shape in _DOCUMENTS.items():
         messages[topic] = _message(topic, shape, _ref(f"components/schemas/{shape.__name__}"))
@@ -71,8 +67,8 @@ def document() -> Schema:
             "title": "table-controller",
             "version": "1",
             "description": "What a baccarat table publishes and accepts. Addresses start with "
-            f"the setting `mqtt.prefix`, here `{DEFAULT_PREFIX}`. Later releases may add fields "
-            "and event types, so ignore those that you do not know.",
+            f"the setting `mqtt.prefix`, here `{DEFAULT_PREFIX}`. Later releases may add fields, "
+            "event types and fixed words, such as kinds and reasons: expect some that you do not know.",
         },
         "defaultContentType": "application/json",
         "servers": {
@@ -97,7 +93,7 @@ def _ref(path: str) -> Schema:
 
 
 def _channel(topic: str) -> Schema:
-    names = [topic] if topic in _DOCUMENTS else list(EVENT_DATA)
+    names = [topic] if topic in _DOCUMENTS else list(events.BY_TYPE)
     return {
         "address": f"{DEFAULT_PREFIX}/{{table}}/{topic}",
         "description": _TOPIC_MEANINGS[topic],
@@ -120,7 +116,7 @@ def _operation(topic: str) -> Schema:
 
 def _message(name: str, kind: type, payload: Schema) -> Schema:
     message: Schema = {"name": name, "summary": kind.__doc__, "payload": payload}
-    if name in EVENT_DATA:
+    if name in events.BY_TYPE:
         message["contentType"] = "application/cloudevents+json"
     return message
 
@@ -131,7 +127,7 @@ def _event_schema(name: str, kind: type) -> Schema:
 
 
 def _schemas() -> Schema:
-    kinds = [events.Event, *EVENT_DATA.values(), *_DOCUMENTS.values()]
+    kinds = [events.Event, *events.BY_TYPE.values(), *_DOCUMENTS.values()]
     _, schemas = msgspec.json.schema_components(kinds, ref_template="#/components/schemas/{name}")
     del schemas["Data"]
     envelope = schemas["Event"]["properties"]

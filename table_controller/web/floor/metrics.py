@@ -13,7 +13,7 @@ from table_controller.web.floor.reading import HeardEvent
 
 PREFIX = "table_controller"
 ROUND_SECONDS = (10, 15, 20, 25, 30, 45, 60, 120, 300)
-MAX_DEVICES = 16  # of one table; each name is kept for ever
+MAX_NAMES = 32  # of one table's devices, and of its incident kinds: each is kept for ever
 
 
 class Metrics:
@@ -38,7 +38,7 @@ class Metrics:
             buckets=ROUND_SECONDS,
         )
         self._opened: dict[str, tuple[str, int]] = {}
-        self._devices: defaultdict[str, set[str]] = defaultdict(set)
+        self._names: defaultdict[tuple[str, str], set[str]] = defaultdict(set)
 
     def text(self) -> bytes:
         return generate_latest(self._registry)
@@ -60,13 +60,13 @@ class Metrics:
             case events.RoundVoided():
                 self._voided.labels(table).inc()
             case events.IncidentOpened():
-                self._incidents.labels(table, data.kind).inc()
+                self._incidents.labels(table, self._label(table, "kind", data.kind)).inc()
             case events.ScanRejected(reason="no_read" | "unknown_code"):
-                self._failed_reads.labels(table, self._device(table, data.device)).inc()
+                self._failed_reads.labels(table, self._label(table, "device", data.device)).inc()
 
-    def _device(self, table: str, name: str | None) -> str:
-        name, known = (name or "unnamed")[:64], self._devices[table]
-        if len(known) < MAX_DEVICES:
+    def _label(self, table: str, label: str, name: str | None) -> str:
+        name, known = (name or "unnamed")[:64], self._names[table, label]
+        if len(known) < MAX_NAMES:
             known.add(name)
         return name if name in known else "other"
 

@@ -1,11 +1,14 @@
 """Checks what tables publish before any of it is kept or shown. Raises ValueError."""
 
-from typing import Annotated, Any, Literal, NamedTuple, TypeVar
+from functools import reduce
+from operator import or_
+from types import UnionType
+from typing import Annotated, Any, Literal, NamedTuple, TypeVar, Union, get_args, get_origin
 
 import msgspec
 from msgspec import Meta, Struct
 
-from table_controller.contract import events
+from table_controller.contract import documents, events
 from table_controller.contract.documents import StateDocument
 from table_controller.contract.times import parse_time
 from table_controller.game.roads import ROWS, RoadsDocument
@@ -15,11 +18,41 @@ MAX_COLUMNS = 500  # a shoe of 16 decks has at most 208 rounds
 
 Shape = TypeVar("Shape")
 
-_DATA_SHAPES = {
-    shape.TYPE: shape
-    for shape in vars(events).values()
-    if isinstance(shape, type) and hasattr(shape, "TYPE")
-}
+# A later release may add to these lists, and the floor then shows the new word as it comes.
+_OPEN_LISTS = (
+    *(events.IncidentKind, events.ChangeReason, events.ShoeEndReason, events.RejectReason),
+    *(documents.Phase, documents.Prompt),
+)
+_Word = Annotated[str, Meta(max_length=64)]
+
+
+def _taking_new_words(shape: Any) -> Any:
+    """The same type, with any word in place of each open list."""
+    if shape in _OPEN_LISTS:
+        return _Word
+    if isinstance(shape, type) and issubclass(shape, Struct):
+        fields = [
+            (
+                field.name,
+                _taking_new_words(field.type),
+                msgspec.field(default=field.default, default_factory=field.default_factory),
+            )
+            for field in msgspec.structs.fields(shape)
+        ]
+        return msgspec.defstruct(shape.__name__, fields, bases=(shape,))
+    parts = tuple(map(_taking_new_words, get_args(shape)))
+    origin = get_origin(shape)
+    return (
+        reduce(or_, parts)
+        if origin in (Union, UnionType)
+        else origin[parts]
+        if origin in (list, dict)
+        else shape
+    )
+
+
+_STATE_SHAPE = _taking_new_words(StateDocument)
+_DATA_SHAPES = {name: _taking_new_words(shape) for name, shape in events.BY_TYPE.items()}
 
 
 class Status(Struct):
@@ -41,7 +74,7 @@ def read_status(body: dict[str, Any]) -> Status:
 
 
 def read_state(body: dict[str, Any]) -> tuple[StateDocument, bytes]:
-    state = _convert(body, StateDocument)
+    state: StateDocument = _convert(body, _STATE_SHAPE)
     return state, _small_json(state)
 
 

@@ -14,7 +14,7 @@ import { $, button, dialog, el, redraw, setText, toast } from "./dom.js";
 import { followPage, secondsToBet, whileVisible, withClock } from "./live.js";
 import { refreshSession, showSessionIn } from "./session.js";
 import { offerSound, play } from "./sound.js";
-import { CHANGE_REASONS, closingNotice, incidentName, phaseOf, placeOf } from "./words.js";
+import { changeReason, closingNotice, incidentName, phaseOf, placeOf } from "./words.js";
 
 // A command -> its button and, where a slip would be costly, what to confirm.
 const BUTTONS = {
@@ -100,7 +100,7 @@ function showReminders(state, instruction) {
   const reminders = [
     last_hand && LAST_HAND,
     closingNotice(state),
-    card_change_due && `New cards are due: ${CHANGE_REASONS[card_change_due]}`,
+    card_change_due && `New cards are due: ${changeReason(card_change_due)}`,
   ].filter((text) => text && text !== instruction);
   redraw($("#reminders"), reminders, () => reminders.map((text) => el("p", {}, text)));
 }

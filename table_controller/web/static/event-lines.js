@@ -2,7 +2,7 @@
 
 import { cardName } from "./cards.js";
 import { el } from "./dom.js";
-import { CHANGE_REASONS, WINS, incidentName, localTime, sentence } from "./words.js";
+import { changeReason, WINS, incidentName, localTime, sentence } from "./words.js";
 
 const plain = (name) => sentence(name).toLowerCase();
 
@@ -34,7 +34,7 @@ const LINES = {
   "scan.rejected": (data) =>
     `Scan rejected: ${plain(data.reason)}${data.device ? ` (${data.device})` : ""}`,
   "cards.dropped": (data) => `Cards on the floor: ${data.count}`,
-  "cards.change_due": (data) => `New cards are due: ${CHANGE_REASONS[data.reason]}`,
+  "cards.change_due": (data) => `New cards are due: ${changeReason(data.reason)}`,
   "dealer.changed": (data) => `Dealer ${data.dealer} takes over`,
   "device.connected": (data) => `${data.device} connected`,
   "device.disconnected": (data) => `${data.device} disconnected: ${data.reason}`,

@@ -6,7 +6,7 @@ import { $, button, el, redraw, setText } from "./dom.js";
 import { secondsToBet } from "./live.js";
 import { SHAPES, columnsOf, drawRoad } from "./roads.js";
 import { troubleOf } from "./trouble.js";
-import { CHANGE_REASONS, closingNotice, phaseOf, placeOf, roughly, stopwatch } from "./words.js";
+import { changeReason, closingNotice, phaseOf, placeOf, roughly, stopwatch } from "./words.js";
 
 const ROAD_COLUMNS = 20;
 const BRIEF_MS = 2000;
@@ -169,7 +169,7 @@ export class Tile {
     const { card_change_due: due, card_change_at } = view.state;
     const left = view.until(card_change_at);
     setText(this.countdown, secondsToBet(view));
-    if (due) setText(this.change, `New cards due: ${CHANGE_REASONS[due]}`);
+    if (due) setText(this.change, `New cards due: ${changeReason(due)}`);
     else setText(this.change, Number.isNaN(left) ? "" : `New cards in ${roughly(left)}`);
     this.change.classList.toggle("due", Boolean(due) || left < 30 * 60000);
   }

@@ -16,7 +16,7 @@ export const IN_PLAY = ["betting", "last_bets", "dealing", "confirming"];
 
 export const WINS = { player: "Player wins", banker: "Banker wins", tie: "Tie" };
 
-export const CHANGE_REASONS = {
+const CHANGE_REASONS = {
   age: "they are too old",
   idle: "the table stood idle",
   video_lost: "the video was lost",
@@ -30,13 +30,17 @@ export function sentence(name) {
   return words.charAt(0).toUpperCase() + words.slice(1);
 }
 
+export const changeReason = (reason) => CHANGE_REASONS[reason] ?? sentence(reason).toLowerCase();
+
 export const incidentName = (kind) =>
   kind === "manual" ? "Paused for the manager" : sentence(kind);
 
 export const closingNotice = ({ closing }) => (closing ? "Closes after this round" : null);
 
 export const phaseOf = (state) =>
-  state.phase === "result" && state.winner ? WINS[state.winner] : PHASES[state.phase];
+  state.phase === "result" && state.winner
+    ? WINS[state.winner]
+    : (PHASES[state.phase] ?? sentence(state.phase));
 
 export const placeOf = ({ shoe, round }) =>
   [shoe && `Shoe ${shoe}`, round && `Round ${round}`].filter(Boolean).join(" · ");

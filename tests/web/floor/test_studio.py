@@ -167,3 +167,22 @@ def test_whatever_one_table_sends_disturbs_no_other(studio):
     assert (studio.board.get("one"), latest_rounds(studio.history)) == before
     assert studio.board.history_trouble is None
     assert samples(studio)["bad_messages_total", "broken"] > 0
+
+
+def test_kinds_reasons_and_event_types_of_a_later_release_are_taken(studio):
+    heard = []
+    table = table_on(studio, heard=heard)
+    table.play(["9S", "NR", "NR", "NR"])
+    table.command("cancel")
+    table.command("pause")
+    for topic, payload in heard:
+        later = payload.replace(b'"manual"', b'"flood"').replace(b'"defective_barcode"', b'"fire"')
+        later = later.replace(b'"no_read"', b'"smoke"').replace(b"round.paused", b"round.sang")
+        studio.take("two", topic, json.loads(later))
+    tile = studio.board.get("two")
+    assert (tile.problem, tile.unreadable) == (None, False)
+    assert json.loads(tile.state)["incident"]["kind"] == "flood"
+    assert json.loads(tile.state)["card_change_due"] == "fire"
+    assert studio.history.position("two") == studio.history.position("one")
+    assert studio.history.rounds_before("two", NOON * 2)[0]["incident"] == "fire"
+    assert samples(studio)["incidents_total", "flood", "two"] == 1
