@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable
 from concurrent.futures import Future
 
-from msgspec.json import encode
+from msgspec.json import decode, encode
 
 from table_controller.contract.inputs import Command, Input
 from table_controller.contract.requests import Reply, Request, Update
@@ -56,6 +56,7 @@ class MemoryTable:
         try:
             seen = (request.round_id, request.incident)
             command = Command(*parse_command(request.text), request.by, request.manager, *seen)
+            command.on_record = command.name == "void" and self._result_stands(command.argument)
             reply = reply or self.apply(command)
         except BadCommand as error:
             reply = Reply(False, str(error))
@@ -78,6 +79,11 @@ class MemoryTable:
         with self._changed:
             self._delivered = sequence
             self._changed.notify_all()
+
+    def _result_stands(self, round_id: str) -> bool:
+        events = map(decode, self.events)
+        types = {event["type"] for event in events if event["data"].get("round_id") == round_id}
+        return "round.result" in types and "round.voided" not in types
 
     def _tell(self, events: list[bytes]) -> None:
         self.events += events

@@ -92,3 +92,13 @@ def test_trouble_can_be_asked_for_and_settled_over_mqtt(live_table):
 
 def test_it_plays_on_past_the_end_of_a_shoe(live_table):
     assert [live_table.play()["data"]["shoe"] for _ in range(100)][-1] == 2
+
+
+def test_an_earlier_shoes_result_can_be_voided_once(live_table):
+    round_id = live_table.play()["data"]["round_id"]
+    live_table.command("shoe")
+    live_table.play()
+    live_table.command(f"void {round_id}")
+    assert live_table.events[-1]["type"] == "round.voided"
+    with pytest.raises(InputError, match="already voided"):
+        live_table.command(f"void {round_id}")
