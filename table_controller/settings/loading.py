@@ -22,6 +22,7 @@ from table_controller.text import decode_saved_text, suggestion
 
 MAX_FILE_BYTES = 256 * 1024
 MAX_KEY_DEPTH = 5
+MAX_DOTS_IN_A_LINE = 64
 DEFAULT_DEVICE = "scanner"
 
 Key = tuple[str, ...]
@@ -91,7 +92,7 @@ def parse_pair(pair: str, where: str) -> Layer:
     value: object = text
     if text.startswith(('"', "'", "[", "{")) and name != "web.listen":
         try:
-            value = tomllib.loads(f"value = {text}", parse_float=Decimal)["value"]
+            value = _parse_toml(f"value = {text}", where)["value"]
         except (ValueError, RecursionError):
             raise InputError(f"{where}: {name}: a quote or bracket is not closed") from None
     return layer_of({name: value}, where)
@@ -106,9 +107,23 @@ def layer_of(values: Mapping[str, object], where: str) -> Layer:
     }
 
 
+def _parse_toml(text: str, where: str) -> dict[str, Any]:
+    """tomllib's memory grows with the square of a dotted key's length, so that is checked first."""
+    for number, line in enumerate(text.split("\n"), 1):
+        dots = 0 if line.lstrip().startswith("#") else len(re.findall(r"(?<!\.)\.(?!\.)", line))
+        if dots > MAX_DOTS_IN_A_LINE:
+            raise InputError(
+                f"{where}: line {number} has more than {MAX_DOTS_IN_A_LINE} dots. "
+                f"A setting is nested at most {MAX_KEY_DEPTH} deep"
+            )
+    return tomllib.loads(text, parse_float=Decimal)
+
+
 def _flatten(key: Key, value: object, where: str) -> Iterator[tuple[Key, object]]:
     if len(key) > MAX_KEY_DEPTH:
-        raise InputError(f"{where}: {'.'.join(key)} is nested deeper than any setting")
+        raise InputError(
+            f"{where}: {'.'.join(key)[:80]}: a setting is nested at most {MAX_KEY_DEPTH} deep"
+        )
     if isinstance(value, Mapping):
         for name, inner in value.items():
             yield from _flatten((*key, str(name)), inner, where)
@@ -138,7 +153,7 @@ def _read_file(path: Path) -> Layer:
         raise InputError(f"{path}: a settings file is at most {MAX_FILE_BYTES // 1024} KiB")
     try:
         text = re.sub(r"\r\n?", "\n", decode_saved_text(data))
-        layer = layer_of(tomllib.loads(text, parse_float=Decimal), str(path))
+        layer = layer_of(_parse_toml(text, str(path)), str(path))
     except (ValueError, RecursionError) as error:
         raise InputError(
             f"{path}: not valid TOML: {error}. Text needs quotes, and a Windows path single ones."

@@ -68,3 +68,19 @@ def test_a_shorthand_means_the_only_device():
     assert layers.settings().devices["left"].port == "COM3"
     with pytest.raises(InputError, match="left, right"):
         Layers.read(None, ["devices.left.port=a", "devices.right.port=b"]).add_shorthands(port="c")
+
+
+@pytest.mark.parametrize("form", ["{} = 1", "[{}]", "x = {{ {} = 1 }}"])
+@pytest.mark.parametrize("part", ["a", '"#"', " a "])
+@pytest.mark.parametrize("depth", [6, 20_000])
+def test_a_key_that_is_nested_too_deep_is_refused_before_it_fills_the_memory(
+    form, part, depth, tmp_path
+):
+    (path := tmp_path / "table.toml").write_text(form.format(".".join([part] * depth)))
+    with pytest.raises(InputError, match="nested at most 5 deep"):
+        Layers.read(path, [])
+
+
+def test_a_row_of_dots_in_a_comment_is_no_nesting(tmp_path):
+    (path := tmp_path / "table.toml").write_text(f"# {'. ' * 99}\ngame.decks = 6  # {'.' * 99}")
+    assert Layers.read(path, []).settings().game.decks == 6
