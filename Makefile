@@ -16,16 +16,24 @@ endef
 demo: .venv-demo/ready
 	@.venv-demo/bin/table-controller demo $(ARGS)
 
-test: system-packages .venv/ready .venv/node_modules/@asyncapi/parser
+test: system-packages .venv/ready .venv/node_modules/ready
 	@# The tests start hundreds of processes, which PYTHONDONTWRITEBYTECODE would each slow down.
 	@.venv/bin/python -m compileall -q table_controller drivers simulators
 	.venv/bin/pytest --numprocesses auto --dist worksteal $(ARGS)
 
-lint: .venv/ready
+# The scripts of the first release are left as they are.
+CHECKED_JS = $(filter-out $(shell cat .ci/unchecked-js),$(shell find table_controller -name '*.js'))
+
+lint: .venv/ready .venv/node_modules/ready
 	.venv/bin/ruff check
 	.venv/bin/ruff format --check
 	.venv/bin/mypy
 	.venv/bin/lint-imports
+ifneq ($(CHECKED_JS),)
+	.venv/node_modules/.bin/biome ci $(CHECKED_JS)
+	.venv/node_modules/.bin/tsc --allowJs --checkJs --noEmit --strict \
+		--target es2022 --module es2022 --moduleResolution bundler $(CHECKED_JS)
+endif
 
 system-packages:
 	@sh .ci/system-packages
@@ -36,6 +44,7 @@ system-packages:
 .venv/ready: pyproject.toml
 	$(call new_environment,.[dev])
 
-.venv/node_modules/@asyncapi/parser: | system-packages .venv/ready
+.venv/node_modules/ready: Makefile | system-packages .venv/ready
 	npm install --prefix .venv --no-save --no-package-lock --no-audit --no-fund \
-		--ignore-scripts --loglevel error @asyncapi/parser@3
+		--ignore-scripts --loglevel error @asyncapi/parser@3 @biomejs/biome@2 typescript@5
+	@touch $@

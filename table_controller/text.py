@@ -7,20 +7,23 @@ from collections.abc import Iterable
 from difflib import get_close_matches
 from typing import Any
 
-codecs.register_error(
-    "windows",  # bytes that are not UTF-8 are taken for the Windows code page
-    lambda error: (
-        bytes(error.object[error.start : error.end]).decode("cp1252", "replace"),
-        error.end,
-    ),  # type: ignore[attr-defined]
-)
+
+def _as_windows_code_page(error: Any) -> tuple[str, int]:
+    return error.object[error.start : error.end].decode("cp1252", "replace"), error.end
+
+
+codecs.register_error("windows", _as_windows_code_page)
 
 
 def open_saved_text(file: "io.BufferedReader[Any]", newline: str | None = None) -> io.TextIOWrapper:
-    """As editors save it. Detection libraries misread short UTF-16 files that have no mark."""
+    """As editors save it: any UTF, with a mark or without, or the Windows code page.
+
+    charset-normalizer and chardet both misread short UTF-16 files that have no mark.
+    """
     start = file.peek()
     encoding = json.detect_encoding(start)
-    if 0 in start[:2] and start.lstrip(b"\0").count(0) * 8 < len(start.lstrip(b"\0")) - 1:
+    rest = start.lstrip(b"\0")
+    if 0 in start[:2] and rest.count(0) * 8 < len(rest) - 1:
         encoding = "utf-8"  # a stray NUL, as from a scanner that powers up, is no UTF-16
     return io.TextIOWrapper(file, encoding, "windows", newline)
 

@@ -19,6 +19,8 @@ from table_controller.contract.events import IncidentKind
 from table_controller.journal.database import default_folder
 from table_controller.settings.loading import Layers
 from table_controller.settings.reference import updated
+from table_controller.table.incidents import INCIDENTS
+from tests.support import rulebook
 from tests.support.journal import NOON, Dealer, command
 
 ROOT = Path(__file__).parent.parent
@@ -125,10 +127,13 @@ def test_links_and_paths_lead_somewhere(page):
         assert (ROOT / path).exists(), path
 
 
-def test_the_manual_lists_every_setting_incident_and_python_name():
-    settings, incidents, python = (
-        (ROOT / f"docs/{name}.md").read_text() for name in ("settings", "incidents", "python")
-    )
+def test_the_manual_lists_every_setting_and_python_name():
+    settings, python = ((ROOT / f"docs/{name}.md").read_text() for name in ("settings", "python"))
     assert settings == updated(settings), "run: python -m table_controller.settings.reference"
-    assert [kind for kind in IncidentKind.__args__ if f"| `{kind}` |" not in incidents] == []
     assert [name for name in table_controller.__all__ if f"`{name}" not in python] == []
+
+
+def test_the_rulebook_is_current():
+    assert set(INCIDENTS) == set(IncidentKind.__args__)
+    page = rulebook.PAGE.read_text(encoding="utf-8")
+    assert page == rulebook.text(), "run: python -m tests.support.rulebook"

@@ -7,6 +7,10 @@ from msgspec import Struct
 
 from table_controller.game.drawing import ScanOrder
 
+# Edition 1 is the first release's. Its exports replay by its rules, where a command that was
+# refused then is taken now, or the other way round.
+EDITION = 2
+
 
 class BetRules(Struct, frozen=True):
     pays: dict[str, Decimal]
@@ -45,3 +49,4 @@ class Rules(Struct, frozen=True):
     change_ms: int
     idle_ms: int
     confirm_after_outage: bool = False
+    edition: int = 1

@@ -68,7 +68,7 @@ def document() -> Schema:
             "version": "1",
             "description": "What a baccarat table publishes and accepts. Addresses start with "
             f"the setting `mqtt.prefix`, here `{DEFAULT_PREFIX}`. Later releases may add fields, "
-            "event types and fixed words, such as kinds and reasons: expect some that you do not know.",
+            "event types and fixed words, such as kinds and reasons: expect unknown ones.",
         },
         "defaultContentType": "application/json",
         "servers": {

@@ -23,7 +23,7 @@ from table_controller.table.commands.vocabulary import (
 from table_controller.text import suggestion
 
 MAX_PAYLOAD_CHARACTERS = 256
-DIRECTIVES = ("origin", "codes", "state")
+DIRECTIVES = ("origin", "edition", "codes", "state")
 
 _TIME = re.compile(
     r"\[?(?P<day>\d{4}-\d\d-\d\d|\d{8}(?=T))(?:T|\s+)"
@@ -44,7 +44,7 @@ class BadLine(ValueError):
 
 
 class Directive(NamedTuple):
-    """A line that sets a replay up, and is no input: `!set`, `@origin`, `@codes` or `@state`."""
+    """A line that sets a replay up, and is no input: `!set`, or one of `DIRECTIVES`."""
 
     name: str
     text: str

@@ -7,6 +7,7 @@ import msgspec
 
 from table_controller.contract.events import Event
 from table_controller.contract.inputs import Command, Configure, Input, Report, Scan, Tick
+from table_controller.contract.rules import EDITION
 from table_controller.contract.times import format_time
 from table_controller.errors import InputError
 from table_controller.game.cards import CUT, DECK
@@ -40,6 +41,7 @@ class Replay:
         self._record = Record()
         self._listed_codes: dict[str, str] = {}
         self._origin: str | None = None
+        self._edition = EDITION
         self._table_id = ""
         self._table: Table | None = None
         self._configure = self._read_settings()
@@ -114,10 +116,15 @@ class Replay:
                     if not set(codes.values()) <= {*DECK, CUT}:
                         raise BadLine("@codes gives each code a card such as AS, or CUT")
                     self._listed_codes |= codes
+                case Directive("edition", text):
+                    self._edition = msgspec.json.decode(text, type=int)
+                    if self._edition > EDITION:
+                        raise BadLine("a later release wrote this log. Upgrade table-controller")
                 case Directive(name) if self._table:
                     raise BadLine(f"@{name} belongs at the top. Replay each export by itself.")
                 case Directive("origin", text):
                     origin = msgspec.json.decode(text, type=Origin)
+                    self._edition = 1  # until the export says otherwise
                     self._origin = f"{origin.table}.{origin.stream}"
                     self._layers.log |= layer_of({"table.id": origin.table}, where)
                 case Directive("state", text):
@@ -143,7 +150,7 @@ class Replay:
             where = self._layers.given()["table", "id"].where
             raise InputError(f"{where}: table.id belongs before the log's first input")
         listed = settings.cards.codes == LISTED_CODES and self._listed_codes
-        return configure(settings, listed or None)
+        return configure(settings, listed or None, self._edition)
 
     def _take_new_settings(self) -> list[Event]:
         self._settings_changed = False

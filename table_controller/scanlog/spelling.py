@@ -69,6 +69,7 @@ def _at(name: str, fields: object) -> str:
 
 
 def _setting_lines(configure: Configure) -> Iterator[str]:
+    yield f"@edition {configure.rules.edition}"
     for key, value in settings_of(configure.rules):
         bare = isinstance(value, str) and _BARE_VALUE.fullmatch(value)
         yield f"!set {key}={value if bare else _toml(value)}"

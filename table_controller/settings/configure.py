@@ -6,7 +6,7 @@ from decimal import Decimal
 
 from table_controller.codes.tables import NAMED, load_codes
 from table_controller.contract.inputs import Configure
-from table_controller.contract.rules import BetRules, GameRules, Rules
+from table_controller.contract.rules import EDITION, BetRules, GameRules, Rules
 from table_controller.game.bets import BETS
 from table_controller.game.cards import DECK
 from table_controller.settings.model import Settings
@@ -14,7 +14,9 @@ from table_controller.settings.model import Settings
 _SECOND, _HOUR = 1000, 3_600_000
 
 
-def configure(settings: Settings, codes: Mapping[str, str] | None = None) -> Configure:
+def configure(
+    settings: Settings, codes: Mapping[str, str] | None = None, edition: int = EDITION
+) -> Configure:
     """`codes` stands in for the table that `cards.codes` names."""
     name = settings.cards.codes.lower() if settings.cards.codes.lower() in NAMED else None
     codes = load_codes(settings.cards.codes) if codes is None else codes
@@ -45,6 +47,7 @@ def configure(settings: Settings, codes: Mapping[str, str] | None = None) -> Con
         unique_codes=unique,
         change_ms=round(settings.cards.change_hours * _HOUR),
         idle_ms=round(settings.cards.idle_hours * _HOUR),
+        edition=edition,
     )
     return Configure(rules, codes, name)
 

@@ -12,6 +12,7 @@ from jsonschema import ValidationError
 
 from simulators.mistakes import Faults
 from table_controller import replay
+from table_controller.contract.events import BY_TYPE
 from table_controller.game.roads import ShoeResult, roads_document
 from table_controller.mqtt import asyncapi
 from table_controller.mqtt.sender import send_command
@@ -60,7 +61,7 @@ def test_the_asyncapi_parser_accepts_it_and_would_refuse_a_broken_one():
     parsed, broken = json.loads(output)
     assert parsed["problems"] == []
     assert parsed["addresses"] == list(Topics.of("studio/v1", "{table}"))
-    assert set(asyncapi.EVENT_DATA) < set(parsed["messages"])
+    assert set(BY_TYPE) < set(parsed["messages"])
     assert broken["problems"]
 
 
@@ -76,7 +77,7 @@ def test_all_that_the_fault_campaign_emits_fits_and_reads_as_cloudevents():
                 validate("state", as_sent(state))
     rest = ["!dealer ana", "!close", "!open", "9S", "2H", "KD", "3C", "!void 1", "!undo"]
     seen.update(check_event(json.dumps(event)) for event in replay(rest).events)
-    assert seen == set(asyncapi.EVENT_DATA)
+    assert seen == set(BY_TYPE)
 
 
 def test_roads_fit_from_a_leading_tie_to_a_full_shoe():

@@ -10,8 +10,7 @@ import msgspec
 
 import table_controller
 from table_controller.contract.documents import StateDocument
-from table_controller.contract.events import MaybeOfRound, OfRound
-from table_controller.mqtt.asyncapi import EVENT_DATA
+from table_controller.contract.events import BY_TYPE, MaybeOfRound, OfRound
 from table_controller.mqtt.consumer.consumer import Consumer
 from table_controller.mqtt.signing import Command, is_signed_with
 from tests.support.asyncapi import validate
@@ -50,13 +49,13 @@ def test_every_example_message_fits_its_schema():
 def test_every_event_is_listed_with_all_its_fields():
     listed = {}
     for name, mark, data, _ in rows("Events"):
-        kind = EVENT_DATA[names(name)[0]]
+        kind = BY_TYPE[names(name)[0]]
         assert ("●" in mark, "○" in mark) == (
             issubclass(kind, OfRound),
             issubclass(kind, MaybeOfRound),
         )
         listed[kind.TYPE] = {*names(data), *(OfRound.__struct_fields__ if mark.strip() else ())}
-    assert listed == {name: {*kind.__struct_fields__} for name, kind in EVENT_DATA.items()}
+    assert listed == {name: {*kind.__struct_fields__} for name, kind in BY_TYPE.items()}
 
 
 def test_every_field_of_the_state_is_listed():

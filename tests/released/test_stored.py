@@ -51,6 +51,9 @@ def test_a_saved_state_loses_nothing_and_shows_what_it_showed(states):
         for shoe in (saved["shoe"], again["shoe"]):
             shoe.get("seen_codes", []).sort()
         assert holds(again, saved)
+        if incident := kept["state"]["incident"]:
+            del incident["commands"]  # they follow from today's rules
+        del kept["state"]["commands"]
         assert holds(as_json(table.document()), kept["state"])
         assert (table.deadline, table.withheld_from) == (kept["deadline"], kept["withheld_from"])
 

@@ -39,7 +39,7 @@ def test_a_pair_beats_the_file_and_keeps_its_text(tmp_path):
         ("bets.tie={min = 5, max = 1}", "above max"),
         ("bets.player_bonus.pays=2", "natural, 4, 5"),
         ("bets.tie.pays=1e999", "bets.tie.pays"),
-        ("a.b.c.d.e.f=1", "nested deeper"),
+        ("a.b.c.d.e.f=1", "nested at most 5 deep"),
     ],
 )
 def test_a_bad_setting_is_named_with_its_remedy(pair, cause):

@@ -10,6 +10,7 @@ from drivers.registry import make_parser
 from simulators.actions import EndHand, ShowCard, ShowCode
 from simulators.devices.registry import encoder
 from table_controller.codes.tables import load_codes
+from table_controller.contract.payloads import FAILED_READS
 from table_controller.table.commands.vocabulary import BARCODES
 
 MAX_HELD_BYTES = 2048
@@ -31,7 +32,9 @@ HAND = [
 
 
 def config_for(driver, codes="standard", **options):
-    return DeviceConfig(driver, payloads=(*load_codes(codes), *BARCODES), **options)
+    return DeviceConfig(
+        driver, payloads=(*load_codes(codes), *BARCODES), failed_reads=FAILED_READS, **options
+    )
 
 
 def parser_for(driver, **options):

@@ -1,8 +1,8 @@
 import pytest
 
 from table_controller.contract.inputs import Broker, Link, Start
-from table_controller.table.commands.vocabulary import COMMANDS
 from tests.support.dealing import NATURAL, TIE, Dealing
+from tests.support.rulebook import EVERY_COMMAND
 
 DEALER = {"rounds.open": "dealer"}
 
@@ -31,11 +31,6 @@ MOMENTS = {
     "closed": lambda table: table.play().do("close").wait(3),
     **TROUBLE,
 }
-ARGUMENTS = {"dropped": " 1", "dealer": " Mia", "enter": " 3C", "void": " 1"}
-EVERY_COMMAND = [name + ARGUMENTS.get(name, "") for name in COMMANDS] + [
-    "shoe new-cards",
-    "resume keep",
-]
 
 
 def remembered(table):
@@ -46,7 +41,7 @@ def remembered(table):
 
 @pytest.mark.parametrize("moment", MOMENTS)
 def test_every_command_either_acts_or_is_refused_and_changes_nothing(moment):
-    for command in EVERY_COMMAND:
+    for command in EVERY_COMMAND.values():
         table = MOMENTS[moment](Dealing(DEALER)).wait(0)
         before, told = remembered(table), len(table.events)
         if reason := table.say(command):
@@ -66,7 +61,7 @@ def test_an_incident_holds_the_table_and_each_command_it_lists_closes_it(kind):
     assert len(table.all("card.dealt")) == dealt
     assert table.state["notice"]
     for command in opened["commands"]:
-        table = TROUBLE[kind](Dealing()).do(command + ARGUMENTS.get(command, ""))
+        table = TROUBLE[kind](Dealing()).do(EVERY_COMMAND[command])
         closed = table.last("incident.closed")
         assert (closed["resolution"], closed["by"], table.incident) == (command, "ann", None)
 

@@ -4,13 +4,14 @@ import sys
 from dataclasses import replace
 from time import monotonic
 
-from drivers.device import DeviceConfig
 from drivers.readings import Connected, Disconnected, NoRead, Scan
 from drivers.registry import reads_standard_input
 from table_controller.commissioning.learn.lesson import Lesson
 from table_controller.commissioning.readers import Inbox, choose, device_configs, reading_from
 from table_controller.errors import InputError
 from table_controller.game.cards import CUT, RANKS, SUITS
+from table_controller.scanlog.readings import device_config
+from table_controller.settings.devices import DeviceSettings
 from table_controller.settings.drivers import DRIVERS
 from table_controller.settings.model import Settings
 from table_controller.text import printable
@@ -32,7 +33,7 @@ def card_name(card: str) -> str:
 
 def learn_deck(settings: Settings, device: str | None) -> Lesson:
     configs = device_configs(settings, payloads=())
-    scanner, readers = _KEYBOARD, {_KEYBOARD: DeviceConfig("keyboard")}
+    scanner, readers = _KEYBOARD, {_KEYBOARD: device_config(DeviceSettings(driver="keyboard"), ())}
     if configs or device:
         name = choose(configs, device)
         config = configs[name]

@@ -76,7 +76,7 @@ def _why_no_defective(table: TableContext, _: Command) -> str | None:
     held_by = table.state.incident
     if held_by and "defective_barcode" not in INCIDENTS[held_by.kind].gives_way_to:
         return HELD
-    return None if cards.could_be_dealt(table.state) else "no card is owed now"
+    return None if cards.is_awaited(table.state) else "no card is owed now"
 
 
 def _defective(table: TableContext, _: Command) -> None:

@@ -19,7 +19,8 @@ def _why_no_enter(table: TableContext, command: Command) -> str | None:
         return HELD
     if state.round and state.round.bets_open and state.round.from_shoe:
         return "the shoe is dealing this hand"
-    if not cards.could_be_dealt(state):
+    is_owed = cards.is_awaited if state.rules.edition == 1 else cards.could_be_dealt
+    if not is_owed(state):
         return "no card is owed now"
     if state.round and state.round.bets_open:
         # Whether the shoe can hold the card would give it away: that is checked when it is dealt.

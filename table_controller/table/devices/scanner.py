@@ -125,7 +125,7 @@ def _on_cut_card(table: TableContext, scan: Scan) -> None:
 
 def _count_failure(table: TableContext, scan: Scan) -> None:
     state = table.state
-    if state.incident or not cards.could_be_dealt(state):
+    if state.incident or not cards.is_awaited(state):
         return
     state.failed_reads += 1
     if scan.once or state.failed_reads >= state.rules.read_attempts:

@@ -37,6 +37,14 @@ def could_be_dealt(state: State) -> bool:
     return moment in ("burning", "card_opens", "bets_untimed", "bets_sealing", "card_owed")
 
 
+def is_awaited(state: State) -> bool:
+    """Whether the dealer has reason to offer a card, so that one which will not read matters."""
+    current = state.round
+    if current and current.bets_open:
+        return current.closes_at is None or (state.rules.seal and len(current.sealed) < 4)
+    return could_be_dealt(state)
+
+
 def why_no_round_for_card(state: State, spoiled: RoundKey | None) -> str | None:
     """Why a card that was overdrawn in that round cannot be kept for the next."""
     same_shoe = spoiled is not None and spoiled[0] == state.shoe.number

@@ -32,23 +32,15 @@ def _taking_new_words(shape: Any) -> Any:
         return _Word
     if isinstance(shape, type) and issubclass(shape, Struct):
         fields = [
-            (
-                field.name,
-                _taking_new_words(field.type),
-                msgspec.field(default=field.default, default_factory=field.default_factory),
-            )
+            (field.name, _taking_new_words(field.type), field.default)
             for field in msgspec.structs.fields(shape)
         ]
         return msgspec.defstruct(shape.__name__, fields, bases=(shape,))
     parts = tuple(map(_taking_new_words, get_args(shape)))
     origin = get_origin(shape)
-    return (
-        reduce(or_, parts)
-        if origin in (Union, UnionType)
-        else origin[parts]
-        if origin in (list, dict)
-        else shape
-    )
+    if origin in (Union, UnionType):
+        return reduce(or_, parts)
+    return origin[parts] if origin in (list, tuple, dict) else shape
 
 
 _STATE_SHAPE = _taking_new_words(StateDocument)

@@ -7,7 +7,7 @@ from itertools import islice, product
 import pytest
 
 from table_controller.errors import InputError
-from table_controller.mqtt import consumer as consumer_module
+from table_controller.mqtt.consumer import consumer as consumer_module
 from table_controller.mqtt.consumer.consumer import Consumer
 from tests.support.broker import PATIENCE, Cable, Subscriber, wait_until
 from tests.support.stub_table import StubTable, event_of
