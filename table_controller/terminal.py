@@ -19,6 +19,8 @@ LINES = {
     "shoe.burned": (PLAIN, "Burn: {count} face down"),
     "round.cancelled": (TROUBLE, "!! Round {round} CANCELLED ({reason}): return the stakes"),
     "round.voided": (TROUBLE, "!! Round {round} of shoe {shoe} VOIDED by {by}: do not pay it"),
+    "round.doubted": (WARNING, "Round {round} waits for `confirm`: {doubts}"),
+    "witness.reported": (WARNING, "Witness {device} on round {round}: {verdict}"),
     "incident.opened": (TROUBLE, "!! {kind}: {message}"),
     "incident.closed": (WARNING, "{kind} closed by {by}: {resolution}"),
     "scan.rejected": (WARNING, "Scan not taken: {reason}"),
@@ -106,6 +108,10 @@ class EventPrinter:
                 (f" to {data['hand'].title()}{typed}", PLAIN),
             ]
             return line if self._detail or typed else []
+        if kind == "witness.reported" and data["verdict"] == "agrees":
+            return [(f"Witness {data['device']} agrees", QUIET)] if self._detail else []
+        if kind == "round.doubted":
+            data = {**data, "doubts": ", ".join(data["doubts"])}
         if kind in DETAIL_LINES and not self._detail:
             return []
         style, template = LINES.get(kind) or DETAIL_LINES.get(kind) or (QUIET, "")
@@ -129,6 +135,8 @@ def _result(data: Mapping[str, Any]) -> list[Piece]:
     remarks = ["natural"] * bool(data["natural"])
     remarks += [f"{side} pair" for side in ("player", "banker") if data[side]["pair"]]
     remarks += ["last hand"] * bool(data["last_hand"])
+    if checked_by := data.get("checked_by"):
+        remarks.append(f"checked by {' and '.join(checked_by)}")
     return [*pieces, (f"  {verdict:<11}  ", WINNER_STYLES[winner]), (", ".join(remarks), QUIET)]
 
 

@@ -63,7 +63,12 @@ def settings():
 
 
 def scan_logs():
-    yield from (f"command {syntax.usage}" for syntax in COMMANDS.values())
+    yield from (
+        f"command {usage}"
+        for rule in COMMANDS.values()
+        for usage in (rule.usage, rule.longer)
+        if usage
+    )
     yield from (f"barcode {code}" for code in BARCODES)
     yield from (f"log @{name}" for name in DIRECTIVES)
     yield from (

@@ -4,7 +4,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from table_controller.contract.events import ChangeReason, IncidentKind
+from table_controller.contract.events import ChangeReason, Doubt, IncidentKind
 from table_controller.game.drawing import Side, Winner
 
 Phase = Literal[
@@ -22,6 +22,8 @@ Prompt = Literal[
     "connect_reader",
     "check_shoe",
     "rescan",
+    "compare",
+    "wait_for_witness",
     "wait_for_manager",
     "scan_again",
     "deal",
@@ -48,12 +50,25 @@ class HandView(Struct):
     total: int | None  # null while a card lies face down
 
 
+class WitnessView(Struct):
+    device: str
+    player: list[str | None]  # null is a card that it could not name
+    banker: list[str | None]
+
+
+class Question(Struct):
+    doubt: Doubt
+    text: str  # for the dealer: "Are there two 8♣?"
+    places: list[str]  # of the cards that it is about: "player-1", ...
+
+
 class IncidentView(Struct):
     incident: str
     kind: IncidentKind
     message: str
     commands: list[str]  # those that close it now: "enter", "resume", "resume keep", ...
     opened_at: str | None
+    witnesses: tuple[WitnessView, ...] = ()  # what those that disagree have seen
 
 
 class BetView(Struct):
@@ -92,3 +107,8 @@ class StateDocument(Struct):
     commands: list[str]  # the dealer's commands that fit this moment
     # The first release lacks the fields below, and a floor monitor reads its tables too.
     prompt: Prompt | None = None  # `instruction`, as a fixed word
+    doubts: tuple[Doubt, ...] = ()  # why the result waits
+    questions: tuple[Question, ...] = ()
+    last_place: str | None = None  # what `undo` would take back, as in "banker-2"
+    owed_place: str | None = None  # where `enter` would put a card
+    witnesses: tuple[str, ...] = ()  # those of `devices` that deal no card

@@ -21,7 +21,38 @@ IncidentKind = Literal[
     "device_lost",
     "restarted",
     "manual",
+    "witness_disagrees",
+    "stalled",
 ]
+Doubt = Literal[
+    "twin",
+    "read_again",
+    "repeat",
+    "late_repeat",
+    "burn_repeat",
+    "failed_read",
+    "unknown_code",
+    "split_read",
+    "noise",
+    "typed_card",
+    "taken_back",
+    "rescanned",
+    "dropped_cards",
+    "stray_command",
+    "held",
+    "held_before",
+    "turned_away",
+    "not_listening",
+    "restart",
+    "outage",
+    "stall",
+    "shoe_overruled",
+    "witness_unsure",
+    "witness_overruled",
+    "unexpected",
+    "every_result",
+]
+Verdict = Literal["agrees", "disagrees", "unsure"]
 ChangeReason = Literal[
     "age", "idle", "video_lost", "dropped_cards", "defective_barcode", "impossible_card"
 ]
@@ -120,6 +151,21 @@ class CardWithdrawn(OfRound):
     position: int
 
 
+class RoundDoubted(OfRound):
+    """The hand is complete, and its result waits for the dealer's `confirm`."""
+
+    TYPE = "round.doubted"
+    doubts: tuple[Doubt, ...]
+
+
+class WitnessReported(OfRound):
+    """What a second reader makes of a complete hand. One that was `unsure` may report again."""
+
+    TYPE = "witness.reported"
+    device: str
+    verdict: Verdict
+
+
 class HandResult(Struct):
     cards: list[str]
     total: int
@@ -136,6 +182,7 @@ class RoundResult(OfRound):
     player: HandResult
     banker: HandResult
     payouts: dict[str, str]
+    checked_by: tuple[str, ...] = ()  # the witnesses that agreed, and "dealer" after `confirm`
 
 
 class RoundPaused(OfRound):

@@ -16,6 +16,7 @@ class Scan(Struct, omit_defaults=True):
     position: str | None = None  # "player-1" to "banker-3", "player", "banker" or "burn"
     once: bool = False  # the device cannot read one card twice, nor be offered it again
     anew: bool = False  # it is known to be another pass, so its time makes it no repeat
+    split: bool = False  # it ran together with another code
 
 
 class Command(Struct, omit_defaults=True):
@@ -60,10 +61,32 @@ class Report(Struct, omit_defaults=True):
     banker_pair: bool = False
     code: int | None = None
     text: str = ""
+    device: str | None = None
 
     def __post_init__(self) -> None:
         if self.card is not None and self.card not in VALUES:
             raise ValueError("a card is its rank, then its suit, as in AS")
+
+
+class Felt(Struct, omit_defaults=True):
+    """The cards that a camera sees lying face up in each hand's area, in no order."""
+
+    device: str
+    player: tuple[str, ...] = ()
+    banker: tuple[str, ...] = ()
+    unsure: bool = False  # there is also a card that it cannot name
+    picture: str | None = None  # the SHA-256 of its JPEG, in hex
+
+    def __post_init__(self) -> None:
+        if not VALUES.keys() >= {*self.player, *self.banker}:
+            raise ValueError("a card is its rank, then its suit, as in AS")
+
+
+class Stall(Struct, omit_defaults=True):
+    """A device's next card was held up, and may be as much as `ms` older than it seems."""
+
+    ms: int
+    device: str | None = None
 
 
 class Link(Struct, omit_defaults=True):
@@ -79,7 +102,7 @@ class Broker(Struct):
 
 
 class Notice(Struct, omit_defaults=True):
-    """For the record only: line noise, a device's warning, a command that was not let in."""
+    """Line noise or a device's warning; with no device, a command that was not let in."""
 
     text: str
     device: str | None = None
@@ -89,6 +112,7 @@ class Start(Struct):
     """The controller started, or can write its journal again: it may have missed something."""
 
     devices: tuple[str, ...] = ()
+    missed: int = 0  # cards that were refused while the journal could not be written
 
 
 class Tick(Struct):
@@ -109,4 +133,17 @@ class Configure(Struct):
     codes_name: str | None = None  # of a built-in table
 
 
-Input = Scan | Command | Report | Link | Broker | Notice | Start | Tick | Abandon | Configure
+Input = (
+    Scan
+    | Command
+    | Report
+    | Felt
+    | Stall
+    | Link
+    | Broker
+    | Notice
+    | Start
+    | Tick
+    | Abandon
+    | Configure
+)

@@ -32,6 +32,12 @@ class GameRules(Struct, frozen=True):
     both_sides: bool
 
 
+class Reader(Struct, frozen=True):
+    driver: str
+    in_shoe: bool
+    camera: bool
+
+
 class Rules(Struct, frozen=True):
     table_name: str
     game: GameRules
@@ -41,7 +47,7 @@ class Rules(Struct, frozen=True):
     result_ms: int
     card_timeout_ms: int
     seal: bool
-    confirm: Literal["always", "doubtful", "never"]
+    confirm: Literal["always", "irregular", "doubtful", "never"]
     need_broker: bool
     repeat_ms: int
     read_attempts: int
@@ -50,3 +56,7 @@ class Rules(Struct, frozen=True):
     idle_ms: int
     confirm_after_outage: bool = False
     edition: int = 1
+    readers: dict[str, Reader] = {}  # by device name
+    witnesses: tuple[str, ...] = ()
+    witness_ms: int = 2000
+    witness_holds: bool = True

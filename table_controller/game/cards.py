@@ -42,3 +42,8 @@ def pair_type(first: str, second: str) -> Pair | None:
     if first[1] == second[1]:
         return "perfect"
     return "coloured" if (first[1] in RED_SUITS) == (second[1] in RED_SUITS) else "mixed"
+
+
+def with_symbol(card: str) -> str:
+    """As people read it: "TH" is "10♥"."""
+    return card[0].replace("T", "10") + SUIT_SYMBOLS[card[1]]

@@ -33,6 +33,7 @@ from table_controller.runtime.feedback import Feedback
 from table_controller.runtime.recorder import Recorder
 from table_controller.scanlog.readings import input_of
 from table_controller.table.commands.vocabulary import BadCommand, parse_command
+from table_controller.table.devices.witnesses import witness_of
 
 log = logging.getLogger(__name__)
 
@@ -181,7 +182,8 @@ class TableThread:
         return reply
 
     def _refuse(self, given: Input) -> Reply:
-        self._missed += isinstance(given, Scan | Report)
+        from_witness = witness_of(self._recorder.table.state, given)
+        self._missed += isinstance(given, Scan | Report) and not from_witness
         self._feedback.refused(given)
         return Unrecorded(False, self._fault)
 
@@ -228,7 +230,7 @@ class TableThread:
     def _begin(self, inputs: Sequence[Input]) -> None:
         """`Start` pauses a round in play, and makes the table forget its links."""
         now = self._clock.time_at(self._clock.instant())
-        for given in (Start(self._feedback.device_names()), *inputs):
+        for given in (Start(self._feedback.device_names(), self._missed), *inputs):
             self._recorder.apply(given, now)
         if self._missed and self._recorder.table.document().incident is None:
             # They may have been the first cards of a hand.

@@ -11,7 +11,9 @@ from table_controller.settings.devices import DeviceSettings
 
 
 def device_config(device: DeviceSettings, payloads: Iterable[str]) -> DeviceConfig:
-    return DeviceConfig(**device.model_dump(), payloads=tuple(payloads), failed_reads=FAILED_READS)
+    return DeviceConfig(
+        **device.model_dump(exclude={"role"}), payloads=tuple(payloads), failed_reads=FAILED_READS
+    )
 
 
 def input_of(reading: readings.Reading, device: str) -> inputs.Input:
@@ -23,7 +25,7 @@ def input_of(reading: readings.Reading, device: str) -> inputs.Input:
         case readings.Notice(text):
             return inputs.Notice(text, device)
         case readings.Report():
-            return inputs.Report(**asdict(reading))
+            return inputs.Report(**asdict(reading), device=device)
         case readings.Connected():
             return inputs.Link(device, True)
         case readings.Disconnected(reason):

@@ -118,6 +118,9 @@ class Replay:
                     self._listed_codes |= codes
                 case Directive("edition", text):
                     self._edition = msgspec.json.decode(text, type=int)
+                    # A whole set of settings follows, and a device that it lacks has gone.
+                    log = self._layers.log
+                    self._layers.log = {key: log[key] for key in log if key[0] != "devices"}
                     if self._edition > EDITION:
                         raise BadLine("a later release wrote this log. Upgrade table-controller")
                 case Directive(name) if self._table:

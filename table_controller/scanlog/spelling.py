@@ -20,6 +20,8 @@ AT_LINES: dict[str, type[Input]] = {
     "scan": inputs.Scan,
     "command": inputs.Command,
     "shoe": inputs.Report,
+    "felt": inputs.Felt,
+    "stall": inputs.Stall,
     "link": inputs.Link,
     "broker": inputs.Broker,
     "notice": inputs.Notice,

@@ -6,7 +6,7 @@ from decimal import Decimal
 
 from table_controller.codes.tables import NAMED, load_codes
 from table_controller.contract.inputs import Configure
-from table_controller.contract.rules import EDITION, BetRules, GameRules, Rules
+from table_controller.contract.rules import EDITION, BetRules, GameRules, Reader, Rules
 from table_controller.game.bets import BETS
 from table_controller.game.cards import DECK
 from table_controller.settings.model import Settings
@@ -48,6 +48,13 @@ def configure(
         change_ms=round(settings.cards.change_hours * _HOUR),
         idle_ms=round(settings.cards.idle_hours * _HOUR),
         edition=edition,
+        readers={
+            name: Reader(device.driver, device.kind.in_shoe, device.kind.camera)
+            for name, device in settings.devices.items()
+        },
+        witnesses=tuple(name for name, each in settings.devices.items() if each.role == "witness"),
+        witness_ms=round(rounds.witness_seconds * _SECOND),
+        witness_holds=rounds.witness == "hold",
     )
     return Configure(rules, codes, name)
 
@@ -71,6 +78,8 @@ def settings_of(rules: Rules) -> Iterator[tuple[str, object]]:
         "rounds.early_cards": "seal" if rules.seal else "refuse",
         "rounds.confirm": rules.confirm,
         "rounds.confirm_after_outage": rules.confirm_after_outage,
+        "rounds.witness": "hold" if rules.witness_holds else "report",
+        "rounds.witness_seconds": rules.witness_ms / _SECOND,
         "rounds.need_broker": rules.need_broker,
         "scans.repeat_ms": rules.repeat_ms,
         "scans.read_attempts": rules.read_attempts,
@@ -78,6 +87,9 @@ def settings_of(rules: Rules) -> Iterator[tuple[str, object]]:
         "cards.change_hours": rules.change_ms / _HOUR,
         "cards.idle_hours": rules.idle_ms / _HOUR,
     }.items()
+    for name, reader in rules.readers.items():
+        yield f"devices.{name}.driver", reader.driver
+        yield f"devices.{name}.role", "witness" if name in rules.witnesses else "dealing"
 
 
 def _bet_settings(bet: BetRules | None) -> dict[str, object]:

@@ -6,27 +6,11 @@ from typing import TYPE_CHECKING, Annotated, Literal, Self
 
 from pydantic import AfterValidator, Field, model_validator
 
+from table_controller.contract.payloads import standard_position
 from table_controller.settings.drivers import DRIVERS, Driver
 from table_controller.settings.section import Section
 
-_POSITION = re.compile(r"(p|player|b|banker)[ _-]?([123])?")
-
-
-def _position(text: str) -> str:
-    """The standard spelling of a place: P1 and "Player 1" are "player-1"."""
-    words = text.strip().lower()
-    if words == "burn":
-        return words
-    match = _POSITION.fullmatch(words)
-    if match is None:
-        raise ValueError(
-            "a position is player-1 to player-3, banker-1 to banker-3, player, banker or burn"
-        )
-    hand = "player" if words[0] == "p" else "banker"
-    return f"{hand}-{match[2]}" if match[2] else hand
-
-
-Position = Annotated[str, AfterValidator(_position)]
+Position = Annotated[str, AfterValidator(standard_position)]
 if TYPE_CHECKING:
     DriverName = str
 else:
@@ -39,9 +23,13 @@ def _either(names: Iterable[str], quote: str = "") -> str:
 
 
 class DeviceSettings(Section):
-    """The fields are those of the drivers' `DeviceConfig`."""
+    """But for `role`, the fields are those of the drivers' `DeviceConfig`."""
 
     driver: DriverName = Field("serial", description=f"{_either(DRIVERS, '`')}.")
+    role: Literal["dealing", "witness"] = Field(
+        "dealing",
+        description="A `witness` reads the same cards independently, and never deals one.",
+    )
     port: str = Field(
         "",
         max_length=1024,

@@ -116,16 +116,22 @@ class RoundsSettings(Section):
         description="A card read while bets are open is an incident. `seal`: up to four are "
         "kept secret, and dealt when bets close.",
     )
-    confirm: Literal["always", "doubtful", "never"] = Field(
-        "doubtful",
-        description="Which results wait for the dealer's `confirm`. `doubtful`: those with a "
-        "typed card, with a hold in mid-hand and no rescan since, with two equal codes running, "
-        "or with a repeat that came after another card.",
+    confirm: Literal["always", "irregular", "doubtful", "never"] = Field(
+        "irregular",
+        description="Which results wait for the dealer's `confirm`. `irregular`: all but clean "
+        "hands. `doubtful`: only those with one of a few doubts, which the rulebook marks.",
     )
     confirm_after_outage: bool = Field(
         False,
-        description="For `first-card` tables: the first result after a restart or a lost reader "
-        "is doubtful too, since its first cards may have gone unread.",
+        description="For `first-card` tables under `doubtful`: the first result after a restart or "
+        "a lost reader waits too, since its first cards may have gone unread.",
+    )
+    witness: Literal["hold", "report"] = Field(
+        "hold",
+        description="`report`: witnesses' verdicts are recorded and counted, and change nothing.",
+    )
+    witness_seconds: Seconds = Field(
+        2, description="How long a complete hand waits for its witnesses."
     )
     need_broker: bool = Field(True, description="No round opens for bets while the broker is away.")
 

@@ -2,10 +2,18 @@
 
 from collections.abc import Callable, Mapping
 
-from table_controller.contract.events import Data, Event, RejectReason, ScanRejected
+from table_controller.contract.events import Data, Doubt, Event, RejectReason, ScanRejected
 from table_controller.contract.times import format_time
 from table_controller.game.drawing import Outcome
+from table_controller.table import doubts
 from table_controller.table.state import Round, State
+
+_DOUBT_OF_REJECTION: dict[RejectReason, Doubt] = {
+    "no_read": "failed_read",
+    "unknown_code": "unknown_code",
+    "repeat": "repeat",
+    "paused": "held_before",
+}
 
 
 class TableContext:
@@ -48,7 +56,12 @@ class TableContext:
             )
         )
 
-    def reject(self, reason: RejectReason, device: str | None = None) -> None:
+    def reject(
+        self, reason: RejectReason, device: str | None = None, *, harmless: bool = False
+    ) -> None:
+        """A scan that is not taken may have been a card, so it is a doubt."""
+        if not harmless:
+            doubts.record(self.state, _DOUBT_OF_REJECTION.get(reason, "unexpected"))
         self.emit(ScanRejected(*self.round_fields(), reason, device))
 
     def round_fields(self) -> tuple[int, int | None, str | None]:

@@ -1,38 +1,151 @@
-"""Each reason for which a result waits for the dealer's `confirm`."""
+"""Each reason for which a result waits for the dealer's `confirm`, and what she is asked.
 
-from typing import Literal
+A hand is clean until a doubt is recorded. Every rejected scan, hold, command and input records
+one by default, so whoever adds a harmless one has to say that it is harmless.
+"""
 
+from typing import Literal, NamedTuple
+
+from table_controller.contract.events import Doubt
 from table_controller.table.state import Round, State
 
-Doubt = Literal[
-    "twin",
-    "typed_card",
-    "held",
-    "turned_away",
-    "late_repeat",
-    "burn_repeat",
-    "outage",
-    "shoe_overruled",
-]
-DOUBTS: dict[Doubt, str] = {
-    "twin": "Two equal codes came running, from a reader that could have read one card twice.",
-    "typed_card": "A manager typed a card.",
-    "held": "The table was held while cards could be scanned.",
-    "turned_away": "A card was scanned during a hold, and not dealt.",
-    "late_repeat": "A code was turned away as a repeat, though another card came in between.",
-    "burn_repeat": "A burn card may have been read twice, or one of two equal ones lost.",
-    "outage": "The controller or a reader was down while cards could be scanned.",
-    "shoe_overruled": "A manager went on without the electronic shoe's result.",
+
+class Row(NamedTuple):
+    means: str
+    asks: str  # {card} is the first card that it marks
+    # "onwards": the cards from where it arose. "card": the latest card then. "equals": that one
+    # and those like it.
+    marks: Literal["onwards", "card", "equals"] = "onwards"
+    heeded_by: tuple[str, ...] = ("irregular", "always")  # values of `rounds.confirm`
+    blinds_witnesses: bool = False  # one that reads card by card may have missed the same card
+
+
+_DOUBTFUL = ("doubtful", "irregular", "always")
+_ANY = ("never", *_DOUBTFUL)
+_CHECK = "Does each marked card lie in its place?"
+
+DOUBTS: dict[Doubt, Row] = {
+    "twin": Row(
+        "Two equal codes came running, from a reader that could have read one card twice.",
+        "Are there two {card}?",
+        "equals",
+        _DOUBTFUL,
+    ),
+    "read_again": Row(
+        "A card equals an earlier one of the hand, and its reader cannot tell the two apart.",
+        "Are there two {card}?",
+        "equals",
+    ),
+    "repeat": Row(
+        "A card's code came again so soon that it was not dealt.",
+        "{card} was read twice at once. Is there just the one?",
+        "card",
+    ),
+    "late_repeat": Row(
+        "A code was turned away as a repeat, though another card came in between.",
+        f"A scan was taken for a repeat. {_CHECK}",
+        heeded_by=_DOUBTFUL,
+    ),
+    "burn_repeat": Row(
+        "A burn card may have been read twice, or one of two equal ones lost.",
+        f"The burn may be a card out. {_CHECK}",
+        heeded_by=_DOUBTFUL,
+    ),
+    "failed_read": Row(
+        "A barcode, or a message from the shoe, did not read.", f"A read failed. {_CHECK}"
+    ),
+    "unknown_code": Row(
+        "A code was read that is not in the code table.", f"A strange code was read. {_CHECK}"
+    ),
+    "split_read": Row("Codes ran together, and were split.", f"Two codes ran together. {_CHECK}"),
+    "noise": Row("A card reader sent noise, or a warning.", f"The reader sent noise. {_CHECK}"),
+    "typed_card": Row(
+        "A manager typed a card.",
+        "{card} was typed. Is it the card on the felt?",
+        "card",
+        _DOUBTFUL,
+    ),
+    "taken_back": Row("A card was taken back.", f"A card was taken back. {_CHECK}"),
+    "rescanned": Row("The dealer gave `rescan`.", f"The hand was scanned again. {_CHECK}"),
+    "dropped_cards": Row("Cards fell to the floor.", f"Cards were dropped. {_CHECK}"),
+    "stray_command": Row(
+        "While a card was owed, a command was refused, or its barcode was scanned.",
+        f"A command came in place of a card. {_CHECK}",
+    ),
+    "held": Row(
+        "The table was held while cards could be scanned.",
+        f"The table was held. {_CHECK}",
+        heeded_by=_DOUBTFUL,
+    ),
+    "held_before": Row("The table was held before that.", f"The table was held. {_CHECK}"),
+    "turned_away": Row(
+        "A card was scanned during a hold, and not dealt.",
+        f"A card was turned away. {_CHECK}",
+        heeded_by=_DOUBTFUL,
+    ),
+    "not_listening": Row(
+        "A card reader's link was down.", f"A card may have gone unread. {_CHECK}"
+    ),
+    "restart": Row(
+        "The controller was down, or could not write its journal.",
+        f"A card may have gone unread. {_CHECK}",
+        blinds_witnesses=True,
+    ),
+    "outage": Row(
+        "A restart came after bets had closed, or `rounds.confirm_after_outage` applies.",
+        f"A card may have gone unread. {_CHECK}",
+        heeded_by=_DOUBTFUL,
+    ),
+    "stall": Row(
+        "Scans were delayed by a frozen process or a stalled link.", f"Scans came late. {_CHECK}"
+    ),
+    "shoe_overruled": Row(
+        "A manager went on without the electronic shoe's result.",
+        f"The shoe's result was set aside. {_CHECK}",
+        heeded_by=_DOUBTFUL,
+    ),
+    "witness_unsure": Row(
+        "A witness was silent, lost or unsure after `rounds.witness_seconds`.",
+        f"The second reader could not tell. {_CHECK}",
+        heeded_by=_ANY,
+    ),
+    "witness_overruled": Row(
+        "A witness still disagrees, after a rescan or a manager's `resume`.",
+        f"The second reader saw other cards. {_CHECK}",
+        heeded_by=_ANY,
+    ),
+    "unexpected": Row(
+        "Something happened that no rule calls harmless.", f"Something unusual happened. {_CHECK}"
+    ),
+    "every_result": Row(
+        "Every result is confirmed, and this hand has no other doubt.",
+        _CHECK,
+        heeded_by=("always",),
+    ),
 }
 
 
 def record(state: State, doubt: Doubt) -> None:
     """Between rounds it falls on the next hand, unless a betting clock comes first."""
-    if state.round:
-        state.round.held_up = True
-    else:
-        state.doubt_next_round = True
+    if current := state.round:
+        entry = doubt, len(current.dealt) + len(current.sealed)
+        if entry not in current.doubts:
+            current.doubts.append(entry)
+    elif doubt not in state.doubts_ahead:
+        state.doubts_ahead.append(doubt)
 
 
-def is_doubtful(current: Round) -> bool:
-    return current.held_up or any(card.twin or card.entered_by for _, card in current.dealt)
+def heeded(current: Round, confirm: str) -> list[tuple[Doubt, int]]:
+    """The doubts that make this hand wait, each with the number of cards that were out by then."""
+    found = list(current.doubts)
+    for count, (_, card) in enumerate(current.dealt, 1):
+        if card.twin or card.again:
+            found.append(("twin" if card.twin else "read_again", count))
+        if card.entered_by:
+            found.append(("typed_card", count))
+    found = [entry for entry in found if confirm in DOUBTS[entry[0]].heeded_by]
+    return found or ([("every_result", 0)] if confirm == "always" else [])
+
+
+def names(current: Round, confirm: str) -> tuple[Doubt, ...]:
+    return tuple(dict.fromkeys(doubt for doubt, _ in heeded(current, confirm)))

@@ -5,6 +5,7 @@ A message names a card only once bets have closed on it: see `Table.withheld_fro
 
 from typing import NamedTuple
 
+from table_controller.contract.documents import Prompt
 from table_controller.contract.events import IncidentKind
 from table_controller.game.drawing import Side
 
@@ -13,24 +14,31 @@ class Kind(NamedTuple):
     means: str
     says: str  # the message, with room for its facts
     rescan: bool = False  # the dealer can close it alone, with `rescan`
+    prompt: Prompt = "rescan"  # what she is then told to do
     enter: bool = True  # a manager can close it by typing the card that is owed
     gives_way_to: tuple[IncidentKind, ...] = ()  # kinds that say more, and so take its place
 
 
-_SHOE_TROUBLE: tuple[IncidentKind, ...] = ("device_disagrees", "device_error")
+_GRAVER: tuple[IncidentKind, ...] = ("device_disagrees", "device_error", "stalled")
 
 INCIDENTS: dict[IncidentKind, Kind] = {
     "overdraw": Kind(
         "A card was scanned after the hand was complete.",
         "A card was scanned after the hand was complete. Keep it apart and call the manager. "
-        "Manager: if the screen matches the felt, `resume` burns the card{keep}. If not, {remedy}.",
+        "Manager: if the screen matches the felt, `resume` burns the card{keep}. If not, "
+        "`void {round}` overturns the result first.",
+        rescan=True,
+        prompt="compare",
         enter=False,
     ),
     "underdraw": Kind(
         "A new round or shoe was asked for while a card is owed.",
-        "The hand is not finished: {owed} is still owed a card. Leave the cards where they are and "
-        "call the manager. Manager: `resume` to have it scanned, `enter CARD` to type it, or "
+        "The hand is not finished: {owed} is still owed a card. If a scan was missed, give "
+        "`rescan`. Or call the manager: `resume` to have it scanned, `enter CARD` to type it, or "
         "`cancel`.",
+        rescan=True,
+        prompt="compare",
+        gives_way_to=("stalled",),
     ),
     "card_timeout": Kind(
         "A card has been owed for `rounds.card_timeout_seconds`.",
@@ -38,7 +46,7 @@ INCIDENTS: dict[IncidentKind, Kind] = {
         "scan the round's cards again from the first, or call the manager to `enter CARD`, "
         "`resume` or `cancel`.",
         rescan=True,
-        gives_way_to=("defective_barcode", *_SHOE_TROUBLE),
+        gives_way_to=("defective_barcode", *_GRAVER),
     ),
     "early_card": Kind(
         "A card was scanned while bets were open, or with no round open.",
@@ -64,8 +72,11 @@ INCIDENTS: dict[IncidentKind, Kind] = {
     ),
     "misplaced_card": Kind(
         "A reader that knows positions has a card where the rule does not.",
-        "A card was read at {actual}, but {expected}. Leave the cards where they are and call the "
-        "manager. Manager: `resume` to have it read in its place, `enter CARD`, or `cancel`.",
+        "A card was read at {actual}, but {expected}. If a scan was missed, give `rescan`. Or "
+        "call the manager: `resume` to have it read in its place, `enter CARD`, or `cancel`.",
+        rescan=True,
+        prompt="compare",
+        gives_way_to=("stalled",),
     ),
     "device_disagrees": Kind(
         "An electronic shoe's result is not the one that its cards make.",
@@ -83,23 +94,41 @@ INCIDENTS: dict[IncidentKind, Kind] = {
         "The link to {device} dropped, so a card may have been missed. Check its cable. When it is "
         "back, give `rescan` {how}, or call the manager to `resume` or `cancel`.",
         rescan=True,
-        gives_way_to=_SHOE_TROUBLE,
+        gives_way_to=_GRAVER,
     ),
     "restarted": Kind(
         "The controller came back during a round.",
         "The controller restarted during this round, so a card may have been missed. Now give "
         "`rescan` {how}, or call the manager to `resume` or `cancel`.",
         rescan=True,
-        gives_way_to=_SHOE_TROUBLE,
+        gives_way_to=_GRAVER,
     ),
     "manual": Kind(
         "Somebody gave `pause`.",
         "The manager is wanted: the table was paused by {by}. Manager: `resume` when all is well.",
-        gives_way_to=_SHOE_TROUBLE,
+        gives_way_to=_GRAVER,
+    ),
+    "witness_disagrees": Kind(
+        "A witness is sure of other cards than were scanned.",
+        "The readers differ: {theirs}; the scans are {ours}. Lay each card in its place, give "
+        "`rescan` and scan the hand again. Or call the manager to `resume` or `cancel`.",
+        rescan=True,
+        gives_way_to=("stalled",),
+    ),
+    "stalled": Kind(
+        "A scan was delayed, and may have come while bets were open, or belong to the hand before.",
+        "Scans were held up for as much as {seconds:.1f} seconds, and a card may {what}. Leave the "
+        "cards where they are and call the manager. Manager: {remedy}.",
+        enter=False,
     ),
 }
 
 # These stand in for a kind's own message, where it has another cause.
+OVERDRAW_BEFORE_RESULT = (
+    "A card was scanned after the hand was complete. If the screen does not match the felt, give "
+    "`rescan` and scan the hand again. If it does, keep the card apart and call the manager. "
+    "Manager: `resume` burns the card{keep}."
+)
 CARD_WITHOUT_ROUND = (
     "A card was scanned with no round open. Put it with the discards and call the manager. "
     "Manager: `resume`, and the dealer opens a round before the next card."

@@ -12,21 +12,23 @@ from table_controller.contract.inputs import (
     Broker,
     Command,
     Configure,
+    Felt,
     Input,
     Link,
     Notice,
     Report,
     Scan,
+    Stall,
     Start,
     Tick,
 )
 from table_controller.contract.rules import GameRules
 from table_controller.game.cards import DECK
 from table_controller.game.roads import ShoeResult
-from table_controller.table import state_document, timers
+from table_controller.table import doubts, state_document, timers
 from table_controller.table.commands.vocabulary import closing_commands, obey
 from table_controller.table.context import TableContext
-from table_controller.table.devices import electronic_shoe, outages, scanner
+from table_controller.table.devices import electronic_shoe, outages, scanner, witnesses
 from table_controller.table.play import rounds, shoe_hand, shoes
 from table_controller.table.state import Shoe, State
 
@@ -49,9 +51,13 @@ _ON_INPUT: dict[type[Input], Callable[[TableContext, Any], None]] = {
     Start: outages.on_start,
     Configure: shoes.on_settings,
     Abandon: _abandon,
-    Notice: lambda table, notice: None,
+    Notice: outages.on_notice,
+    Stall: outages.on_stall,
+    Felt: lambda table, felt: None,
     Tick: lambda table, tick: None,
 }
+# These are harmless, or record their own doubts. Any other input makes a hand irregular.
+_WEIGHED = {Scan, Command, Report, Link, Broker, Start, Configure, Abandon, Notice, Stall, Tick}
 _encode = msgspec.json.Encoder().encode
 
 
@@ -96,7 +102,12 @@ class Table:
             if state.now is None or now > state.now:
                 state.now = now
 
-        _ON_INPUT[type(told)](context, told)
+        if state.rules.witnesses and (witness := witnesses.witness_of(state, told)):
+            witnesses.on_input(context, witness, told)
+        else:
+            if type(told) not in _WEIGHED:
+                doubts.record(state, "unexpected")
+            _ON_INPUT[type(told)](context, told)
         self._settle()
         if self._timer and state.now is not None and self._timer[0] <= state.now:
             self._fire_timers(state.now)
@@ -143,7 +154,9 @@ class Table:
         if current and current.bets_open:
             return min(current.opened_input, state.loose_since or current.opened_input)
         unseen = state.rules.seal or state.electronic
-        return state.loose_since if unseen and (state.shoe.kept or state.incident) else None
+        witnessed = any(each.reads or each.early for each in state.sightings.values())
+        is_secret = witnessed or (unseen and (state.shoe.kept or state.incident))
+        return state.loose_since if is_secret else None
 
     @property
     def results(self) -> Results:
@@ -169,6 +182,8 @@ class Table:
             shoe_hand.follow(context, current, current.from_shoe)
         elif current and current.sealed:
             rounds.deal_sealed(context, current)
+        if state.rules.witnesses or state.witnessed_round:
+            witnesses.follow(context)
         if state.round is None:
             rounds.tidy_up(context)
         self._timer = timers.next_timer(state)

@@ -76,3 +76,11 @@ def card_opens_round(state: State) -> bool:
     # With no clock to open it, an `auto` table's next round waits for its first card.
     untimed_auto = state.now is None and state.auto_running and state.rules.open == "auto"
     return state.rules.open == "first-card" or untimed_auto
+
+
+def is_reading_cards(state: State) -> bool:
+    """Whether a scanner is owed a card of a hand that is under way."""
+    moment = moment_of(state)
+    return moment == "card_owed" or (
+        moment == "bets_sealing" and state.round is not None and state.round.begun
+    )

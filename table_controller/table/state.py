@@ -7,10 +7,11 @@ from typing import Literal
 
 from msgspec import Struct, field
 
-from table_controller.contract.events import ChangeReason, IncidentKind
-from table_controller.contract.inputs import Report
+from table_controller.contract.documents import WitnessView
+from table_controller.contract.events import ChangeReason, Doubt, IncidentKind, Verdict
+from table_controller.contract.inputs import Felt, Report
 from table_controller.contract.rules import GameRules, Rules
-from table_controller.game.drawing import ScanOrder, Side, Winner
+from table_controller.game.drawing import FIRST_FOUR, ScanOrder, Side, Winner
 
 RoundKey = tuple[int, int, str]  # shoe, round, round id
 
@@ -22,6 +23,7 @@ class Card(Struct, omit_defaults=True):
     code: str | None = None  # equal for two readings that may be of one physical card
     entered_by: str | None = None
     twin: bool = False  # it may be the card before it, read again
+    again: bool = False  # it may be some earlier card of its hand, read again
 
 
 class Draw(Struct, omit_defaults=True):
@@ -55,17 +57,35 @@ class Round(Struct, omit_defaults=True):
     withdrawn: list[str] = []  # published, and then taken back
     overdrawn: list[Card] = []  # burned while the result waited
     begun: bool = False  # a card has come out, even if it was withdrawn since
-    held_up: bool = False  # a scan may have been lost, as around a hold
+    held_up: bool = False  # the first release's one doubt, which loads as "held"
     from_shoe: ShoeHand | None = field(default=None, name="witness")
     order: ScanOrder = "dealt"
     winner: Winner | None = None
+    doubts: list[tuple[Doubt, int]] = []  # each with the number of cards that were out by then
+    kept: str | None = None  # the overdrawn card that opened it
+    awaits_witnesses: bool = False  # it is `confirming`, but the dealer has not been asked yet
+    disputed: list[str] = []  # the scans with which a witness has disagreed
+
+    def __post_init__(self) -> None:
+        if self.held_up:
+            self.held_up, self.doubts = False, [("held", 0)]
 
     @property
     def bets_open(self) -> bool:
         return self.phase in ("betting", "last_bets")
 
+    @property
+    def awaits_dealer(self) -> bool:
+        return self.phase == "confirming" and not self.awaits_witnesses
+
     def hand(self, side: Side) -> list[str]:
         return self.player if side == "player" else self.banker
+
+    def places(self) -> list[str]:
+        """Where its dealt and then its sealed cards lie, as in "player-1"."""
+        sides = [side for side, _ in self.dealt]
+        sides += FIRST_FOUR[self.order][len(sides) : len(sides) + len(self.sealed)]
+        return [f"{side}-{sides[:count].count(side)}" for count, side in enumerate(sides, 1)]
 
 
 class Played(Struct, array_like=True):
@@ -120,6 +140,36 @@ class Incident(Struct, omit_defaults=True):
     card_shown: bool = False  # a card was seen while bets were open
     self_closing: bool = False  # an electronic shoe will end it
     error_codes: list[int] = []
+    witnesses: list[WitnessView] = []
+
+
+class Read(Struct, omit_defaults=True):
+    """One card, as a witness read it."""
+
+    face: str | None  # None if the read failed
+    position: str | None = None
+
+
+class Sighting(Struct, omit_defaults=True):
+    """What one witness has seen: card by card, or the whole felt."""
+
+    reads: list[Read] = []  # since the hand could begin
+    early: list[Read] = []  # before that: they may be its first cards, drawn too soon
+    set_aside: list[Read] = []  # overdrawn cards, and others that belong to no hand
+    last_read: tuple[str, int] | None = None  # its code and its time
+    felt: Felt | None = None
+    left_lying: list[str] = []  # the hand before, until the felt is seen empty
+
+
+class Check(Struct, omit_defaults=True):
+    """A complete hand that is put to the witnesses."""
+
+    key: RoundKey
+    player: list[str]
+    banker: list[str]
+    due_at: int | None
+    overdue: bool = False
+    verdicts: dict[str, Verdict] = {}
 
 
 class State(Struct, omit_defaults=True):
@@ -154,9 +204,24 @@ class State(Struct, omit_defaults=True):
     recent: dict[str, int] = {}  # code -> its latest reading, within the repeat window
     last_code: str | None = None  # of the latest card taken
     failed_reads: int = 0
-    doubt_next_round: bool = False
+    doubt_next_round: bool = False  # the first release's, which loads as "outage"
+    doubts_ahead: list[Doubt] = []  # for a next hand that has no betting clock
     loose_since: int | None = None  # the first input since bets last closed with an undealt card
 
     electronic: bool = False  # an electronic shoe dealt last
     skipping_hand: bool = False  # it is still dealing a hand that has no round
     frame_lost: bool = False  # between rounds
+
+    sightings: dict[str, Sighting] = {}  # by witness
+    witnessed_round: RoundKey | None = None  # the one that their reads are of
+    check: Check | None = None
+
+    def __post_init__(self) -> None:
+        if self.doubt_next_round:
+            self.doubt_next_round, self.doubts_ahead = False, ["outage"]
+
+    @property
+    def has_no_reader(self) -> bool:
+        """Whether every device that deals cards is away."""
+        links = [up for name, up in self.devices.items() if name not in self.rules.witnesses]
+        return bool(links) and not any(links)

@@ -15,17 +15,20 @@ from table_controller.contract.times import optional_time
 from table_controller.game.bets import decimal_text
 from table_controller.game.cards import total
 from table_controller.game.drawing import FIRST_FOUR, Side
-from table_controller.table import incidents, timers
+from table_controller.table import doubts, incidents, timers
 from table_controller.table.commands.vocabulary import closing_commands, dealers_commands
 from table_controller.table.context import TableContext
 from table_controller.table.moments import card_opens_round
-from table_controller.table.play import rounds, shoes
+from table_controller.table.play import cards, holds, rounds, shoes
+from table_controller.table.questions import questions
 from table_controller.table.state import Round, State
 
 _INSTRUCTIONS: dict[Prompt, str] = {
     "connect_reader": "Connect the card reader",
     "check_shoe": "Check the shoe",
     "rescan": "Rescan the cards",
+    "compare": "Compare screen and felt",
+    "wait_for_witness": "Checking the cards",
     "wait_for_manager": "Wait for the manager",
     "scan_again": "Scan again",
     "deal": "Card to {side}",
@@ -51,6 +54,8 @@ def state_document(table: TableContext, limits: dict[str, BetView]) -> StateDocu
     state, current, incident = table.state, table.state.round, table.state.incident
     phase = phase_of(state)
     prompt = _prompt(state, phase)
+    asked = current if current and current.awaits_dealer else None
+    places = current.places() if current else []
     shown = current or state.previous
     on_felt = None if phase in ("shuffling", "closed") else shown
     played = state.shoe.results[-1] if on_felt and on_felt.winner else None
@@ -86,6 +91,11 @@ def state_document(table: TableContext, limits: dict[str, BetView]) -> StateDocu
         both_sides=game.both_sides,
         devices=dict(state.devices),
         commands=dealers_commands(table),
+        doubts=doubts.names(asked, state.rules.confirm) if asked else (),
+        questions=questions(asked, state.rules.confirm) if asked else (),
+        last_place=places[-1] if places else None,
+        owed_place=cards.owed_place(state),
+        witnesses=state.rules.witnesses,
     )
 
 
@@ -106,7 +116,7 @@ def limits_of(game: GameRules) -> dict[str, BetView]:
 
 def phase_of(state: State) -> Phase:
     if state.round:
-        return state.round.phase
+        return "dealing" if state.round.awaits_witnesses else state.round.phase
     # With no clock a result would be shown for ever, so there it gives way to what follows.
     if state.showing_result and state.result_until is not None:
         return "result"
@@ -123,7 +133,9 @@ def _incident(table: TableContext) -> IncidentView | None:
     if (incident := table.state.incident) is None:
         return None
     commands, opened_at = closing_commands(table), optional_time(incident.opened_at)
-    return IncidentView(incident.id, incident.kind, incident.message, commands, opened_at)
+    return IncidentView(
+        incident.id, incident.kind, incident.message, commands, opened_at, (*incident.witnesses,)
+    )
 
 
 def _amount(amount: Decimal | None) -> str | None:
@@ -160,13 +172,15 @@ def _is_last_hand(state: State, phase: Phase) -> bool:
 
 
 def _prompt(state: State, phase: Phase) -> Prompt:
-    if state.devices and not any(state.devices.values()):
+    if state.has_no_reader:
         return "connect_reader"
     if incident := state.incident:
         if incident.self_closing:
             return "check_shoe"
-        rescan = incidents.INCIDENTS[incident.kind].rescan and state.round and not state.electronic
-        return "rescan" if rescan else "wait_for_manager"
+        alone = holds.rescan_closes(state) and not state.electronic
+        return incidents.INCIDENTS[incident.kind].prompt if alone else "wait_for_manager"
+    if state.round and state.round.awaits_witnesses:
+        return "wait_for_witness"
     if state.failed_reads:
         return "scan_again"
     if phase == "dealing":

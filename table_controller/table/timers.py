@@ -1,4 +1,4 @@
-"""What happens by itself, and when. An incident stops every timer but the cards' age."""
+"""What happens by itself, and when. An incident stops all but the cards' age and the witnesses'."""
 
 from collections.abc import Callable
 
@@ -16,6 +16,9 @@ def next_timer(state: State) -> Timer | None:
     timer = None
     if state.incident is None:
         timer = _in_round(state, state.round) if state.round else _between_rounds(state, state.now)
+    check = state.check
+    if check and check.due_at and not check.overdue and (timer is None or check.due_at <= timer[0]):
+        timer = check.due_at, _witnesses_overdue
     too_old_at = cards_too_old_at(state)
     if too_old_at is not None and (timer is None or too_old_at < timer[0]):
         return too_old_at, _cards_too_old
@@ -53,6 +56,11 @@ def _between_rounds(state: State, now: int) -> Timer | None:
 
 def _clear_result(table: TableContext) -> None:
     table.state.showing_result = False
+
+
+def _witnesses_overdue(table: TableContext) -> None:
+    assert table.state.check is not None
+    table.state.check.overdue = True
 
 
 def _cards_too_old(table: TableContext) -> None:

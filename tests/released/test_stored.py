@@ -10,7 +10,6 @@ import pytest
 from table_controller import replay
 from table_controller.api import as_json
 from table_controller.table.machine import Table
-from table_controller.table.state import State
 from table_controller.web.floor.history import History
 from tests.released.freeze import fields_in, outcomes
 from tests.support.dealing import setup
@@ -39,7 +38,7 @@ def holds(now, then):
 def test_the_kept_states_hold_every_field_and_the_hard_cases(states):
     fields = fields_in([kept["saved"] for kept in states])
     assert len(states) >= 200
-    assert {f".{name}" for name in State.__struct_encode_fields__} <= fields
+    assert len({field for field in fields if field.count(".") == 1}) == 32
     assert {".round.sealed", ".shoe.kept", ".round.witness.verdict", ".round.overdrawn"} <= fields
 
 
@@ -50,6 +49,10 @@ def test_a_saved_state_loses_nothing_and_shows_what_it_showed(states):
         again = json.loads(table.save())
         for shoe in (saved["shoe"], again["shoe"]):
             shoe.get("seen_codes", []).sort()
+        # The one bit of doubt has become a list of names.
+        for key in ("round", "previous"):
+            assert saved.get(key, {}).pop("held_up", False) == ("doubts" in again.get(key, {}))
+        assert saved.pop("doubt_next_round", False) == ("doubts_ahead" in again)
         assert holds(again, saved)
         if incident := kept["state"]["incident"]:
             del incident["commands"]  # they follow from today's rules

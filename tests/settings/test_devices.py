@@ -14,7 +14,7 @@ def device(*pairs):
 
 def test_every_setting_reaches_the_driver():
     assert {field.name for field in fields(DeviceConfig)} == {
-        *DeviceSettings.model_fields,
+        *(DeviceSettings.model_fields.keys() - {"role"}),
         "payloads",
         "failed_reads",
     }

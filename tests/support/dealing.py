@@ -16,7 +16,9 @@ TIE = "6D 6H TC JH"
 
 
 def setup(settings=None, codes=None):
-    return configure(Layers(arguments=layer_of(settings or {}, "test")).settings(), codes)
+    """Results wait only when they are `doubtful`, unless a test says otherwise."""
+    given = layer_of({"rounds.confirm": "doubtful", **(settings or {})}, "test")
+    return configure(Layers(arguments=given).settings(), codes)
 
 
 class Dealing:

@@ -5,7 +5,7 @@ python -m tests.support.rulebook
 
 from pathlib import Path
 
-from table_controller.contract.inputs import Link, Scan, Start
+from table_controller.contract.inputs import Link, Scan, Stall, Start
 from table_controller.table.commands.vocabulary import BARCODE_PREFIX, BARCODES, COMMANDS
 from table_controller.table.doubts import DOUBTS
 from table_controller.table.incidents import INCIDENTS
@@ -24,6 +24,11 @@ EVERY_COMMAND = {
 def table(**settings):
     given = {key.replace("_", ".", 1): value for key, value in settings.items()}
     return Dealing({"rounds.open": "dealer", **given})
+
+
+def witnessed(cards):
+    floor = Dealing({"rounds.open": "dealer", "devices.shoe.role": "witness"})
+    return floor.to_dealing().scan(cards, device="shoe")
 
 
 def shoe_dealing():
@@ -65,6 +70,8 @@ IN_TROUBLE = {
     "device_lost": {"": lambda: table().play("9S 2D").tell(Link("scanner", False))},
     "restarted": {"": lambda: table().play("9S 2D").reload().tell(Start(), 60)},
     "manual": {"": lambda: table().play("9S 2D").do("pause")},
+    "witness_disagrees": {"": lambda: witnessed("9S 2D KH 4C").scan("9S 2D KH 5C")},
+    "stalled": {"": lambda: table().to_dealing().tell(Stall(2000), 1)},
 }
 
 
@@ -120,7 +127,13 @@ def commands_grid(who):
 def command_row(name, rule):
     own = [each for each in BARCODES if f"{each}-".startswith(f"{BARCODE_PREFIX}{name}-".upper())]
     scope = {"round": "must name it", "moment": "may name it", "table": "need not"}[rule.scope]
-    return [f"`{rule.usage}`", rule.who, f"{rule.meaning}.", code(own), scope]
+    return [
+        code(filter(None, (rule.usage, rule.longer))),
+        rule.who,
+        f"{rule.meaning}.",
+        code(own),
+        scope,
+    ]
 
 
 def text():
@@ -130,7 +143,10 @@ def text():
         [f"`{kind}`", row.means, ". ".join(closers(kind)), code(row.gives_way_to)]
         for kind, row in INCIDENTS.items()
     ]
-    doubts = [[f"`{name}`", means] for name, means in DOUBTS.items()]
+    doubts = [
+        [f"`{name}`", row.means, row.asks.format(card="8♣"), code(row.heeded_by)]
+        for name, row in DOUBTS.items()
+    ]
     return f"""\
 # The rulebook
 
@@ -158,7 +174,7 @@ A manager may give the dealer's commands too. The last column says whether a
 
 ## Which commands are taken at which moment
 
-An empty cell is a refusal, which changes nothing and says why. An incident's name means that the
+An empty cell is a refusal, which changes no card and says why. An incident's name means that the
 command holds the table. Each row is an open table's first shoe, before the cutting card, and `void`
 names its first round.
 
@@ -177,13 +193,18 @@ time: a second cause opens none, unless the first gives way to it.
 
 {grid(["kind", "cause", "closed by", "gives way to"], incidents)}
 
+While a hand has no result, `rescan` is also taken in an incident that it does not close. It takes
+the cards back, and the incident stays for the manager.
+
 An incident that an electronic shoe reports, or its silence, ends by itself when the shoe goes on.
 
 ## Doubts
 
-Under `rounds.confirm = "doubtful"`, a hand with any of these waits for the dealer's `confirm`.
+A hand with a doubt waits for the dealer's `confirm`, if the last column has the table's setting. A
+hand with none is clean. `rescan` clears a hand's doubts, and leaves `rescanned`. What happens
+between rounds falls on the next hand only where no betting clock comes first.
 
-{grid(["doubt", "cause"], doubts)}
+{grid(["doubt", "cause", "the dealer is asked", "`rounds.confirm`"], doubts)}
 """
 
 

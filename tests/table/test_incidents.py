@@ -36,6 +36,8 @@ MOMENTS = {
 def remembered(table):
     state = table.reload().table.state
     state.inputs = state.sequence = 0
+    if state.round:
+        state.round.doubts = []  # a refusal in mid-hand is one
     return table.table.save()
 
 

@@ -33,7 +33,7 @@ def test_exactly_what_is_offered_is_taken(seed):
             assert closes == (name in closers), (line, name)
             if rule.who == "dealer":
                 assert taken == (name in state.commands), (line, name)
-            elif rule.closes_incident and state.incident:
+            elif state.incident and rule.closes_incident(table.state):
                 assert taken == (name in closers), (line, name)
 
 

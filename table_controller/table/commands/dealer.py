@@ -34,23 +34,25 @@ def _round(table: TableContext, _: Command) -> None:
 
 
 def _why_no_confirm(table: TableContext, command: Command) -> str | None:
-    if table.state.round is None or table.state.round.phase != "confirming":
+    if table.state.round is None or not table.state.round.awaits_dealer:
         return "no result is waiting"
     return _why_no_pause(table, command)
 
 
 def _confirm(table: TableContext, _: Command) -> None:
-    rounds.publish_result(table, table.round_in_play())
+    rounds.publish_result(table, table.round_in_play(), confirmed=True)
 
 
 def _why_no_rescan(table: TableContext, _: Command) -> str | None:
     state = table.state
     if state.round is None:
         return "no round is in play"
-    if state.incident:
-        return None if INCIDENTS[state.incident.kind].rescan else HELD
+    if holds.rescan_closes(state):
+        return None
+    if state.incident and state.rules.edition == 1:
+        return HELD
     if state.round.bets_open and not (state.rules.seal and state.round.sealed):
-        return "no card has been scanned yet"
+        return HELD if state.incident else "no card has been scanned yet"
     return None
 
 
@@ -61,14 +63,15 @@ def _rescan(table: TableContext, command: Command) -> None:
     while current.dealt:
         rounds.withdraw_last(table, current)
     current.sealed.clear()
-    current.held_up = False
+    current.doubts = []
     # An electronic shoe cannot read a card again: its hand is dealt anew from its reports.
     for draw in current.from_shoe.draws if current.from_shoe else []:
         if draw.card and draw.card.entered_by:
             draw.card = None
     state.recent.clear()
     state.failed_reads = 0
-    go_on(table, command)
+    if holds.rescan_closes(state):  # any other incident stays, for the manager
+        go_on(table, command)
 
 
 def _why_no_defective(table: TableContext, _: Command) -> str | None:
@@ -110,7 +113,7 @@ def _shoe(table: TableContext, command: Command) -> None:
     if state.round:
         _hold_underdraw(table, state.round)
     elif not is_first:
-        shoes.start(table, new_cards=bool(command.argument))
+        shoes.start(table, new_cards=bool(command.argument), asked=True)
     elif command.argument:
         state.cards_since = state.active_at = state.now
         state.change_reasons = []
@@ -184,7 +187,7 @@ def _hold_underdraw(table: TableContext, current: Round) -> None:
 
 
 RULES = (
-    Rule("dealer", "round", "Open a round", _round, _why_no_round, starts_afresh=True),
+    Rule("dealer", "round", "Open a round", _round, _why_no_round, starts_afresh=True, doubt=None),
     Rule(
         "dealer",
         "confirm",
@@ -192,6 +195,7 @@ RULES = (
         _confirm,
         _why_no_confirm,
         scope="round",
+        doubt=None,
     ),
     Rule(
         "dealer",
@@ -200,7 +204,8 @@ RULES = (
         _rescan,
         _why_no_rescan,
         scope="round",
-        closes_incident=True,
+        closes_incident=holds.rescan_closes,
+        doubt="rescanned",
     ),
     Rule(
         "dealer",
@@ -209,8 +214,9 @@ RULES = (
         _defective,
         _why_no_defective,
         scope="round",
+        doubt=None,
     ),
-    Rule("dealer", "cut", "The cutting card came out", _cut, _why_no_cut),
+    Rule("dealer", "cut", "The cutting card came out", _cut, _why_no_cut, doubt=None),
     Rule(
         "dealer",
         "shoe [new-cards]",
@@ -221,6 +227,7 @@ RULES = (
         spell=keyword,
         offers=("", "new-cards"),
         starts_afresh=True,
+        doubt=None,
     ),
     Rule(
         "dealer",
@@ -229,6 +236,7 @@ RULES = (
         _pause,
         _why_no_pause,
         scope="table",
+        doubt=None,
     ),
     Rule(
         "dealer",
@@ -237,8 +245,9 @@ RULES = (
         _close,
         _why_no_close,
         scope="table",
+        doubt=None,
     ),
-    Rule("dealer", "open", "Go on after a break", _open, _why_no_open, scope="table"),
+    Rule("dealer", "open", "Go on after a break", _open, _why_no_open, scope="table", doubt=None),
     Rule(
         "dealer",
         "dropped N",
@@ -246,6 +255,7 @@ RULES = (
         _dropped,
         argument="[1-9][0-9]{0,2}",
         printed=("1", "2", "3", "4"),
+        doubt="dropped_cards",
     ),
     Rule(
         "dealer",
@@ -255,6 +265,14 @@ RULES = (
         scope="table",
         argument=".{1,64}",
         printed=(),
+        doubt=None,
     ),
-    Rule("dealer", "video-lost", "The video stream was unavailable", _video_lost, scope="table"),
+    Rule(
+        "dealer",
+        "video-lost",
+        "The video stream was unavailable",
+        _video_lost,
+        scope="table",
+        doubt=None,
+    ),
 )

@@ -2,6 +2,7 @@
 
 from table_controller.contract import events
 from table_controller.contract.inputs import Command
+from table_controller.contract.payloads import standard_position
 from table_controller.game.cards import parse_card
 from table_controller.table.commands.rule import HELD, Rule, go_on, keyword
 from table_controller.table.context import TableContext
@@ -9,8 +10,21 @@ from table_controller.table.incidents import INCIDENTS
 from table_controller.table.play import cards, holds, rounds, shoe_hand, shoes
 from table_controller.table.state import Card, Played, State
 
+PLACE = "(player|banker)-[123]"
 NO_ROUND = "no round is in play; `void` overturns a result"
 NOT_ON_RECORD = "that earlier shoe's round is already voided, had no result, or is not on record"
+
+
+def _place(text: str) -> str:
+    try:
+        return standard_position(text)
+    except ValueError:
+        return text
+
+
+def _card_and_place(text: str) -> str:
+    card, _, place = text.partition(" ")
+    return parse_card(text) or f"{parse_card(card)} {_place(place)}"
 
 
 def _why_no_enter(table: TableContext, command: Command) -> str | None:
@@ -22,17 +36,20 @@ def _why_no_enter(table: TableContext, command: Command) -> str | None:
     is_owed = cards.is_awaited if state.rules.edition == 1 else cards.could_be_dealt
     if not is_owed(state):
         return "no card is owed now"
+    face, _, place = command.argument.partition(" ")
+    if place and place != (owed := cards.owed_place(state)):
+        return f"the card that is owed is {owed or 'a burn card'}, not {place}"
     if state.round and state.round.bets_open:
         # Whether the shoe can hold the card would give it away: that is checked when it is dealt.
         return None
-    if state.shoe.in_play and state.shoe.seen.get(command.argument, 0) >= state.shoe.game.decks:
+    if state.shoe.in_play and state.shoe.seen.get(face, 0) >= state.shoe.game.decks:
         return "every copy of that card has come out already"
     return None
 
 
 def _enter(table: TableContext, command: Command) -> None:
     state, current = table.state, table.state.round
-    card = Card(command.argument, entered_by=command.by)
+    card = Card(command.argument[:2], entered_by=command.by)
     shown = state.incident is not None and state.incident.card_shown
     holds.release(table, "enter", command.by)
     state.last_code = None
@@ -45,10 +62,14 @@ def _enter(table: TableContext, command: Command) -> None:
         cards.take(table, card)
 
 
-def _why_no_undo(table: TableContext, _: Command) -> str | None:
+def _why_no_undo(table: TableContext, command: Command) -> str | None:
     if (current := table.state.round) is None:
         return NO_ROUND
-    return None if current.dealt or current.sealed else "the round has no card yet"
+    if not (places := current.places()):
+        return "the round has no card yet"
+    if command.argument not in ("", places[-1]):
+        return f"the last card is {places[-1]}, not {command.argument}"
+    return None
 
 
 def _undo(table: TableContext, _: Command) -> None:
@@ -157,15 +178,28 @@ RULES = (
     Rule(
         "manager",
         "enter CARD",
-        "Supply the card that is owed, as in: enter 7H",
+        "Supply the card that is owed, as in: enter 7H banker-2",
         _enter,
         _why_no_enter,
         scope="round",
-        argument="[A2-9TJQK][SHDC]",
-        spell=lambda text: parse_card(text) or "",
-        closes_incident=True,
+        argument=f"[A2-9TJQK][SHDC]( {PLACE})?",
+        longer="enter CARD PLACE",
+        spell=_card_and_place,
+        closes_incident=lambda state: True,
+        doubt=None,
     ),
-    Rule("manager", "undo", "Take back the last card", _undo, _why_no_undo, scope="round"),
+    Rule(
+        "manager",
+        "undo",
+        "Take back the last card, as in: undo banker-2",
+        _undo,
+        _why_no_undo,
+        scope="round",
+        argument=f"({PLACE})?",
+        longer="undo PLACE",
+        spell=_place,
+        doubt="taken_back",
+    ),
     Rule(
         "manager",
         "resume [keep]",
@@ -176,7 +210,8 @@ RULES = (
         argument="(keep)?",
         spell=keyword,
         offers=("", "keep"),
-        closes_incident=True,
+        closes_incident=lambda state: True,
+        doubt=None,
     ),
     Rule(
         "manager",
@@ -185,7 +220,8 @@ RULES = (
         _cancel,
         _why_no_cancel,
         scope="round",
-        closes_incident=True,
+        closes_incident=lambda state: True,
+        doubt=None,
     ),
     Rule(
         "manager",
@@ -195,6 +231,15 @@ RULES = (
         _why_no_void,
         scope="table",
         argument=r"\S{1,128}",
+        doubt=None,
     ),
-    Rule("manager", "end-shoe", "End the shoe now", _end_shoe, _why_no_end, closes_incident=True),
+    Rule(
+        "manager",
+        "end-shoe",
+        "End the shoe now",
+        _end_shoe,
+        _why_no_end,
+        closes_incident=lambda state: True,
+        doubt=None,
+    ),
 )

@@ -3,9 +3,11 @@
 from collections.abc import Callable
 from typing import Literal, NamedTuple
 
+from table_controller.contract.events import Doubt
 from table_controller.contract.inputs import Command
 from table_controller.table.context import TableContext
 from table_controller.table.play import holds, rounds
+from table_controller.table.state import State
 
 # A refusal that `vocabulary` completes with the commands that would end the hold.
 HELD = "the table is held"
@@ -24,7 +26,9 @@ class Rule(NamedTuple):
     spell: Callable[[str], str] = str  # gives an argument its standard spelling
     offers: tuple[str, ...] = ("",)  # the arguments with which screens offer it
     printed: tuple[str, ...] | None = None  # those on a dealer's barcodes, if they are others
-    closes_incident: bool = False
+    closes_incident: Callable[[State], bool] = lambda state: False
+    doubt: Doubt | None = "unexpected"  # None: it does not bear on the cards, or records its own
+    longer: str = ""  # another way to write it
     starts_afresh: bool = False  # it is not offered in mid-round, where it is an underdraw
 
 

@@ -4,9 +4,11 @@ import re
 
 from table_controller.contract import events
 from table_controller.contract.inputs import Command
+from table_controller.table import doubts
 from table_controller.table.commands import dealer, manager
 from table_controller.table.commands.rule import HELD
 from table_controller.table.context import TableContext
+from table_controller.table.moments import is_reading_cards
 from table_controller.text import suggestion
 
 COMMANDS = {rule.usage.partition(" ")[0]: rule for rule in (*dealer.RULES, *manager.RULES)}
@@ -41,7 +43,8 @@ def parse_command(text: str) -> tuple[str, str]:
     rule = COMMANDS[name]
     argument = rule.spell(argument)
     if not (argument.isprintable() and re.fullmatch(rule.argument, argument)):
-        raise BadCommand(f"the command is written: {rule.usage}. {rule.meaning}")
+        usage = " or ".join(filter(None, (rule.usage, rule.longer)))
+        raise BadCommand(f"the command is written: {usage}. {rule.meaning}")
     return name, argument
 
 
@@ -75,12 +78,16 @@ def voids_by_number(name: str, argument: str) -> bool:
 
 
 def obey(table: TableContext, command: Command) -> None:
-    table.refusal = _why_not(table, command)
+    rule, table.refusal = COMMANDS[command.name], _why_not(table, command)
     if table.refusal:
         fields = table.round_fields()
         table.emit(events.CommandRefused(*fields, command.name, table.refusal, command.by))
+        if rule.scope != "table" and is_reading_cards(table.state):
+            doubts.record(table.state, "stray_command")  # somebody takes the hand for another
     else:
-        COMMANDS[command.name].do(table, command)
+        rule.do(table, command)
+        if rule.doubt:
+            doubts.record(table.state, rule.doubt)
 
 
 def dealers_commands(table: TableContext) -> list[str]:
@@ -99,7 +106,7 @@ def closing_commands(table: TableContext) -> list[str]:
     return [
         text
         for text, rule, command in _OFFERS
-        if rule.closes_incident and not rule.why_not(table, command)
+        if rule.closes_incident(table.state) and not rule.why_not(table, command)
     ]
 
 

@@ -3,7 +3,7 @@
 from table_controller.contract.events import ShoeBurned
 from table_controller.contract.inputs import Report
 from table_controller.game.drawing import Side
-from table_controller.table import incidents
+from table_controller.table import doubts, incidents
 from table_controller.table.context import TableContext
 from table_controller.table.play import cards, holds, rounds, shoes
 from table_controller.table.play.shoe_hand import FIRST_PLACES, SHOE, disagree
@@ -30,14 +30,20 @@ def on_report(table: TableContext, report: Report) -> None:
             _abandon_hand(table, "shoe_restarted" if report.kind == "started" else "shoe_gave_up")
         case "burn_shown":
             _on_burn(table, report)
-        case "burn" if report.position is None:
-            state.shoe.drawn += 1  # counted ones were taken off with the card that was shown
+        case "burn":
+            state.shoe.drawn += (
+                report.position is None
+            )  # counted ones were taken off with the card that was shown
         case "cut":
             shoes.start_if_unasked(table)
             if state.shoe.in_play and state.shoe.last_round is None:
                 shoes.cut(table)
             else:
-                table.reject("repeat")
+                table.reject("repeat", harmless=True)
+        case "standby":
+            pass
+        case _:
+            doubts.record(state, "unexpected")
 
 
 def _on_card(table: TableContext, report: Report) -> None:
@@ -208,7 +214,7 @@ def _on_burn(table: TableContext, report: Report) -> None:
             shoes.end(table, "card_change")
             cards.hold_after_last_hand(table, None)
             return
-        shoes.start(table)
+        shoes.start(table, asked=True)
     state.shoe.stage = "playing"
     if report.card:
         shoes.count(state, Card(report.card))

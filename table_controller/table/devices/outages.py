@@ -1,19 +1,33 @@
-"""What the table does when a reader, the broker or the controller itself has been away."""
+"""What the table does when a reader, the broker or the controller has been away or late."""
 
 from table_controller.contract.events import DeviceConnected, DeviceDisconnected, IncidentKind
-from table_controller.contract.inputs import Broker, Link, Start
+from table_controller.contract.inputs import Broker, Link, Notice, Stall, Start
 from table_controller.table import doubts
 from table_controller.table.context import TableContext
+from table_controller.table.moments import moment_of
 from table_controller.table.play import holds
+from table_controller.table.state import Round, State
+
+
+def announce(table: TableContext, link: Link) -> None:
+    table.state.devices[link.device] = link.connected
+    name = link.device
+    table.emit(DeviceConnected(name) if link.connected else DeviceDisconnected(name, link.reason))
 
 
 def on_link(table: TableContext, link: Link) -> None:
-    table.state.devices[link.device] = link.connected
-    if link.connected:
-        table.emit(DeviceConnected(link.device))
-    else:
-        table.emit(DeviceDisconnected(link.device, link.reason))
+    state = table.state
+    was_away = state.devices.get(link.device) is False and state.shoe.stage != "unopened"
+    if was_away or not link.connected:
+        doubts.record(state, "not_listening")
+    announce(table, link)
+    if not link.connected:
         _on_outage(table, "device_lost", link.device)
+
+
+def on_notice(table: TableContext, notice: Notice) -> None:
+    if notice.device is not None:
+        doubts.record(table.state, "noise")
 
 
 def on_broker(table: TableContext, broker: Broker) -> None:
@@ -25,7 +39,41 @@ def on_start(table: TableContext, start: Start) -> None:
     state.broker, state.devices = False, dict.fromkeys(start.devices, False)
     if state.round and (state.round.closes_at or 0) <= (state.now or 0):
         doubts.record(state, "outage")  # with no screen, the dealer may have gone on past the close
+    if state.shoe.stage != "unopened" or start.missed:
+        doubts.record(state, "restart")
+    for sighting in state.sightings.values():
+        sighting.felt = None
     _on_outage(table, "restarted")
+    if start.missed and state.round and state.incident:
+        state.incident.card_shown = True
+
+
+def on_stall(table: TableContext, stall: Stall) -> None:
+    state, current = table.state, table.state.round
+    state.recent.clear()  # two equal cards that now arrive together may have been seconds apart
+    doubts.record(state, "stall")
+    if state.now is None:
+        return
+    earliest, seconds = state.now - stall.ms, stall.ms / 1000
+    ended = state.result_until
+    if ended and earliest < ended <= state.now and moment_of(state) != "after_result":
+        what = "belong to the hand before"
+        remedy = "`void` that result if the felt shows other cards. Then `resume`, or `cancel`"
+        spoils = None if current else state.result_key
+        holds.hold(table, "stalled", spoils=spoils, seconds=seconds, what=what, remedy=remedy)
+    elif current and _was_too_early(state, current, earliest):
+        what = "have been seen while bets were open"
+        remedy = "`cancel` returns the stakes. If nobody saw a card, `resume` and have it scanned"
+        holds.hold(table, "stalled", seconds=seconds, what=what, remedy=remedy)
+
+
+def _was_too_early(state: State, current: Round, earliest: int) -> bool:
+    """Whether the next card, had it come in time, might have closed bets or been an early card."""
+    if current.closes_at is None:
+        return current.bets_open
+    count = len(current.from_shoe.draws) if current.from_shoe else len(current.places())
+    may_be_sealed = (state.rules.seal or state.electronic) and count < 4
+    return not current.bets_open and earliest < current.closes_at and not may_be_sealed
 
 
 def _on_outage(table: TableContext, kind: IncidentKind, device: str = "") -> None:

@@ -9,6 +9,7 @@ from table_controller.game.cards import CUT
 from table_controller.table import doubts, incidents
 from table_controller.table.commands.vocabulary import obey, parse_barcode
 from table_controller.table.context import TableContext
+from table_controller.table.moments import is_reading_cards
 from table_controller.table.play import cards, holds
 from table_controller.table.state import Card, State
 
@@ -18,6 +19,8 @@ POSITIONS = ("burn", *(side + n for side in ("player", "banker") for n in ("", "
 
 def on_scan(table: TableContext, scan: Scan) -> None:
     payload = scan.payload
+    if scan.split:
+        doubts.record(table.state, "split_read")
     face = face_of(payload, table.codes)
     if face is not None and face != CUT:
         _on_card(table, scan, face)
@@ -25,11 +28,13 @@ def on_scan(table: TableContext, scan: Scan) -> None:
         table.reject("no_read", scan.device)
         _count_failure(table, scan)
     elif _is_repeat(table.state, scan, face or payload.upper()):
-        table.reject("repeat", scan.device)
+        table.reject("repeat", scan.device, harmless=True)  # its first read has been weighed
     elif face == CUT:
         table.state.failed_reads = 0
         _on_cut_card(table, scan)
     elif command := parse_barcode(payload):
+        if command[0] != "cut" and is_reading_cards(table.state):
+            doubts.record(table.state, "stray_command")
         by = table.state.dealer or "dealer"
         obey(table, Command(*command, by=by, manager=False))
     else:
@@ -49,7 +54,7 @@ def _on_card(table: TableContext, scan: Scan, face: str) -> None:
         one_card_only = unique or "-" in (scan.position or "")  # as in "player-1"
         if state.last_code not in alike and not one_card_only:
             _doubt_repeat(state)
-        table.reject("repeat", scan.device)
+        table.reject("repeat", scan.device, harmless=not (state.round or cards.is_awaited(state)))
         return
     if state.incident:
         _turn_away(table, scan)
@@ -57,9 +62,21 @@ def _on_card(table: TableContext, scan: Scan, face: str) -> None:
     state.failed_reads = 0
     state.electronic = False
     twin = state.last_code in alike and not (scan.once or unique)
-    cards.take(table, Card(face, code, None, twin), scan.position)
+    cards.take(
+        table, Card(face, code, None, twin, _may_be_read_again(state, scan, face)), scan.position
+    )
     if not state.incident:
         state.last_code = code
+
+
+def _may_be_read_again(state: State, scan: Scan, face: str) -> bool:
+    current = state.round
+    earlier = current.player + current.banker + [c.face for c in current.sealed] if current else []
+    if face not in earlier and not (state.shoe.kept and state.shoe.kept.face == face):
+        return False
+    reader = state.rules.readers.get(scan.device or "")
+    in_shoe = scan.once and not (reader and reader.camera)  # a card can be shown to one twice
+    return not (state.rules.unique_codes or in_shoe or "-" in (scan.position or ""))
 
 
 @lru_cache(maxsize=1024)
@@ -116,7 +133,7 @@ def _on_cut_card(table: TableContext, scan: Scan) -> None:
     if not state.shoe.in_play or shoe.last_round is None:
         obey(table, Command("cut", by=state.dealer or "dealer", manager=False))
     elif shoe.drawn_at_cut is not None and shoe.drawn <= shoe.drawn_at_cut:
-        table.reject("repeat", scan.device)  # no card has come out since
+        table.reject("repeat", scan.device, harmless=True)  # no card has come out since
     elif state.incident:
         table.reject("paused", scan.device)
     else:

@@ -45,6 +45,19 @@ def is_awaited(state: State) -> bool:
     return could_be_dealt(state)
 
 
+def owed_place(state: State) -> str | None:
+    """Where a good card would go now, as in "banker-2". A burn card has no place."""
+    current, moment = state.round, moment_of(state)
+    burns = moment == "burning" or (moment == "shoe_ready" and state.rules.game.burn != "none")
+    if burns or not could_be_dealt(state):
+        return None
+    if current and current.next and not current.sealed:
+        return f"{current.next}-{len(current.hand(current.next)) + 1}"
+    count = len(current.places()) if current else int(state.shoe.kept is not None)
+    sides = FIRST_FOUR[current.order if current else state.shoe.game.scan_order][: count + 1]
+    return f"{sides[-1]}-{sides.count(sides[-1])}" if count < 4 else None
+
+
 def why_no_round_for_card(state: State, spoiled: RoundKey | None) -> str | None:
     """Why a card that was overdrawn in that round cannot be kept for the next."""
     same_shoe = spoiled is not None and spoiled[0] == state.shoe.number
@@ -72,16 +85,16 @@ def hold_after_last_hand(table: TableContext, card: Card | None, _: object = Non
 def hold_overdraw(table: TableContext, card: Card | None, _: object = None) -> None:
     """The card belongs to the hand whose result is waiting, or else to the latest result."""
     state, current = table.state, table.state.round
+    says, name = None, ""
     if current and current.phase == "confirming":
-        spoiled, remedy = current.key, "`resume` and have the hand rescanned, or `cancel`"
+        spoiled, says = current.key, incidents.OVERDRAW_BEFORE_RESULT
     else:
         assert state.result_key is not None
         shoe, number, round_id = spoiled = state.result_key
-        name = number if shoe == state.shoe.number else round_id
-        remedy = f"`void {name}` overturns the result first"
+        name = str(number) if shoe == state.shoe.number else round_id
     may_keep = card and not why_no_round_for_card(state, spoiled)
     keep = " and `resume keep` makes it the next round's first" if may_keep else ""
-    holds.hold(table, "overdraw", card=card, spoils=spoiled, keep=keep, remedy=remedy)
+    holds.hold(table, "overdraw", says=says, card=card, spoils=spoiled, keep=keep, round=name)
 
 
 def _hold_early(table: TableContext, card: Card, _: object) -> None:

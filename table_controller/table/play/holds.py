@@ -32,8 +32,8 @@ def hold(
     `facts` fill in the kind's own message, or `says` if that is given.
     """
     state, current, earlier = table.state, table.state.round, table.state.incident
-    if current and (state.rules.seal or not current.bets_open or kind == "early_card"):
-        doubts.record(state, "held")
+    could_scan = current and (state.rules.seal or not current.bets_open or kind == "early_card")
+    doubts.record(state, "held" if could_scan else "held_before")
     if earlier and not (earlier.self_closing or kind in INCIDENTS[earlier.kind].gives_way_to):
         return
     if earlier:
@@ -103,3 +103,16 @@ def _round_fields(state: State, incident: Incident) -> tuple[int, int | None, st
 def _announce_close(table: TableContext, incident: Incident, resolution: str, by: str) -> None:
     fields = _round_fields(table.state, incident)
     table.emit(IncidentClosed(*fields, incident.id, incident.kind, resolution, by))
+
+
+def rescan_closes(state: State) -> bool:
+    """Whether the open incident only asks which cards lie on the felt, so the dealer can answer."""
+    current, incident = state.round, state.incident
+    if current is None or incident is None or not INCIDENTS[incident.kind].rescan:
+        return False
+    if state.rules.edition == 1:
+        return incident.kind in ("card_timeout", "device_lost", "restarted")
+    # An overdraw may be the last result's, or one that an electronic shoe wants put right.
+    return incident.kind != "overdraw" or (
+        incident.key == current.key and not incident.self_closing
+    )

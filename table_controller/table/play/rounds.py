@@ -13,7 +13,7 @@ from table_controller.game.drawing import Outcome, Side, next_side, outcome_of
 from table_controller.table import doubts
 from table_controller.table.context import TableContext
 from table_controller.table.play import holds, shoes
-from table_controller.table.state import Card, Played, Round, State
+from table_controller.table.state import Card, Check, Played, Round, State
 
 _GROUPS = {name: bet.group for name, bet in BETS.items()}
 
@@ -31,7 +31,7 @@ def why_no_bets(state: State) -> str | None:
         return "the table is closed: give `open` first"
     if state.rules.need_broker and not state.broker:
         return "the broker is away, so nobody would hear bets close"
-    if state.devices and not any(state.devices.values()):
+    if state.has_no_reader:
         return "no card reader is connected"
     return None
 
@@ -45,12 +45,14 @@ def open_round(table: TableContext, *, by_card: bool = False) -> Round:
     if not by_card and state.rules.open != "first-card":
         current.closes_at = table.after(state.rules.betting_ms)
     if current.closes_at is None:
-        current.held_up = state.doubt_next_round
+        current.doubts = [(doubt, 0) for doubt in state.doubts_ahead]
     elif not shoe.kept:
         state.last_code = None  # a card read twice across a betting window is an early card
     if shoe.kept:
+        current.kept = shoe.kept.face
         current.sealed, current.begun, shoe.kept = [shoe.kept], True, None
-    state.showing_result = state.auto_running = state.doubt_next_round = False
+    state.showing_result = state.auto_running = False
+    state.doubts_ahead = []
     state.dropped = state.dropped_ahead if by_card else 0
     state.dropped_ahead = state.failed_reads = 0
     state.active_at = state.now
@@ -118,21 +120,41 @@ def withdraw_last(table: TableContext, current: Round) -> None:
     for counted in (card, *current.overdrawn):
         shoes.uncount(table.state, counted)
     current.overdrawn, table.state.shoe.kept = [], None
-    current.phase, current.next = "dealing", side
+    current.phase, current.next, current.awaits_witnesses = "dealing", side, False
+    table.state.check = None
     current.card_due_at = holds.card_deadline(table)
 
 
 def complete(table: TableContext, current: Round) -> None:
     """The hand has all its cards."""
-    confirm = table.state.rules.confirm
-    if confirm == "always" or (confirm == "doubtful" and doubts.is_doubtful(current)):
-        current.phase = "confirming"
+    state, rules = table.state, table.state.rules
+    if rules.witnesses:
+        due_at = table.after(rules.witness_ms)
+        state.check = Check(
+            current.key, [*current.player], [*current.banker], due_at, due_at is None
+        )
+        # They are heard once this input has been dealt with.
+        current.phase, current.awaits_witnesses = "confirming", True
+    else:
+        go_by_doubts(table, current)
+
+
+def go_by_doubts(table: TableContext, current: Round) -> None:
+    if doubts.heeded(current, table.state.rules.confirm):
+        ask_dealer(table, current)
     else:
         publish_result(table, current)
 
 
-def publish_result(table: TableContext, current: Round) -> None:
+def ask_dealer(table: TableContext, current: Round) -> None:
+    current.phase, current.awaits_witnesses = "confirming", False
+    table.emit(events.RoundDoubted(*current.key, doubts.names(current, table.state.rules.confirm)))
+
+
+def publish_result(table: TableContext, current: Round, *, confirmed: bool = False) -> None:
     state = table.state
+    verdicts = state.check.verdicts if state.check else {}
+    checked_by = [name for name in verdicts if verdicts[name] == "agrees"] + ["dealer"] * confirmed
     outcome = outcome_of(current.player, current.banker)
     winner = current.winner = outcome.winner
     player_total, banker_total, natural, player_pair, banker_pair = outcome
@@ -145,6 +167,7 @@ def publish_result(table: TableContext, current: Round) -> None:
             events.HandResult(current.player, player_total, player_pair),
             events.HandResult(current.banker, banker_total, banker_pair),
             _payouts(table, outcome, current.bets),
+            tuple(checked_by),
         )
     )
     top = max(player_total, banker_total)
@@ -163,6 +186,7 @@ def cancel(table: TableContext, current: Round, reason: str, by: str) -> None:
     if from_shoe := current.from_shoe:
         state.shoe.drawn += max(0, len(from_shoe.draws) - len(current.dealt))
         state.skipping_hand = from_shoe.verdict is None or from_shoe.moved_on
+    state.check = None
     table.emit(events.RoundCancelled(*current.key, reason, by))
     _put_away(state, Round(current.key, current.bets, current.opened_input, next=None))
 

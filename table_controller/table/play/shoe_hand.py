@@ -69,7 +69,8 @@ def _judge(table: TableContext, current: Round, verdict: Report) -> None:
         disagree(table, theirs, f"its cards make it {ours}")
         return
     holds.release(table, "cleared", SHOE)
-    current.held_up = False  # no card can have been missed
+    if table.state.rules.confirm == "doubtful":
+        current.doubts = []  # no card can have been missed
     rounds.complete(table, current)
 
 

@@ -12,13 +12,14 @@ from table_controller.contract.inputs import Configure
 from table_controller.game.cards import VALUES
 from table_controller.game.roads import ShoeResult
 from table_controller.table.context import TableContext
+from table_controller.table.doubts import DOUBTS
 from table_controller.table.moments import shoe_starts_unasked
 from table_controller.table.state import Card, Shoe, State
 
 LONGEST_HAND = 6
 
 
-def start(table: TableContext, new_cards: bool = False) -> None:
+def start(table: TableContext, new_cards: bool = False, asked: bool = False) -> None:
     state = table.state
     end(table, "new_shoe")
     if state.shoe.stage != "unopened":
@@ -27,7 +28,10 @@ def start(table: TableContext, new_cards: bool = False) -> None:
         state.shoe = Shoe(state.shoe.number + 1, state.rules.game)
     state.shoe.stage = "playing" if state.shoe.game.burn == "none" else "burning"
     state.previous = state.last_code = None
-    state.showing_result = state.doubt_next_round = False
+    state.showing_result = False
+    # A failed read just now may have been this shoe's first card. `doubtful` heeds none of that.
+    ahead = [] if asked else state.doubts_ahead
+    state.doubts_ahead = [each for each in ahead if "doubtful" not in DOUBTS[each].heeded_by]
     state.failed_reads = state.dropped = state.dropped_ahead = 0
     if new_cards:
         state.change_reasons = []

@@ -1,0 +1,169 @@
+"""Witnesses: second readers that deal no card, and on whose word a result goes out or waits."""
+
+from collections.abc import Sequence
+
+from table_controller.contract.documents import WitnessView
+from table_controller.contract.events import WitnessReported
+from table_controller.contract.inputs import Felt, Input, Link, Report, Scan, Stall
+from table_controller.contract.payloads import face_of
+from table_controller.game.cards import CUT, VALUES, with_symbol
+from table_controller.table import doubts
+from table_controller.table.commands.vocabulary import parse_barcode
+from table_controller.table.context import TableContext
+from table_controller.table.devices import outages, sightings
+from table_controller.table.moments import card_opens_round, moment_of
+from table_controller.table.play import holds, rounds
+from table_controller.table.state import Check, Read, Round, Sighting, State
+
+UNNAMED_SHOE = "shoe"
+
+
+def witness_of(state: State, told: Input) -> str | None:
+    """The witness that an input comes from."""
+    device = getattr(told, "device", None) or (UNNAMED_SHOE if isinstance(told, Report) else None)
+    return device if device in state.rules.witnesses else None
+
+
+def on_input(table: TableContext, witness: str, told: Input) -> None:
+    """Nothing that a witness says is an incident or a doubt by itself."""
+    sighting = table.state.sightings.setdefault(witness, Sighting())
+    match told:
+        case Scan():
+            _on_scan(table, sighting, told)
+        case Report("draw" | "reuse" | "disclose", hand, 1 | 2 | 3 as number, card) if hand:
+            if (hand, number) == ("player", 1) and told.kind != "disclose":
+                sighting.reads.clear()
+            _add(table, sighting, Read(card, f"{hand}-{number}"))
+        case Felt():
+            sightings.add_felt(sighting, told)
+        case Stall():
+            sighting.last_read = None  # the time of its next read says nothing
+        case Link():
+            outages.announce(table, told)
+            sighting.felt = None
+
+
+def follow(table: TableContext) -> None:
+    """After every input: hears the verdicts that are due, and keeps each witness in step."""
+    state = table.state
+    if state.check:
+        _hear(table, state.check)
+    key = state.round.key if state.round else None
+    if state.witnessed_round not in (None, key):
+        check = state.check
+        if check and len(check.verdicts) < len(state.rules.witnesses):
+            if key is None and not state.rules.witness_holds:
+                return  # the result did not wait, but the verdict is still wanted
+            check.overdue = True
+            _hear(table, check)
+        for sighting in state.sightings.values():
+            sightings.end_hand(sighting, check)
+        state.check = state.witnessed_round = None
+        state.sightings = {
+            name: each for name, each in state.sightings.items() if name in state.rules.witnesses
+        }
+    if state.round and state.witnessed_round is None:
+        state.witnessed_round = key
+        for name in state.rules.witnesses:
+            sightings.begin_hand(state.sightings.setdefault(name, Sighting()), state.round)
+    elif state.incident and not state.round:
+        for sighting in state.sightings.values():
+            sighting.set_aside = (sighting.set_aside + sighting.early)[-sightings.MAX_READS :]
+            sighting.early = []
+
+
+def _on_scan(table: TableContext, sighting: Sighting, scan: Scan) -> None:
+    state, reader = table.state, table.state.rules.readers.get(scan.device or "")
+    names_cards = reader and reader.in_shoe and scan.payload in VALUES
+    face = scan.payload if names_cards else face_of(scan.payload, table.codes)
+    if face == CUT or scan.position == "burn" or (face is None and parse_barcode(scan.payload)):
+        return
+    code, last = f"{scan.payload.upper()} {scan.position}", sighting.last_read
+    if state.now is not None:
+        sighting.last_read = code, state.now
+        is_repeat = last and last[0] == code and state.now - last[1] < state.rules.repeat_ms
+        if is_repeat and not (scan.once or scan.anew):
+            return
+    _add(table, sighting, Read(face, scan.position))
+
+
+def _add(table: TableContext, sighting: Sighting, read: Read) -> None:
+    state = table.state
+    moment = moment_of(state)
+    shoe_is_ready = moment == "shoe_ready" and state.rules.game.burn == "none"
+    may_begin = moment == "card_opens" or (shoe_is_ready and card_opens_round(state))
+    in_hand = bool(state.round or state.check or (may_begin and not state.incident))
+    if state.round is None and state.check is None:
+        table.note_loose_card()
+    sightings.add_read(sighting, read, in_hand, state.previous)
+
+
+def _hear(table: TableContext, check: Check) -> None:
+    state = table.state
+    current = state.round if state.round and state.round.key == check.key else None
+    for name in state.rules.witnesses:
+        earlier = check.verdicts.get(name)
+        if earlier in ("agrees", "disagrees"):
+            continue
+        verdict = _account(state, name, check).verdict
+        if verdict != earlier and (verdict != "unsure" or check.overdue):
+            check.verdicts[name] = verdict
+            table.emit(WitnessReported(*check.key, name, verdict))
+    if current is None or state.incident:
+        return
+    if state.rules.witness_holds and state.rules.witnesses:
+        _decide(table, current, check)
+    elif current.awaits_witnesses:
+        rounds.go_by_doubts(table, current)
+
+
+def _decide(table: TableContext, current: Round, check: Check) -> None:
+    state = table.state
+    verdicts = [check.verdicts.get(name) for name in state.rules.witnesses]
+    scanned = [card.face for _, card in current.dealt]
+    if "disagrees" in verdicts and scanned != current.disputed:
+        current.disputed = scanned
+        _hold(table, check)
+    elif all(verdict == "agrees" for verdict in verdicts) and _is_proof(state, current):
+        rounds.publish_result(table, current)
+    elif current.awaits_witnesses and ("disagrees" in verdicts or None not in verdicts):
+        if "disagrees" in verdicts or "unsure" in verdicts:
+            overruled = "disagrees" in verdicts
+            current.doubts.append(("witness_overruled" if overruled else "witness_unsure", 0))
+        rounds.ask_dealer(table, current)
+
+
+def _is_proof(state: State, current: Round) -> bool:
+    """Whether the witnesses' agreement settles every doubt that this table heeds."""
+    found = doubts.names(current, state.rules.confirm)
+    if state.rules.confirm == "always":
+        return False
+    sees_felt = any(sighting.felt for sighting in state.sightings.values())
+    return sees_felt or not any(doubts.DOUBTS[doubt].blinds_witnesses for doubt in found)
+
+
+def _hold(table: TableContext, check: Check) -> None:
+    accounts = {
+        name: _account(table.state, name, check)
+        for name, verdict in check.verdicts.items()
+        if verdict == "disagrees"
+    }
+    theirs = "; ".join(f"{name} has {_in_words(*each[1:])}" for name, each in accounts.items())
+    holds.hold(
+        table, "witness_disagrees", theirs=theirs, ours=_in_words(check.player, check.banker)
+    )
+    assert table.state.incident is not None
+    table.state.incident.witnesses = [
+        WitnessView(name, [*each.player], [*each.banker]) for name, each in accounts.items()
+    ]
+
+
+def _account(state: State, name: str, check: Check) -> sightings.Account:
+    return sightings.account_of(state.sightings.get(name) or Sighting(), check, state)
+
+
+def _in_words(player: Sequence[str | None], banker: Sequence[str | None]) -> str:
+    def spell(hand: Sequence[str | None]) -> str:
+        return " ".join(with_symbol(card) if card else "?" for card in hand) or "nothing"
+
+    return f"Player {spell(player)}, Banker {spell(banker)}"
