@@ -11,6 +11,7 @@ class Scan:
     payload: str
     position: str | None = None  # "player-1" to "banker-3", "player", "banker" or "burn"
     once: bool = False  # the device cannot read one card twice
+    split: bool = False  # it ran together with another code
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,9 +24,16 @@ class NoRead:
 
 @dataclass(frozen=True, slots=True)
 class Notice:
-    """Bytes that mean nothing, or a warning: recorded and shown, with no effect on play."""
+    """Bytes that mean nothing, or a warning. It deals nothing, but the hand is no longer clean."""
 
     text: str
+
+
+@dataclass(frozen=True, slots=True)
+class Stall:
+    """The next reading was held up, and may be as much as `ms` older than it seems."""
+
+    ms: int
 
 
 ReportKind = Literal[
@@ -74,4 +82,4 @@ class Disconnected:
     reason: str
 
 
-Reading = Scan | NoRead | Notice | Report | Connected | Disconnected
+Reading = Scan | NoRead | Notice | Stall | Report | Connected | Disconnected

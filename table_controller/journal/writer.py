@@ -65,7 +65,7 @@ class Journal:
         self.saved = state.saved or None
         self._delivered = state.delivered
         self._commits = 0
-        self._inode = self.path.stat().st_ino
+        self._inodes: list[int] = []  # as first seen, since the WAL comes with the first write
 
     def append(
         self,
@@ -94,6 +94,7 @@ class Journal:
             if answer:
                 row = (answer.request.id, _digest(answer.request), last.time, *answer.reply)
                 db.execute("INSERT INTO replies VALUES (?, ?, ?, ?, ?)", row)
+            self.check_in_place()
         self.last, self.saved, self._delivered = last, saved, delivered
         self._commits += 1
 
@@ -118,7 +119,9 @@ class Journal:
     def check_in_place(self) -> None:
         """SQLite goes on writing to a file that has been deleted, where all of it is lost."""
         with suppress(OSError):
-            if self.path.stat().st_ino == self._inode and Path(f"{self.path}-wal").exists():
+            inodes = [Path(f"{self.path}{suffix}").stat().st_ino for suffix in ("", "-wal")]
+            self._inodes = self._inodes or inodes
+            if inodes == self._inodes:
                 return
         raise sqlite3.OperationalError("its files were deleted or moved; restart the controller")
 

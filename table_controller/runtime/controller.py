@@ -74,7 +74,8 @@ class Controller:
             devices = {name: self._open_device(name, each) for name, each in self._devices.items()}
             journal = stack.enter_context(closing(Journal(self.data_dir, self.settings.table.id)))
             recorder = Recorder(journal, self._configure)
-            self._table = table = TableThread(recorder, Feedback(devices), self._speed)
+            feedback = Feedback(devices, self._configure.rules.witnesses)
+            self._table = table = TableThread(recorder, feedback, self._speed)
             self._start_broker(stack)
             link = TableLink(
                 self.settings,

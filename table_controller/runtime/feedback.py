@@ -1,7 +1,7 @@
 """What staff learn of an input besides its events: a beep, a log line, a camera's picture."""
 
 import logging
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 from drivers.device import Device
 from table_controller.contract.documents import StateDocument
@@ -15,9 +15,10 @@ CARD_HAS_MOVED_ON = {"card.dealt", "incident.closed", "round.opened", "shoe.ende
 
 
 class Feedback:
-    def __init__(self, devices: Mapping[str, Device]) -> None:
+    def __init__(self, devices: Mapping[str, Device], witnesses: Collection[str] = ()) -> None:
         self.picture: bytes | None = None  # read from any thread
         self._devices = devices
+        self._witnesses = witnesses
         self._kept: bytes | None = None
 
     def device_names(self) -> tuple[str, ...]:
@@ -34,27 +35,29 @@ class Feedback:
         """While `secret`, nothing may hint at a card: not even line noise, or a damaged code."""
         types = {event.type for event in events}
         rejected = next((e.data.reason for e in events if isinstance(e.data, ScanRejected)), None)
-        was_read = isinstance(given, Scan) and not rejected
+        scan = given if isinstance(given, Scan) and given.device not in self._witnesses else None
+        was_read = scan and not rejected
 
         # A manager who is shown some other card's picture enters the wrong card.
         if types & CARD_HAS_MOVED_ON or (was_read and not state.incident):
             self._kept = None
         if (
-            picture
+            scan
+            and picture
             and state.phase != "burning"
             and ("incident.opened" in types or not state.incident)
         ):
             self._kept = picture
         self.picture = None if secret else self._kept
 
-        if isinstance(given, Scan):
+        if scan:
             if rejected != "repeat":
-                self._signal(given, accepted=not types & TROUBLE)
+                self._signal(scan, accepted=not types & TROUBLE)
             if rejected == "unknown_code" and not secret:
                 log.warning(
                     "%r is not in the code table. If it is a card's, `table-controller learn` "
                     "makes the table for these cards.",
-                    given.payload,
+                    scan.payload,
                 )
         elif isinstance(given, Notice):
             hidden = secret and given.device is not None
@@ -64,7 +67,8 @@ class Feedback:
     def refused(self, given: Input) -> None:
         """The input is in no journal, so this is the only word of it."""
         if isinstance(given, Scan):
-            self._signal(given, accepted=False)
+            if given.device not in self._witnesses:
+                self._signal(given, accepted=False)
             log.error("Not recorded, so not taken: a scan from %s.", given.device)
         elif isinstance(given, Command):
             log.error("Not recorded, so not taken: `%s` from %s.", given.name, given.by)

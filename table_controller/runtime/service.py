@@ -55,6 +55,11 @@ def _introduce(controller: Controller) -> None:
             "No scanner is set up: add --port /dev/ttyUSB0 (or COM3), or run `table-controller "
             "doctor` to find one. Until then, cards can be typed: enter 7H"
         )
+    elif all(device.role == "witness" for device in settings.devices.values()):
+        log.warning(
+            "This table has no card reader, since a witness deals no card. Add a device without "
+            'role = "witness". Until then, cards can be typed: enter 7H'
+        )
     log.info("Table %s is ready. Times are UTC. `help` lists the commands.", settings.table.id)
 
 

@@ -11,7 +11,7 @@ from threading import Event, Lock, Thread
 
 from msgspec import json, structs
 
-from drivers.readings import NoRead, Reading
+from drivers.readings import NoRead, Reading, Stall
 from table_controller.contract.inputs import (
     Broker,
     Command,
@@ -62,6 +62,7 @@ class TableThread:
         self._recorder = recorder
         self._journal = recorder.journal
         self._feedback = feedback
+        self._in_real_time = speed == 1
         self._clock = Clock(self._journal.last.time, speed)
         self._jobs: SimpleQueue[Job | None] = SimpleQueue()
         self._door = Lock()  # no request gets in behind the stop, where none would answer it
@@ -120,6 +121,9 @@ class TableThread:
         self._jobs.put(partial(self._take, given, self._clock.instant(), None, picture))
 
     def post_reading(self, device: str, reading: Reading) -> None:
+        # In a demo or a flood no hand scans the cards, and the delays are of our own making.
+        if type(reading) is Stall and (not self._in_real_time or self._is_flooded()):
+            return
         self.post(input_of(reading, device), reading.picture if type(reading) is NoRead else None)
         while self._jobs.qsize() > MAX_WAITING and not self._stopping:
             time.sleep(0.01)
@@ -129,6 +133,9 @@ class TableThread:
         done = Event()
         self._jobs.put(done.set)
         done.wait(seconds)
+
+    def _is_flooded(self) -> bool:
+        return self._jobs.qsize() > MAX_WAITING // 2
 
     def _run(self) -> None:
         while job := self._next_job():

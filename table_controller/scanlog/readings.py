@@ -18,12 +18,14 @@ def device_config(device: DeviceSettings, payloads: Iterable[str]) -> DeviceConf
 
 def input_of(reading: readings.Reading, device: str) -> inputs.Input:
     match reading:
-        case readings.Scan(payload, position, once):
-            return inputs.Scan(payload, device, position, once)
+        case readings.Scan(payload, position, once, split):
+            return inputs.Scan(payload, device, position, once, split=split)
         case readings.NoRead(once):
             return inputs.Scan(FAILED_READS[0], device, once=once)
         case readings.Notice(text):
             return inputs.Notice(text, device)
+        case readings.Stall(ms):
+            return inputs.Stall(ms, device)
         case readings.Report():
             return inputs.Report(**asdict(reading), device=device)
         case readings.Connected():

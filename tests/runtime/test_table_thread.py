@@ -32,7 +32,9 @@ class Floor:
     def __init__(self, journal, settings, speed):
         self.journal, self.signals, self.events = journal, [], []
         recorder = Recorder(journal, configure(settings_of(*settings)))
-        self.table = table_thread.TableThread(recorder, Feedback({"scanner": self}), speed)
+        witnesses = recorder.configure.rules.witnesses
+        feedback = Feedback(dict.fromkeys(("scanner", *witnesses), self), witnesses)
+        self.table = table_thread.TableThread(recorder, feedback, speed)
         self.table.listen(lambda update: self.events.extend(update.events))
         self.table.recover()
         self.table.start()
@@ -42,11 +44,9 @@ class Floor:
     def signal(self, accepted):
         self.signals.append(accepted)
 
-    def read(self, *all_readings):
+    def read(self, *all_readings, device="scanner"):
         for each in all_readings:
-            self.table.post_reading(
-                "scanner", readings.Scan(each) if isinstance(each, str) else each
-            )
+            self.table.post_reading(device, readings.Scan(each) if isinstance(each, str) else each)
         self.ask("nothing")  # answered once all before it is done, and never recorded
 
     def ask(self, text, manager=True, **more):
@@ -219,6 +219,46 @@ def test_a_journal_that_is_deleted_under_the_table_stops_it(tmp_path):
         assert "deleted" in wait_until(lambda: floor.table.latest().fault)
         floor.read(*PLAYER_NATURAL)
         assert not floor.data("card.dealt")
+
+
+@pytest.mark.parametrize("name", ["journal.sqlite", "journal.sqlite-wal"])
+def test_a_deleted_journal_is_noticed_by_the_very_next_card(tmp_path, monkeypatch, name):
+    monkeypatch.setattr(table_thread, "IDLE_SECONDS", 600)  # a busy table does no chores
+    with running(tmp_path, *AT_ONCE) as floor:
+        floor.read("9S")
+        (tmp_path / name).unlink()
+        (tmp_path / name).touch()  # as another program that opens the journal would
+        floor.read("2H")
+        assert "deleted" in floor.table.latest().fault and len(floor.data("card.dealt")) == 1
+
+
+def test_cards_that_were_refused_while_bets_were_open_count_as_seen(tmp_path):
+    with running(tmp_path, "rounds.betting_seconds=600") as floor:
+        floor.ask("round")
+        with full_disk(floor):
+            floor.read("9S", "2H")
+        assert floor.ask("rescan").accepted
+        assert floor.state["phase"] == "dealing"
+
+
+@pytest.mark.parametrize(("speed", "doubts"), [(1, [["stall"]]), (2, [])])
+def test_a_stall_reaches_the_table_only_in_real_time(tmp_path, speed, doubts):
+    with running(tmp_path, "rounds.open=first-card", speed=speed) as floor:
+        floor.read(PLAYER_NATURAL[0], readings.Stall(400), *PLAYER_NATURAL[1:])
+        assert [data["doubts"] for data in floor.data("round.doubted")] == doubts
+
+
+def test_a_witness_gets_no_beep_no_log_line_and_no_picture(tmp_path, caplog):
+    witness = ("devices.scanner.port=COM1", "devices.shoe.port=COM2", "devices.shoe.role=witness")
+    with running(tmp_path, *AT_ONCE, *witness) as floor:
+        floor.read("9S", readings.NoRead(False, b"the dealer's card"))
+        floor.signals.clear()
+        floor.read("9S", "XX", readings.NoRead(True, b"the witness's card"), device="shoe")
+        floor.ask("defective")
+        assert floor.table.picture() in (None, b"the dealer's card")
+        with full_disk(floor):
+            floor.read("2H", device="shoe")
+        assert floor.signals == [] and "code table" not in caplog.text
 
 
 def test_a_table_that_is_stuck_is_known_to_be_so(tmp_path):
