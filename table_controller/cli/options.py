@@ -14,7 +14,12 @@ Sets = Annotated[
     Option("--set", metavar="KEY=VALUE", help="One setting; beats the file. Repeatable."),
 ]
 Broker = Annotated[
-    str | None, Option("--broker", metavar="URL", help="mqtt://host:port or mqtts://host:port")
+    str | None,
+    Option(
+        "--broker",
+        metavar="URL",
+        help="mqtt://host:port, or mqtts, ws or wss. Commas part several.",
+    ),
 ]
 DataDir = Annotated[
     Path | None,

@@ -6,7 +6,8 @@ from urllib.parse import unquote, urlsplit
 
 EMBEDDED = "embedded"
 DEFAULT_PREFIX = "studio/v1"
-PORTS = {"mqtt": 1883, "mqtts": 8883}
+PORTS = {"mqtt": 1883, "mqtts": 8883, "ws": 80, "wss": 443}
+_USUAL_PATH = "/mqtt"
 
 
 class BrokerUrl(NamedTuple):
@@ -14,12 +15,26 @@ class BrokerUrl(NamedTuple):
     port: int
     tls: bool = False
     username: str | None = None
+    websocket_path: str | None = None
 
 
 def parse_broker_url(url: str) -> BrokerUrl:
+    """The first broker that `url` names. Raises ValueError."""
+    return parse_broker_urls(url)[0]
+
+
+def parse_broker_urls(urls: str) -> list[BrokerUrl]:
     """`embedded` is where a `run` on this PC has its own broker. Raises ValueError."""
-    if url == EMBEDDED:
-        return BrokerUrl("127.0.0.1", PORTS["mqtt"])
+    if urls == EMBEDDED:
+        return [BrokerUrl("127.0.0.1", PORTS["mqtt"])]
+    # A user name may hold a comma too.
+    brokers = [_parse_one(url) for url in re.split(r",\s*(?=\w+://)", urls)]
+    if len({broker.tls for broker in brokers}) > 1:
+        raise ValueError("some brokers have TLS and some have none. Give it to all of them")
+    return list(dict.fromkeys(brokers))
+
+
+def _parse_one(url: str) -> BrokerUrl:
     if ":" in url.split("://", 1)[-1].rpartition("@")[0]:
         raise ValueError(
             "a password in the URL would show in process lists. "
@@ -31,11 +46,19 @@ def parse_broker_url(url: str) -> BrokerUrl:
         host.encode("idna")
         if parts.scheme not in PORTS or not port or not re.fullmatch(r"[\w.:%-]+", host):
             raise ValueError
+        if not re.fullmatch(r"[\w./~%-]*", parts.path, re.ASCII):
+            raise ValueError
     except (ValueError, KeyError):
-        raise ValueError("a broker is written mqtt://host:port or mqtts://host:port") from None
-    if parts.path.strip("/") or parts.query or parts.fragment:
-        raise ValueError("a broker's URL ends with its port. Topics are set by mqtt.prefix")
-    return BrokerUrl(host, port, parts.scheme == "mqtts", unquote(parts.username or "") or None)
+        raise ValueError(
+            "a broker is written mqtt://host:port or mqtts://host:port, or ws://host:port/path "
+            "or wss://host:port/path. Several have commas between them"
+        ) from None
+    path = (parts.path or _USUAL_PATH) if parts.scheme in ("ws", "wss") else None
+    if (parts.path.strip("/") and not path) or parts.query or parts.fragment:
+        end = "path" if path else "port"
+        raise ValueError(f"a broker's URL ends with its {end}. Topics are set by mqtt.prefix")
+    tls = parts.scheme in ("mqtts", "wss")
+    return BrokerUrl(host, port, tls, unquote(parts.username or "") or None, path)
 
 
 def parse_prefix(prefix: str) -> str:

@@ -15,7 +15,11 @@ from table_controller.settings.section import Section
 
 
 class MqttSettings(Section):
-    url: str = Field(EMBEDDED, description="`mqtt://` or `mqtts://`, or `embedded`.")
+    url: str = Field(
+        EMBEDDED,
+        description="`mqtt://`, `mqtts://`, `ws://` or `wss://` URLs with commas between, "
+        "or `embedded`.",
+    )
     prefix: str = Field(DEFAULT_PREFIX, description="The first levels of every topic.")
     username: str | None = Field(None, max_length=256, description="The login at the broker.")
     password_file: Path | None = Field(
@@ -30,6 +34,9 @@ class MqttSettings(Section):
     )
     keepalive_seconds: int = Field(
         5, ge=2, le=600, description="A broker that leaves us unanswered for this long is away."
+    )
+    backlog_per_second: int = Field(
+        2000, ge=1, le=100_000, description="The most events a second that a backlog is sent at."
     )
 
     @field_validator("url")

@@ -7,12 +7,12 @@ paho's callbacks only take notes, and paho's own queue, which reorders and doubl
 import secrets
 import selectors
 import socket
-import ssl
 import threading
 import time
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
+from functools import partial
 from typing import Any, NamedTuple, Self
 
 from paho.mqtt.client import Client, MQTTMessage
@@ -24,15 +24,27 @@ from paho.mqtt.subscribeoptions import SubscribeOptions
 
 from table_controller.mqtt.client import failures
 from table_controller.mqtt.client.endpoint import Endpoint
-from table_controller.mqtt.client.failures import BrokerError, HungUpError, OldBrokerError
+from table_controller.mqtt.client.failures import (
+    BrokerError,
+    HungUpError,
+    NoRetainError,
+    OldBrokerError,
+)
+from table_controller.mqtt.client.packets import packet_bytes, properties_of
 from table_controller.mqtt.client.waker import Waker
 
 MAX_IN_FLIGHT = 64
 # Left to itself, Mosquitto drops all but 1,020 of a large floor's retained documents.
 MAX_INCOMING = 10_000
 LOGIN_SECONDS = 5
+_HASTY_LOGIN_SECONDS = 2  # while another broker is still to be tried
+_FILTERS_PER_SUBSCRIBE = 8  # AWS IoT takes no more
 _READS_PER_POLL = 64
+_UNUSED_FILTER = "table-controller/sync"
+# RabbitMQ took the message, but one subscriber's queue did not. That subscriber asks again.
+_ONE_QUEUE_REFUSED = 131
 _UNSUPPORTED_PROTOCOL = 132
+_RETAIN_UNSUPPORTED = 154
 
 
 class Received(NamedTuple):
@@ -57,17 +69,45 @@ def connect(
     will: tuple[str, bytes] | None = None,
     waker: Waker | None = None,
 ) -> "Connection":
-    """Log in and subscribe, with MQTT 5 if the broker has it. Raises BrokerError."""
+    """Log in and subscribe at the first broker that lets us. Raises BrokerError if none does."""
     client_id = client_id or f"tc{secrets.token_hex(10)}"
 
-    def attempt(protocol: MQTTProtocolVersion) -> Connection:
-        return Connection(endpoint, protocol, client_id, will, waker, topics)
+    def attempt(broker: Endpoint, seconds: float, protocol: MQTTProtocolVersion) -> Connection:
+        log_in = partial(Connection, broker, protocol, client_id, will, waker, topics, seconds)
+        try:
+            return log_in(retains=True)
+        except NoRetainError:
+            return log_in(retains=False)
 
+    # A silent broker must not hold up the others, so patience comes only after all were tried.
+    several = len(endpoint.brokers) > 1
+    tries = [(broker, several) for broker in endpoint.brokers]
+    errors: dict[Endpoint, BrokerError] = {}
+    for broker, hasty in tries:
+        seconds, began = _HASTY_LOGIN_SECONDS if hasty else LOGIN_SECONDS, time.monotonic()
+        try:
+            connection = _with_best_protocol(partial(attempt, broker, seconds), hasty)
+        except BrokerError as error:
+            errors[broker] = error
+            if hasty and (isinstance(error, HungUpError) or time.monotonic() - began >= seconds):
+                tries.append((broker, False))
+            broker.try_last()
+        else:
+            broker.try_first()
+            return connection
+    raise failures.all_failed(errors.values()) if several else errors[endpoint]
+
+
+def _with_best_protocol(
+    attempt: Callable[[MQTTProtocolVersion], "Connection"], hasty: bool
+) -> "Connection":
     try:
         return attempt(MQTTProtocolVersion.MQTTv5)
     except OldBrokerError:
         pass
     except HungUpError:
+        if hasty:
+            raise
         # Some old brokers say nothing. So does one that is restarting, and it is worth a second
         # try, since 3.1.1 cannot tell us of a refused publish.
         attempt(MQTTProtocolVersion.MQTTv311).close()
@@ -85,25 +125,32 @@ class Connection:
         will: tuple[str, bytes] | None,
         waker: Waker | None,
         topics: Sequence[str],
+        login_seconds: float,
+        *,
+        retains: bool,
     ) -> None:
         self.endpoint = endpoint
+        self.retains = retains
+        self.max_packet_bytes: int | None = None
+        self.heard_at = time.monotonic()
         self._is_mqtt5 = protocol == MQTTProtocolVersion.MQTTv5
         self._waker = waker
         self._lock = threading.Lock()  # around every call into paho
         self._arrivals: list[Received | Answered] = []
         self._in_flight: dict[int, tuple[str, int]] = {}
-        self._waiting: deque[tuple[str, bytes, bool, int]] = deque()
+        self._waiting: deque[tuple[str, bytes, bool, int, str | None]] = deque()
         self._window = MAX_IN_FLIGHT
         self._answer_due = 0.0
+        self._questions: dict[int | None, float] = {}  # when each round trip is overdue
         self._failure: BrokerError | None = None
         self._logged_in = False
         self._granted: list[ReasonCode] | None = None
         self._client = self._new_client(protocol, client_id, will)
         self._selector = selectors.DefaultSelector()
         try:
-            self._log_in()
-            if topics:
-                self._subscribe(topics)
+            self._log_in(login_seconds)
+            for first in range(0, len(topics), _FILTERS_PER_SUBSCRIBE):
+                self._subscribe(topics[first : first + _FILTERS_PER_SUBSCRIBE])
         except BaseException:
             self.close()
             raise
@@ -123,28 +170,50 @@ class Connection:
         """How many messages bulk work may add now. It leaves half of the window to live play."""
         return max(0, (self._window + 1) // 2 - self.unanswered)
 
-    def publish(self, topic: str, payload: bytes, *, retain: bool = False, number: int = 0) -> None:
+    def fits(self, topic: str, payload: bytes, content_type: str | None = None) -> bool:
+        limit = self.max_packet_bytes
+        return limit is None or packet_bytes(topic, payload, content_type) <= limit
+
+    def publish(
+        self,
+        topic: str,
+        payload: bytes,
+        *,
+        retain: bool = False,
+        number: int = 0,
+        content_type: str | None = None,
+    ) -> None:
         """QoS 1, in order, and it never blocks or raises: `poll` tells how it went."""
         with self._lock:
-            self._waiting.append((topic, payload, retain, number))
-            self._send_waiting()
-            stuck = self._failure or self._client.want_write()
+            self._waiting.append((topic, payload, retain, number, content_type))
+            refused = self._send_waiting()
+            stuck = refused or self._failure or self._client.want_write()
         if stuck and self._waker:
             self._waker.wake()
 
     def poll(self, timeout: float) -> list[Received | Answered]:
         """What has arrived, after waiting for at most `timeout`. Raises BrokerError."""
         self._turn(0 if self._arrivals else timeout)
-        arrivals, self._arrivals = self._arrivals, []
+        with self._lock:
+            arrivals, self._arrivals = self._arrivals, []
         if self._failure and not arrivals:
             raise self._failure
         return arrivals
 
+    def sync(self) -> None:
+        """One round trip, after which `poll` has the retained messages. Raises BrokerError."""
+        with self._lock:
+            question = self._ask()
+        while question in self._questions:
+            if self._failure:
+                raise self._failure
+            self._turn(0.5)
+
     def close(self, *, with_will: bool = False) -> None:
         with self._lock:
+            self._failure = self._failure or failures.lost(self.endpoint)
             if not with_will:
                 self._client.disconnect()
-            self._failure = self._failure or failures.lost(self.endpoint)
             self._selector.close()
             if sock := self._client.socket():
                 sock.close()
@@ -152,26 +221,34 @@ class Connection:
     def _new_client(
         self, protocol: MQTTProtocolVersion, client_id: str, will: tuple[str, bytes] | None
     ) -> Client:
+        path = self.endpoint.websocket_path
         client = Client(
-            CallbackAPIVersion.VERSION2, client_id, protocol=protocol, reconnect_on_failure=False
+            CallbackAPIVersion.VERSION2,
+            client_id,
+            protocol=protocol,
+            transport="websockets" if path else "tcp",
+            reconnect_on_failure=False,
         )
         client.max_inflight_messages = 0
-        client.connect_timeout = LOGIN_SECONDS
+        if path:
+            client.ws_set_options(path)
         if self.endpoint.username:
             client.username_pw_set(self.endpoint.username, self.endpoint.password)
         if self.endpoint.tls:
             client.tls_set_context(self.endpoint.tls)
         if will:
-            client.will_set(*will, qos=1, retain=True)
+            client.will_set(*will, qos=1, retain=self.retains)
         client.on_socket_open = _send_at_once
         client.on_connect = self._on_connect
         client.on_subscribe = self._on_subscribe
+        client.on_unsubscribe = self._on_unsubscribe
         client.on_publish = self._on_publish
         client.on_message = self._on_message
         client.on_disconnect = self._on_disconnect
         return client
 
-    def _log_in(self) -> None:
+    def _log_in(self, seconds: float) -> None:
+        self._client.connect_timeout = seconds
         endpoint = self.endpoint
         wishes = None
         if self._is_mqtt5:
@@ -183,17 +260,18 @@ class Connection:
         except OSError as error:
             raise failures.unreachable(endpoint, error) from None
         sock = self._client.socket()
-        if not isinstance(sock, socket.socket):
+        if sock is None:
             raise failures.hung_up(endpoint)
         self._socket = sock
         self._selector.register(sock, selectors.EVENT_READ)
         if self._waker:
             self._selector.register(self._waker.reader, selectors.EVENT_READ)
-        deadline = time.monotonic() + min(LOGIN_SECONDS, endpoint.keepalive_seconds)
+        deadline = time.monotonic() + min(seconds, endpoint.keepalive_seconds)
         while not self._logged_in:
             self._turn_before(deadline)
 
     def _subscribe(self, topics: Sequence[str]) -> None:
+        self._granted = None
         if self._is_mqtt5:  # or a retained command would look live when it first arrives
             options = SubscribeOptions(qos=1, retainAsPublished=True)
             self._client.subscribe([(topic, options) for topic in topics])
@@ -218,7 +296,7 @@ class Connection:
                 return
             writing = selectors.EVENT_WRITE if self._client.want_write() else 0
             self._selector.modify(sock, selectors.EVENT_READ | writing)
-            buffered = isinstance(sock, ssl.SSLSocket) and sock.pending() > 0
+            buffered = hasattr(sock, "pending") and sock.pending() > 0
         try:
             ready = [key.fileobj for key, _ in self._selector.select(0 if buffered else timeout)]
             if self._waker and self._waker.reader in ready:
@@ -234,36 +312,74 @@ class Connection:
             self._client.loop_read()
             if len(self._arrivals) == before:
                 break
+        now = time.monotonic()
+        if readable and not self._failure:
+            self.heard_at = now
+        # paho's own ping comes so late that a silent broker would cost two keepalives.
+        quiet = now - self.heard_at > self.endpoint.keepalive_seconds / 2
+        if quiet and self._logged_in and not (self._in_flight or self._questions):
+            self._ask()
         if self._client.want_write():
             self._client.loop_write()
         self._send_waiting()
         self._client.loop_misc()
-        if self._in_flight and time.monotonic() > self._answer_due:
+        unheard = now - self.heard_at > self.endpoint.keepalive_seconds
+        overdue = unheard and any(now > due for due in self._questions.values())
+        if overdue or (self._in_flight and now > self._answer_due):
             self._fail(BrokerError(f"{self.endpoint} has stopped answering"))
 
-    def _send_waiting(self) -> None:
+    def _ask(self) -> int | None:
+        """Every broker answers this, in its turn, and it changes nothing."""
+        _, question = self._client.unsubscribe(_UNUSED_FILTER)
+        self._questions[question] = time.monotonic() + self.endpoint.keepalive_seconds
+        return question
+
+    def _send_waiting(self) -> bool:
+        """True if a message was too large to send."""
+        refused = False
         while self._waiting and len(self._in_flight) < self._window and not self._failure:
-            topic, payload, retain, number = self._waiting.popleft()
-            sent = self._client.publish(topic, payload, 1, retain)
-            if not self._in_flight:
-                self._answer_due = time.monotonic() + self.endpoint.keepalive_seconds
-            self._in_flight[sent.mid] = (topic, number)
-            if sent.rc:
-                self._fail()
+            topic, payload, retain, number, content_type = self._waiting[0]
+            if self.fits(topic, payload, content_type):
+                properties = properties_of(content_type) if self._is_mqtt5 else None
+                sent = self._client.publish(topic, payload, 1, retain and self.retains, properties)
+                if not self._in_flight:
+                    self._answer_due = time.monotonic() + self.endpoint.keepalive_seconds
+                self._in_flight[sent.mid] = (topic, number)
+                if sent.rc:
+                    self._fail()
+            elif self._in_flight:
+                break  # Its refusal must not overtake the answers to earlier messages.
+            else:
+                size = packet_bytes(topic, payload, content_type)
+                refusal = failures.too_large(topic, size, self.max_packet_bytes or 0)
+                self._arrivals.append(Answered(topic, number, refusal))
+                refused = True
+            self._waiting.popleft()
+        return refused
 
     def _fail(self, failure: BrokerError | None = None, reason: ReasonCode | None = None) -> None:
-        if not self._logged_in:
-            failure = failure or failures.hung_up(self.endpoint)
-        self._failure = self._failure or failure or failures.lost(self.endpoint, reason)
+        if self._failure:
+            return
+        if self._logged_in:
+            self.endpoint.try_last()
+            self._failure = failure or failures.lost(self.endpoint, reason)
+        else:
+            self._failure = failure or failures.hung_up(self.endpoint)
 
     def _on_connect(
         self, _: Client, __: Any, ___: Any, reason: ReasonCode, properties: Properties | None
     ) -> None:
         if reason.value == _UNSUPPORTED_PROTOCOL:
             self._fail(OldBrokerError(f"{self.endpoint} speaks neither MQTT 5 nor 3.1.1"))
+        elif reason.value == _RETAIN_UNSUPPORTED:
+            self._fail(NoRetainError(f"{self.endpoint} does not retain messages"))
         elif reason.is_failure:
             self._fail(failures.refused(self.endpoint, reason))
+        elif getattr(properties, "MaximumQoS", 1) == 0:
+            self._fail(failures.no_acknowledgements(self.endpoint))
         else:
+            self.retains = self.retains and bool(getattr(properties, "RetainAvailable", True))
+            self.max_packet_bytes = getattr(properties, "MaximumPacketSize", None)
             self._logged_in = True
             self._window = min(self._window, getattr(properties, "ReceiveMaximum", self._window))
 
@@ -272,10 +388,14 @@ class Connection:
     ) -> None:
         self._granted = reasons
 
+    def _on_unsubscribe(self, _: Client, __: Any, mid: int, ___: Any, ____: Any) -> None:
+        self._questions.pop(mid, None)
+
     def _on_publish(self, _: Client, __: Any, mid: int, reason: ReasonCode, ___: Any) -> None:
         topic, number = self._in_flight.pop(mid)
         self._answer_due = time.monotonic() + self.endpoint.keepalive_seconds
-        refusal = failures.denied("publish to", topic, reason) if reason.is_failure else None
+        refused = reason.is_failure and reason.value != _ONE_QUEUE_REFUSED
+        refusal = failures.denied("publish to", topic, reason) if refused else None
         self._arrivals.append(Answered(topic, number, refusal))
 
     def _on_message(self, _: Client, __: Any, message: MQTTMessage) -> None:
@@ -287,4 +407,5 @@ class Connection:
 
 def _send_at_once(_: Client, __: Any, sock: Any) -> None:
     """Without this, a small message waits some 40 ms for the last one's acknowledgement."""
-    sock.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    with socket.socket(fileno=socket.dup(sock.fileno())) as plain:  # a WebSocket has no options
+        plain.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)

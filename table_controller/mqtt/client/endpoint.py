@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, NoReturn, TypedDict
 
 from table_controller.errors import InputError
 from table_controller.mqtt.secret_files import read_secret
-from table_controller.settings.broker_url import EMBEDDED, parse_broker_url
+from table_controller.settings.broker_url import EMBEDDED, parse_broker_urls
 
 if TYPE_CHECKING:
     from table_controller.settings.model import Settings
@@ -28,16 +28,30 @@ class Login(TypedDict, total=False):
 
 @dataclass(frozen=True)
 class Endpoint:
+    """One broker. `brokers` holds it and its stand-ins, which all share that list."""
+
     host: str
     port: int
     tls: ssl.SSLContext | None = None
     username: str | None = None
     password: str | None = field(default=None, repr=False)
     keepalive_seconds: int = 5
+    websocket_path: str | None = None
+    brokers: list["Endpoint"] = field(default_factory=list, repr=False, compare=False)
+
+    def __post_init__(self) -> None:
+        self.brokers.append(self)
 
     def __str__(self) -> str:
         host = f"[{self.host}]" if ":" in self.host else self.host
-        return f"{'mqtts' if self.tls else 'mqtt'}://{host}:{self.port}"
+        scheme = ("ws" if self.websocket_path else "mqtt") + ("s" if self.tls else "")
+        return f"{scheme}://{host}:{self.port}{self.websocket_path or ''}"
+
+    def try_first(self) -> None:
+        self.brokers[:] = sorted(self.brokers, key=lambda broker: broker is not self)
+
+    def try_last(self) -> None:
+        self.brokers[:] = sorted(self.brokers, key=lambda broker: broker is self)
 
 
 def endpoint_for(settings: "Settings", url: str | None = None) -> Endpoint:
@@ -63,16 +77,20 @@ def login_of(settings: "Settings") -> Login:
 
 def make_endpoint(url: str, login: Login, keepalive_seconds: int = 5) -> Endpoint:
     try:
-        host, port, tls, url_username = parse_broker_url(url)
+        urls = parse_broker_urls(url)
     except ValueError as error:
         raise InputError(f"mqtt.url: {error}") from None
-    username, password = login.get("username") or url_username, login.get("password")
-    if password and not username:
+    username, password, tls = login.get("username"), login.get("password"), urls[0].tls
+    if password and not (username or all(each.username for each in urls)):
         raise InputError("there is a password for the broker, but no user name. Set mqtt.username")
     if not tls and (login.get("ca_file") or login.get("cert_file") or login.get("key_file")):
-        raise InputError("certificates are set, but the broker's URL has no TLS. Use mqtts://")
+        secure = "wss" if urls[0].websocket_path else "mqtts"
+        raise InputError(f"certificates are set, but the broker's URL has no TLS. Use {secure}://")
     context = _tls_context(login) if tls else None
-    return Endpoint(host, port, context, username, password, keepalive_seconds)
+    brokers: list[Endpoint] = []
+    for host, port, _, named, path in urls:
+        Endpoint(host, port, context, username or named, password, keepalive_seconds, path, brokers)
+    return brokers[0]
 
 
 def _tls_context(login: Login) -> ssl.SSLContext:

@@ -2,7 +2,9 @@
 
 import socket
 import ssl
+from collections.abc import Collection
 
+from paho.mqtt.client import WebsocketConnectionError
 from paho.mqtt.reasoncodes import ReasonCode
 
 from table_controller.mqtt.client.endpoint import PASSWORD_VARIABLE, Endpoint
@@ -13,6 +15,9 @@ _UNSPECIFIED = 128
 _BAD_LOGIN = (134, 135, 138, 140)
 _NOT_AUTHORIZED = 135
 _TAKEN_OVER = 142
+_TOO_LARGE = 149
+_NO_QOS = 155
+_RAISE_LIMIT = "Raise the broker's limit (max_packet_size in Mosquitto) to 65536 or more."
 
 
 class BrokerError(ConnectionError):
@@ -24,6 +29,10 @@ class BrokerError(ConnectionError):
 
 class OldBrokerError(BrokerError):
     """It says that it does not speak the version of MQTT that was tried."""
+
+
+class NoRetainError(BrokerError):
+    """It refuses a login whose will is to be retained."""
 
 
 class HungUpError(BrokerError):
@@ -38,6 +47,11 @@ def unreachable(endpoint: Endpoint, error: OSError) -> BrokerError:
         )
     if isinstance(error, socket.gaierror):
         return BrokerError(f"the host of {endpoint} is not known", "Check the name, and the DNS.")
+    if isinstance(error, WebsocketConnectionError):
+        return BrokerError(
+            f"{endpoint} did not answer as a WebSocket",
+            "Check the port and the path. If it speaks TLS, write wss://.",
+        )
     if endpoint.tls and isinstance(error, ssl.SSLError | ConnectionResetError | BrokenPipeError):
         return hung_up(endpoint)
     return BrokerError(
@@ -60,7 +74,30 @@ def hung_up(endpoint: Endpoint) -> BrokerError:
     )
 
 
+def all_failed(errors: Collection[BrokerError]) -> BrokerError:
+    """Sorted, so that the same trouble reads the same whichever broker was tried first."""
+    causes = sorted({error.cause for error in errors})
+    remedies = sorted({error.remedy for error in errors if error.remedy})
+    return BrokerError("; ".join(causes), " ".join(remedies))
+
+
+def no_acknowledgements(endpoint: Endpoint) -> BrokerError:
+    return BrokerError(
+        f"{endpoint} allows only QoS 0, at which a result could be lost unnoticed",
+        "Allow QoS 1 at the broker (max_qos in Mosquitto).",
+    )
+
+
+def too_large(topic: str, size: int, limit: int) -> BrokerError:
+    return BrokerError(
+        f"{topic} needs a packet of {size} bytes, and the broker's maximum packet size is {limit}",
+        _RAISE_LIMIT,
+    )
+
+
 def refused(endpoint: Endpoint, reason: ReasonCode) -> BrokerError:
+    if reason.value == _NO_QOS:
+        return no_acknowledgements(endpoint)
     if reason.value not in _BAD_LOGIN:
         return BrokerError(f"{endpoint} refused the connection ({reason})", "See the broker's log.")
     who = f"of {endpoint.username}" if endpoint.username else "without a user name"
@@ -71,7 +108,10 @@ def refused(endpoint: Endpoint, reason: ReasonCode) -> BrokerError:
 
 
 def denied(action: str, topic: str, reason: ReasonCode) -> BrokerError:
-    remedy = "Allow it in the broker's ACL." if reason.value == _NOT_AUTHORIZED else ""
+    remedy = {
+        _NOT_AUTHORIZED: "Allow it in the broker's ACL.",
+        _TOO_LARGE: "Raise the broker's limit on a message's size to 65536 or more.",
+    }.get(reason.value, "")
     return BrokerError(f"the broker refused to let us {action} {topic} ({reason})", remedy)
 
 
