@@ -11,11 +11,12 @@ from pathlib import Path
 
 from PIL import Image
 
+from table_controller.contract.inputs import Link
 from table_controller.runtime.floor import Floor
 from table_controller.web.access import one_time_access
 from table_controller.web.display import serve_display
 from tests.support.broker import Mosquitto, Subscriber, wait_until
-from tests.support.screens import BareTable, chromium, now_ms
+from tests.support.screens import WITNESSED, BareTable, chromium, now_ms
 
 SIZES = {"": (1920, 1080), "-tablet": (1024, 768), "-upright": (820, 1180)}
 NAMES = ("Turbo A", "Turbo B", "Turbo C", "Turbo D", "Turbo E", "Classic 1", "Classic 2")
@@ -47,6 +48,27 @@ def studio(publish, caught_up):
         tables.append(table)
     tables[1].scan("NR", "NR", "NR")
     publish("studio/v1/table-7/status", b'{"status": "lost"}', True)
+    return tables
+
+
+def waiting_results(publish):
+    """By a picture's name, tables whose result waits for the dealer or for a witness."""
+    tables = {}
+    for name, seen, scanned in (
+        ("question", "", "8C 2H 8C 4D"),
+        ("questions", "", "2C NR 2H 2C junk 2H 4S NR 4S"),
+        ("witness", "9S 2H", "9S 2H KD 5C"),
+        ("disagrees", "4S 2H KD 3C 7D 9H", "4S 2H KD 3C 7H 9H"),
+    ):
+        values = {"table.id": name, "table.name": "Turbo F", "web.listen": 0}
+        table = tables[f"dealer-{name}"] = BareTable(values | (WITNESSED if seen else {}))
+        if name == "disagrees":
+            table.publish_with(publish)
+        if seen:
+            table.tell(Link("shoe", True))
+        table.close_bets()
+        table.witness(*seen.split())
+        table.scan(*scanned.split())
     return tables
 
 
@@ -90,10 +112,17 @@ def main():
             "scoreboard": (f"{displays[0].url}/scoreboard",),
         }
         if options.all:
+            for shot, table in waiting_results(wire.publish).items():
+                display = serve_display(table.settings, table, **still)
+                stack.callback(display.stop)
+                shots[shot] = (display.url,)
+            enter = "[data-table=table-2] button:text-is('Enter card')"
             shots |= {
                 "floor-panel": (floor.url, "text=Turbo B", "summary >> nth=2"),
-                "floor-enter": (floor.url, "button:text-is('Enter card')"),
-                "floor-confirm": (floor.url, "button:text-is('Enter card')", "[aria-label=TH]"),
+                "floor-disagrees": (floor.url, "text=Turbo F", "summary"),
+                "floor-undo": (floor.url, "text=Turbo B", "text=Take back a card"),
+                "floor-enter": (floor.url, enter),
+                "floor-confirm": (floor.url, enter, "[aria-label=TH]"),
                 "dealer-held": (displays[1].url,),
                 "dealer-betting": (displays[2].url,),
                 "dealer-more": (displays[2].url, "text=More…"),
@@ -106,7 +135,7 @@ def main():
             page.set_viewport_size({"width": width, "height": height})
             for shot, (url, *clicks) in shots.items():
                 page.goto(url)
-                page.wait_for_selector(".card")
+                page.wait_for_selector(".card:visible")
                 for selector in clicks:
                     page.click(selector)
                 page.wait_for_timeout(400)

@@ -1,12 +1,14 @@
 """Writes a journal out as a scan log that replays to the same events."""
 
-from typing import BinaryIO
+from collections.abc import Iterator
+from typing import BinaryIO, TypeGuard
 
 from msgspec import json, structs
 
-from table_controller.contract.inputs import Report, Scan
+from table_controller.contract.inputs import Felt, Input, Report, Scan
 from table_controller.journal.entries import Entry
-from table_controller.journal.history.scans import is_face_down
+from table_controller.journal.history.scans import is_face_down, with_setups, witness_of
+from table_controller.journal.history.secrecy import secret_from
 from table_controller.journal.reader import Reader
 from table_controller.scanlog.spelling import origin_line, spell
 from table_controller.table.state import State
@@ -23,7 +25,7 @@ def export_log(reader: Reader, out: BinaryIO, shoe: int | None = None) -> bool:
         # The input that starts the next shoe may be the one that ends this one.
         if last and end <= state.entry and _ends_a_shoe(last):
             end += 1
-    stop = min(end, state.withheld_from or end)
+    stop = min(end, secret_from(reader, state))
     out.write(f"{origin_line(origin.table_id, origin.stream)}\n".encode())
     for entry in reader.entries(start, stop):
         if entry.number == start and entry.prelude:
@@ -33,10 +35,14 @@ def export_log(reader: Reader, out: BinaryIO, shoe: int | None = None) -> bool:
 
 
 def shows_live_burn(reader: Reader, shoe: int | None = None) -> bool:
-    """Whether that export holds face-down cards which a scanner read from the shoe in play."""
+    """Whether that export holds face-down cards that a reader took from the shoe in play."""
     stored = reader.state()
     state = json.decode(stored.saved, type=State) if stored.saved else None
-    if state is None or not state.shoe.in_play or shoe not in (None, state.shoe.number):
+    if state is None or not state.shoe.in_play:
+        return False
+    if any(shoe in (None, each) for each in _witnessed_burns(reader, state, stored.entry + 1)):
+        return True
+    if shoe not in (None, state.shoe.number):
         return False
     entries = reader.entries(reader.start_of_shoe(state.shoe.number), stored.entry + 1)
     inputs = (entry.parsed_input() for entry in entries)
@@ -44,13 +50,32 @@ def shows_live_burn(reader: Reader, shoe: int | None = None) -> bool:
     return in_burn_mode or (state.shoe.game.burn == "scanned" and state.shoe.drawn > 1)
 
 
+def _witnessed_burns(reader: Reader, state: State, end: int) -> Iterator[int]:
+    """The shoe under which the journal has each witness's read that may be of the live burn."""
+    number, burns = state.shoe.number, state.shoe.game.burn != "none"
+    opens_on_card = state.rules.open == "first-card"
+    # A burn may begin before the table hears of its shoe, and go on while the first bets are open.
+    stop = reader.find(lambda entry: (entry.shoe, entry.round) > (number, int(burns)))
+    between_shoes = False
+    for entry, setup in with_setups(reader, reader.start_of_shoe(number - 1), min(stop, end)):
+        if between_shoes or (entry.shoe == number and (burns or not opens_on_card)):
+            told = entry.parsed_input()
+            if witness_of(told, setup) and not (isinstance(told, Felt) or _is_left_out(told)):
+                yield entry.shoe
+        between_shoes = entry.shoe < number and (between_shoes or _ends_a_shoe(entry))
+
+
+def _is_left_out(told: Input | None) -> TypeGuard[Report]:
+    """The table only counts an electronic shoe's face-down burn, so a replay needs no card."""
+    return isinstance(told, Report) and is_face_down(told)
+
+
 def _ends_a_shoe(entry: Entry) -> bool:
     return any(event["type"] == "shoe.ended" for event in entry.decoded_events())
 
 
 def _exported_line(entry: Entry) -> bytes:
-    """The table only counts an electronic shoe's face-down burn, so a replay needs no card."""
     told = entry.parsed_input()
-    if isinstance(told, Report) and is_face_down(told):
+    if _is_left_out(told):
         return spell(structs.replace(told, card=None), entry.time).encode()
     return entry.input

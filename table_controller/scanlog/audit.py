@@ -1,20 +1,22 @@
 """Adds up what a replay found, for its closing summary and its exit status."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
+from typing import get_args
 
 from table_controller.codes.tables import NAMED, load_codes
 from table_controller.contract import events
 from table_controller.contract.events import Event
 from table_controller.contract.inputs import Input, Scan
+from table_controller.table import doubts
 from table_controller.table.commands.vocabulary import COMMANDS
-from table_controller.table.state import State
+from table_controller.table.state import Round, State
 
 MOST_LISTED = 10_000
 MOST_STRANGERS = 5
 _COUNTED = {
     *("shoe.started", "round.result", "round.cancelled", "round.voided"),
-    *("scan.rejected", "incident.opened", "command.refused"),
+    *("scan.rejected", "incident.opened", "command.refused", "witness.reported"),
 }
 
 
@@ -23,6 +25,7 @@ class Audit:
         self._counts: Counter[str] = Counter()
         self._winners: Counter[str] = Counter()
         self._rejected: Counter[str] = Counter()
+        self._verdicts: defaultdict[str, Counter[str]] = defaultdict(Counter)
         self._findings: list[str] = []
         self._strangers: dict[str, str] = {}  # an unknown code -> where it first came
 
@@ -40,6 +43,8 @@ class Audit:
                 strange = reason == "unknown_code" and len(self._strangers) < MOST_STRANGERS
                 if strange and isinstance(told, Scan):
                     self._strangers.setdefault(told.payload, place)
+            case events.WitnessReported(device=device, verdict=verdict):
+                self._verdicts[device][verdict] += 1
             case events.IncidentOpened(shoe=shoe, round=number, kind=kind):
                 self._find(place, shoe, number, kind)
             case events.CommandRefused(shoe=shoe, round=number, command=command, reason=reason):
@@ -62,10 +67,12 @@ class Audit:
         if self._rejected:
             reasons = ", ".join(f"{count} {reason}" for reason, count in self._rejected.items())
             yield f"Scans not taken: {reasons}."
+        for device, verdicts in self._verdicts.items():
+            counted = ", ".join(f"{verdicts[each]} {each}" for each in get_args(events.Verdict))
+            yield f"Verdicts of the witness {device}: {counted}."
         yield from self._unknown_codes()
         if current := state.round:
-            why = f": {current.next.title()} is owed a card" if current.next else ""
-            why = ": its result waits for `confirm`" if current.phase == "confirming" else why
+            why = _why_unfinished(current, state.rules.confirm)
             yield f"Round {current.key[1]} of shoe {current.key[0]} is unfinished{why}."
         if state.change_reasons and state.shoe.stage == "ended" and counts["command.refused"]:
             yield "New cards are due, so only `!shoe new-cards` starts the next shoe."
@@ -91,6 +98,15 @@ class Audit:
         if len(self._findings) < MOST_LISTED:
             where = f"shoe {shoe}" if number is None else f"shoe {shoe}, round {number}"
             self._findings.append(f"  {place}: {what} ({where})")
+
+
+def _why_unfinished(current: Round, confirm: str) -> str:
+    if current.awaits_witnesses:
+        return ": its result waits for the witnesses"
+    if current.awaits_dealer:
+        named = ", ".join(doubts.names(current, confirm))
+        return ": its result waits for `confirm`" + (f" ({named})" if named else "")
+    return f": {current.next.title()} is owed a card" if current.next else ""
 
 
 def _many(count: int, noun: str) -> str:

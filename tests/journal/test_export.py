@@ -21,6 +21,7 @@ def test_an_eventful_day_replays_to_the_same_events(tmp_path):
         dealer.command("rescan")
         dealer.scan(*PLAYER_NATURAL)
         dealer.give(Scan("3C", "scanner"), after_ms=100)
+        dealer.command("confirm")  # a hand that was scanned again is not clean
         dealer.give(Broker(False))
         dealer.wait(60_000)
         dealer.give(Broker(True))

@@ -20,9 +20,9 @@ def test_it_can_be_verified_searched_and_exported(kept, tmp_path):
     rounds = json.loads(command("history", "--data-dir", kept, "--format", "json").out)
     assert [record["outcome"] for record in rounds] == ["voided", "result", "in_play"]
     events = replayed(command("export", "--data-dir", kept, "--shoe", 2).out, tmp_path)
-    assert [data for kind, _, data in events if kind == "round.result"] == [
-        record["result"] for record in rounds[:2]
-    ]
+    results = [data for kind, _, data in events if kind == "round.result"]
+    assert [data.pop("checked_by") for data in results] == [[], []]  # a later release's field
+    assert results == [record["result"] for record in rounds[:2]]
 
 
 def test_the_table_finishes_its_round_under_that_shoes_own_odds(kept):

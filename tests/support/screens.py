@@ -26,6 +26,11 @@ from table_controller.web.access import Access
 PLAYER_WINS = ("9S", "2H", "KD", "5C")  # 9 against 7
 BANKER_WINS = ("3S", "4H", "QD", "4C")  # 3 against 8, a pair
 TIE = ("7S", "7H", "JD", "JC")
+WITNESSED = {
+    "devices.scanner.port": "loop://",
+    "devices.shoe.port": "socket://127.0.0.1:1",  # a bare table opens no port
+    "devices.shoe.role": "witness",
+}
 
 
 def settings_of(values=()):
@@ -96,6 +101,11 @@ class BareTable:
         for payload in payloads:
             self.now += 900
             self.tell(Scan(payload, "scanner"))
+
+    def witness(self, *payloads):
+        for payload in payloads:
+            self.now += 900
+            self.tell(Scan(payload, "shoe"))
 
     def close_bets(self):
         """Of the open round, or else of the next."""

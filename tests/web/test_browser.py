@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 import pytest
 from playwright.sync_api import expect
 
-from table_controller.contract.inputs import Tick
+from table_controller.contract.inputs import Link, Tick
 from table_controller.contract.times import parse_time
 from table_controller.runtime.controller import Controller
 from table_controller.runtime.floor import Floor
@@ -20,6 +20,7 @@ from tests.support.screens import (
     PASSWORD,
     PLAYER_WINS,
     TIE,
+    WITNESSED,
     BareTable,
     access_for_ana,
     chromium,
@@ -403,3 +404,149 @@ def test_a_dealers_call_and_a_table_that_is_closing_are_told_in_plain_words(stud
     table.wait(60)
     for notice in notices:
         expect(notice).to_be_hidden()
+
+
+def cards_in(page, selector):
+    return page.locator(selector).evaluate_all("cards => cards.map(card => card.dataset.card)")
+
+
+def test_the_dealer_is_asked_about_the_marked_cards_and_many_questions_fit(studio):
+    table = studio.bare_table()
+    table.play(["8C", "2H", "8C", "4D"])
+    dealer = studio.open(studio.display_of(table))
+    expect(dealer.locator("#questions")).to_have_text("Are there two 8♣?")
+    assert cards_in(dealer, ".marked") == ["8C", "8C"]
+    press(dealer, "Confirm")
+    expect(dealer.locator("#questions")).to_be_hidden()
+    expect(dealer.locator(".marked")).to_have_count(0)
+
+    table.play(["2C", "NR", "2H", "2C", "junk", "2H", "4S", "NR", "4S"])
+    expect(dealer.locator("#questions li")).to_have_count(4)
+    expect(dealer.locator("#questions")).to_contain_text("A read failed. A strange code was read.")
+    for width, height in ((1024, 768), (768, 1024), (1280, 720)):
+        dealer.set_viewport_size({"width": width, "height": height})
+        banner, asked = (dealer.locator(part).bounding_box() for part in ("#banner", "#questions"))
+        assert asked["y"] + asked["height"] <= banner["y"] + banner["height"] < height * 0.45
+        expect(dealer.locator("#buttons")).to_be_in_viewport(ratio=1)
+
+
+def test_a_witness_is_waited_for_and_the_dealer_settles_a_disagreement_alone(studio):
+    floor = studio.open(studio.start_floor())
+    expect(floor.locator("#empty")).to_be_visible()
+    expect(floor.locator("#troubles")).to_be_empty()
+    table = studio.bare_table(WITNESSED)
+    table.tell(Link("shoe", True))
+    dealer = studio.open(studio.display_of(table))
+    table.play(["9S", "2H", "KD", "4C"])
+    expect(dealer.locator("#instruction")).to_have_text("Checking the cards")
+    expect(dealer.locator("#banner")).to_have_attribute("data-mood", "calm")
+    for card in PLAYER_WINS:
+        table.witness(card)
+        table.now -= 800  # all within its two seconds
+    for page in (dealer, floor):
+        expect(page.locator(".reading figcaption")).to_have_text(["Scanned", "Witness shoe"])
+        assert cards_in(page, ".readings .marked") == ["4C", "5C"]
+    press(dealer, "Rescan")
+    expect(dealer.locator("#instruction")).to_have_text("Card to PLAYER")
+    table.scan(*PLAYER_WINS)
+    expect(dealer.locator("#instruction")).to_have_text("PLAYER wins")
+
+    table.tell(Link("shoe", False, "unplugged"))
+    expect(floor.locator(".headline")).to_have_text("Witness not connected")
+    for page in (dealer, floor):
+        expect(page.locator(".chip")).to_have_text(["✓ scanner", "Witness shoe lost"])
+    press(floor, "table-1")
+    floor.get_by_text("S1 R1").click()
+    lines = ["Witness shoe disagrees", "Witness shoe agrees", "Banker 7, checked by shoe"]
+    expect(floor.locator("details .events li")).to_contain_text(lines)
+
+
+def test_two_managers_who_each_press_once_take_back_one_card(studio):
+    table = studio.start_table()
+    studio.scanner.scan(*PLAYER_WINS[:3])
+    dealer, floor = studio.open(table.display_url), studio.open(studio.start_floor())
+    for page, way in ((dealer, "More…"), (floor, "table-1")):
+        expect(page.locator("[data-card]")).to_have_count(3)
+        press(page, way)
+        press(page, "Take back a card")
+        if page is dealer:
+            sign_in(page)
+            floor.reload()  # the two servers share their sign-ins here
+        expect(page.locator("dialog")).to_contain_text(re.compile("K♦.*PLAYER’s second place"))
+    for page, answer in ((dealer, "Done"), (floor, "Refused: the last card is banker-1")):
+        page.locator("dialog").get_by_role("button", name="Confirm").click()
+        expect(page.locator(".toast")).to_contain_text(answer)
+    expect(dealer.locator("[data-card]")).to_have_count(2)
+
+
+def test_a_card_that_is_scanned_while_the_dialog_is_open_is_not_taken_back(studio):
+    table = studio.bare_table()
+    table.close_bets()
+    dealer = studio.open(studio.display_of(table))
+    press(dealer, "More…")
+    press(dealer, "Take back a card")
+    expect(dealer.locator(".toast")).to_have_text("There is no card to take back.")
+    table.scan("9S", "2H")
+    expect(dealer.locator("[data-card]")).to_have_count(2)
+    press(dealer, "More…")
+    press(dealer, "Take back a card")
+    sign_in(dealer)
+    table.scan("KD")
+    expect(dealer.locator("#hands [data-card]")).to_have_count(3)
+    assert cards_in(dealer, "dialog [data-card]") == ["2H"]
+    dealer.locator("dialog").get_by_role("button", name="Confirm").click()
+    expect(dealer.locator(".toast")).to_contain_text("the last card is player-2, not banker-1")
+    assert (table.state.player.cards, table.state.banker.cards) == (["9S", "KD"], ["2H"])
+
+
+def test_a_card_that_goes_to_banker_never_goes_to_player(studio):
+    table = studio.bare_table()
+    table.play(["9S", "NR", "NR", "NR"])
+    dealer = studio.open(studio.display_of(table))
+    press(dealer, "Enter card")
+    sign_in(dealer)
+    press(dealer, "7H")
+    expect(dealer.locator("dialog")).to_contain_text("This card goes to BANKER’s first place.")
+    table.command("undo")
+    dealer.locator("dialog").get_by_role("button", name="Confirm").click()
+    expect(dealer.locator(".toast")).to_contain_text("owed is player-1, not banker-1")
+    assert table.state.player.cards == []
+
+
+def test_the_floor_names_no_place_to_a_table_of_the_first_release(studio):
+    table = BareTable()
+    table.play(["9S", "NR", "NR", "NR"])
+    state = json.loads(table.latest().state)
+    for added in ("prompt", "doubts", "questions", "last_place", "owed_place", "witnesses"):
+        del state[added]
+    del state["incident"]["witnesses"]
+    studio.wire.publish("studio/v1/table-1/status", b'{"status": "online"}', True)
+    studio.wire.publish("studio/v1/table-1/state", json.dumps(state).encode(), True)
+    floor = studio.open(studio.start_floor())
+    floor.route("**/command", lambda route: route.fulfill(json={"accepted": True}))
+    press(floor, "Sign in")
+    sign_in(floor)
+    press(floor, "table-1")
+    for labels, command in ((["Take back a card"], "undo"), (["Enter card", "7H"], "enter 7H")):
+        for label in labels:
+            press(floor, label)
+        with floor.expect_request("**/command") as sent:
+            floor.locator("dialog").get_by_role("button", name="Confirm").click()
+        assert sent.value.post_data_json["command"] == command
+
+
+def test_the_floor_shows_doubts_and_verdicts_that_it_does_not_know(studio):
+    def publish(topic, payload, retain):
+        later = payload.replace(b'"witness_unsure"', b'"full_moon"')
+        studio.wire.publish(topic, later.replace(b'"unsure"', b'"abstains"'), retain)
+
+    floor = studio.open(studio.start_floor())
+    expect(floor.locator("#empty")).to_be_visible()
+    expect(floor.locator("#troubles")).to_be_empty()
+    table = BareTable(WITNESSED)
+    table.publish_with(publish)
+    table.play(PLAYER_WINS)
+    table.wait(2)
+    press(floor, "table-1")
+    lines = ["The dealer is asked to confirm: full moon", "Witness shoe abstains"]
+    expect(floor.locator("#feed li")).to_contain_text(lines)

@@ -16,6 +16,7 @@ from table_controller.text import printable, spreadsheet_cell
 CSV_COLUMNS = (
     *("round_id", "shoe", "round", "opened_at", "dealer", "outcome", "winner"),
     *("player", "player_total", "banker", "banker_total", "incidents", "inputs"),
+    *("doubts", "checked_by", "verdicts"),
 )
 SIDES = ("player", "banker")
 INPUT_WIDTH = 26
@@ -38,6 +39,7 @@ def write_csv(records: Sequence[RoundRecord], out: TextIO) -> None:
             )
         inputs = [f"{step.time[11:-1]} {_given(step, str)}" for step in record.steps if step.input]
         cells += [" ".join(record.incidents), " | ".join(inputs)]
+        cells += [" ".join(record.doubts), " ".join(record.checked_by), _verdicts(record)]
         writer.writerow([spreadsheet_cell(str(cell)) for cell in cells])
 
 
@@ -46,17 +48,41 @@ def write_list(records: Sequence[RoundRecord], out: TextIO) -> None:
     first = records[0]
     ids = first.round_id.rpartition(".")[0]
     width = max(10, *(len(_outcome(record)) for record in records)) + 2
+    heading, *remarks = _remark_columns(records)
     lines = [
         f"Shoe {first.shoe}, {first.opened_at[:10]}. Round ids: {ids}.ROUND",
-        f"{'Round':<7}{'UTC':<10}{'Player':<15}{'Banker':<15}{'Outcome':<{width}}Incidents",
+        f"{'Round':<7}{'UTC':<10}{'Player':<15}{'Banker':<15}{'Outcome':<{width}}{heading}",
     ]
-    for record in records:
+    for record, remark in zip(records, remarks, strict=True):
         player, banker = (_hand(record.result, side) for side in SIDES)
         lines.append(
             f"{record.round:>5}  {record.opened_at[11:19]}  {player:<15}{banker:<15}"
-            f"{_outcome(record):<{width}}{', '.join(record.incidents)}"
+            f"{_outcome(record):<{width}}{remark}"
         )
     _write(lines, out)
+
+
+def _remark_columns(records: Sequence[RoundRecord]) -> list[str]:
+    """The heading's end, and each round's. A column of evidence is left out if it is empty."""
+    columns = [["Incidents", *(", ".join(record.incidents) for record in records)]]
+    evidence = [_evidence(record) for record in records]
+    for name in evidence[0]:
+        if any(cells := [each[name] for each in evidence]):
+            columns.append([name, *cells])
+    padded = [[cell.ljust(max(map(len, column))) for cell in column] for column in columns]
+    return ["  ".join(row) for row in zip(*padded, strict=True)]
+
+
+def _evidence(record: RoundRecord) -> dict[str, str]:
+    return {
+        "Doubts": ", ".join(record.doubts),
+        "Checked by": ", ".join(record.checked_by),
+        "Verdicts": _verdicts(record),
+    }
+
+
+def _verdicts(record: RoundRecord) -> str:
+    return ", ".join(f"{each['device']} {each['verdict']}" for each in record.verdicts)
 
 
 def write_stories(records: Sequence[RoundRecord], out: TextIO) -> None:
@@ -77,6 +103,7 @@ def _write_story(record: RoundRecord, out: TextIO) -> None:
         lines.append(f"Dealer  {record.dealer}")
     if record.result:
         lines += [f"{side.title()}  {_hand(record.result, side)}" for side in SIDES]
+    lines += [f"{name:<6}  {words}" for name, words in _evidence(record).items() if words]
     lines += ["", f"{'UTC':<14}{'Input':<{INPUT_WIDTH}}What followed"]
     for step in record.steps:
         given, followed = _given(step, _with_symbol), _followed(step)
@@ -114,12 +141,22 @@ def _outcome(record: RoundRecord) -> str:
 
 def _given(step: Step, spell_card: Callable[[str], str]) -> str:
     """The input, with its card where neither the code nor what followed names it."""
-    text = _plain(step.input)
+    if step.witness and step.card:
+        return _witness_read(step.input, step.witness, step.card, spell_card)
+    text = _plain(step.input, spell_card)
     code = text.partition(" ")[0]
     dealt = [event["data"]["card"] for event in step.events if event["type"] == "card.dealt"]
     if step.card is None or step.card in (code, *dealt):
         return text
     return f"{text} ({spell_card(step.card)})"
+
+
+def _witness_read(line: str, witness: str, card: str, spell_card: Callable[[str], str]) -> str:
+    fields = json.loads(line.partition(" ")[2]) if line.startswith("@") else {"payload": line}
+    place = "-".join(str(fields[key]) for key in ("hand", "position") if key in fields)
+    code = fields.get("payload", card)
+    words = spell_card(card) + f" at {place}" * bool(place) + f" as {code}" * (code != card)
+    return f"({witness} saw {words})"
 
 
 def _followed(step: Step) -> list[str]:
@@ -130,7 +167,7 @@ def _followed(step: Step) -> list[str]:
     return [line.strip() for line in text.getvalue().splitlines()]
 
 
-def _plain(line: str) -> str:
+def _plain(line: str, spell_card: Callable[[str], str]) -> str:
     """A scan log's `@` line in a few words. The JSON report has it whole."""
     if not line.startswith("@"):
         return line
@@ -143,6 +180,18 @@ def _plain(line: str) -> str:
         case "scan":
             places = [fields[key] for key in ("device", "position") if key in fields]
             return f"{fields['payload']} ({', '.join(places)})" if places else fields["payload"]
+        case "felt":
+            hands = [
+                f"{side.title()} {' '.join(map(spell_card, fields[side]))}"
+                for side in SIDES
+                if side in fields
+            ]
+            hands += ["a card that it cannot name"] * fields.get("unsure", False)
+            return f"({fields['device']} saw {', '.join(hands) or 'an empty felt'})"
+        case "stall":
+            return f"({fields.get('device', 'scans')} held up for {fields['ms'] / 1000:.1f} s)"
+        case "start" if fields.get("missed"):
+            return f"(journal writable again; cards refused meanwhile: {fields['missed']})"
         case "start":
             return "(controller started)"
         case "link" | "broker":

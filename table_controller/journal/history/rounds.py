@@ -1,14 +1,15 @@
 """Puts a round's story together from the journal: each scan, incident and decision."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections import Counter
+from collections.abc import Iterable, Iterator
 from typing import Any, Literal
 
 from msgspec import Struct, field
 
 from table_controller.contract.times import format_time
 from table_controller.journal.entries import Entry
-from table_controller.journal.history import scans
+from table_controller.journal.history import scans, secrecy
 from table_controller.journal.reader import Reader
 
 ROUND_ID = re.compile(r"[^.]+\.[^.]+\.([0-9]{1,12})\.([0-9]{1,12})")
@@ -22,6 +23,7 @@ class Step(Struct):
     input: str  # as in a scan log, without its time; empty where only the clock moved
     events: list[dict[str, Any]]
     card: str | None = None  # what a scan's code stands for
+    witness: str | None = None  # the device, if a witness read this
 
 
 class RoundRecord(Struct):
@@ -34,6 +36,9 @@ class RoundRecord(Struct):
     result: dict[str, Any] | None = None  # the data of `round.result`, also if it was voided
     incidents: list[str] = field(default_factory=list)
     steps: list[Step] = field(default_factory=list)
+    doubts: list[str] = field(default_factory=list)  # for which the dealer was asked
+    checked_by: list[str] = field(default_factory=list)
+    verdicts: list[dict[str, str]] = field(default_factory=list)  # `device` and `verdict`, in turn
 
     @property
     def ended_at(self) -> str | None:
@@ -88,20 +93,19 @@ def _first_entry_past(reader: Reader, shoe: int, number: int) -> Entry | None:
 def _read(reader: Reader, start: int, end: int, shoe: int) -> list[RoundRecord]:
     """Entry `end` is read too: the input that opens the next round may finish this one."""
     state = reader.state()
-    entries = reader.entries(start, min(end, state.entry) + 1)
-    secret_from = state.withheld_from or state.entry + 1
-    gathered = _gather(entries, shoe, secret_from, scans.codes_before(reader, start))
-    records = {record.round_id: record for record in gathered}
+    entries = scans.with_setups(reader, start, min(end, state.entry) + 1)
+    secret_from = secrecy.secret_from(reader, state)
+    records = {record.round_id: record for record in _gather(entries, shoe, secret_from)}
     for round_id, entry in reader.voids().items():
         record = records.get(round_id)
         if record and end < entry.number <= state.entry:
             events = [e for e in entry.decoded_events() if e["data"].get("round_id") == round_id]
-            _add(record, entry, events, {}, hidden=entry.number >= secret_from)
+            _add(record, entry, events, scans.Setup(), hidden=entry.number >= secret_from)
     return list(records.values())
 
 
 def _gather(
-    entries: Iterable[Entry], shoe: int, secret_from: int, codes: Mapping[str, str]
+    entries: Iterable[tuple[Entry, scans.Setup]], shoe: int, secret_from: int
 ) -> Iterator[RoundRecord]:
     """A round gets its own events, and all else that happens until the next one opens.
 
@@ -110,8 +114,8 @@ def _gather(
     """
     records: dict[str, RoundRecord] = {}
     current: RoundRecord | None = None
-    for entry in entries:
-        codes = scans.codes_set_by(entry) or codes
+    near_a_burn: set[str] = set()
+    for entry, setup in entries:
         shares: dict[str, list[dict[str, Any]]] = {}
         for event in entry.decoded_events():
             data = event["data"]
@@ -121,20 +125,42 @@ def _gather(
                 current = records[data["round_id"]] = RoundRecord(
                     data["round_id"], shoe, data["round"], event["time"], data["dealer"]
                 )
+                if data["round"] == 1 and setup.burns:  # the burn may go on while bets are open
+                    near_a_burn.add(current.round_id)
+            elif current and event["type"] in ("shoe.burned", "shoe.ended"):
+                near_a_burn.add(current.round_id)
             if owner := records.get(data.get("round_id")) or current:
                 shares.setdefault(owner.round_id, []).append(event)
         if current and not entry.events and entry.number < secret_from:
             shares[current.round_id] = []
         for round_id, events in shares.items():
-            _add(records[round_id], entry, events, codes, hidden=entry.number >= secret_from)
+            _add(records[round_id], entry, events, setup, hidden=entry.number >= secret_from)
+    for round_id in near_a_burn:
+        _withhold_undealt_reads(records[round_id])
     yield from records.values()
+
+
+def _withhold_undealt_reads(record: RoundRecord) -> None:
+    """A witness cannot tell a burned card from another, so only its reads of dealt ones show."""
+    events = [event for step in record.steps for event in step.events]
+    dealt = Counter(event["data"]["card"] for event in events if event["type"] == "card.dealt")
+    if record.result:  # a rescan deals a card twice
+        dealt = Counter(record.result["player"]["cards"] + record.result["banker"]["cards"])
+    ended_at = record.ended_at
+    for step in reversed(record.steps):  # of two equal cards, the burned one came first
+        if step.witness is None or step.input.startswith("@felt"):  # those lie face up
+            continue
+        if dealt[step.card] and step.time <= (ended_at or step.time):
+            dealt[step.card] -= 1
+        else:
+            step.input, step.card, step.witness = WITHHELD, None, None
 
 
 def _add(
     record: RoundRecord,
     entry: Entry,
     events: list[dict[str, Any]],
-    codes: Mapping[str, str],
+    setup: scans.Setup,
     hidden: bool,
 ) -> None:
     for event in events:
@@ -143,6 +169,11 @@ def _add(
             continue
         if kind == "round.result":
             record.outcome, record.result = "result", data
+            record.checked_by = data.get("checked_by", [])
+        elif kind == "round.doubted":
+            record.doubts = list(dict.fromkeys(record.doubts + data["doubts"]))
+        elif kind == "witness.reported":
+            record.verdicts.append({"device": data["device"], "verdict": data["verdict"]})
         elif kind == "round.cancelled":
             record.outcome = "cancelled"
         elif kind == "round.voided":
@@ -153,8 +184,8 @@ def _add(
     burned = any(e["type"] == "shoe.burned" and e["data"]["card"] is None for e in events)
     if (hidden and text) or burned or scans.is_face_down(told):
         text, told = WITHHELD, None
-    card = scans.card_of(told, codes)
-    record.steps.append(Step(entry.number, format_time(entry.time), text, events, card))
+    card, witness = scans.card_of(told, setup), scans.witness_of(told, setup)
+    record.steps.append(Step(entry.number, format_time(entry.time), text, events, card, witness))
 
 
 def _without_time(entry: Entry) -> str:

@@ -1,45 +1,67 @@
-"""Says which card a journal's scan was, and whether that card went face down."""
+"""Says which card a journal's scan was, who read it, and whether that card went face down."""
 
-from collections.abc import Mapping
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from typing import NamedTuple
 
 from msgspec import json
 
 from table_controller.codes.tables import NAMED, load_codes
-from table_controller.contract.inputs import Input, Report, Scan
+from table_controller.contract.inputs import Felt, Input, Notice, Report, Scan
 from table_controller.contract.payloads import face_of
 from table_controller.game.cards import DECK
 from table_controller.journal.entries import Entry
 from table_controller.journal.reader import Reader
+from table_controller.settings.loading import DEFAULT_DEVICE
+from table_controller.table.devices.witnesses import UNNAMED_SHOE
 
 CODES_SETTING = b"!set cards.codes="
 CODES_LINE = b"@codes "
+NO_BURN = b"!set game.burn=none"
+WITNESS_SETTING = re.compile(rb"^!set devices\.(.+)\.role=witness$", re.MULTILINE)
 
 
-def codes_before(reader: Reader, number: int) -> Mapping[str, str]:
-    """The code table in force. Each shoe's first row holds one, so the search is short."""
+class Setup(NamedTuple):
+    """The settings that say what an input meant."""
+
+    codes: Mapping[str, str] = {}
+    witnesses: tuple[str, ...] = ()
+    burns: bool = False
+
+
+def with_setups(reader: Reader, start: int, stop: int) -> Iterator[tuple[Entry, Setup]]:
+    """Each shoe's first row holds the settings, so the search for those in force is short."""
     found = reader.db.execute(
         "SELECT number FROM entries WHERE number < ? AND (prelude != '' OR instr(input, char(10))) "
         "ORDER BY number DESC LIMIT 1",
-        (number,),
+        (start,),
     ).fetchone()
-    return (found and codes_set_by(next(reader.entries(found[0], found[0] + 1)))) or {}
+    setup = (found and _set_by(next(reader.entries(found[0], found[0] + 1)))) or Setup()
+    for entry in reader.entries(start, stop):
+        setup = _set_by(entry) or setup
+        yield entry, setup
 
 
-def codes_set_by(entry: Entry) -> Mapping[str, str]:
-    """Empty unless the entry holds settings."""
-    codes: dict[str, str] = {}
-    for line in (entry.input if b"\n" in entry.input else entry.prelude).split(b"\n"):
-        if line.startswith(CODES_LINE):
-            codes |= json.decode(line.removeprefix(CODES_LINE))
-        elif line.startswith(CODES_SETTING):
-            name = line.removeprefix(CODES_SETTING).decode()
-            codes = load_codes(name) if name in NAMED else {}
-    return codes
-
-
-def card_of(told: Input | None, codes: Mapping[str, str]) -> str | None:
-    card = face_of(told.payload, codes) if isinstance(told, Scan) else None
+def card_of(told: Input | None, setup: Setup) -> str | None:
+    card = told.card if isinstance(told, Report) and witness_of(told, setup) else None
+    if isinstance(told, Scan):
+        # A shoe's own reader names its cards, whatever the code table is.
+        card = face_of(told.payload, setup.codes) or (witness_of(told, setup) and told.payload)
     return card if card in DECK else None
+
+
+def witness_of(told: Input | None, setup: Setup) -> str | None:
+    """The witness that sent an input which may name a card. Noise may hold a part of a code."""
+    match told:
+        case Report(card=str()):
+            device: str | None = told.device or UNNAMED_SHOE
+        case Scan():
+            device = told.device or DEFAULT_DEVICE  # a log leaves that name out
+        case Felt() | Notice():
+            device = told.device
+        case _:
+            return None
+    return device if device in setup.witnesses else None
 
 
 def is_face_down(told: Input | None) -> bool:
@@ -47,3 +69,22 @@ def is_face_down(told: Input | None) -> bool:
     if isinstance(told, Report):
         return told.kind == "burn"  # an electronic shoe may report one at any moment
     return isinstance(told, Scan) and told.position == "burn"
+
+
+def _set_by(entry: Entry) -> Setup | None:
+    if not (text := entry.input if b"\n" in entry.input else entry.prelude):
+        return None
+    lines = text.split(b"\n")
+    witnesses = tuple(name.decode() for name in WITNESS_SETTING.findall(text))
+    return Setup(_codes_in(lines), witnesses, NO_BURN not in lines)
+
+
+def _codes_in(lines: Iterable[bytes]) -> Mapping[str, str]:
+    codes: dict[str, str] = {}
+    for line in lines:
+        if line.startswith(CODES_LINE):
+            codes |= json.decode(line.removeprefix(CODES_LINE))
+        elif line.startswith(CODES_SETTING):
+            name = line.removeprefix(CODES_SETTING).decode()
+            codes = dict(load_codes(name)) if name in NAMED else {}
+    return codes

@@ -13,7 +13,7 @@ from table_controller.web.floor.reading import HeardEvent
 
 PREFIX = "table_controller"
 ROUND_SECONDS = (10, 15, 20, 25, 30, 45, 60, 120, 300)
-MAX_NAMES = 32  # of one table's devices, and of its incident kinds: each is kept for ever
+MAX_NAMES = 32  # of one table's devices, incident kinds or verdicts: each is kept for ever
 
 
 class Metrics:
@@ -28,6 +28,7 @@ class Metrics:
         self._voided = counter("voided_rounds", "Results that were overturned.")
         self._incidents = counter("incidents", "Incidents that were opened.", "kind")
         self._failed_reads = counter("failed_reads", "No-reads and unknown codes.", "device")
+        self._verdicts = counter("witness_verdicts", "What witnesses said.", "device", "verdict")
         self._bad_messages = counter("bad_messages", "Reports of malformed or lost messages.")
         self._seconds = Histogram(
             "round_seconds",
@@ -61,6 +62,10 @@ class Metrics:
                 self._voided.labels(table).inc()
             case events.IncidentOpened():
                 self._incidents.labels(table, self._label(table, "kind", data.kind)).inc()
+            case events.WitnessReported():
+                device = self._label(table, "device", data.device)
+                verdict = self._label(table, "verdict", data.verdict)
+                self._verdicts.labels(table, device, verdict).inc()
             case events.ScanRejected(reason="no_read" | "unknown_code"):
                 self._failed_reads.labels(table, self._label(table, "device", data.device)).inc()
 

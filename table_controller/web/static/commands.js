@@ -3,6 +3,7 @@
 
 import { RANKS, SUITS, cardFace, cardName, resultAtStake } from "./cards.js";
 import { button, dialog, el, toast } from "./dom.js";
+import { cardAt, placeName } from "./evidence.js";
 import { call, isManager, refreshSession, signIn } from "./session.js";
 import { IN_PLAY, placeOf } from "./words.js";
 
@@ -27,6 +28,12 @@ export const targetOf = (url, state) => ({
   round_id: state.round_id,
   incident: state.incident?.incident ?? null,
   result: state.winner && { winner: state.winner, player: state.player, banker: state.banker },
+  // A table of the first release has no prompt, names no places, and refuses a command with one.
+  names_places: Boolean(state.prompt),
+  last_place: state.last_place,
+  last_card: state.last_place && cardAt(state, state.last_place),
+  owed_place: state.owed_place,
+  owed: state.next,
 });
 
 // Resolves to whether the table accepted it.
@@ -60,6 +67,11 @@ export const confirmed = (title, label, meaning, style = "primary", picture = nu
 
 // A manager's command: sign in if need be, choose a card if it takes one, confirm.
 export async function remedy(target, name) {
+  // With no place to name, it would take whichever card came while the dialog was open.
+  if (name === "undo" && target.names_places && !target.last_place) {
+    toast("There is no card to take back.", "bad");
+    return false;
+  }
   if (!isManager() && !(await signIn())) return false;
   let [label, meaning] = REMEDIES[name];
   let argument = name === "void" ? target.round_id : "";
@@ -68,7 +80,15 @@ export async function remedy(target, name) {
     argument = await chooseCard(target);
     if (!argument) return false;
     [label, picture] = [`Enter ${cardName(argument)}`, cardFace(argument)];
-    if (target.owed) meaning = `This card goes to ${target.owed.toUpperCase()}.`;
+    if (target.owed_place) {
+      argument += ` ${target.owed_place}`;
+      meaning = `This card goes to ${placeName(target.owed_place)}.`;
+    } else if (target.owed) meaning = `This card goes to ${target.owed.toUpperCase()}.`;
+  }
+  if (name === "undo" && target.last_place) {
+    [argument, picture] = [target.last_place, cardFace(target.last_card)];
+    if (target.last_card) label = `Take back ${cardName(target.last_card)}`;
+    meaning = `This card is taken from ${placeName(target.last_place)}.`;
   }
   const style = GRAVE.includes(name) ? "danger" : "primary";
   const facts = name === "void" && resultAtStake(target.result);
@@ -106,7 +126,8 @@ function chooseCard(target) {
     el("button", { "aria-label": card, onclick: () => close(card) }, cardFace(card));
   const onload = (event) => (event.target.hidden = false);
   const alt = "The card, as the camera saw it";
-  return dialog(`${target.title}: which card is it?`, (close) => [
+  const which = target.owed_place ? `goes to ${placeName(target.owed_place)}` : "is it";
+  return dialog(`${target.title}: which card ${which}?`, (close) => [
     target.picture &&
       el("img", { src: `${target.picture}?${Date.now()}`, alt, hidden: true, onload }),
     el(

@@ -11,6 +11,7 @@ import {
   targetOf,
 } from "./commands.js";
 import { $, button, dialog, el, redraw, setText, toast } from "./dom.js";
+import { isWitness, markCards, questions, readings, witnessChip } from "./evidence.js";
 import { followPage, secondsToBet, whileVisible, withClock } from "./live.js";
 import { refreshSession, showSessionIn } from "./session.js";
 import { offerSound, play } from "./sound.js";
@@ -55,24 +56,40 @@ function show() {
   setText($("#name"), state.name);
   setText($("#place"), placeOf(state));
   setText($("#dealer"), state.dealer && `Dealer ${state.dealer}`);
-  redraw($("#devices"), state.devices, () =>
+  redraw($("#devices"), [state.devices, state.witnesses], () =>
     Object.entries(state.devices).map(([name, up]) =>
-      el("span", { class: up ? "chip up" : "chip down" }, up ? `✓ ${name}` : `✕ ${name} lost`),
+      isWitness(state, name)
+        ? witnessChip(name, up)
+        : el("span", { class: up ? "chip up" : "chip down" }, up ? `✓ ${name}` : `✕ ${name} lost`),
     ),
   );
   const instruction = instructionOf(view);
   $("#banner").dataset.mood = moodOf(view);
-  $("#banner").dataset.long = instruction.length > 24 || instruction === LAST_HAND;
+  $("#banner").dataset.long = instruction.length > 22 || instruction === LAST_HAND;
   const phase = fault || state.incident ? "Table held" : phaseOf(state);
   const saidTwice = instruction === state.instruction && SAY_THE_PHASE.includes(state.prompt);
-  setText($("#phase"), saidTwice ? "" : phase);
+  const calm = instruction === state.instruction && state.prompt === "wait_for_witness";
+  setText($("#phase"), calm ? "One moment" : saidTwice ? "" : phase);
   setText($("#instruction"), instruction);
   showHands($("#hands"), state);
+  showEvidence(view);
   showReminders(state, instruction);
-  const target = { ...targetOf("command", state), owed: state.next, picture: "picture" };
+  const target = { ...targetOf("command", state), picture: "picture" };
   showIncident(view, target);
   showButtons(state, target);
   showCountdown();
+}
+
+function showEvidence({ state, fault }) {
+  const asked = fault || state.incident ? [] : state.questions;
+  $("#banner").dataset.asks = asked.length > 0;
+  redraw($("#questions"), asked, () => questions(asked));
+  markCards($("#hands"), asked);
+  const differ = state.incident?.witnesses.length > 0;
+  $("#hands").hidden = differ;
+  $("#evidence").hidden = !differ;
+  redraw($("#readings"), [state.incident, state.player, state.banker], () => readings(state));
+  $("#buttons").dataset.due = !fault && state.prompt === "rescan" ? "rescan" : "";
 }
 
 // While the last hand's bets are open, announcing it is what the dealer has to do.
@@ -84,6 +101,7 @@ function instructionOf({ state, fault }) {
 
 function moodOf({ state, fault }) {
   if (fault || state.incident) return "held";
+  if (state.prompt === "wait_for_witness") return "calm";
   if (state.phase === "dealing" && state.next) {
     return state.prompt === "deal" ? state.next : "notice";
   }

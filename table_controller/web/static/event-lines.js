@@ -24,8 +24,12 @@ const LINES = {
   "card.dealt": (data) =>
     `${cardName(data.card)} to ${sentence(data.hand)}${data.entered_by ? `, entered by ${data.entered_by}` : ""}`,
   "card.withdrawn": (data) => `${sentence(data.hand)}’s card ${data.position} taken back`,
+  "round.doubted": (data) => `The dealer is asked to confirm: ${data.doubts.map(plain).join(", ")}`,
+  "witness.reported": (data) =>
+    `Witness ${data.device} ${data.verdict === "unsure" ? "is unsure" : plain(data.verdict)}`,
   "round.result": (data) =>
-    `${WINS[data.winner]}: Player ${data.player.total}, Banker ${data.banker.total}`,
+    `${WINS[data.winner]}: Player ${data.player.total}, Banker ${data.banker.total}` +
+    (data.checked_by?.length ? `, checked by ${data.checked_by.join(" and ")}` : ""),
   "round.cancelled": (data) => `Round ${data.round} cancelled by ${data.by}: ${plain(data.reason)}`,
   "round.voided": (data) => `Round ${data.round} of shoe ${data.shoe} voided by ${data.by}`,
   "incident.opened": (data) => `${incidentName(data.kind)}. ${firstSentence(data.message)}`,
@@ -40,11 +44,12 @@ const LINES = {
   "device.disconnected": (data) => `${data.device} disconnected: ${data.reason}`,
   "command.refused": (data) => `“${data.command}” from ${data.by} refused: ${data.reason}`,
 };
-const STANDS_OUT = /^incident\.opened|rejected|refused|cancelled|voided|disconnected|change_due/;
+const STANDS_OUT = /^incident\.opened|rejected|refused|cancelled|voided|disconnected|change_due|doubted/;
 
 export function eventLine({ type, time, data }) {
   const ms = Date.parse(time);
-  const style = type === "round.result" ? "result" : STANDS_OUT.test(type) && "odd";
+  const odd = STANDS_OUT.test(type) || (type === "witness.reported" && data.verdict !== "agrees");
+  const style = type === "round.result" ? "result" : odd && "odd";
   return el(
     "li",
     { class: style, "data-type": type },

@@ -3,6 +3,7 @@
 import { advice, remediesOf, remedy, remedyButtons } from "./commands.js";
 import { $, button, el, redraw, setText } from "./dom.js";
 import { eventLine } from "./event-lines.js";
+import { readings } from "./evidence.js";
 import { RoundList } from "./history.js";
 import { follow } from "./live.js";
 import { linksOf, targetFor } from "./tile.js";
@@ -69,8 +70,9 @@ export function updatePanel(view) {
   const choose = (_, name) =>
     remedy(name === "pause" ? { ...target, round_id: null } : target, name);
   setText(shown.place, placeOf(view.state));
-  redraw(shown.actions, [names, target], () => [
+  redraw(shown.actions, [names, target, view.state.player, view.state.banker], () => [
     incident && el("p", { class: "odd" }, advice(incident.message)),
+    readings(view.state),
     remedyButtons(target, names, choose),
   ]);
 }

@@ -3,6 +3,7 @@
 import { SIDES, smallHand } from "./cards.js";
 import { advice, remediesOf, remedyButtons, targetOf } from "./commands.js";
 import { $, button, el, redraw, setText } from "./dom.js";
+import { isWitness, readings, witnessChip } from "./evidence.js";
 import { secondsToBet } from "./live.js";
 import { SHAPES, columnsOf, drawRoad } from "./roads.js";
 import { troubleOf } from "./trouble.js";
@@ -34,10 +35,7 @@ const sight = new IntersectionObserver(
   { root: $("main"), rootMargin: "300px" },
 );
 
-export const targetFor = ({ id, state }) => ({
-  ...targetOf(`/tables/${id}/command`, state),
-  owed: state.next,
-});
+export const targetFor = ({ id, state }) => targetOf(`/tables/${id}/command`, state);
 
 export const linksOf = ({ id, display }) => [
   el("a", { href: `/tables/${id}/scoreboard`, target: "_blank" }, "Scoreboard"),
@@ -46,6 +44,7 @@ export const linksOf = ({ id, display }) => [
 
 const alertOf = (trouble, view) => [
   el("p", {}, advice(trouble.message)),
+  trouble.incident && readings(view.state),
   trouble.incident && el("div", {}, remedyButtons(targetFor(view), remediesOf(view.state))),
 ];
 
@@ -111,7 +110,7 @@ export class Tile {
     setText(this.headline, trouble?.title);
     const facts = [
       trouble?.message,
-      trouble?.incident && [state.incident, state.winner, targetFor(view)],
+      trouble?.incident && [state.incident, state.player, state.banker, targetFor(view)],
     ];
     redraw(this.advice, facts, () => trouble && alertOf(trouble, view));
     redraw(this.links, [view.display], () => linksOf(view));
@@ -127,21 +126,21 @@ export class Tile {
     redraw(this.felt, [state.player, state.banker], () =>
       SIDES.map((side) => smallHand(side, state[side])),
     );
-    const devices = online ? Object.entries(state.devices) : [];
+    const all = online ? Object.entries(state.devices) : [];
+    const devices = all.filter(([name]) => !isWitness(state, name));
+    const witnesses = all.filter(([name]) => isWitness(state, name));
     const up = devices.filter(([, connected]) => connected).length;
     const words = devices.length === 1 ? devices[0][0] : `${up} of ${devices.length} readers`;
-    redraw(
-      this.devices,
-      [up, words],
-      () =>
-        devices.length > 0 &&
-        el(
-          "span",
-          { class: up < devices.length ? "chip down" : "chip up" },
-          up < devices.length ? "✕ " : "✓ ",
-          words,
-        ),
-    );
+    redraw(this.devices, [up, words, witnesses], () => [
+      devices.length > 0 &&
+      el(
+        "span",
+        { class: up < devices.length ? "chip down" : "chip up" },
+        up < devices.length ? "✕ " : "✓ ",
+        words,
+      ),
+      witnesses.map(([name, connected]) => witnessChip(name, connected)),
+    ]);
   }
 
   showRoad(cells) {

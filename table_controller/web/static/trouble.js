@@ -1,5 +1,6 @@
 // What counts as trouble on the floor monitor.
 
+import { isWitness } from "./evidence.js";
 import { IN_PLAY, incidentName } from "./words.js";
 
 // The gravest thing that is wrong with a table, or null. Lower ranks come first, `key` tells one
@@ -17,11 +18,11 @@ export function troubleOf(view) {
   }
   const away = Object.keys(state.devices).filter((name) => !state.devices[name]);
   if (away.length === 0 || state.phase === "closed") return warningOf(view);
-  const [title, message] = [
-    "Reader not connected",
-    `No link to ${away.join(", ")}. Check the cable.`,
-  ];
-  return { rank: 2, key: title, title, message, age: since(state.time), oftenBrief: true };
+  const readers = away.filter((name) => !isWitness(state, name));
+  const [rank, title, message] = readers.length
+    ? [2, "Reader not connected", `No link to ${readers.join(", ")}. Check the cable.`]
+    : [3, "Witness not connected", `No link to ${away.join(", ")}. Play goes on. Check the cable.`];
+  return { rank, key: title, title, message, age: since(state.time), oftenBrief: true };
 }
 
 function warningOf({ warning, status_age_ms: age }) {

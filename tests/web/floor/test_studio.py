@@ -12,7 +12,7 @@ from table_controller.errors import InputError
 from table_controller.web.floor.history import History
 from table_controller.web.floor.page_updates import FloorUpdates
 from table_controller.web.floor.studio import Studio
-from tests.support.screens import BANKER_WINS, PLAYER_WINS, TIE, BareTable
+from tests.support.screens import BANKER_WINS, PLAYER_WINS, TIE, WITNESSED, BareTable
 
 NOON = parse_time("2026-03-01T12:00:00")
 
@@ -24,13 +24,13 @@ def studio(tmp_path):
     studio.history.close()
 
 
-def table_on(studio, table_id="one", now=NOON, heard=None):
+def table_on(studio, table_id="one", now=NOON, heard=None, values=()):
     def publish(topic, payload, _):
         studio.take(*topic.split("/")[-2:], json.loads(payload))
         if heard is not None:
             heard.append((topic.split("/")[-1], payload))
 
-    table = BareTable({"table.id": table_id}, now)
+    table = BareTable({"table.id": table_id} | dict(values), now)
     table.publish_with(publish)
     return table
 
@@ -114,6 +114,18 @@ def test_metrics_count_rounds_incidents_failed_reads_and_time(studio):
     assert found["failed_reads_total", "scanner", "one"] == 3
     assert found["round_seconds_sum", "one"] == pytest.approx(2 * (12 + 4 * 0.9))
     assert found["table_up", "one"] == 1
+
+
+def test_metrics_count_each_witnesss_verdicts(studio):
+    table = table_on(studio, values=WITNESSED | {"rounds.witness": "report"})
+    for seen in (PLAYER_WINS, PLAYER_WINS, TIE, ()):
+        table.close_bets()
+        table.witness(*seen)
+        table.scan(*PLAYER_WINS)
+    table.wait(2)
+    found = samples(studio)
+    verdicts = ("agrees", "disagrees", "unsure")
+    assert [found["witness_verdicts_total", "shoe", "one", each] for each in verdicts] == [2, 1, 1]
 
 
 def test_after_a_broker_restart_no_table_is_taken_for_online(studio):

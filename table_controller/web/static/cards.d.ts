@@ -1,0 +1,2 @@
+export const SIDES: ("player" | "banker")[];
+export function cardFace(card: string | null): HTMLElement;

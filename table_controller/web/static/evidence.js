@@ -1,0 +1,121 @@
+// Draws why a result waits: the dealer's questions, the cards that they are about, and what each
+// reader saw. A table of the first release has none of these fields.
+
+import { cardFace, SIDES } from "./cards.js";
+import { el } from "./dom.js";
+
+/**
+ * @typedef {"player" | "banker"} Side
+ * @typedef {(string | null)[]} Cards
+ * @typedef {Record<Side, Cards>} Hands
+ * @typedef {{ text: string, places: string[] }} Question
+ * @typedef {Record<Side, { cards: Cards }> & {
+ *   witnesses?: string[],
+ *   incident: { witnesses?: (Hands & { device: string })[] } | null,
+ * }} State
+ */
+
+const ORDINALS = ["first", "second", "third"];
+
+/** @param {string} place As in "banker-2". */
+function partsOf(place) {
+  const [side, number] = place.split("-");
+  return { side: /** @type {Side} */ (side), index: Number(number) - 1 };
+}
+
+/** @type {(state: State, place: string) => string | null} */
+export function cardAt(state, place) {
+  const { side, index } = partsOf(place);
+  return state[side]?.cards?.[index] ?? null;
+}
+
+/** @param {string} place */
+export function placeName(place) {
+  const { side, index } = partsOf(place);
+  return `${side.toUpperCase()}’s ${ORDINALS[index] ?? index + 1} place`;
+}
+
+/** @type {(state: State, device: string) => boolean} */
+export const isWitness = (state, device) => state.witnesses?.includes(device) ?? false;
+
+/** @type {(device: string, connected: boolean) => HTMLElement} */
+export const witnessChip = (device, connected) =>
+  el(
+    "span",
+    { class: connected ? "chip witness" : "chip witness away" },
+    connected ? `Witness ${device}` : `Witness ${device} lost`,
+  );
+
+/**
+ * Each question is asked once, however many doubts end in it, and their reasons share one line.
+ * @param {Question[]} asked
+ */
+export function questions(asked) {
+  const sentences = [...new Set(asked.flatMap(({ text }) => text.split(/(?<=\.) /)))];
+  const lines = sentences.filter((sentence) => sentence.endsWith("?"));
+  const reasons = sentences.filter((sentence) => !lines.includes(sentence)).join(" ");
+  return [
+    reasons ? el("p", { class: "reasons" }, reasons) : null,
+    el(
+      "ul",
+      { "data-count": Math.min(lines.length, 4) },
+      lines.map((line) => el("li", {}, line)),
+    ),
+  ];
+}
+
+/** @type {(hands: HTMLElement, asked: Question[]) => void} */
+export function markCards(hands, asked) {
+  const places = asked.flatMap((question) => question.places);
+  for (const side of SIDES) {
+    hands.querySelectorAll(`.${side} .card`).forEach((card, index) => {
+      card.classList.toggle("marked", places.includes(`${side}-${index + 1}`));
+    });
+  }
+}
+
+/**
+ * The scans beside each witness that disagrees, or null if none does.
+ * @param {State} state
+ */
+export function readings(state) {
+  const witnesses = state.incident?.witnesses ?? [];
+  if (witnesses.length === 0) return null;
+  const scans = { player: state.player.cards, banker: state.banker.cards };
+  return el(
+    "section",
+    { class: "readings" },
+    reading("Scanned", scans, witnesses),
+    witnesses.map((witness) => reading(`Witness ${witness.device}`, witness, [scans])),
+  );
+}
+
+/** @type {(title: string, hands: Hands, others: Hands[]) => HTMLElement} */
+function reading(title, hands, others) {
+  const row = (/** @type {Side} */ side) => {
+    const marked = others.flatMap((other) => differences(hands[side], other[side]));
+    const cards = hands[side].map((card, index) => {
+      const face = card ? cardFace(card) : el("span", { class: "card unknown" }, "?");
+      face.classList.toggle("marked", marked.includes(index));
+      return face;
+    });
+    return el("p", { class: side }, el("b", {}, side), cards);
+  };
+  return el("figure", { class: "reading" }, el("figcaption", {}, title), SIDES.map(row));
+}
+
+/**
+ * The indexes of the cards that the other hand lacks. A camera gives cards in no order, so their
+ * order counts only where the two hands have the same cards.
+ * @type {(cards: Cards, other: Cards) => number[]}
+ */
+function differences(cards, other) {
+  const moved = [...cards.keys()].filter((index) => cards[index] !== other[index]);
+  const unmatched = other.filter((card, index) => card !== cards[index]);
+  const lacking = moved.filter((index) => {
+    const match = unmatched.indexOf(cards[index]);
+    if (match >= 0) unmatched.splice(match, 1);
+    return match < 0;
+  });
+  return lacking.length + unmatched.length > 0 ? lacking : moved;
+}
