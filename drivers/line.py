@@ -18,6 +18,8 @@ _SUFFIXES = b"\r\n\t\x03"
 _MAX_NOISE_RUN = 8  # a longer run tells no more, and must not crowd out the code behind it
 _TERMINAL_ESCAPE = re.compile(rb"\x1b(?:[()][0-9A-Z]|\[[0-9;?]*[A-Za-z])")
 _NOISE = bytes(byte for byte in range(256) if not 0x20 <= byte < 0x7F)
+_POWER_UP = b"\x00\xfe\xff"
+_CONTROL = re.compile(rb"[\x01-\x1f]")
 _MARK_NOISE = bytes.maketrans(_NOISE, b"?" * len(_NOISE))
 
 
@@ -27,6 +29,8 @@ class LineParser(Parser):
         self._acknowledges = config.ack
         self._line = bytearray()
         self._noise_run = 0
+        self._after_stx = False
+        self._after_noise = False  # which a suffix ended, but that byte may be part of a frame
         self._too_long = False
         self._resends_asked = 0
         # The beep command is Honeywell's, and so is the ACK/NAK mode.
@@ -37,7 +41,11 @@ class LineParser(Parser):
         outputs: list[Output] = []
         for byte in data:
             if byte in _SUFFIXES or byte == _STX:
-                outputs += self._end_line(by_suffix=byte != _STX)
+                only_noise = bool(self._line) and not self._line.strip(_NOISE)
+                if self._line or self._too_long:
+                    outputs += self._end_line(by_suffix=byte != _STX)
+                self._after_stx = byte == _STX
+                self._after_noise |= only_noise
                 continue
             self._noise_run = self._noise_run + 1 if byte in _NOISE and byte != 0x1B else 0
             if self._too_long or self._noise_run > _MAX_NOISE_RUN:
@@ -69,8 +77,10 @@ class LineParser(Parser):
     def _end_line(self, by_suffix: bool) -> list[Output]:
         line, too_long = _TERMINAL_ESCAPE.sub(b"", self._line), self._too_long
         had_bytes = bool(self._line.strip())
+        after_stx, after_noise = self._after_stx, self._after_noise
         self._line.clear()
-        self._noise_run, self._too_long = 0, False
+        self._noise_run = 0
+        self._too_long = self._after_stx = self._after_noise = False
         if too_long:
             return self._taken([])
         core = line.strip(_NOISE + b" ")
@@ -83,9 +93,15 @@ class LineParser(Parser):
         if text.encode() != core:
             return self._spoiled(self._payloads.scan(text))
         before, _, after = line.strip().partition(core)
+        if after_stx and len(before) > 1 and not by_suffix:
+            return [Notice("a binary message, which is no code")]
         if (before or after) and self._payloads.may_be_remnant(text, len(before), len(after)):
             return self._spoiled(NoRead())
-        return self._taken([*self._payloads.scans(text)])
+        noise = b"" if (before, after) == (b"", b"\0") else before + after  # a NUL can end a code
+        if _may_be_frame(noise, after_stx, by_suffix) or (after_noise and not by_suffix):
+            return self._spoiled(NoRead())
+        notices = [Notice("line noise beside a code")] if noise else []
+        return self._taken([*notices, *self._payloads.scans(text)])
 
     def _spoiled(self, reading: Output) -> list[Output]:
         if self._acknowledges and self._resends_asked < MAX_RESENDS:
@@ -96,3 +112,12 @@ class LineParser(Parser):
     def _taken(self, readings: list[Output]) -> list[Output]:
         self._resends_asked = 0
         return [*readings, Send(ACK)] if self._acknowledges else readings
+
+
+def _may_be_frame(noise: bytes, after_stx: bool, by_suffix: bool) -> bool:
+    """Whether text with these bytes around it may be what is printable of a binary message."""
+    if after_stx:
+        return bool(noise)
+    if by_suffix:
+        return len(noise) > 1 and bool(_CONTROL.search(noise))
+    return bool(noise.strip(_POWER_UP))

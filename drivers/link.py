@@ -2,17 +2,17 @@
 
 import threading
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 
 from drivers.device import Post
 from drivers.parser import Output, Parser, Send
-from drivers.ports import Port, explain
+from drivers.ports import Port, explain, is_network
 from drivers.readings import Connected, Disconnected, Notice
+from drivers.relay import Relay
 
 RETRY_SECONDS = 0.25
 MAX_STALE_SECONDS = 1.0
-NOTICES_PER_MINUTE = 10
 
 
 class Link:
@@ -21,7 +21,7 @@ class Link:
         self._open_port = open_port
         self._parser = parser
         self._post = post
-        self._notices = NoticeLimit()
+        self._relay = Relay(post, is_network(name))
         self._outage_reported = False
         self._rejected = False
         self._stopping = threading.Event()
@@ -55,6 +55,7 @@ class Link:
         port = self._open_port()
         try:
             stale_bytes = self._discard_stale_input(port)
+            self._relay.begin()
             self._pass_on(self._parser.greeting, port)
             if self._stopping.is_set():
                 return
@@ -76,28 +77,23 @@ class Link:
     def _listen(self, port: Port) -> None:
         heard_at = time.monotonic()
         while not self._stopping.is_set():
-            if data := port.read():
+            data = port.read()
+            watched = self._relay.note_read(bool(data))
+            if data:
                 heard_at = time.monotonic()
                 self._pass_on(self._parser.feed(data), port)
-            elif patience_is_over(self._parser, time.monotonic() - heard_at):
+            elif watched and patience_is_over(self._parser, time.monotonic() - heard_at):
                 self._pass_on(self._parser.quiet(), port)
             if self._rejected:
                 self._rejected = False
                 if self._parser.rejection_sound:
                     port.write(self._parser.rejection_sound)
 
-    def _pass_on(self, outputs: Iterable[Output], port: Port | None) -> None:
+    def _pass_on(self, outputs: Sequence[Output], port: Port | None) -> None:
         """Readings go first: a write that fails must not take them with it."""
-        sends = []
-        for output in outputs:
-            if isinstance(output, Send):
-                sends.append(output)
-            elif not isinstance(output, Notice):
-                self._post(output)
-            elif notice := self._notices.admit(output, time.monotonic()):
-                self._post(notice)
-        for send in sends:
-            if port is not None:
+        self._relay.pass_on(outputs)
+        for send in outputs:
+            if isinstance(send, Send) and port is not None:
                 port.write(send.data)
                 self._stopping.wait(send.pause_seconds)
 
@@ -106,22 +102,3 @@ def patience_is_over(parser: Parser, silent_seconds: float) -> bool:
     # One empty read is a quiet spell, even if a coarse clock makes it a little short.
     patience = parser.patience_seconds
     return patience is not None and silent_seconds > patience - 0.02
-
-
-class NoticeLimit:
-    """Keeps a noisy line from filling the journal, and says how much it held back."""
-
-    def __init__(self) -> None:
-        self._minute_ends_at = 0.0
-        self._count = 0
-
-    def admit(self, notice: Notice, now: float) -> Notice | None:
-        if now >= self._minute_ends_at:
-            held_back = self._count - NOTICES_PER_MINUTE
-            self._minute_ends_at, self._count = now + 60, 0
-            if held_back > 0:
-                notice = Notice(f"{notice.text} (after {held_back} notices that were only counted)")
-        self._count += 1
-        if self._count == NOTICES_PER_MINUTE:
-            return Notice(f"{notice.text} (further notices in this minute are only counted)")
-        return notice if self._count < NOTICES_PER_MINUTE else None

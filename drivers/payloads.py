@@ -1,6 +1,8 @@
 """From the text that a scanner sent to scans: symbology ids, place prefixes, run-together codes."""
 
 import re
+from dataclasses import replace
+from itertools import pairwise
 
 from drivers.device import DeviceConfig
 from drivers.readings import Scan
@@ -45,7 +47,9 @@ class Payloads:
             parts = [part.strip() for part in _SYMBOLOGY_ID.split(text) if part.strip()]
         else:
             parts = self._only_split(text)
-        return [self.scan(part) for part in parts or [text]]
+        if len(parts) > 1:
+            return [replace(self.scan(part), split=True) for part in parts]
+        return [self.scan(parts[0] if parts else text)]
 
     def may_be_remnant(self, text: str, lost_before: int, lost_after: int) -> bool:
         """Whether `text` could be a longer code whose ends were spoiled, as "2" of "12"."""
@@ -71,4 +75,7 @@ class Payloads:
                 for way in ways[end - length]
             ]
             ways.append(found[:2])
-        return ways[-1][0] if len(ways[-1]) == 1 else []
+        parts = ways[-1][0] if len(ways[-1]) == 1 else []
+        # Badges and labels are runs of digits too.
+        cuts_a_number = any((left[-1] + right[0]).isdigit() for left, right in pairwise(parts))
+        return [] if cuts_a_number else parts

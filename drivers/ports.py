@@ -14,6 +14,7 @@ from drivers.device import SetupError
 from drivers.parser import QUIET_SECONDS
 
 _WRITE_SECONDS = 0.2
+_MAX_READ_BYTES = 4096
 # A serial server that loses power sends nothing. These notice it within about five seconds.
 _KEEPALIVE = {"TCP_KEEPIDLE": 2, "TCP_KEEPINTVL": 1, "TCP_KEEPCNT": 3, "TCP_USER_TIMEOUT": 5000}
 
@@ -31,6 +32,7 @@ class Port(Protocol):
 
 class SerialPort:
     def __init__(self, url: str, baud: int) -> None:
+        self._is_network = is_network(url)
         # Built anew for each attempt, because hwgrep:// looks for its device only once.
         self._serial = serial.serial_for_url(
             url,
@@ -45,7 +47,14 @@ class SerialPort:
             _keep_alive(connection)
 
     def read(self) -> bytes:
-        return self._serial.read(self._serial.in_waiting or 1)
+        data = self._serial.read(self._serial.in_waiting or 1)
+        # A socket gives a byte at a time, and a burst must be seen whole before its first card.
+        with suppress(OSError):  # the next read meets the same trouble
+            while self._is_network and 0 < len(data) < _MAX_READ_BYTES and self._serial.in_waiting:
+                if not (more := self._serial.read(1)):
+                    break
+                data += more
+        return data
 
     def write(self, data: bytes) -> None:
         with suppress(serial.SerialTimeoutException):  # a device that does not listen still talks
@@ -53,6 +62,10 @@ class SerialPort:
 
     def close(self) -> None:
         self._serial.close()
+
+
+def is_network(url: str) -> bool:
+    return url.lower().startswith(("socket://", "rfc2217://"))
 
 
 def check_url(url: str) -> None:

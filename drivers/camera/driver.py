@@ -1,5 +1,6 @@
 """The `camera` device: watches a live camera for ever, or plays a video file once."""
 
+import math
 import threading
 import time
 from contextlib import closing
@@ -20,10 +21,12 @@ from drivers.camera.reader import Reader
 from drivers.camera.stillness import StillnessFilter
 from drivers.camera.tracking import Tracker
 from drivers.device import Device, DeviceConfig, Post, SetupError
-from drivers.readings import Connected, Disconnected
+from drivers.readings import Connected, Disconnected, Notice
+from drivers.relay import Relay
 
 RETRY_SECONDS = 0.5
 MIN_REGION = 32
+BLIND_SECONDS = 0.5
 CATCH_UP_SECONDS = 0.1  # a video that has fallen further behind is not hurried
 
 
@@ -50,6 +53,7 @@ class Camera:
         self._config, self._post, self._reader = config, post, StillnessFilter(reader)
         # It outlives a connection, so that a card that lay through an outage is not read again.
         self._tracker = Tracker(config.payloads, config.position)
+        self._relay = Relay(post)
         self._connected: bool | None = None
         self._stopping = threading.Event()
         self._thread = threading.Thread(target=self._run, name="camera", daemon=True)
@@ -78,8 +82,15 @@ class Camera:
 
     def _watch(self) -> None:
         with closing(Feed(live_frames(self._config.port), self._config.region)) as feed:
+            filmed_at = math.inf
             while not self._stopping.is_set():
-                self._catch_up(feed.take())
+                shots = feed.take()
+                for shot in shots:
+                    # A card can pass unseen in a gap, so the table hears of it with no card too.
+                    if (gap := shot.seconds - filmed_at) > BLIND_SECONDS:
+                        self._relay.pass_on([Notice(f"no picture was taken for {gap:.1f} s")])
+                    filmed_at = shot.seconds
+                self._catch_up(shots)
 
     def _catch_up(self, shots: list[Shot]) -> None:
         """Goes to the newest frame, by way of enough older ones that no card can hide in them.

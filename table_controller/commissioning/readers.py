@@ -7,7 +7,7 @@ from queue import Empty, SimpleQueue
 from time import monotonic
 
 from drivers.device import DeviceConfig, SetupError
-from drivers.readings import Reading
+from drivers.readings import Reading, Stall
 from drivers.registry import open_device
 from table_controller.errors import InputError
 from table_controller.scanlog.readings import device_config
@@ -39,7 +39,8 @@ class Inbox:
         self._readings = SimpleQueue[tuple[str, Reading]]()
 
     def post(self, name: str, reading: Reading) -> None:
-        self._readings.put((name, reading))
+        if not isinstance(reading, Stall):  # no bets depend on when a card came
+            self._readings.put((name, reading))
 
     def next(self, patience_seconds: float = float("inf")) -> tuple[str, Reading] | None:
         deadline = monotonic() + patience_seconds

@@ -12,7 +12,13 @@ from table_controller.codes.files import code_file_text
 from table_controller.codes.tables import NAMED
 from table_controller.commissioning.doctor.devices import remedy_for
 from table_controller.commissioning.doctor.guessing import guess
-from table_controller.commissioning.doctor.known_hand import HAND, ORDERS, Seen, judge
+from table_controller.commissioning.doctor.known_hand import (
+    HAND,
+    ORDERS,
+    Seen,
+    judge,
+    judge_witness,
+)
 from table_controller.errors import InputError
 from table_controller.journal.writer import Journal
 from tests.support.broker import Mosquitto
@@ -73,6 +79,24 @@ def test_a_port_in_use_and_a_shoe_with_the_wrong_codes_are_problems():
         run = doctor("--port", shoe.port, "--driver", "bee-tek", cards__codes="numbered")
     assert "another program has it open\n         Stop the other program" in run.stdout
     assert 'Set cards.codes = "standard"' in run.stdout
+
+
+def test_what_the_confirm_setting_leaves_open_is_said():
+    default = doctor(rounds__open="first-card").stdout
+    doubtful = doctor(rounds__open="first-card", rounds__confirm="doubtful").stdout
+    assert "rounds:" not in default
+    assert "an earlier card read again" in doubtful and "confirm_after_outage" in doubtful
+    assert "a card scanned twice" in doctor(rounds__confirm="never").stdout
+
+
+def test_two_readers_of_the_same_cards_are_told_to_make_one_a_witness():
+    two = {"devices__a__port": "gone-a", "devices__b__port": "gone-b"}
+    assert "a and b deal with no position" in doctor(**two).stdout
+    assert "no position" not in doctor(**two, devices__b__position="banker").stdout
+    shoe = {"devices__b__driver": "bee-tek", "devices__b__role": "witness"}
+    witnessed = doctor(**two, **shoe, cards__codes="numbered").stdout
+    assert "no position" not in witnessed and "cards.codes" not in witnessed
+    assert "PROBLEM  devices: there is no card reader" in doctor(**shoe).stdout
 
 
 def test_a_refused_port_gets_the_command_that_lets_the_user_in(monkeypatch):
@@ -175,6 +199,30 @@ def test_a_dealer_who_scans_hand_by_hand_is_found_out(scanner):
             scanner.perform(ShowCode(code))
         assert 'Set game.scan_order = "by-hand"' in run.stdout.read()
         assert run.wait() == 1
+
+
+@pytest.mark.parametrize(("drawn", "status"), [(6, 0), (5, 1)])
+def test_a_witness_is_judged_by_itself_in_the_order_of_the_shoe(scanner, drawn, status):
+    with closing(serve("bee-tek")) as shoe:
+        pairs = ["cards.codes=numbered", "game.scan_order=by-hand", "rounds.witness_seconds=0.5"]
+        pairs += [f"devices.scanner.port={scanner.port}", f"devices.shoe.port={shoe.port}"]
+        pairs += ["devices.shoe.driver=bee-tek", "devices.shoe.role=witness"]
+        with prompting("doctor", "--deal", *(f"--set={pair}" for pair in pairs)) as run:
+            read_until(run.stderr, "Put these six cards")
+            for card in list(HAND)[:drawn]:
+                shoe.perform(ShowCard("", card, "player", 1))
+            read_until(run.stderr, f"witness shoe: {drawn}.")
+            for card in ORDERS["by-hand"]:
+                scanner.perform(ShowCode(NAMED["numbered"][card]))
+            out = run.stdout.read()
+            assert run.wait() == status
+    assert "by-hand, as game.scan_order says" in out
+    assert ("all six cards in the order of the shoe" in out) == (drawn == 6)
+
+
+def test_a_witness_that_reads_hand_by_hand_is_a_problem():
+    (found,) = judge_witness("b", [Seen("b", card, card, None) for card in ORDERS["by-hand"]])
+    assert found.level == "PROBLEM" and "read AS 2H 3D" in found.text
 
 
 def test_a_shoe_that_withholds_values_proves_its_places_once_it_discloses_them():

@@ -1,8 +1,11 @@
+from pathlib import Path
+
 import pytest
 
 from drivers.device import DeviceConfig
 from drivers.line import ACK, BEEP, NAK, LineParser
 from drivers.readings import NoRead, Notice, Scan
+from tests.support.journal import command
 from tests.support.parsers import in_play, outputs_of, parser_for, sent
 
 
@@ -45,13 +48,69 @@ def test_a_line_that_is_only_a_terminal_escape_is_noted():
         ("standard", b"SADK", ["SA", "DK"]),
         ("standard", b"10hNRCMD-ROUND\r", ["10h", "NR", "CMD-ROUND"]),
         ("standard", b"]C0SA]C0DK", ["SA", "DK"]),
-        ("numbered", b"001052", ["001", "052"]),
+        ("numbered", b"]C0001]C0052", ["001", "052"]),
+        ("numbered", b"001CMD-ROUND", ["001", "CMD-ROUND"]),
+        ("suit-letter", b"A01D12", ["A01", "D12"]),
+        ("numbered", b"001052", ["001052"]),
+        ("numbered", b"001052NR", ["001052NR"]),
+        ("suit-digit", b"10104130", ["10104130"]),
+        ("standard", b"S23H", ["S23H"]),
         ("numbered", b"00105", ["00105"]),
         ("standard", b"SABADGE", ["SABADGE"]),
     ],
 )
-def test_codes_run_together_are_split_if_all_are_known(codes, data, payloads):
-    assert read(data, codes=codes) == scans(*payloads)
+def test_codes_run_together_are_split_if_all_are_known_but_never_between_digits(
+    codes, data, payloads
+):
+    assert read(data, codes=codes) == [Scan(each, split=len(payloads) > 1) for each in payloads]
+
+
+FAULTS = Path(__file__).with_name("faults")
+
+
+def replay_of(capture, codes):
+    return command(
+        "replay", "--driver", "serial", "--set", f"cards.codes={codes}", FAULTS / capture
+    )
+
+
+def test_a_badge_of_digits_is_an_unknown_code_and_the_true_hand_stands():
+    out = replay_of("badge.bin", "numbered").out
+    assert "unknown" in out and "PLAYER WINS" in out.upper() and "BANKER WINS" not in out.upper()
+
+
+@pytest.mark.parametrize(
+    ("capture", "codes", "readings"),
+    [
+        ("code-53.bin", "cards-1-to-52.csv", [Scan("53")]),
+        ("module-reply.bin", "cards-01-to-52.csv", [Notice("a binary message, which is no code")]),
+    ],
+)
+def test_a_strange_number_and_a_modules_answer_are_no_cards(capture, codes, readings):
+    parser = parser_for("serial", codes=FAULTS / codes)
+    assert outputs_of(parser, (FAULTS / capture).read_bytes()) == readings
+
+
+@pytest.mark.parametrize("end", [b"", b"\x03", b"\x8f", b"\x02"])
+def test_what_is_left_of_a_binary_frame_is_no_card_whatever_its_length_byte(end):
+    for length in set(range(32)) - (set(b"\t\n\r\x03") if end == b"\x03" else set()):
+        if (length, end) != (2, b"\x03"):  # that is a whole STX...ETX code
+            frame = bytes([2, 0, 0, length]) + b"SA" + end
+            assert Scan("SA") not in read(frame), frame
+    assert read(b"\x04\xd0\x00SA" + end) == [NoRead()]
+
+
+@pytest.mark.parametrize("data", [b"\0\0SA\r", b"\x9eSA\r", b"\x1dSA\r", b"SA\xf0\r", b"\0\xffSA"])
+def test_noise_beside_a_code_is_told_before_it(data):
+    assert outputs_of(parser_for("serial"), data) == [
+        Notice("line noise beside a code"),
+        Scan("SA"),
+    ]
+
+
+@pytest.mark.parametrize("data", [b"SA\0", b"SA\0\r", b"\x1b(BSA\r", b"]C0SA \r"])
+def test_what_a_scanner_sends_with_every_code_is_not_noise(data):
+    assert outputs_of(parser_for("serial"), data) == [Scan("SA")]
 
 
 UNEVEN = DeviceConfig(payloads=("1", "2", "12", "21"))

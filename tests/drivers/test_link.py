@@ -7,10 +7,11 @@ from contextlib import closing
 import pytest
 
 from drivers.line import ACK, BEEP, NAK
-from drivers.link import NOTICES_PER_MINUTE, Link, NoticeLimit
+from drivers.link import Link
 from drivers.ports import SerialPort
 from drivers.readings import Connected, Disconnected, NoRead, Notice, Scan
 from drivers.registry import PORT_DRIVERS
+from drivers.relay import NOTICES_PER_MINUTE, NoticeLimit, Relay
 from simulators.actions import LineNoise, Replug, ShowCode, Unplug
 from simulators.devices.registry import encoder, serve
 from tests.support.devices import connected, driven, wait_until
@@ -109,6 +110,16 @@ def test_a_new_zebra_has_its_packets_turned_on_and_is_acknowledged():
         scanner.perform(ShowCode("SA"))
         assert next_reading() == Scan("SA")
         wait_until(lambda: scanner.heard.endswith(bytes.fromhex("04 D0 04 00 FF 28")))
+
+
+def test_noise_that_was_only_counted_is_told_before_the_next_card():
+    posted = []
+    Relay(posted.append).pass_on([*[Notice("line noise")] * 25, Scan("SA"), Scan("DK")])
+    assert posted[NOTICES_PER_MINUTE:] == [
+        Notice("15 notices that were only counted"),
+        Scan("SA"),
+        Scan("DK"),
+    ]
 
 
 def test_a_flood_of_notices_is_counted_instead():

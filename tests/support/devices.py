@@ -4,7 +4,7 @@ import queue
 import time
 from contextlib import closing, contextmanager
 
-from drivers.readings import Connected
+from drivers.readings import Connected, Stall
 from drivers.registry import open_device
 from simulators.devices.registry import serve
 from tests.support.parsers import config_for
@@ -21,9 +21,17 @@ def wait_until(condition):
 
 @contextmanager
 def driven(driver, port, **settings):
-    """Yields the device and a function that waits for its next reading."""
+    """Yields the device and a function that waits for its next reading.
+
+    Stalls are left out: these tests scan faster than a hand, on a machine that may be busy.
+    """
     readings = queue.Queue()
-    device = open_device(config_for(driver, port=port, **settings), readings.put)
+
+    def post(reading):
+        if not isinstance(reading, Stall):
+            readings.put(reading)
+
+    device = open_device(config_for(driver, port=port, **settings), post)
     device.start()
     try:
         yield device, lambda: readings.get(timeout=PATIENCE_SECONDS)

@@ -8,6 +8,7 @@ from filelock import FileLock, Timeout
 from table_controller.codes.tables import load_codes, printed_codes
 from table_controller.commissioning.doctor.broker import check_broker
 from table_controller.commissioning.doctor.devices import check_devices
+from table_controller.commissioning.doctor.evidence import check_evidence
 from table_controller.commissioning.doctor.findings import Finding
 from table_controller.commissioning.doctor.journal import check_journal
 from table_controller.commissioning.readers import device_configs
@@ -25,15 +26,7 @@ def check_table(settings: Settings, data_dir: Path) -> Iterator[Finding]:
     game = settings.game
     summary = f"{settings.table.id}, {game.decks} decks, scan order {game.scan_order}"
     yield Finding("ok", "settings", summary)
-    rounds = settings.rounds
-    doubts_outages = rounds.confirm_after_outage or rounds.confirm == "always"
-    if rounds.open == "first-card" and not doubts_outages:
-        yield Finding(
-            "warning",
-            "rounds",
-            "cards scanned between rounds while the reader or this PC is down would go unnoticed",
-            "Set rounds.confirm_after_outage = true.",
-        )
+    yield from check_evidence(settings)
     yield from _check_payouts(settings)
     try:
         payloads = (*load_codes(settings.cards.codes), *BARCODES)
@@ -92,7 +85,8 @@ def _check_codes(settings: Settings) -> Iterator[Finding]:
         text += "; the cutting card has none, so the dealer says `cut`"
     yield Finding("ok", "codes", text)
     for device_name, device in settings.devices.items():
-        if device.kind.in_shoe and not device.kind.runs_hand and name.lower() != "standard":
+        deals_names = device.role == "dealing" and device.kind.in_shoe and not device.kind.runs_hand
+        if deals_names and name.lower() != "standard":
             yield Finding(
                 "PROBLEM",
                 f"devices.{device_name}",

@@ -15,6 +15,7 @@ from table_controller.commissioning.doctor.findings import Finding
 from table_controller.commissioning.doctor.guessing import guess_code_table
 from table_controller.commissioning.readers import Inbox, reading_from
 from table_controller.contract.payloads import face_of, says_no_read
+from table_controller.game.cards import SPELLINGS
 from table_controller.settings.model import Settings
 from table_controller.text import printable
 
@@ -45,12 +46,32 @@ class Seen(NamedTuple):
 
 
 def prove_scan_order(settings: Settings, configs: Mapping[str, DeviceConfig]) -> Iterator[Finding]:
-    codes = load_codes(settings.cards.codes)
     seen: list[Seen] = []
     with reading_from(configs) as inbox, suppress(KeyboardInterrupt):
-        if trouble := _collect(inbox, set(configs), codes, seen):
+        if trouble := _collect(inbox, set(configs), settings, seen):
             yield trouble
-    yield from judge(seen, settings)
+    witnesses = [name for name in configs if settings.devices[name].role == "witness"]
+    if len(witnesses) < len(configs):
+        yield from judge([each for each in seen if each.device not in witnesses], settings)
+    for name in witnesses:
+        yield from judge_witness(name, [each for each in seen if each.device == name])
+
+
+def judge_witness(name: str, seen: Sequence[Seen]) -> Iterator[Finding]:
+    subject, cards = f"devices.{name}", [each.card for each in seen]
+    at_places = all(each.position for each in seen) and set(cards) == set(HAND)
+    if cards == list(HAND) or at_places:
+        how = "at their places" if at_places else "in the order of the shoe"
+        wrong = [found for found in _judge_positions(seen) if found.level != "ok"]
+        yield from wrong or [Finding("ok", subject, f"the witness read all six cards {how}")]
+        return
+    read = " ".join(each.card or f"({each.payload})" for each in seen) or "nothing"
+    yield Finding(
+        "PROBLEM",
+        subject,
+        f"the witness read {read}, but the shoe gave {' '.join(HAND)}",
+        "It must read every card as it leaves the shoe, whatever game.scan_order is.",
+    )
 
 
 def judge(seen: Sequence[Seen], settings: Settings) -> Iterator[Finding]:
@@ -108,11 +129,22 @@ def _judge_order(seen: Sequence[Seen], settings: Settings) -> Finding:
 
 
 def _collect(
-    inbox: Inbox, awaited: set[str], codes: Mapping[str, str], seen: list[Seen]
+    inbox: Inbox, awaited: set[str], settings: Settings, seen: list[Seen]
 ) -> Finding | None:
     """Adds to `seen` until the hand is complete, and returns what stopped that."""
-    while len(seen) < len(HAND) and (arrival := inbox.next(PATIENCE_SECONDS)):
+    codes = load_codes(settings.cards.codes)
+    # The dealing readers read the hand between them, and each witness reads it by itself.
+    team_of = {name: name if settings.devices[name].role == "witness" else "" for name in awaited}
+    read: dict[str, set[str]] = {team: set() for team in team_of.values()}
+    while any(len(payloads) < len(HAND) for payloads in read.values()):
+        is_dealt = len(read.get("", ())) >= len(HAND)
+        arrival = inbox.next(settings.rounds.witness_seconds if is_dealt else PATIENCE_SECONDS)
+        if arrival is None:
+            break
         name, reading = arrival
+        witness = team_of[name]
+        payloads, whose = read[witness], witness and f"witness {witness}: "
+        own_codes = SPELLINGS if settings.devices[name].kind.in_shoe and witness else codes
         if isinstance(reading, Disconnected):
             remedy = "`doctor` without --deal says what is wrong with a port."
             return Finding("PROBLEM", f"devices.{name}", reading.reason, remedy)
@@ -121,17 +153,19 @@ def _collect(
             if not awaited:
                 print(INSTRUCTIONS, file=sys.stderr, flush=True)
         elif _is_failed_read(reading):
-            print("  not read: scan it again", file=sys.stderr, flush=True)
-        elif (card := _seen(name, reading, codes)) and card.payload not in _payloads(seen):
+            remark = f"{whose}not read" if witness else "not read: scan it again"
+            print(f"  {remark}", file=sys.stderr, flush=True)
+        elif (card := _seen(name, reading, own_codes)) and _is_news(card, payloads):
             seen.append(card)
+            payloads.add(card.payload)
             text = card.card or f"{card.payload}, which is not in the code table"
-            print(printable(f"  {len(seen)}. {text}"), file=sys.stderr, flush=True)
+            print(printable(f"  {whose}{len(payloads)}. {text}"), file=sys.stderr, flush=True)
     return None
 
 
-def _payloads(seen: Sequence[Seen]) -> set[str]:
+def _is_news(card: Seen, payloads: set[str]) -> bool:
     """The six cards differ, so a code that comes again is one card read twice."""
-    return {each.payload for each in seen}
+    return card.payload not in payloads and len(payloads) < len(HAND)
 
 
 def _is_failed_read(reading: Reading) -> bool:
