@@ -16,13 +16,12 @@ from drivers.camera.capture import (
     recorded_length,
     without_secrets,
 )
-from drivers.camera.feed import Feed, Shot
+from drivers.camera.feed import MAX_STALE_SECONDS, Feed, Shot
 from drivers.camera.reader import Reader
 from drivers.camera.stillness import StillnessFilter
 from drivers.camera.tracking import Tracker
 from drivers.device import Device, DeviceConfig, Post, SetupError
-from drivers.readings import Connected, Disconnected, Notice
-from drivers.relay import Relay
+from drivers.readings import Connected, Disconnected, Notice, Stall
 
 RETRY_SECONDS = 0.5
 MIN_REGION = 32
@@ -53,7 +52,7 @@ class Camera:
         self._config, self._post, self._reader = config, post, StillnessFilter(reader)
         # It outlives a connection, so that a card that lay through an outage is not read again.
         self._tracker = Tracker(config.payloads, config.position)
-        self._relay = Relay(post)
+        self._gap = (-math.inf, -math.inf)  # the latest spell in which no picture was taken
         self._connected: bool | None = None
         self._stopping = threading.Event()
         self._thread = threading.Thread(target=self._run, name="camera", daemon=True)
@@ -88,7 +87,8 @@ class Camera:
                 for shot in shots:
                     # A card can pass unseen in a gap, so the table hears of it with no card too.
                     if (gap := shot.seconds - filmed_at) > BLIND_SECONDS:
-                        self._relay.pass_on([Notice(f"no picture was taken for {gap:.1f} s")])
+                        self._post(Notice(f"no picture was taken for {gap:.1f} s"))
+                        self._gap = filmed_at, shot.seconds
                     filmed_at = shot.seconds
                 self._catch_up(shots)
 
@@ -123,6 +123,9 @@ class Camera:
             self._connected = True
             self._post(Connected())
         for reading in self._tracker.see(frame, self._reader.read(frame), seconds):
+            began, ended = self._gap
+            if seconds < ended + MAX_STALE_SECONDS:  # the frame may have waited in a buffer
+                self._post(Stall(math.ceil((time.monotonic() - began) * 1000)))
             self._post(reading)
 
     def _lose(self, reason: str) -> None:

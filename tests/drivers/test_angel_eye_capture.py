@@ -10,7 +10,7 @@ from table_controller.scanlog.readings import input_of
 from table_controller.scanlog.replay import Replay
 from table_controller.settings.loading import Layers
 from tests.support.angel_eye import frames_in, joined
-from tests.support.broker import Mosquitto, Subscriber
+from tests.support.broker import Mosquitto, Subscriber, wait_until
 from tests.support.controller import Run, cli
 from tests.support.parsers import parser_for
 
@@ -47,15 +47,32 @@ def test_replay_gives_the_shoes_own_results(capture):
     check_whole_capture(list(map(json.loads, run.stdout.splitlines())), capture.read_bytes())
 
 
-def test_so_does_a_live_table_with_its_default_settings(capture, tmp_path):
+def test_so_does_a_live_table_with_its_default_settings_whose_dealer_confirms_after_a_hold(
+    capture, tmp_path
+):
     with (
         Mosquitto(tmp_path) as broker,
         Subscriber(broker.url) as heard,
         Run(tmp_path, broker.url, arguments=["--driver", "angel-eye"]) as table,
     ):
-        table.write(capture.read_bytes())
-        heard.wait_event("round.result", count=16)
+        results = asked = 0
+        for copies in frames_in(capture.read_bytes()):
+            table.write(joined([copies]))
+            results += copies[0][2:3] == b"G"
+            while len(heard.events("round.result")) < results:
+                wait_until(
+                    lambda results=results, asked=asked: (
+                        len(heard.events("round.result")) == results
+                        or heard.events("round.doubted")[asked:]
+                    )
+                )
+                if heard.events("round.doubted")[asked:]:
+                    asked += 1
+                    table.type("confirm")
+        heard.wait_event("round.cancelled")
         check_whole_capture(heard.events(), capture.read_bytes())
+        doubts = [event["data"]["doubts"] for event in heard.events("round.doubted")]
+        assert 0 < len(doubts) <= 3 and all("held" in each for each in doubts)
 
 
 def hands_published(frames):

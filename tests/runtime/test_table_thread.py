@@ -255,7 +255,7 @@ def test_a_witness_gets_no_beep_no_log_line_and_no_picture(tmp_path, caplog):
         floor.signals.clear()
         floor.read("9S", "XX", readings.NoRead(True, b"the witness's card"), device="shoe")
         floor.ask("defective")
-        assert floor.table.picture() in (None, b"the dealer's card")
+        assert floor.table.picture() == b"the dealer's card"
         with full_disk(floor):
             floor.read("2H", device="shoe")
         assert floor.signals == [] and "code table" not in caplog.text

@@ -29,6 +29,7 @@ def play_filmed_shoe(folder, cards_before_the_cut, seed):
     frames = film(actions, folder / "shoe.mp4", seed=seed)
     settings = {
         "rounds.open": "first-card",
+        "rounds.confirm": "doubtful",  # a film does not wait for the dealer to confirm its twins
         "rounds.result_seconds": RESULT_SECONDS,
         "devices.camera.driver": "camera",
         "devices.camera.port": folder / "shoe.mp4",
