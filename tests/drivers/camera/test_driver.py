@@ -1,14 +1,15 @@
 import threading
+import time
 from contextlib import closing, contextmanager
 from itertools import repeat, takewhile
 
 import pytest
 
-from drivers.camera import feed
+from drivers.camera import driver, feed
 from drivers.camera.driver import Camera
 from drivers.camera.reader import Reader
 from drivers.device import DeviceConfig, SetupError
-from drivers.readings import Connected, Disconnected, NoRead, Scan
+from drivers.readings import Connected, Disconnected, NoRead, Notice, Scan, Stall
 from drivers.registry import open_device
 from simulators.actions import Replug, ShowCard, Unplug
 from simulators.camera.device import serve
@@ -16,6 +17,7 @@ from simulators.camera.filming import Scene
 from simulators.camera.frames import PRINTED
 from simulators.camera.video import film
 from tests.support.broker import wait_until
+from tests.support.camera import photograph
 from tests.support.filmed_shoe import play_filmed_shoe
 
 ACE, KING = ShowCard("SA", "AS"), ShowCard("HK", "KH")
@@ -39,6 +41,11 @@ def watching(port, reader=None, **options):
 def until(readings, count):
     wait_until(lambda: len(readings) >= count, lambda: f"{count} readings: {readings}")
     return [getattr(reading, "payload", type(reading)) for reading in readings]
+
+
+@pytest.fixture(autouse=True)
+def patient_with_a_busy_machine(monkeypatch):
+    monkeypatch.setattr(driver, "BLIND_SECONDS", 60)
 
 
 @pytest.fixture
@@ -72,6 +79,28 @@ def test_a_frozen_picture_is_a_lost_device(camera, monkeypatch):
         camera.show(takewhile(lambda _: len(readings) < 2, repeat(Scene().empty(), 900)))
         assert until(readings, 3) == [Connected, Disconnected, Connected]
     assert "frozen" in readings[1].reason
+
+
+def test_a_gap_between_frames_is_told_at_once_and_the_next_card_may_be_late(monkeypatch):
+    def frames(_port):
+        while not gap.is_set():
+            yield scene.empty()
+            gap.wait(0.03)
+        time.sleep(0.6)
+        for frame in card:
+            yield frame
+            time.sleep(0.01)
+
+    gap, scene = threading.Event(), Scene()
+    card = [photograph("SA", seed=seed) for seed in (1, 2, 3, 4)]
+    monkeypatch.setattr(driver, "BLIND_SECONDS", 0.5)
+    monkeypatch.setattr(driver, "live_frames", frames)
+    with watching("0") as readings:
+        gap.set()
+        wait_until(lambda: any(isinstance(each, Scan) for each in readings))
+    first = next(index for index, each in enumerate(readings) if isinstance(each, Scan))
+    assert [type(each) for each in readings[first - 2 : first]] == [Notice, Stall]
+    assert readings[first - 1].ms >= 600
 
 
 def test_twins_that_pass_during_one_slow_frame_are_both_read(camera):
