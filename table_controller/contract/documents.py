@@ -4,7 +4,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from table_controller.contract.events import ChangeReason, Doubt, IncidentKind
+from table_controller.contract.events import BetView, ChangeReason, Doubt, IncidentKind
 from table_controller.game.drawing import Side, Winner
 
 Phase = Literal[
@@ -71,18 +71,12 @@ class IncidentView(Struct):
     witnesses: tuple[WitnessView, ...] = ()  # what those that disagree have seen
 
 
-class BetView(Struct):
-    pays: dict[str, str]
-    min: str | None
-    max: str | None
-
-
 class StateDocument(Struct):
     table: str
     name: str
     stream: str
     sequence: str
-    time: str | None  # the table's clock when this was made: count down from here
+    time: str | None  # the table PC's clock when this was sent: count down from here
     phase: Phase
     instruction: str  # the one thing that the dealer is to do, in a few words
     notice: str | None  # for players, while the table is held
@@ -112,3 +106,6 @@ class StateDocument(Struct):
     last_place: str | None = None  # what `undo` would take back, as in "banker-2"
     owed_place: str | None = None  # where `enter` would put a card
     witnesses: tuple[str, ...] = ()  # those of `devices` that deal no card
+    earlier_streams: tuple[str, ...] = ()  # of the PCs that this one has taken over from
+    heartbeat_seconds: float | None = None  # it is sent again at least this often
+    run: str | None = None  # new each time the controller starts

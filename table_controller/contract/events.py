@@ -23,6 +23,8 @@ IncidentKind = Literal[
     "manual",
     "witness_disagrees",
     "stalled",
+    "close_unheard",
+    "takeover",
 ]
 Doubt = Literal[
     "twin",
@@ -111,6 +113,12 @@ class CutCard(Data):
     last_round: int
 
 
+class BetView(Struct):
+    pays: dict[str, str]
+    min: str | None
+    max: str | None
+
+
 class RoundOpened(OfRound):
     """Bets may be placed until `closes_at`, which is null where there is no betting clock."""
 
@@ -118,6 +126,9 @@ class RoundOpened(OfRound):
     bets: tuple[str, ...]
     closes_at: str | None
     dealer: str | None
+    seconds: float | None = None  # from this event to `closes_at`
+    limits: dict[str, BetView] | None = None
+    both_sides: bool | None = None
 
 
 class LastBets(OfRound):
@@ -190,6 +201,7 @@ class RoundPaused(OfRound):
 
     TYPE = "round.paused"
     notice: str
+    code: Literal["under_review"] = "under_review"  # for showing `notice` in another language
 
 
 class RoundResumed(OfRound):
@@ -197,6 +209,7 @@ class RoundResumed(OfRound):
 
     TYPE = "round.resumed"
     closes_at: str | None
+    seconds: float | None = None
 
 
 class RoundCancelled(OfRound):
@@ -213,6 +226,8 @@ class RoundVoided(OfRound):
     TYPE = "round.voided"
     reason: str
     by: str
+    payouts: dict[str, str] | None = None  # what the result had paid, where the table knows
+    note: str | None = None
 
 
 class IncidentOpened(MaybeOfRound):

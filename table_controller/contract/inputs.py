@@ -1,10 +1,11 @@
 """Everything that a table can be told. All that a journal holds has a scan log's spelling."""
 
 from collections.abc import Mapping
-from typing import Literal
+from typing import Annotated, Literal
 
-from msgspec import Struct
+from msgspec import Meta, Struct
 
+from table_controller.contract.events import ChangeReason
 from table_controller.contract.rules import Rules
 from table_controller.game.cards import VALUES
 from table_controller.game.drawing import Side, Winner
@@ -31,6 +32,7 @@ class Command(Struct, omit_defaults=True):
     incident: str | None = None
     # For `void` of an earlier shoe's round: the journal holds its result, not yet voided.
     on_record: bool = False
+    payouts: dict[str, str] | None = None  # what that result paid
 
 
 class Report(Struct, omit_defaults=True):
@@ -101,6 +103,26 @@ class Broker(Struct):
     connected: bool
 
 
+class Unheard(Struct):
+    """Betting has just stopped early, and the broker did not take that news at once."""
+
+
+class Takeover(Struct, omit_defaults=True):
+    """This journal is new, and the broker holds the last `state` of the table's former PC."""
+
+    streams: Annotated[tuple[str, ...], Meta(min_length=1)]  # that PC's is the last
+    round_id: str | None = None  # the one that it showed
+    unfinished: bool = False
+    cards_since: int | None = None
+    change_due: ChangeReason | None = None
+
+
+class ClockAhead(Struct):
+    """How far the table's clock, which never steps back, is ahead of the PC's."""
+
+    ms: int
+
+
 class Notice(Struct, omit_defaults=True):
     """Line noise or a device's warning; with no device, a command that was not let in."""
 
@@ -141,6 +163,9 @@ Input = (
     | Stall
     | Link
     | Broker
+    | Unheard
+    | Takeover
+    | ClockAhead
     | Notice
     | Start
     | Tick

@@ -20,7 +20,7 @@ class Record:
             self._shoe = shoe
 
     def vouch(self, void: Command, table: Table) -> Command:
-        shoe, number = table.named_round(void.argument) or (0, 0)
+        shoe, number = table.named_round(void.argument.partition(" ")[0]) or (0, 0)
         standing = self._standing.get(shoe, 0)
         # An exported command says for itself whether its journal vouched for the round.
         typed = void == Command("void", void.argument)

@@ -24,6 +24,9 @@ AT_LINES: dict[str, type[Input]] = {
     "stall": inputs.Stall,
     "link": inputs.Link,
     "broker": inputs.Broker,
+    "unheard": inputs.Unheard,
+    "takeover": inputs.Takeover,
+    "clock": inputs.ClockAhead,
     "notice": inputs.Notice,
     "start": inputs.Start,
 }

@@ -1,12 +1,15 @@
 """What every part of the procedure works on: the state, and the events it gives rise to."""
 
+import re
 from collections.abc import Callable, Mapping
 
-from table_controller.contract.events import Data, Doubt, Event, RejectReason, ScanRejected
+from table_controller.contract.events import BetView, Data, Doubt, Event, RejectReason, ScanRejected
+from table_controller.contract.rules import BetRules, GameRules
 from table_controller.contract.times import format_time
+from table_controller.game.bets import decimal_text
 from table_controller.game.drawing import Outcome
 from table_controller.table import doubts
-from table_controller.table.state import Round, State
+from table_controller.table.state import Round, RoundKey, State
 
 _DOUBT_OF_REJECTION: dict[RejectReason, Doubt] = {
     "no_read": "failed_read",
@@ -35,7 +38,9 @@ class TableContext:
         self.closing_commands = closing_commands
         self.events: list[Event] = []
         self.refusal: str | None = None
+        self.urgent = False  # the latest input stopped betting early
         self.payouts: dict[tuple[Outcome, tuple[str, ...]], dict[str, str]] = {}  # a cache
+        self._limits: tuple[GameRules, dict[str, BetView]] | None = None
         self._source = f"/tables/{table_id}"
         self._id_start = f"{table_id}.{stream}."
 
@@ -83,6 +88,25 @@ class TableContext:
             return int(numbers[0]), int(numbers[1])
         return None
 
+    def former_round(self, round_id: str) -> RoundKey | None:
+        """The round that an id names, if it is of this table and of another stream."""
+        match = re.fullmatch(r"(([^.]+)\.[\w-]{1,64})\.([0-9]{1,9})\.([0-9]{1,9})", round_id)
+        if not match or match[2] != self.table_id or match[1] == self.origin:
+            return None
+        return int(match[3]), int(match[4]), round_id
+
+    def limits(self, game: GameRules) -> dict[str, BetView]:
+        if self._limits is None or self._limits[0] is not game:
+            self._limits = game, {name: _view_of(bet) for name, bet in game.bets.items()}
+        return self._limits[1]
+
+    def pc_time(self, ms: int | None) -> str | None:
+        """By the PC's own clock, which is what others compare theirs with."""
+        return None if ms is None else format_time(ms - self.state.clock_ahead_ms)
+
+    def seconds_until(self, ms: int | None) -> float | None:
+        return None if ms is None or self.state.now is None else (ms - self.state.now) / 1000
+
     def round_id(self, shoe: int, number: int) -> str:
         return f"{self.origin}.{shoe}.{number}"
 
@@ -95,3 +119,8 @@ class TableContext:
         """A card was read and not dealt. It may yet be played, so it may have to stay secret."""
         if self.state.loose_since is None:
             self.state.loose_since = self.state.inputs
+
+
+def _view_of(bet: BetRules) -> BetView:
+    least, most = (None if limit is None else decimal_text(limit) for limit in (bet.min, bet.max))
+    return BetView({way: decimal_text(gain) for way, gain in bet.pays.items()}, least, most)

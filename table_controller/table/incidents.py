@@ -121,6 +121,20 @@ INCIDENTS: dict[IncidentKind, Kind] = {
         "cards where they are and call the manager. Manager: {remedy}.",
         enter=False,
     ),
+    "close_unheard": Kind(
+        "Betting stopped before the close that consumers know, and the broker did not hear at once.",
+        "A card came out while the broker was not hearing this table, so bets may have been taken "
+        "after it. Call the manager. Manager: `cancel` returns the stakes. `resume` only if no bet "
+        "can have been late.",
+        enter=False,
+    ),
+    "takeover": Kind(
+        "This journal is new, and the table's former PC left a round unfinished.",
+        "The table's former PC left round {round} of shoe {shoe} unfinished. Clear the felt and "
+        "call the manager. Manager: `cancel` returns its stakes. If its result did go out, "
+        "`resume` lets that stand and `void {id}` overturns it.",
+        enter=False,
+    ),
 }
 
 # These stand in for a kind's own message, where it has another cause.

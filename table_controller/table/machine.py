@@ -5,11 +5,12 @@ from typing import Any
 
 import msgspec
 
-from table_controller.contract.documents import BetView, StateDocument
+from table_controller.contract.documents import StateDocument
 from table_controller.contract.events import Event
 from table_controller.contract.inputs import (
     Abandon,
     Broker,
+    ClockAhead,
     Command,
     Configure,
     Felt,
@@ -20,15 +21,16 @@ from table_controller.contract.inputs import (
     Scan,
     Stall,
     Start,
+    Takeover,
     Tick,
+    Unheard,
 )
-from table_controller.contract.rules import GameRules
 from table_controller.game.cards import DECK
 from table_controller.game.roads import ShoeResult
 from table_controller.table import doubts, state_document, timers
 from table_controller.table.commands.vocabulary import closing_commands, obey
 from table_controller.table.context import TableContext
-from table_controller.table.devices import electronic_shoe, outages, scanner, witnesses
+from table_controller.table.devices import broker, electronic_shoe, outages, scanner, witnesses
 from table_controller.table.play import rounds, shoe_hand, shoes
 from table_controller.table.state import Shoe, State
 
@@ -42,12 +44,19 @@ def _abandon(table: TableContext, abandon: Abandon) -> None:
     state.change_reasons = [reason for reason in state.change_reasons if reason != kind]
 
 
+def _on_clock(table: TableContext, clock: ClockAhead) -> None:
+    table.state.clock_ahead_ms = clock.ms
+
+
 _ON_INPUT: dict[type[Input], Callable[[TableContext, Any], None]] = {
     Scan: scanner.on_scan,
     Command: obey,
     Report: electronic_shoe.on_report,
     Link: outages.on_link,
-    Broker: outages.on_broker,
+    Broker: broker.on_broker,
+    Unheard: broker.on_unheard,
+    Takeover: broker.on_takeover,
+    ClockAhead: _on_clock,
     Start: outages.on_start,
     Configure: shoes.on_settings,
     Abandon: _abandon,
@@ -58,6 +67,7 @@ _ON_INPUT: dict[type[Input], Callable[[TableContext, Any], None]] = {
 }
 # These are harmless, or record their own doubts. Any other input makes a hand irregular.
 _WEIGHED = {Scan, Command, Report, Link, Broker, Start, Configure, Abandon, Notice, Stall, Tick}
+_WEIGHED |= {Unheard, Takeover, ClockAhead}
 _encode = msgspec.json.Encoder().encode
 
 
@@ -87,13 +97,12 @@ class Table:
         self._timer = timers.next_timer(state)
         self._results: Results = (0, ())
         self._results_mark: object = None
-        self._limits: tuple[GameRules, dict[str, BetView]] | None = None
 
     def apply(self, told: Input, now: int | None = None) -> list[Event]:
         """Timers that are due by `now` fire first, each at its own time."""
         context, state = self._context, self.state
         events = context.events = []
-        context.refusal = None
+        context.refusal, context.urgent = None, False
         state.inputs += 1
         if now is not None:
             # What fell due while the controller was down happens now, not then.
@@ -120,10 +129,12 @@ class Table:
         return _encode(self.state)
 
     def document(self) -> StateDocument:
-        game = state_document.game_in_view(self.state)
-        if self._limits is None or self._limits[0] is not game:
-            self._limits = game, state_document.limits_of(game)
-        return state_document.state_document(self._context, self._limits[1])
+        return state_document.state_document(self._context)
+
+    @property
+    def is_urgent(self) -> bool:
+        """Whether the latest input stopped betting early. If nobody hears that, say `Unheard`."""
+        return self._context.urgent
 
     @property
     def refusal(self) -> str | None:
@@ -178,6 +189,8 @@ class Table:
 
     def _settle(self) -> None:
         context, state, current = self._context, self.state, self.state.round
+        if state.incident or state.takeover_due or (current and current.unheard):
+            broker.follow(context)
         if current and current.from_shoe:
             shoe_hand.follow(context, current, current.from_shoe)
         elif current and current.sealed:

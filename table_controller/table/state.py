@@ -65,6 +65,8 @@ class Round(Struct, omit_defaults=True):
     kept: str | None = None  # the overdrawn card that opened it
     awaits_witnesses: bool = False  # it is `confirming`, but the dealer has not been asked yet
     disputed: list[str] = []  # the scans with which a witness has disagreed
+    cut_short: bool = False  # a card came out before the close that consumers know of
+    unheard: bool = False  # they were not told so at once, and no incident has said that yet
 
     def __post_init__(self) -> None:
         if self.held_up:
@@ -97,6 +99,7 @@ class Played(Struct, array_like=True):
     player_pair: bool
     banker_pair: bool
     voided: bool = False
+    cards: str = ""  # "9S KH/2D 5C", "/" if it took no bets; the first release kept none
 
 
 class Shoe(Struct, omit_defaults=True):
@@ -215,6 +218,13 @@ class State(Struct, omit_defaults=True):
     sightings: dict[str, Sighting] = {}  # by witness
     witnessed_round: RoundKey | None = None  # the one that their reads are of
     check: Check | None = None
+
+    clock_ahead_ms: int = 0  # of the PC's clock, by which deadlines are published
+    earlier_streams: list[str] = []
+    former_round: RoundKey | None = None  # the last that the former PC showed
+    former_unfinished: bool = False
+    takeover_due: bool = False
+    former_ended: list[str] = []  # rounds of earlier streams that were cancelled or voided here
 
     def __post_init__(self) -> None:
         if self.doubt_next_round:

@@ -1,9 +1,6 @@
 """Makes the `state` document. Sealed cards are in it only as cards that lie face down."""
 
-from decimal import Decimal
-
 from table_controller.contract.documents import (
-    BetView,
     HandView,
     IncidentView,
     Phase,
@@ -11,8 +8,6 @@ from table_controller.contract.documents import (
     StateDocument,
 )
 from table_controller.contract.rules import GameRules
-from table_controller.contract.times import optional_time
-from table_controller.game.bets import decimal_text
 from table_controller.game.cards import total
 from table_controller.game.drawing import FIRST_FOUR, Side
 from table_controller.table import doubts, incidents, timers
@@ -50,7 +45,7 @@ _INSTRUCTIONS: dict[Prompt, str] = {
 }
 
 
-def state_document(table: TableContext, limits: dict[str, BetView]) -> StateDocument:
+def state_document(table: TableContext) -> StateDocument:
     state, current, incident = table.state, table.state.round, table.state.incident
     phase = phase_of(state)
     prompt = _prompt(state, phase)
@@ -67,7 +62,7 @@ def state_document(table: TableContext, limits: dict[str, BetView]) -> StateDocu
         name=state.rules.table_name,
         stream=table.stream,
         sequence=str(state.sequence).zfill(12),
-        time=optional_time(state.now),
+        time=table.pc_time(state.now),
         phase=phase,
         instruction=_instruction(state, prompt),
         prompt=prompt,
@@ -80,14 +75,14 @@ def state_document(table: TableContext, limits: dict[str, BetView]) -> StateDocu
         banker=_hand(on_felt, "banker"),
         next=_next_side(current),
         winner=played.winner if played and not played.voided else None,
-        closes_at=optional_time(current.closes_at) if current and current.bets_open else None,
+        closes_at=table.pc_time(current.closes_at) if current and current.bets_open else None,
         last_hand=_is_last_hand(state, phase),
         closing=state.closing and not state.closed,
         incident=_incident(table),
         card_change_due=state.change_reasons[-1] if state.change_reasons else None,
-        card_change_at=optional_time(timers.cards_too_old_at(state)),
+        card_change_at=table.pc_time(timers.cards_too_old_at(state)),
         bets=list(current.bets if current else rounds.next_bets(state, game, next_round)),
-        limits=limits,
+        limits=table.limits(game),
         both_sides=game.both_sides,
         devices=dict(state.devices),
         commands=dealers_commands(table),
@@ -96,22 +91,12 @@ def state_document(table: TableContext, limits: dict[str, BetView]) -> StateDocu
         last_place=places[-1] if places else None,
         owed_place=cards.owed_place(state),
         witnesses=state.rules.witnesses,
+        earlier_streams=(*state.earlier_streams,),
     )
 
 
 def game_in_view(state: State) -> GameRules:
     return state.shoe.game if state.shoe.in_play else state.rules.game
-
-
-def limits_of(game: GameRules) -> dict[str, BetView]:
-    return {
-        name: BetView(
-            {way: decimal_text(gain) for way, gain in bet.pays.items()},
-            _amount(bet.min),
-            _amount(bet.max),
-        )
-        for name, bet in game.bets.items()
-    }
 
 
 def phase_of(state: State) -> Phase:
@@ -132,14 +117,10 @@ def phase_of(state: State) -> Phase:
 def _incident(table: TableContext) -> IncidentView | None:
     if (incident := table.state.incident) is None:
         return None
-    commands, opened_at = closing_commands(table), optional_time(incident.opened_at)
+    commands, opened_at = closing_commands(table), table.pc_time(incident.opened_at)
     return IncidentView(
         incident.id, incident.kind, incident.message, commands, opened_at, (*incident.witnesses,)
     )
-
-
-def _amount(amount: Decimal | None) -> str | None:
-    return None if amount is None else decimal_text(amount)
 
 
 def _hand(shown: Round | None, side: Side) -> HandView:

@@ -56,7 +56,9 @@ class MemoryTable:
         try:
             seen = (request.round_id, request.incident)
             command = Command(*parse_command(request.text), request.by, request.manager, *seen)
-            command.on_record = command.name == "void" and self._result_stands(command.argument)
+            if command.name == "void":
+                command.payouts = self._standing_payouts(command.argument.partition(" ")[0])
+                command.on_record = command.payouts is not None
             reply = reply or self.apply(command)
         except BadCommand as error:
             reply = Reply(False, str(error))
@@ -80,10 +82,10 @@ class MemoryTable:
             self._delivered = sequence
             self._changed.notify_all()
 
-    def _result_stands(self, round_id: str) -> bool:
+    def _standing_payouts(self, round_id: str) -> dict[str, str] | None:
         events = map(decode, self.events)
-        types = {event["type"] for event in events if event["data"].get("round_id") == round_id}
-        return "round.result" in types and "round.voided" not in types
+        own = {e["type"]: e["data"] for e in events if e["data"].get("round_id") == round_id}
+        return None if "round.voided" in own else own.get("round.result", {}).get("payouts")
 
     def _tell(self, events: list[bytes]) -> None:
         self.events += events

@@ -27,11 +27,11 @@ def states():
 
 
 def holds(now, then):
-    """Whether `now` has all that `then` had. A later release may have added fields."""
+    """Whether `now` has all that `then` had. A later release may add fields, also to a row."""
     if isinstance(then, dict):
         return all(key in now and holds(now[key], value) for key, value in then.items())
     if isinstance(then, list):
-        return len(now) == len(then) and all(map(holds, now, then))
+        return len(now) >= len(then) and all(map(holds, now, then))
     return now == then
 
 

@@ -5,7 +5,7 @@ python -m tests.support.rulebook
 
 from pathlib import Path
 
-from table_controller.contract.inputs import Link, Scan, Stall, Start
+from table_controller.contract.inputs import Broker, Link, Scan, Stall, Start, Takeover
 from table_controller.table.commands.vocabulary import BARCODE_PREFIX, BARCODES, COMMANDS
 from table_controller.table.doubts import DOUBTS
 from table_controller.table.incidents import INCIDENTS
@@ -72,6 +72,10 @@ IN_TROUBLE = {
     "manual": {"": lambda: table().play("9S 2D").do("pause")},
     "witness_disagrees": {"": lambda: witnessed("9S 2D KH 4C").scan("9S 2D KH 5C")},
     "stalled": {"": lambda: table().to_dealing().tell(Stall(2000), 1)},
+    "close_unheard": {
+        "": lambda: table(rounds_open="first-card").do("round").tell(Broker(False)).scan("9S")
+    },
+    "takeover": {"": lambda: table().tell(Takeover(("old",), "t.old.3.7", unfinished=True))},
 }
 
 

@@ -8,10 +8,11 @@ from table_controller.table.commands.rule import HELD, Rule, go_on, keyword
 from table_controller.table.context import TableContext
 from table_controller.table.incidents import INCIDENTS
 from table_controller.table.play import cards, holds, rounds, shoe_hand, shoes
-from table_controller.table.state import Card, Played, State
+from table_controller.table.state import Card, Played, RoundKey, State
 
 PLACE = "(player|banker)-[123]"
 NO_ROUND = "no round is in play; `void` overturns a result"
+ENDED_HERE = "that round of an earlier journal is already cancelled or voided"
 NOT_ON_RECORD = "that earlier shoe's round is already voided, had no result, or is not on record"
 
 
@@ -50,12 +51,9 @@ def _why_no_enter(table: TableContext, command: Command) -> str | None:
 def _enter(table: TableContext, command: Command) -> None:
     state, current = table.state, table.state.round
     card = Card(command.argument[:2], entered_by=command.by)
-    shown = state.incident is not None and state.incident.card_shown
-    holds.release(table, "enter", command.by)
+    go_on(table, command, "enter")
     state.last_code = None
     state.failed_reads = 0
-    if current and current.bets_open and shown:
-        rounds.close_bets(table, current)
     if current and current.from_shoe:
         shoe_hand.supply(current, current.from_shoe, card)
     else:
@@ -117,11 +115,45 @@ def _put_overdrawn(state: State, card: Card, keep: bool) -> None:
             state.round.overdrawn.append(card)
 
 
-def _why_no_cancel(table: TableContext, _: Command) -> str | None:
-    return None if table.state.round or table.state.incident else NO_ROUND
+def _why_no_cancel(table: TableContext, command: Command) -> str | None:
+    state = table.state
+    if key := former_to_cancel(table, command):
+        last = state.former_round
+        of_last_pc = last and last[2].rsplit(".", 2)[0] == key[2].rsplit(".", 2)[0]
+        if (
+            last
+            and of_last_pc
+            and (key[:2] < last[:2] or (key == last and not state.former_unfinished))
+        ):
+            return "the former PC ended that round; `void` overturns its result"
+        return ENDED_HERE if key[2] in state.former_ended else None
+    return None if state.round or state.incident else NO_ROUND
+
+
+def former_to_cancel(table: TableContext, command: Command) -> RoundKey | None:
+    """The round of an earlier stream that a `cancel` means, if it means one."""
+    incident = table.state.incident
+    if command.round_id:
+        return table.former_round(command.round_id)
+    return incident.key if incident and incident.kind == "takeover" else None
+
+
+def _end_former(table: TableContext, command: Command, key: RoundKey) -> str:
+    """Returns the reason for its event."""
+    state = table.state
+    state.former_ended.append(key[2])
+    if key == state.former_round:
+        state.takeover_due = False
+    if state.incident and state.incident.key == key:
+        holds.release(table, command.name, command.by)
+        return "takeover"
+    return "manager"
 
 
 def _cancel(table: TableContext, command: Command) -> None:
+    if key := former_to_cancel(table, command):
+        table.emit(events.RoundCancelled(*key, _end_former(table, command, key), command.by))
+        return
     state = table.state
     reason = state.incident.kind if state.incident else "manager"
     if state.incident and state.incident.card:
@@ -132,8 +164,10 @@ def _cancel(table: TableContext, command: Command) -> None:
 
 
 def _why_no_void(table: TableContext, command: Command) -> str | None:
-    state, named = table.state, table.named_round(command.argument)
-    if named is None:
+    state, name = table.state, command.argument.partition(" ")[0]
+    if table.former_round(name):
+        return ENDED_HERE if name in state.former_ended else None
+    if (named := table.named_round(name)) is None:
         return "this table has no such round: give its id, or its number in this shoe"
     shoe, number = named
     if shoe > state.shoe.number:
@@ -149,14 +183,19 @@ def _why_no_void(table: TableContext, command: Command) -> str | None:
 
 
 def _void(table: TableContext, command: Command) -> None:
-    state, named = table.state, table.named_round(command.argument)
-    assert named is not None
-    key = (*named, table.round_id(*named))
-    played = _result_of(state, named[1]) if named[0] == state.shoe.number else None
-    if played:
-        played.voided = True
-    reason = state.incident.kind if state.incident and state.incident.key == key else "manager"
-    table.emit(events.RoundVoided(*key, reason, command.by))
+    state, (name, _, note) = table.state, command.argument.partition(" ")
+    payouts = command.payouts
+    if key := table.former_round(name):
+        reason = _end_former(table, command, key)
+    else:
+        named = table.named_round(name)
+        assert named is not None
+        key = (*named, table.round_id(*named))
+        if played := named[0] == state.shoe.number and _result_of(state, named[1]):
+            played.voided = True
+            payouts = rounds.payouts_of(table, played) if played.cards else payouts
+        reason = state.incident.kind if state.incident and state.incident.key == key else "manager"
+    table.emit(events.RoundVoided(*key, reason, command.by, payouts, note or None))
 
 
 def _result_of(state: State, number: int) -> Played | None:
@@ -226,11 +265,12 @@ RULES = (
     Rule(
         "manager",
         "void ROUND",
-        "Overturn a published result",
+        "Overturn a published result, and say why",
         _void,
         _why_no_void,
         scope="table",
-        argument=r"\S{1,128}",
+        argument=r"\S{1,128}( .{1,200})?",
+        longer="void ROUND NOTE",
         doubt=None,
     ),
     Rule(

@@ -36,9 +36,12 @@ def keyword(text: str) -> str:
     return text.lower().replace(" ", "-").replace("_", "-")
 
 
-def go_on(table: TableContext, command: Command) -> None:
+def go_on(table: TableContext, command: Command, resolution: str = "") -> None:
     """Closes the incident. If a card was seen meanwhile, bets close too."""
     current, incident = table.state.round, table.state.incident
-    holds.release(table, f"{command.name} {command.argument}".strip(), command.by)
-    if current and current.bets_open and incident and incident.card_shown:
+    closes_bets = current and current.bets_open and incident and incident.card_shown
+    if current and closes_bets and incident and incident.kind != "restarted":
+        rounds.cut_bets_short(table, current)
+    holds.release(table, resolution or f"{command.name} {command.argument}".strip(), command.by)
+    if current and closes_bets:
         rounds.close_bets(table, current)

@@ -74,7 +74,7 @@ def parse_resend(text: str, *, any_range: bool = False) -> tuple[int, int] | Non
 
 def voids_by_number(name: str, argument: str) -> bool:
     """A number means another round in each shoe, so only a `round_id` beside it says which."""
-    return name == "void" and argument.isdecimal()
+    return name == "void" and argument.partition(" ")[0].isdecimal()
 
 
 def obey(table: TableContext, command: Command) -> None:
@@ -127,6 +127,8 @@ def _why_not(table: TableContext, command: Command) -> str | None:
 def _is_for_another_round(table: TableContext, command: Command) -> bool:
     state = table.state
     names_its_round = command.name == "void" and not voids_by_number(command.name, command.argument)
+    if command.name == "cancel" and manager.former_to_cancel(table, command):
+        return False
     shown = state.round or state.previous
     if not command.round_id or command.round_id == (shown and shown.key[2]) or names_its_round:
         return False

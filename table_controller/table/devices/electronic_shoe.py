@@ -108,7 +108,7 @@ def _round_for(table: TableContext, opens_hand: bool) -> Round | None:
             holds.hold(table, "device_error")
         state.frame_lost = False
     if current and current.bets_open and current.closes_at is None and not held:
-        rounds.close_bets(table, current)
+        rounds.close_by_card(table, current)
     return current
 
 

@@ -1,7 +1,7 @@
-"""What the table does when a reader, the broker or the controller has been away or late."""
+"""What the table does when a reader or the controller has been away or late."""
 
 from table_controller.contract.events import DeviceConnected, DeviceDisconnected, IncidentKind
-from table_controller.contract.inputs import Broker, Link, Notice, Stall, Start
+from table_controller.contract.inputs import Link, Notice, Stall, Start
 from table_controller.table import doubts
 from table_controller.table.context import TableContext
 from table_controller.table.moments import moment_of
@@ -30,10 +30,6 @@ def on_notice(table: TableContext, notice: Notice) -> None:
         doubts.record(table.state, "noise")
 
 
-def on_broker(table: TableContext, broker: Broker) -> None:
-    table.state.broker = broker.connected
-
-
 def on_start(table: TableContext, start: Start) -> None:
     state = table.state
     state.broker, state.devices = False, dict.fromkeys(start.devices, False)
@@ -45,7 +41,10 @@ def on_start(table: TableContext, start: Start) -> None:
         sighting.felt = None
     _on_outage(table, "restarted")
     if start.missed and state.round and state.incident:
-        state.incident.card_shown = True
+        state.incident.card_shown = state.round.cut_short = True  # `status` told of the fault
+    elif state.round and state.round.bets_open and state.round.closes_at is None:
+        # Only a card would have closed them, and one may have come while nobody listened.
+        state.round.unheard = state.rules.edition > 1 and state.now is not None
 
 
 def on_stall(table: TableContext, stall: Stall) -> None:

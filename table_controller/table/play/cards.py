@@ -179,7 +179,7 @@ ON_CARD: dict[Moment, Step] = {
     "burning": _burn,
     "idle": _hold_early,
     "card_opens": _then_again(lambda table: rounds.open_round(table, by_card=True)),
-    "bets_untimed": _then_again(lambda table: rounds.close_bets(table, table.round_in_play())),
+    "bets_untimed": _then_again(lambda table: rounds.close_by_card(table, table.round_in_play())),
     "bets_sealing": _seal,
     "bets_timed": _hold_early,
     "card_owed": _deal,

@@ -7,7 +7,6 @@ from table_controller.contract.events import (
     RoundPaused,
     RoundResumed,
 )
-from table_controller.contract.times import optional_time
 from table_controller.table import doubts
 from table_controller.table.context import TableContext
 from table_controller.table.incidents import INCIDENTS, PLAYER_NOTICE
@@ -81,8 +80,10 @@ def release(table: TableContext, resolution: str, by: str, *, resume_round: bool
         current.closes_at = state.now if incident.card_shown else later
     current.card_due_at = card_deadline(table)
     if incident.paused_round:
-        closes_at = optional_time(current.closes_at) if current.bets_open else None
-        table.emit(RoundResumed(*current.key, closes_at))
+        closes_at = current.closes_at if current.bets_open else None
+        table.emit(
+            RoundResumed(*current.key, table.pc_time(closes_at), table.seconds_until(closes_at))
+        )
 
 
 def card_deadline(table: TableContext) -> int | None:

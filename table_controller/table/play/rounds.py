@@ -7,7 +7,6 @@
 
 from table_controller.contract import events
 from table_controller.contract.rules import GameRules
-from table_controller.contract.times import optional_time
 from table_controller.game.bets import BETS, decimal_text, payout
 from table_controller.game.drawing import Outcome, Side, next_side, outcome_of
 from table_controller.table import doubts
@@ -21,6 +20,10 @@ _GROUPS = {name: bet.group for name, bet in BETS.items()}
 def next_bets(state: State, game: GameRules, number: int) -> tuple[str, ...]:
     if state.shoe.kept and state.shoe.kept_was_seen:
         return ()
+    return _bets_of_round(game, number)
+
+
+def _bets_of_round(game: GameRules, number: int) -> tuple[str, ...]:
     until = {"main": number, "pairs": game.pairs_until, "bonus": game.bonus_until}
     return tuple([name for name in game.bets if number <= until[_GROUPS[name]]])
 
@@ -56,8 +59,9 @@ def open_round(table: TableContext, *, by_card: bool = False) -> Round:
     state.dropped = state.dropped_ahead if by_card else 0
     state.dropped_ahead = state.failed_reads = 0
     state.active_at = state.now
-    closes_at = optional_time(current.closes_at)
-    table.emit(events.RoundOpened(*key, current.bets, closes_at, state.dealer))
+    closes_at, seconds = table.pc_time(current.closes_at), table.seconds_until(current.closes_at)
+    terms = table.limits(shoe.game), shoe.game.both_sides
+    table.emit(events.RoundOpened(*key, current.bets, closes_at, state.dealer, seconds, *terms))
     if by_card:
         close_bets(table, current)
     return current
@@ -66,6 +70,22 @@ def open_round(table: TableContext, *, by_card: bool = False) -> Round:
 def call_last_bets(table: TableContext, current: Round) -> None:
     current.phase = "last_bets"
     table.emit(events.LastBets(*current.key))
+
+
+def cut_bets_short(table: TableContext, current: Round) -> None:
+    """A card is out. Consumers who do not hear so at once go on taking bets."""
+    state = table.state
+    current.cut_short = True
+    still_open = current.closes_at is None or (state.now or 0) < current.closes_at
+    if still_open and state.rules.edition > 1:
+        current.unheard |= not state.broker
+        table.urgent = not current.unheard
+
+
+def close_by_card(table: TableContext, current: Round) -> None:
+    """Bets that have no clock."""
+    cut_bets_short(table, current)
+    close_bets(table, current)
 
 
 def close_bets(table: TableContext, current: Round) -> None:
@@ -77,6 +97,8 @@ def close_bets(table: TableContext, current: Round) -> None:
 
 
 def deal_sealed(table: TableContext, current: Round) -> None:
+    if current.unheard and len(current.sealed) == 4:
+        return  # they could make a result, and `close_unheard` comes first
     while current.sealed and current.phase == "dealing" and not table.state.incident:
         deal(table, current, current.sealed.pop(0))
 
@@ -171,13 +193,20 @@ def publish_result(table: TableContext, current: Round, *, confirmed: bool = Fal
         )
     )
     top = max(player_total, banker_total)
-    state.shoe.results.append(
-        Played(current.key[1], winner, top, player_pair is not None, banker_pair is not None)
-    )
+    cards = f"{' '.join(current.player)}/{' '.join(current.banker)}" if current.bets else "/"
+    pairs = player_pair is not None, banker_pair is not None
+    state.shoe.results.append(Played(current.key[1], winner, top, *pairs, cards=cards))
     state.showing_result = state.auto_running = True
     state.result_key = current.key
     state.opens_at = state.result_until = table.after(state.rules.result_ms)
     _put_away(state, current)
+
+
+def payouts_of(table: TableContext, played: Played) -> dict[str, str]:
+    """What a result of this shoe paid."""
+    player, banker = (hand.split() for hand in played.cards.split("/"))
+    bets = _bets_of_round(table.state.shoe.game, played.round)
+    return _payouts(table, outcome_of(player, banker), bets) if player else {}
 
 
 def cancel(table: TableContext, current: Round, reason: str, by: str) -> None:
