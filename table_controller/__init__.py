@@ -10,12 +10,14 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from table_controller.api import Replayed, Round, example_log, replay, roads
     from table_controller.errors import InputError
+    from table_controller.mqtt.consumer.betting import BettingWindow
     from table_controller.mqtt.consumer.consumer import Consumer
     from table_controller.mqtt.consumer.following import Message
     from table_controller.stakes import StakeError, check_stakes, settle
     from table_controller.testing.table import LiveTable
 
 __all__ = [
+    "BettingWindow",
     "Consumer",
     "InputError",
     "LiveTable",
@@ -31,6 +33,7 @@ __all__ = [
 ]
 
 _HOMES = {
+    "BettingWindow": "mqtt.consumer.betting",
     "Consumer": "mqtt.consumer.consumer",
     "Message": "mqtt.consumer.following",
     "InputError": "errors",

@@ -33,6 +33,17 @@ def check_stakes(stakes: Stakes, state: Document) -> None:
         raise StakeError("this table forbids backing Player and Banker in one round")
 
 
+def check_banker_maximum(stakes: Stakes, state: Document) -> None:
+    """Banker and no-commission Banker are one risk to the house, so they share a maximum."""
+    amounts = _amounts(stakes)
+    if amounts.keys() >= set(BANKER_BETS):
+        limits = [Decimal(most) for bet in BANKER_BETS if (most := state["limits"][bet]["max"])]
+        with localcontext(prec=4 * MOST_DIGITS):
+            together = sum(amounts[bet] for bet in BANKER_BETS)
+        if limits and together > min(limits):
+            raise StakeError(f"Banker: {together} in all is over the maximum of {min(limits)}")
+
+
 def settle(
     stakes: Stakes,
     event: Document,

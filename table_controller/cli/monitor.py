@@ -1,7 +1,7 @@
 """`monitor`: follows tables in the terminal."""
 
 import sys
-from contextlib import suppress
+from pathlib import Path
 from typing import Annotated
 
 from typer import Option
@@ -16,6 +16,10 @@ def monitor(
         Option("--table", metavar="ID", help="Only this table, card by card. Repeatable."),
     ] = None,
     as_json: Annotated[bool, Option("--json", help="Print each event as a line of JSON.")] = False,
+    position_file: Annotated[
+        Path | None,
+        Option("--positions", metavar="FILE", help="Keep the place here, and go on from it."),
+    ] = None,
     config: Config = None,
     sets: Sets = None,
 ) -> None:
@@ -24,10 +28,23 @@ def monitor(
 
     from table_controller.mqtt.consumer.consumer import consumer_for
     from table_controller.mqtt.consumer.monitoring import Monitor
+    from table_controller.mqtt.consumer.position_file import load_positions, save_positions
 
     settings = settings_from(config, sets, broker=broker)
     detail = len(tables or ()) == 1
     screen = Monitor(sys.stdout, sys.stderr, settings.mqtt.prefix, as_json=as_json, detail=detail)
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
-    with suppress(KeyboardInterrupt), consumer_for(settings, tables=tables) as consumer:
-        screen.follow(consumer)
+    stops: list[int] = []
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda number, _: stops.append(number))
+    saved = load_positions(position_file) if position_file else {}
+    if position_file:
+        save_positions(position_file, saved)  # a file that cannot be written is found out now
+
+    with consumer_for(settings, tables=tables, positions=saved) as consumer:
+
+        def keep_positions() -> None:
+            if position_file and (positions := consumer.positions) != saved:
+                save_positions(position_file, positions)
+                saved.update(positions)
+
+        screen.follow(consumer, stops, keep_positions)

@@ -30,6 +30,7 @@ def odds(
     import json
     from collections import deque
 
+    from table_controller.game.bets import decimal_text
     from table_controller.game.odds import LEAST_CARDS, bet_odds
     from table_controller.scanlog.replay import Replay
     from table_controller.settings.loading import Layers
@@ -59,7 +60,14 @@ def odds(
         print(f"Round {next_round}, from {cards} of {52 * game.decks} cards\n")
         print(f"{'Bet':22}{'Pays':>10}{'Wins':>10}{'Pushes':>10}{'Loses':>10}{'House edge':>12}")
         for name, bet in bets.items():
-            print(_as_row(name, bet, state_document.limits_of(game)[name].pays, name in open_bets))
+            print(
+                _as_row(
+                    name,
+                    bet,
+                    {way: decimal_text(gain) for way, gain in game.bets[name].pays.items()},
+                    name in open_bets,
+                )
+            )
     if any(bet.house_edge < 0 for name, bet in bets.items() if name in open_bets):
         raise Exit(1)
 

@@ -18,6 +18,8 @@ Phase = Literal[
     "confirming",
     "result",
 ]
+IN_PLAY = ("betting", "last_bets", "dealing", "confirming")
+HEARTBEAT_SECONDS = 2
 Prompt = Literal[
     "connect_reader",
     "check_shoe",

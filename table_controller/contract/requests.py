@@ -32,6 +32,7 @@ class Update(NamedTuple):
     roads: bytes  # the same object for as long as the roads stay the same
     fault: str | None = None  # why the table has stopped dealing: the journal can't be written
     warning: str | None = None  # needs a technician, though play goes on: the clock is off
+    is_heartbeat: bool = False  # nothing has changed but `state`'s time
 
 
 class RunningTable(Protocol):

@@ -12,6 +12,7 @@ from table_controller.contract import events
 from table_controller.contract.documents import StateDocument
 from table_controller.game.bets import BETS
 from table_controller.game.roads import RoadsDocument
+from table_controller.mqtt.publisher.outbox import CONTENT_TYPE
 from table_controller.mqtt.signing import Command
 from table_controller.mqtt.topics import TABLE_ID, CommandReply, Status, Topics
 from table_controller.settings.broker_url import DEFAULT_PREFIX
@@ -117,7 +118,7 @@ def _operation(topic: str) -> Schema:
 def _message(name: str, kind: type, payload: Schema) -> Schema:
     message: Schema = {"name": name, "summary": kind.__doc__, "payload": payload}
     if name in events.BY_TYPE:
-        message["contentType"] = "application/cloudevents+json"
+        message["contentType"] = CONTENT_TYPE
     return message
 
 

@@ -1,17 +1,21 @@
 """Sends one command to a table, and waits for its reply."""
 
+import logging
 import secrets
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from datetime import datetime
 
 import msgspec
 
+from table_controller.contract.documents import HEARTBEAT_SECONDS
 from table_controller.contract.requests import Reply
 from table_controller.contract.times import format_time
 from table_controller.errors import InputError
 from table_controller.mqtt.client.connection import Connection, Received, connect
 from table_controller.mqtt.client.endpoint import endpoint_for
+from table_controller.mqtt.consumer.presence import CLOCK_WARNING_SECONDS, clock_warning
 from table_controller.mqtt.keys import signing_key
 from table_controller.mqtt.signing import Command, sign
 from table_controller.mqtt.topics import CommandReply, Status, Topics, check_table_id
@@ -26,7 +30,9 @@ from table_controller.table.commands.vocabulary import (
     voids_by_number,
 )
 
-LIFE_SECONDS = 30  # also the most that the sender's clock may lag behind the table's
+log = logging.getLogger(__name__)
+
+LIFE_SECONDS = 30
 REPEAT_SECONDS = 2.0  # safe, since a repeated command acts once
 _RETAINED_SECONDS = 3.0
 
@@ -38,6 +44,8 @@ class _Incident(msgspec.Struct):
 class _Moment(msgspec.Struct):
     round_id: str | None = None
     incident: _Incident | None = None
+    time: datetime | None = None
+    heartbeat_seconds: float | None = None
 
 
 def send_command(
@@ -84,7 +92,9 @@ def send_command(
             command.incident = moment.incident.incident if moment.incident else None
         if scope == "round" and not (command.round_id or command.incident):
             return Reply(False, f"there is no round in play and no incident, so nothing to {name}")
-        command.expires = format_time(int((time.time() + LIFE_SECONDS) * 1000))
+        command.expires = format_time(
+            int((time.time() + exchange.clock_offset + LIFE_SECONDS) * 1000)
+        )
         return exchange.ask(sign(command, key) if key else msgspec.json.encode(command), timeout)
 
 
@@ -114,17 +124,34 @@ class _Exchange:
         self._status: Status | None = None
         self._moment: _Moment | None = None
         self._reply: Reply | None = None
+        self.clock_offset = 0.0  # how far the table's clock is ahead of ours
 
     def find_table(self, seconds: float) -> None:
+        """A broker's retained documents may be stale or missing, and then a heartbeat decides."""
         table = self._command.table
-        self._wait(lambda: self._status, seconds)
-        if self._status is None:
+        self._connection.sync()
+        self._take(0)
+        retained = self._moment
+        status: str | None = self._status.status if self._status else None
+        is_fresh = -HEARTBEAT_SECONDS - 1 < self.clock_offset < CLOCK_WARNING_SECONDS
+        promises = retained is not None and retained.heartbeat_seconds is not None
+        if status is None or (promises and not (status == "online" and is_fresh)):
+            self._wait(lambda: self._moment is not retained or None, seconds)
+            if self._moment is not retained:
+                if abs(self.clock_offset) > CLOCK_WARNING_SECONDS:
+                    log.warning("Warning: %s: %s.", table, clock_warning(self.clock_offset))
+                return
+            if status == "online":
+                status = "silent"
+            elif self._status:
+                status = self._status.status
+        if status is None:
             raise InputError(
                 f"{self._connection.endpoint} knows no table {table}: there is nothing on "
                 f"{self._topics.status}. Check --table, mqtt.prefix and the broker's ACL"
             )
-        if self._status.status != "online":
-            raise InputError(f"{table} is {self._status.status}, so the command was not sent")
+        if status != "online":
+            raise InputError(f"{table} is {status}, so the command was not sent")
 
     def moment(self, seconds: float) -> _Moment:
         self._wait(lambda: self._moment, seconds)
@@ -149,18 +176,23 @@ class _Exchange:
     def _wait(self, found: Callable[[], object], seconds: float) -> None:
         deadline = time.monotonic() + seconds
         while found() is None and (left := deadline - time.monotonic()) > 0:
-            for arrival in self._connection.poll(min(left, 0.5)):
-                if isinstance(arrival, Received):
-                    with suppress(msgspec.DecodeError, ValueError, RecursionError):
-                        self._read(arrival)
-                elif arrival.refusal:
-                    raise arrival.refusal
+            self._take(min(left, 0.5))
+
+    def _take(self, seconds: float) -> None:
+        for arrival in self._connection.poll(seconds):
+            if isinstance(arrival, Received):
+                with suppress(msgspec.DecodeError, ValueError, RecursionError):
+                    self._read(arrival)
+            elif arrival.refusal:
+                raise arrival.refusal
 
     def _read(self, message: Received) -> None:
         if message.topic == self._topics.status:
             self._status = msgspec.json.decode(message.payload, type=Status)
         elif message.topic == self._topics.state:
-            self._moment = msgspec.json.decode(message.payload, type=_Moment)
+            self._moment = moment = msgspec.json.decode(message.payload, type=_Moment)
+            if moment.time and moment.heartbeat_seconds:
+                self.clock_offset = moment.time.timestamp() - time.time()
         elif message.topic == self._topics.replies:
             reply = msgspec.json.decode(message.payload, type=CommandReply)
             if reply.id == self._command.id:

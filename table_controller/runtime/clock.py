@@ -8,6 +8,7 @@ log = logging.getLogger(__name__)
 
 CLOCK_WARNING_MS = 2000
 TOLERANCE_MS = 250
+SMALL_LEAD_MS = 600_000
 SLEW = 0.95  # the pace while the wall clock catches up: 12 seconds of betting take 12.6
 
 
@@ -20,19 +21,33 @@ class Clock:
         speed: float = 1.0,
         wall: Callable[[], float] = time.time,
         monotonic: Callable[[], float] = time.perf_counter,  # Windows' other one ticks in 16 ms
+        ahead_ms: int = 0,
     ) -> None:
+        """`ahead_ms` is how far it was ahead of the wall when it stopped."""
         self.instant = monotonic
         self._wall = wall
         self.warning: str | None = None  # for as long as the two clocks disagree
         self._speed = self._pace = speed
         self._anchor = monotonic()
-        self._anchor_ms = max(wall() * 1000, not_before_ms)
+        now_ms = wall() * 1000
+        # So the time spent down counts. A large lead is kept only if nobody has mended the wall.
+        if ahead_ms > 0 and (now_ms < not_before_ms or ahead_ms < SMALL_LEAD_MS):
+            now_ms += ahead_ms
+        self.lost_track = now_ms < not_before_ms  # the wall stepped back while we were down
+        self._anchor_ms = max(now_ms, not_before_ms)
 
     def time_at(self, instant: float) -> int:
         return int(self._exact(instant))
 
     def seconds_until(self, ms: int) -> float:
         return (ms - self._exact(self.instant())) / 1000 / self._pace
+
+    def new_lead(self, told_ms: int) -> int | None:
+        """Its lead over the wall, if that has changed. It errs high, so deadlines err early."""
+        lead = self._exact(self.instant()) - self._wall() * 1000
+        if self._speed != 1 or told_ms - 1000 < lead <= told_ms + 10:
+            return None
+        return 0 if -TOLERANCE_MS < lead <= 0 else round(lead) + 50
 
     def follow_wall(self, may_jump: bool) -> None:
         if self._speed != 1:
@@ -57,11 +72,11 @@ def clock_warning(ahead_ms: float) -> str:
     found = f"the table's clock was found {abs(ahead_ms) / 1000:.0f} seconds"
     if ahead_ms < 0:
         return (
-            f"{found} behind this PC's, so `closes_at` is too early. It catches up when the table "
+            f"{found} behind this PC's, so events' times are early. It catches up when the table "
             "next stands still."
         )
     return (
-        f"{found} ahead of this PC's, so `closes_at` is too late. If the PC's clock is wrong, set "
+        f"{found} ahead of this PC's, so events' times are late. If the PC's clock is wrong, set "
         "it. If it is right, the table's runs 5% slow until they agree; a new --data-dir "
         "between shoes ends this at once."
     )

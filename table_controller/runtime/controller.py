@@ -1,9 +1,10 @@
 """One whole live table: its journal, devices, broker and display, started and stopped in order."""
 
 import logging
+import time
 from collections.abc import Callable
 from concurrent.futures import Future
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, suppress
 from functools import partial
 from pathlib import Path
 from threading import Event
@@ -18,6 +19,14 @@ from table_controller.errors import InputError
 from table_controller.journal.database import default_folder, explained
 from table_controller.journal.writer import Journal
 from table_controller.mqtt.publisher.link import TableLink
+from table_controller.mqtt.publisher.succession import (
+    LISTEN_SECONDS,
+    Displaced,
+    JournalAtStart,
+    Speaker,
+    Succession,
+    takeover_from,
+)
 from table_controller.runtime.feedback import Feedback
 from table_controller.runtime.recorder import Recorder
 from table_controller.runtime.table_thread import TableThread
@@ -26,12 +35,15 @@ from table_controller.settings.configure import configure
 from table_controller.settings.model import Settings
 from table_controller.table.commands.vocabulary import BARCODES
 from table_controller.table.state_document import game_in_view
+from table_controller.text import decode_saved_text
 
 if TYPE_CHECKING:
     from table_controller.web.access import Access
 
 log = logging.getLogger(__name__)
 
+# A restart must not undo the verdict, also when the broker has forgotten what led to it.
+DISPLACED_NOTE = "displaced.txt"
 FIRST_WORD_SECONDS = 2.0  # how long starting waits to hear how a connection went
 
 
@@ -84,6 +96,7 @@ class Controller:
                 journal.outbox,
                 self._on_connection,
                 lambda text: table.post(Notice(text)),
+                None if self.settings.mqtt.url == "embedded" else self._succession(journal),
             )
             self._start_display(stack)
 
@@ -91,7 +104,8 @@ class Controller:
                 table.recover()
             if game_in_view(recorder.table.state) != self._configure.rules.game:
                 log.warning("The new settings of `game` and `bets` wait for the next shoe.")
-            table.publish_at_once = link.publish_at_once
+            table.publish_at_once, table.on_heartbeat = link.publish_at_once, link.on_update
+            table.is_heard = link.wait_until_delivered
             link.start()
             stack.callback(link.stop)
             for listener in self._early_listeners or ():
@@ -101,7 +115,7 @@ class Controller:
             table.start()
             stack.callback(self._stop_table)  # before the link, which sends its last events
             # So that a `round` straight after `device.connected` does not find the broker away.
-            self._broker_known.wait(FIRST_WORD_SECONDS)
+            self._broker_known.wait(FIRST_WORD_SECONDS + LISTEN_SECONDS)
             for device in devices.values():
                 device.start()
                 stack.callback(device.stop)
@@ -180,6 +194,27 @@ class Controller:
         self.display_url = server.url
         if not self._any_port and any_port and web.listen not in server.url:
             log.warning("%s is taken, so the display has another port (web.listen).", web.listen)
+
+    def _succession(self, journal: Journal) -> Succession:
+        if (note := self.data_dir / DISPLACED_NOTE).exists():
+            raise InputError(
+                f"{self.data_dir} may not deal again: {decode_saved_text(note.read_bytes())}"
+            )
+        first = journal.reader.entry(0)
+        began_ms = first.time if first else time.time_ns() // 1_000_000
+        at_start = JournalAtStart(journal.last.sequence, began_ms, journal.outbox.delivered() > 0)
+        return Succession(at_start, self._take_over, self._step_down)
+
+    def _take_over(self, former: Speaker) -> None:
+        self._table.post(takeover_from(former, self._configure.rules.change_ms))
+        self._table.catch_up(FIRST_WORD_SECONDS)  # before our `state` replaces the former PC's
+
+    def _step_down(self, verdict: Displaced) -> None:
+        self._table.step_down(str(verdict))
+        if verdict.for_good:
+            with suppress(OSError):
+                (self.data_dir / DISPLACED_NOTE).write_text(f"{verdict}.\n", encoding="utf-8")
+        self._broker_known.set()
 
     def _on_connection(self, connected: bool, detail: str) -> None:
         if self._stopping:

@@ -1,6 +1,7 @@
 """The one thread that owns a running table. Everyone else posts inputs to it."""
 
 import logging
+import secrets
 import sqlite3
 import time
 from collections.abc import Callable, Sequence
@@ -12,8 +13,10 @@ from threading import Event, Lock, Thread
 from msgspec import json, structs
 
 from drivers.readings import NoRead, Reading, Stall
+from table_controller.contract.documents import HEARTBEAT_SECONDS
 from table_controller.contract.inputs import (
     Broker,
+    ClockAhead,
     Command,
     Input,
     Link,
@@ -22,11 +25,13 @@ from table_controller.contract.inputs import (
     Scan,
     Start,
     Tick,
+    Unheard,
 )
 from table_controller.contract.requests import Reply, Request, Update
+from table_controller.contract.times import format_time
 from table_controller.errors import InputError
 from table_controller.game.roads import roads_document
-from table_controller.journal.history.rounds import has_standing_result
+from table_controller.journal.history.rounds import round_by_id
 from table_controller.journal.writer import Answer, IdTaken
 from table_controller.runtime.clock import Clock
 from table_controller.runtime.feedback import Feedback
@@ -38,6 +43,8 @@ from table_controller.table.devices.witnesses import witness_of
 log = logging.getLogger(__name__)
 
 IDLE_SECONDS = 1.0  # chores, and another try at a journal that would not write
+BEAT_SECONDS = HEARTBEAT_SECONDS - 0.2
+AT_ONCE_SECONDS = 1.0  # for the broker to take the news that betting has stopped early
 MAX_WAITING = 1000  # a device that floods is made to wait
 BETWEEN_ROUNDS = ("closed", "shuffling", "waiting")
 
@@ -59,17 +66,24 @@ class TableThread:
     def __init__(self, recorder: Recorder, feedback: Feedback, speed: float) -> None:
         # Gets events and the last sequence straight after their commit, before `state` is made.
         self.publish_at_once: Callable[[Sequence[bytes], int], None] = lambda events, sequence: None
+        # Waits a moment for the broker to take the events up to a sequence, and says if it did.
+        self.is_heard: Callable[[int, float], bool] = lambda sequence, seconds: True
+        self.on_heartbeat: Callable[[Update], None] = lambda update: None
         self._recorder = recorder
         self._journal = recorder.journal
         self._feedback = feedback
         self._in_real_time = speed == 1
-        self._clock = Clock(self._journal.last.time, speed)
+        self._clock = Clock(
+            self._journal.last.time, speed, ahead_ms=recorder.table.state.clock_ahead_ms
+        )
         self._jobs: SimpleQueue[Job | None] = SimpleQueue()
         self._door = Lock()  # no request gets in behind the stop, where none would answer it
         self._thread = Thread(target=self._run, name="table", daemon=True)
         self._listeners: tuple[Callable[[Update], None], ...] = ()
         self._links: dict[str | None, Link | Broker] = {}  # the last word of each
         self._fault: str | None = None
+        self._run_id = secrets.token_hex(8)
+        self._displaced = False
         self._missed = 0  # scans and reports that were refused during the fault
         self._results: object = None
         self._roads = b""
@@ -80,7 +94,10 @@ class TableThread:
     def recover(self) -> None:
         """Records the start and the settings. Raises if the journal cannot be written."""
         self._clock.follow_wall(may_jump=False)
-        self._begin([self._recorder.configure])
+        current = self._recorder.table.state.round
+        # Nobody knows how long the table was down, so a betting window counts as over.
+        unknown = self._clock.lost_track and current and current.bets_open and current.closes_at
+        self._begin([self._recorder.configure], not_before=unknown or 0)
 
     def start(self) -> None:
         self._thread.start()
@@ -128,6 +145,15 @@ class TableThread:
         while self._jobs.qsize() > MAX_WAITING and not self._stopping:
             time.sleep(0.01)
 
+    def step_down(self, reason: str) -> None:
+        """Another controller has this table: nothing more is dealt, or written."""
+
+        def stop_dealing() -> None:
+            self._fault, self._displaced = reason, True
+            self._tell(())
+
+        self._jobs.put(stop_dealing)
+
     def catch_up(self, seconds: float) -> None:
         """Waits until all that has been posted is dealt with, for at most so long."""
         done = Event()
@@ -148,12 +174,15 @@ class TableThread:
                 self._journal.checkpoint()
 
     def _next_job(self) -> Job | None:
+        until_beat = self._told_at + BEAT_SECONDS - self._clock.instant()
+        if until_beat <= 0:
+            return self._beat
         if self._fault and self._clock.instant() - self._chores_done >= IDLE_SECONDS:
             return self._chores
         deadline = None if self._fault else self._recorder.table.deadline
         wait = IDLE_SECONDS if deadline is None else self._clock.seconds_until(deadline)
         try:
-            return self._jobs.get(timeout=max(0, min(wait, IDLE_SECONDS)))
+            return self._jobs.get(timeout=max(0, min(wait, IDLE_SECONDS, until_beat)))
         except Empty:
             return self._chores if wait >= IDLE_SECONDS else self._tick
 
@@ -161,6 +190,16 @@ class TableThread:
         instant, deadline = self._clock.instant(), self._recorder.table.deadline
         if deadline is not None and self._clock.time_at(instant) >= deadline and self._jobs.empty():
             self._take(Tick(), instant)
+
+    def _beat(self) -> None:
+        """It comes from the table's own thread, so a table that hangs falls silent."""
+        instant = self._told_at = self._clock.instant()
+        ahead_ms = self._recorder.table.state.clock_ahead_ms
+        if not self._fault and self._jobs.empty() and self._clock.new_lead(ahead_ms) is not None:
+            self._take(Tick(), instant)
+        elif self._in_real_time:
+            state = self._encoded(format_time(self._clock.time_at(instant) - ahead_ms))
+            self.on_heartbeat(self._latest._replace(events=(), state=state, is_heartbeat=True))
 
     def _take(
         self,
@@ -176,6 +215,7 @@ class TableThread:
             return self._refuse(given)
         recorder = self._recorder
         try:
+            self._tell_of_clock()
             events = recorder.apply(given, self._clock.time_at(instant))
             refusal = recorder.table.refusal if isinstance(given, Command) else None
             reply = Reply(refusal is None, refusal)
@@ -186,7 +226,15 @@ class TableThread:
         self.publish_at_once(lines, recorder.table.sequence)
         self._tell(lines)
         self._feedback.taken(given, events, picture, self._state, self._is_secret())
+        # The next card waits for this, or the hand could have its result first.
+        if recorder.table.is_urgent and not self.is_heard(recorder.table.sequence, AT_ONCE_SECONDS):
+            self._take(Unheard(), instant)
         return reply
+
+    def _tell_of_clock(self) -> None:
+        """At the time of the last input, so that no timer fires before the table knows."""
+        if (lead := self._clock.new_lead(self._recorder.table.state.clock_ahead_ms)) is not None:
+            self._recorder.apply(ClockAhead(lead), 0)
 
     def _refuse(self, given: Input) -> Reply:
         from_witness = witness_of(self._recorder.table.state, given)
@@ -212,16 +260,17 @@ class TableThread:
         command = Command(
             name, argument, request.by, request.manager, request.round_id, request.incident
         )
-        if name == "void" and has_standing_result(self._journal.reader, argument):
-            return structs.replace(command, on_record=True)
+        voided = round_by_id(self._journal.reader, argument.split()[0]) if name == "void" else None
+        if voided and voided.result and voided.outcome == "result":
+            return structs.replace(command, on_record=True, payouts=voided.result["payouts"])
         return command
 
     def _tell(self, events: Sequence[bytes]) -> None:
         table = self._recorder.table
         if (results := table.results) is not self._results:
             self._results, self._roads = results, json.encode(roads_document(*results))
-        self._state = table.document()
-        state = json.encode(self._state)
+        self._state, self._told_at = table.document(), self._clock.instant()
+        state = self._encoded(self._state.time)
         self._latest = update = Update(
             events, table.sequence, state, self._roads, self._fault, self._clock.warning
         )
@@ -231,14 +280,21 @@ class TableThread:
             except Exception:
                 log.exception("A screen or the broker's link missed an update.")
 
+    def _encoded(self, time: str | None) -> bytes:
+        """A table that runs fast, as in the demo, promises no heartbeat: its time is not real."""
+        promise = HEARTBEAT_SECONDS if self._in_real_time else None
+        state = structs.replace(self._state, time=time, heartbeat_seconds=promise, run=self._run_id)
+        return json.encode(state)
+
     def _is_secret(self) -> bool:
         return self._recorder.table.withheld_from is not None or self._state.phase == "burning"
 
-    def _begin(self, inputs: Sequence[Input]) -> None:
+    def _begin(self, inputs: Sequence[Input], not_before: int = 0) -> None:
         """`Start` pauses a round in play, and makes the table forget its links."""
-        now = self._clock.time_at(self._clock.instant())
+        now = max(not_before, self._clock.time_at(self._clock.instant()))
         for given in (Start(self._feedback.device_names(), self._missed), *inputs):
             self._recorder.apply(given, now)
+        self._tell_of_clock()
         if self._missed and self._recorder.table.document().incident is None:
             # They may have been the first cards of a hand.
             self._recorder.apply(Command("pause", by="the controller (it missed scans)"), now)
@@ -264,9 +320,9 @@ class TableThread:
         self._clock.follow_wall(may_jump=self._stands_still())
         if self._clock.warning != warning:
             self._tell(())
-        if self._fault:
+        if self._fault and not self._displaced:
             self._try_again()
-        else:
+        elif not self._fault:
             self._journal.check_in_place()
             self._journal.save_delivered()
 

@@ -122,7 +122,7 @@ INCIDENTS: dict[IncidentKind, Kind] = {
         enter=False,
     ),
     "close_unheard": Kind(
-        "Betting stopped before the close that consumers know, and the broker did not hear at once.",
+        "Betting stopped before the close that consumers know, and the broker missed that.",
         "A card came out while the broker was not hearing this table, so bets may have been taken "
         "after it. Call the manager. Manager: `cancel` returns the stakes. `resume` only if no bet "
         "can have been late.",

@@ -6,17 +6,19 @@ import time
 from collections import deque
 from collections.abc import Iterable, Iterator, Mapping
 from concurrent.futures import Future
+from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any, Self
 
 import msgspec
 
 from table_controller.errors import InputError
-from table_controller.mqtt.client.connection import Connection, Received, connect
+from table_controller.mqtt.client.connection import Answered, Connection, Received, connect
 from table_controller.mqtt.client.endpoint import File, Login, endpoint_for, make_endpoint
 from table_controller.mqtt.client.failures import BrokerError
 from table_controller.mqtt.client.waker import Waker
 from table_controller.mqtt.consumer.following import DOCUMENTS, TOPICS, Follower, Message
 from table_controller.mqtt.consumer.ordering import Position
+from table_controller.mqtt.consumer.presence import Presence
 from table_controller.mqtt.rates import retry_seconds
 from table_controller.mqtt.topics import TABLE_ID, check_table_id
 from table_controller.settings.broker_url import DEFAULT_PREFIX, parse_prefix
@@ -28,6 +30,7 @@ if TYPE_CHECKING:
 __all__ = ["Consumer", "Message", "consumer_for"]
 
 MAX_UNREAD = 10_000
+LOOK_SECONDS = 0.5
 
 log = logging.getLogger(__name__)
 
@@ -78,6 +81,8 @@ class Consumer:
         self._unread: deque[tuple[Message, Position | None]] = deque()
         self._overflow: dict[tuple[str, str], tuple[Message, Position | None]] = {}
         self._changed = threading.Condition()
+        self._hearing = threading.Lock()  # around the follower, which other threads ask
+        self._connected = False
         self._closed = threading.Event()
         self._first_try: Future[None] = Future()
         self._waker: Waker | None = None
@@ -104,6 +109,12 @@ class Consumer:
         """For each table, the stream and sequence of the last event that was handed out."""
         with self._changed:
             return dict(self._positions)
+
+    @property
+    def clock_offsets(self) -> dict[str, float]:
+        """For each table, by how many seconds its clock is ahead of this PC's."""
+        with self._hearing:
+            return self._follower.clock_offsets()
 
     def events(self, timeout: float | None = None) -> Iterator[dict[str, Any]]:
         """Until `close`. Raises TimeoutError after `timeout` seconds without an event.
@@ -140,7 +151,7 @@ class Consumer:
             message, position = self._unread.popleft()
             if self._overflow:
                 self._unread.append(self._overflow.pop(next(iter(self._overflow))))
-            if position and (message.topic == "events" or message.table not in self._positions):
+            if position and (message.topic != "state" or message.table not in self._positions):
                 self._positions[message.table] = position
             return message
 
@@ -153,6 +164,13 @@ class Consumer:
             self._waker.wake()
         if self._thread.is_alive():
             self._thread.join(1)
+
+    @contextmanager
+    def _presence_of(self, table: str) -> Iterator[Presence | None]:
+        """For `BettingWindow`. None while the broker is away."""
+        with self._hearing:
+            is_hearing = self._connected and not self._closed.is_set()
+            yield self._follower.presence_of(table) if is_hearing else None
 
     def _deliver(self, message: Message, position: Position | None = None) -> None:
         with self._changed:
@@ -177,9 +195,10 @@ class Consumer:
                 try:
                     with connect(self._endpoint, topics, waker=self._waker) as connection:
                         failures, told = 0, ""
-                        self._tell_of_broker(True, f"connected to {self._endpoint}")
+                        self._tell_of_broker(True, f"connected to {connection.endpoint}")
                         self._follow(connection)
                 except BrokerError as error:
+                    self._connected = False
                     if self._require_broker and not self._first_try.done():
                         self._first_try.set_exception(error)
                         return
@@ -204,23 +223,34 @@ class Consumer:
 
     def _follow(self, connection: Connection) -> None:
         follower = self._follower
-        follower.reconnected()
-        ask_at = 0.0
+        with self._hearing:
+            follower.reconnected()
+            self._connected = True
+        ask_at = look_at = 0.0
         while not self._closed.is_set():
-            for arrival in connection.poll(0.02 if follower.is_behind else 0.5):
-                table, _, topic = arrival.topic.removeprefix(f"{self._prefix}/").partition("/")
-                if not self._is_followed(arrival.topic, table):
-                    continue
-                if isinstance(arrival, Received):
-                    follower.take(table, topic, arrival.payload, full=self._is_full())
-                elif arrival.refusal:
-                    follower.warn(table, f"cannot ask for missed events: {arrival.refusal}")
-            if time.monotonic() >= ask_at and not self._is_full():
-                ask_at = time.monotonic() + 0.02  # not for each message: it looks at every table
-                follower.flush_problems()
-                for command in follower.requests():
-                    topic = f"{self._prefix}/{command.table}/commands"
-                    connection.publish(topic, msgspec.json.encode(command))
+            arrivals = connection.poll(0.02 if follower.is_behind else LOOK_SECONDS)
+            with self._hearing:
+                for arrival in arrivals:
+                    self._take(arrival)
+                # Neither is done for each message, since each looks at every table.
+                if time.monotonic() >= look_at:
+                    look_at = time.monotonic() + LOOK_SECONDS
+                    follower.look_for_silence(connection.heard_at)
+                if time.monotonic() >= ask_at and not self._is_full():
+                    ask_at = time.monotonic() + 0.02
+                    follower.flush_problems()
+                    for command in follower.requests():
+                        topic = f"{self._prefix}/{command.table}/commands"
+                        connection.publish(topic, msgspec.json.encode(command))
+
+    def _take(self, arrival: Received | Answered) -> None:
+        table, _, topic = arrival.topic.removeprefix(f"{self._prefix}/").partition("/")
+        if not self._is_followed(arrival.topic, table):
+            return
+        if isinstance(arrival, Received):
+            self._follower.take(table, topic, arrival.payload, full=self._is_full())
+        elif arrival.refusal:
+            self._follower.warn(table, f"cannot ask for missed events: {arrival.refusal}")
 
     def _is_followed(self, topic: str, table: str) -> bool:
         """A stock amqtt also hands over retained messages that only other clients asked for."""

@@ -3,13 +3,15 @@
 import secrets
 import time
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Annotated, Any, Literal, NamedTuple
 
 import msgspec
 from msgspec import Meta, Struct
 
+from table_controller.mqtt.consumer.endings import Endings
 from table_controller.mqtt.consumer.ordering import EventOrder, Position
+from table_controller.mqtt.consumer.presence import CLOCK_WARNING_SECONDS, Presence, clock_warning
 from table_controller.mqtt.rates import Notices
 from table_controller.mqtt.signing import Command
 from table_controller.mqtt.topics import CommandReply
@@ -67,6 +69,9 @@ DOCUMENTS: dict[str, Topic] = {"state": "state", "roads": "roads", "status": "st
 class _Table:
     order: EventOrder
     problems: Notices
+    presence: Presence = field(default_factory=Presence)
+    told: dict[str, Any] | None = None  # the `status` that was last handed on
+    clock_warning: str | None = None
     online: bool = True
     moved_at: float = 0.0  # when it last delivered an event, fell behind, or was asked
     asked: range = range(0)
@@ -112,7 +117,10 @@ class Follower:
         except (msgspec.DecodeError, ValueError, RecursionError) as error:
             self.warn(name, f"a message on {topic} was left out: {error}", left_out=topic)
             return
-        order = table.order
+        order, now = table.order, time.monotonic()
+        is_news = topic != "state" or table.presence.on_state(body, now)
+        if topic == "events":
+            table.presence.on_event(body, now)
         order.after_outage = self._connections > 1
         before = (order.stream, order.sequence)
         table.online |= topic == "events"  # whatever a will that came late has said
@@ -123,11 +131,14 @@ class Follower:
         elif topic == "state":
             order.exists(body["stream"], int(body["sequence"]))
         elif topic == "status":
+            table.presence.on_status(body, now)
             table.online, table.asked, table.tries = body["status"] == "online", range(0), 0
         elif topic == "replies" and body.get("oldest") and body["id"] == table.asked_id:
             order.skip_to(body["oldest"], "the table has archived them")
             table.asked = range(0)
-        if document := DOCUMENTS.get(topic):
+        if topic == "status" or (topic == "state" and table.presence.state_at == now):
+            self._tell_status(name, table, now, now)
+        if topic != "status" and is_news and (document := DOCUMENTS.get(topic)):
             joined = (order.stream, order.sequence) if topic == "state" and not before[0] else None
             self._deliver(Message(name, document, body), joined)
         if (order.stream, order.sequence) != before:
@@ -144,6 +155,38 @@ class Follower:
             self._behind[name] = table
         else:
             self._behind.pop(name, None)
+
+    def presence_of(self, name: str) -> Presence | None:
+        return self._tables[name].presence if name in self._tables else None
+
+    def clock_offsets(self) -> dict[str, float]:
+        now = time.monotonic()
+        offsets = {name: table.presence.clock_offset(now) for name, table in self._tables.items()}
+        return {name: offset for name, offset in offsets.items() if offset is not None}
+
+    def look_for_silence(self, broker_heard_at: float) -> None:
+        now = time.monotonic()
+        for name, table in self._tables.items():
+            self._tell_status(name, table, now, broker_heard_at)
+
+    def _tell_status(self, name: str, table: _Table, now: float, broker_heard_at: float) -> None:
+        presence = table.presence
+        if (status := presence.status(now, broker_heard_at)) is None:
+            return
+        if presence.state_at == now and presence.heartbeat_seconds:
+            self._compare_clocks(name, table, presence.clock_offset(now))
+        if table.clock_warning and status["status"] == "online":
+            status = {"warning": table.clock_warning, **status}
+        if status != table.told:
+            table.told, table.online = status, status["status"] == "online"
+            self._deliver(Message(name, "status", status), None)
+
+    def _compare_clocks(self, name: str, table: _Table, offset: float | None) -> None:
+        if offset is not None and abs(offset) < CLOCK_WARNING_SECONDS / 2:
+            table.clock_warning = None
+        elif offset and abs(offset) > CLOCK_WARNING_SECONDS and not table.clock_warning:
+            table.clock_warning = clock_warning(offset)
+            self.warn(name, table.clock_warning)
 
     def requests(self) -> list[Command]:
         """The `resend` commands that are due now."""
@@ -175,7 +218,8 @@ class Follower:
         self._connections += 1
         self._trailing.clear()
         for table in self._tables.values():
-            table.asked, table.tries = range(0), 0
+            table.asked, table.tries, table.told = range(0), 0, None
+            table.presence.joined(time.monotonic(), after_outage=self._connections > 1)
 
     def warn(self, name: str, reason: str, **fields: str) -> None:
         table = self._troubled[name] = self._tables[name]
@@ -214,17 +258,22 @@ class Follower:
 
     def _table(self, name: str) -> _Table | None:
         if name not in self._tables and len(self._tables) < MAX_TABLES:
+            endings = Endings()
 
             def deliver(event: dict[str, Any]) -> None:
                 position = (event["stream"], int(event["sequence"]))
-                self._deliver(Message(name, "events", event), position)
+                if reason := endings.why_not(event):
+                    self._deliver(Message(name, "problem", {"reason": reason}), position)
+                else:
+                    self._deliver(Message(name, "events", event), position)
 
             def tell(reason: str, **fields: str) -> None:
                 self._deliver(Message(name, "problem", {"reason": reason, **fields}), None)
 
             start = self._starts.get(name)
             order = EventOrder(start, self._from_start, deliver, lambda why: self.warn(name, why))
-            self._tables[name] = _Table(order, Notices(tell))
+            table = self._tables[name] = _Table(order, Notices(tell))
+            table.presence.joined(time.monotonic(), after_outage=False)
         return self._tables.get(name)
 
 

@@ -1,6 +1,7 @@
 """What `monitor` prints: events as its results, and notes on tables and the broker."""
 
 import json
+from collections.abc import Callable, Sized
 from typing import Any, TextIO
 
 from table_controller.mqtt.consumer.consumer import Consumer, Message
@@ -8,6 +9,7 @@ from table_controller.terminal import EventPrinter
 from table_controller.text import printable
 
 _QUIET_SECONDS = 3
+_WAIT_SECONDS = 0.25
 _STATUS_WORDS = {"lost": "LOST: the broker no longer hears from it"}
 
 
@@ -22,14 +24,15 @@ class Monitor:
         self._statuses: dict[str, str] = {}
         self._introduced: set[str] = set()
 
-    def follow(self, consumer: Consumer) -> None:
-        # Short waits, since on Windows Ctrl-C cannot end a long one.
-        quiet_seconds, heard = 0, False
-        while True:
-            if message := consumer.receive(1):
+    def follow(self, consumer: Consumer, stops: Sized, after_each: Callable[[], None]) -> None:
+        """Until `stops` has an item. A stop never comes between a message and `after_each`."""
+        quiet_seconds, heard = 0.0, False
+        while not stops:
+            if message := consumer.receive(_WAIT_SECONDS):
                 heard = heard or bool(message.table)
                 self.show(message)
-            elif not heard and (quiet_seconds := quiet_seconds + 1) == _QUIET_SECONDS:
+                after_each()
+            elif not heard and (quiet_seconds := quiet_seconds + _WAIT_SECONDS) == _QUIET_SECONDS:
                 self._note(f"no table has spoken under {self._prefix} yet. Still listening")
 
     def show(self, message: Message) -> None:

@@ -8,7 +8,7 @@ import msgspec
 from table_controller.contract.requests import Reply, RunningTable, Update
 from table_controller.mqtt.client.connection import Connection, Received
 from table_controller.mqtt.publisher.gate import TRY_AGAIN, Admitted, Gate, Resend, TurnedAway
-from table_controller.mqtt.publisher.outbox import MAX_UNANSWERED, Outbox
+from table_controller.mqtt.publisher.outbox import MAX_UNANSWERED
 from table_controller.mqtt.publisher.resending import Resender
 from table_controller.mqtt.rates import Allowance
 from table_controller.mqtt.topics import CommandReply, Topics
@@ -30,11 +30,11 @@ class CommandInbox:
         topics: Topics,
         gate: Gate,
         table: RunningTable,
-        outbox: Outbox,
+        resender: Resender,
         notice: Callable[[str], None],
         wake: Callable[[], None],
     ) -> None:
-        self.resender = Resender(connection, topics.resent, outbox)
+        self.resender = resender
         self._connection = connection
         self._topics = topics
         self._gate = gate

@@ -18,6 +18,8 @@ from table_controller.mqtt.publisher.gate import Gate
 from table_controller.mqtt.publisher.inbox import CommandInbox
 from table_controller.mqtt.publisher.outbox import EventFeed, Outbox
 from table_controller.mqtt.publisher.publishing import Publisher
+from table_controller.mqtt.publisher.resending import Resender
+from table_controller.mqtt.publisher.succession import Displaced, Succession
 from table_controller.mqtt.rates import Notices, retry_seconds
 from table_controller.mqtt.topics import CommandReply, Status, Topics
 from table_controller.settings.model import Settings
@@ -41,6 +43,7 @@ class TableLink:
         outbox: Outbox,
         on_connection: Callable[[bool, str], None],
         on_notice: Callable[[str], None],
+        succession: Succession | None = None,
     ) -> None:
         self._endpoint = endpoint_for(settings, url)
         self._topics = Topics.of(settings.mqtt.prefix, settings.table.id)
@@ -48,6 +51,9 @@ class TableLink:
         self._gate = Gate(settings.table.id, keys)
         self._table = table
         self._outbox = outbox
+        self._pace = settings.mqtt.backlog_per_second
+        self._succession = succession
+        self._delivery = threading.Condition()
         self._on_connection = on_connection
         self._notices = Notices(on_notice)
         self._told: tuple[bool, str] | None = None
@@ -59,7 +65,7 @@ class TableLink:
         self._thread = threading.Thread(target=self._run, name="mqtt-link", daemon=True)
 
     def start(self) -> None:
-        self._table.listen(self._on_update)
+        self._table.listen(self.on_update)
         self._thread.start()
 
     def stop(self) -> None:
@@ -77,7 +83,11 @@ class TableLink:
         if feed := self._feed:
             feed.offer(events, last_sequence)
 
-    def _on_update(self, update: Update) -> None:
+    def wait_until_delivered(self, sequence: int, seconds: float) -> bool:
+        with self._delivery:
+            return self._delivery.wait_for(lambda: self._delivered >= sequence, seconds)
+
+    def on_update(self, update: Update) -> None:
         self._heard = update
         self.publish_at_once(update.events, update.last_sequence)
         # An acknowledgement that is still to come wakes our thread for the rest.
@@ -96,6 +106,10 @@ class TableLink:
             began = time.monotonic()
             try:
                 self._connect_and_serve()
+            except Displaced as verdict:
+                assert self._succession is not None
+                self._succession.step_down(verdict)
+                break
             except BrokerError as error:
                 rival = self._short_lives >= _RIVAL_AFTER and not error.remedy
                 self._tell(False, f"{error}. {SECOND_CONTROLLER}" if rival else str(error))
@@ -108,6 +122,10 @@ class TableLink:
 
     def _connect_and_serve(self) -> None:
         topics = self._topics
+        if self._succession:
+            update = self._latest()
+            undelivered = max(self._delivered, self._outbox.delivered()) < update.last_sequence
+            self._succession.check(self._endpoint, topics, update.state, undelivered)
         # Always the same id: the broker then drops our last, half-open connection at once,
         # whose will would otherwise say `lost` of a table that is back.
         client_id = "tc" + hashlib.sha256(topics.status.encode()).hexdigest()[:20]
@@ -121,6 +139,8 @@ class TableLink:
                 signed_off = self._serve(connection)
         finally:
             self._feed = None
+            if self._succession:
+                self._succession.has_spoken(connection.heard_at)
             short = time.monotonic() - began < _STEADY_SECONDS
             self._short_lives = self._short_lives + 1 if short else 0
             connection.close(with_will=not signed_off)
@@ -128,13 +148,14 @@ class TableLink:
     def _serve(self, connection: Connection) -> bool:
         """Until the link is stopped. True if the broker then took our `offline`."""
         self._delivered = max(self._delivered, self._outbox.delivered())
-        publisher = Publisher(connection, self._topics, self._outbox, self._delivered)
+        feed = EventFeed(connection, self._topics.events, self._outbox, self._delivered, self._pace)
+        publisher = Publisher(connection, self._topics, feed)
         inbox = CommandInbox(
             connection,
             self._topics,
             self._gate,
             self._table,
-            self._outbox,
+            Resender(connection, self._topics.resent, self._outbox, self._pace),
             self._notices.add,
             self._waker.wake,
         )
@@ -187,7 +208,9 @@ class TableLink:
             elif arrival.refusal:
                 self._notices.add(str(arrival.refusal))
         if publisher.feed.delivered > self._delivered:
-            self._delivered = publisher.feed.delivered
+            with self._delivery:
+                self._delivered = publisher.feed.delivered
+                self._delivery.notify_all()
             self._outbox.mark_delivered(self._delivered)
         self._notices.flush()
 

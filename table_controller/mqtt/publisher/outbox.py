@@ -9,8 +9,7 @@ import msgspec
 from table_controller.mqtt.client.connection import Connection
 from table_controller.mqtt.rates import Allowance
 
-# A broker drops what a subscriber cannot keep up with, so a backlog is paced.
-BACKLOG_PER_SECOND = 2000
+CONTENT_TYPE = "application/cloudevents+json"
 MAX_UNANSWERED = 256
 
 
@@ -37,12 +36,15 @@ def sequence_of(event: bytes) -> int:
 class EventFeed:
     """How far one connection has got: `sent` events are written, `delivered` acknowledged."""
 
-    def __init__(self, connection: Connection, topic: str, outbox: Outbox, delivered: int) -> None:
+    def __init__(
+        self, connection: Connection, topic: str, outbox: Outbox, delivered: int, per_second: int
+    ) -> None:
         self.sent = self.delivered = delivered
         self._connection = connection
         self._topic = topic
         self._outbox = outbox
-        self._pace = Allowance(BACKLOG_PER_SECOND, burst=100)
+        # A broker drops what a subscriber cannot keep up with, so a backlog is paced.
+        self._pace = Allowance(per_second, burst=min(100, per_second))
         self._lock = threading.Lock()
 
     def offer(self, events: Sequence[bytes], last_sequence: int) -> None:
@@ -54,7 +56,12 @@ class EventFeed:
             if self._connection.unanswered + len(events) > MAX_UNANSWERED:
                 return
             for sequence in range(self.sent + 1, last_sequence + 1):
-                self._connection.publish(self._topic, events[sequence - first], number=sequence)
+                self._connection.publish(
+                    self._topic,
+                    events[sequence - first],
+                    number=sequence,
+                    content_type=CONTENT_TYPE,
+                )
             self.sent = last_sequence
 
     def catch_up(self, last_sequence: int) -> None:

@@ -7,22 +7,22 @@ import msgspec
 from table_controller.contract.requests import Update
 from table_controller.mqtt.client.connection import Answered, Connection
 from table_controller.mqtt.client.failures import BrokerError
-from table_controller.mqtt.publisher.outbox import EventFeed, Outbox
+from table_controller.mqtt.publisher.outbox import EventFeed
 from table_controller.mqtt.topics import Status, Topics
 
 RETRY_REFUSED_SECONDS = 1.0
 
 
 class Publisher:
-    def __init__(
-        self, connection: Connection, topics: Topics, outbox: Outbox, delivered: int
-    ) -> None:
-        self.feed = EventFeed(connection, topics.events, outbox, delivered)
+    def __init__(self, connection: Connection, topics: Topics, feed: EventFeed) -> None:
+        self.feed = feed
         self._connection = connection
         self._topics = topics
         self._published: dict[str, bytes] = {}
         self._refusals: dict[str, BrokerError] = {}
         self._retry_at = 0.0
+        self._limit_warning: str | None = None
+        self._last_beat: Update | None = None
 
     @property
     def refusal(self) -> BrokerError | None:
@@ -35,7 +35,12 @@ class Publisher:
     def publish(self, update: Update) -> None:
         topics, refusal = self._topics, self.refusal
         fault = update.fault or (refusal.cause if refusal else None)
-        self._retain(topics.status, msgspec.json.encode(Status("online", fault, update.warning)))
+        warning = update.warning or self._limit_warning
+        if update.is_heartbeat and update is not self._last_beat and (fault or warning):
+            # Not every broker hands a retained `status` to whoever comes later.
+            self._last_beat = update
+            self._published.pop(topics.status, None)
+        self._retain(topics.status, msgspec.json.encode(Status("online", fault, warning)))
         if self._may_try(topics.events):
             self.feed.catch_up(update.last_sequence)
         # `state.sequence` never runs ahead of `events`, or consumers would ask for a backlog too.
@@ -72,4 +77,26 @@ class Publisher:
     def _retain(self, topic: str, document: bytes) -> None:
         if self._published.get(topic) != document and self._may_try(topic):
             self._published[topic] = document
-            self._connection.publish(topic, document, retain=True)
+            self._connection.publish(topic, self._cut_to_size(topic, document), retain=True)
+
+    def _cut_to_size(self, topic: str, document: bytes) -> bytes:
+        """`roads` gives way to the broker's limit, and `state` loses its longest parts."""
+        fits = self._connection.fits
+        if fits(topic, document) or topic == self._topics.status:
+            return document
+        self._limit_warning = (
+            f"the broker takes packets of at most {self._connection.max_packet_bytes} bytes, so "
+            "`roads` is left out when it is larger, and `state` is cut short. Raise that limit"
+        )
+        if topic == self._topics.roads:
+            return b""  # this clears the retained one, which would be out of date
+        state = msgspec.json.decode(document)
+        state["questions"] = []
+        if state["incident"]:
+            state["incident"] |= {
+                "message": "The dealer's display has the details.",
+                "witnesses": [],
+            }
+        if not fits(topic, msgspec.json.encode(state)):
+            state["limits"], state["bets"] = {}, []
+        return msgspec.json.encode(state)

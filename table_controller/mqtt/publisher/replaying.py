@@ -8,7 +8,7 @@ import msgspec
 from table_controller.errors import InputError
 from table_controller.mqtt.client.connection import Answered, Connection, connect
 from table_controller.mqtt.client.endpoint import endpoint_for
-from table_controller.mqtt.publisher.outbox import BACKLOG_PER_SECOND
+from table_controller.mqtt.publisher.outbox import CONTENT_TYPE
 from table_controller.mqtt.rates import Allowance
 from table_controller.mqtt.topics import Status, Topics
 from table_controller.settings.broker_url import parse_prefix
@@ -16,19 +16,20 @@ from table_controller.settings.model import Settings
 
 
 class ReplayPublisher:
-    def __init__(self, connection: Connection, topics: Topics) -> None:
+    def __init__(self, connection: Connection, topics: Topics, per_second: int) -> None:
         self._connection = connection
         self._topics = topics
-        self._pace = Allowance(BACKLOG_PER_SECOND, burst=100)
+        self._pace = Allowance(per_second, burst=min(100, per_second))
 
     def event(self, event: bytes) -> None:
         self._listen(0)
         while not (self._connection.room and self._pace.take()):
             self._listen(0.01)
-        self._connection.publish(self._topics.events, event)
+        self._connection.publish(self._topics.events, event, content_type=CONTENT_TYPE)
 
     def finish(self, state: bytes, roads: bytes) -> None:
-        self._connection.publish(self._topics.roads, roads, retain=True)
+        if self._connection.fits(self._topics.roads, roads):
+            self._connection.publish(self._topics.roads, roads, retain=True)
         self._connection.publish(self._topics.state, state, retain=True)
 
     def announce(self, status: Status) -> None:
@@ -53,7 +54,7 @@ def publish_replay(settings: Settings, prefix: str) -> Iterator[ReplayPublisher]
     connection = connect(endpoint_for(settings), will=will)
     finished = False
     try:
-        publisher = ReplayPublisher(connection, topics)
+        publisher = ReplayPublisher(connection, topics, settings.mqtt.backlog_per_second)
         publisher.announce(Status("online"))
         yield publisher
         publisher.announce(Status("offline"))

@@ -4,7 +4,7 @@ from collections import deque
 
 from table_controller.mqtt.client.connection import Connection
 from table_controller.mqtt.publisher.gate import Resend
-from table_controller.mqtt.publisher.outbox import Outbox, sequence_of
+from table_controller.mqtt.publisher.outbox import CONTENT_TYPE, Outbox, sequence_of
 from table_controller.mqtt.rates import Allowance
 from table_controller.mqtt.topics import CommandReply
 
@@ -14,12 +14,12 @@ RESENT_PER_SECOND = 1000
 
 
 class Resender:
-    def __init__(self, connection: Connection, topic: str, outbox: Outbox) -> None:
+    def __init__(self, connection: Connection, topic: str, outbox: Outbox, per_second: int) -> None:
         self._connection = connection
         self._topic = topic
         self._outbox = outbox
         self._runs: deque[range] = deque()
-        self._pace = Allowance(RESENT_PER_SECOND, burst=100)
+        self._pace = Allowance(min(RESENT_PER_SECOND, per_second), burst=min(100, per_second))
 
     @property
     def busy(self) -> bool:
@@ -53,7 +53,7 @@ class Resender:
         run = self._runs[0]
         if count := self._pace.take(min(self._connection.room, len(run))):
             for event in self._outbox.events_after(run.start - 1, count):
-                self._connection.publish(self._topic, event)
+                self._connection.publish(self._topic, event, content_type=CONTENT_TYPE)
             self._runs.popleft()
             if rest := run[count:]:
                 self._runs.append(rest)  # in turns: a long run keeps no short one waiting

@@ -1,0 +1,101 @@
+"""Whether one table is there, and how its clock stands to ours. Times are monotonic seconds."""
+
+import time
+from collections import deque
+from typing import Any
+
+from table_controller.contract.times import parse_time
+
+Json = dict[str, Any]
+
+MISSED_BEATS = 3.5  # a table that has been silent for this many heartbeats is lost
+WILL_SECONDS = 0.5  # a broker that is stopping sends every table's will just before it goes
+RETURN_SECONDS = 5.0  # after that, each table needs a moment to find it again
+CLOCK_SECONDS = 10.0  # how long a reading of the table's clock counts
+CLOCK_WARNING_SECONDS = 2.0
+STOPS_BETTING = {"round.bets_closed", "round.paused", "round.cancelled", "round.opened"}
+
+
+class Presence:
+    def __init__(self) -> None:
+        self.state: Json | None = None
+        self.state_at: float | None = None  # None while it may be a broker's old copy
+        self.said: Json | None = None  # its own `status`, or its will
+        self.stopped_at = ("", 0)  # the stream and sequence of the last event that ended betting
+        self._heard_at = self._lost_at = 0.0
+        self._joined_at = 0.0
+        self._has_state = self._after_outage = False
+        self._clock: deque[tuple[float, float]] = deque()  # when, and its time less ours
+
+    @property
+    def heartbeat_seconds(self) -> float | None:
+        promised = self.state and self.state.get("heartbeat_seconds")
+        return promised if isinstance(promised, int | float) and promised > 0 else None
+
+    def joined(self, now: float, after_outage: bool) -> None:
+        self._heard_at = self._joined_at = now
+        self._after_outage, self._has_state, self.state_at = after_outage, False, None
+        self.said = None
+
+    def on_event(self, event: Json, now: float) -> None:
+        self._heard_at = now
+        if event["type"] in STOPS_BETTING:
+            self.stopped_at = event["stream"], int(event["sequence"])
+
+    def on_status(self, status: Json, now: float) -> None:
+        self.said = status
+        if status["status"] == "lost":
+            just_back = self._after_outage and now < self._joined_at + RETURN_SECONDS
+            self._lost_at = self._joined_at + RETURN_SECONDS if just_back else now + WILL_SECONDS
+
+    def on_state(self, state: Json, now: float) -> bool:
+        """Returns whether it says anything new, and is no mere heartbeat."""
+        earlier, self.state = self.state, state
+        is_live, self._has_state = self._has_state, True  # the first may be a retained one
+        if is_live and earlier and state.get("time") != earlier.get("time"):
+            self._heard_at = self.state_at = now
+            self._read_clock(state.get("time"), now)
+            if self.heartbeat_seconds and (self.said or {}).get("status") != "online":
+                self.said = {"status": "online"}  # whatever a stale or missing `status` has said
+        is_beat = is_live and earlier and self.heartbeat_seconds
+        return not (is_beat and earlier and {**earlier, "time": None} == {**state, "time": None})
+
+    def table_time(self, now: float) -> float | None:
+        """Its clock, in seconds since 1970. The least delayed of its recent states says it best."""
+        return now + max(lead for _, lead in self._clock) if self._clock else None
+
+    def status(self, now: float, broker_heard_at: float) -> Json | None:
+        """None while that is not known yet."""
+        said, beat = self.said, self.heartbeat_seconds
+        if said and said["status"] != "online":
+            return None if said["status"] == "lost" and now < self._lost_at else said
+        # If the broker has been silent too, it is our own link that is lost.
+        is_overdue = beat and now > self._heard_at + MISSED_BEATS * beat
+        if is_overdue and beat and broker_heard_at > self._heard_at + 1.25 * beat:
+            return {"status": "lost"}
+        return said
+
+    def clock_offset(self, now: float) -> float | None:
+        """How far its clock is ahead of this PC's, once two readings bear each other out."""
+        table_time = self.table_time(now)
+        if table_time is None or self._clock[-1][0] - self._clock[0][0] < 1:
+            return None
+        return table_time - now + time.monotonic() - time.time()
+
+    def _read_clock(self, stamp: object, now: float) -> None:
+        try:
+            lead = parse_time(str(stamp)) / 1000 - now
+        except (ValueError, OverflowError):
+            return
+        if self._clock and now - self._clock[-1][0] < 0.25 and len(self._clock) > 1:
+            now, lead = self._clock[-1][0], max(lead, self._clock.pop()[1])  # a flood adds none
+        self._clock.append((now, lead))
+        while self._clock[0][0] < now - CLOCK_SECONDS:
+            self._clock.popleft()
+
+
+def clock_warning(offset: float) -> str:
+    return (
+        f"the table's clock is {abs(offset):.0f} seconds {'ahead of' if offset > 0 else 'behind'} "
+        "this PC's, so its `closes_at` is as far out. Set both clocks by NTP"
+    )

@@ -1,0 +1,160 @@
+"""Before a table speaks, it looks at its own retained `state` to learn who spoke last.
+
+It looks through a connection of its own, since joining would push a rightful controller out.
+"""
+
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from datetime import datetime
+from typing import Annotated, NamedTuple, cast, get_args
+
+import msgspec
+
+from table_controller.contract.documents import HEARTBEAT_SECONDS, IN_PLAY
+from table_controller.contract.events import ChangeReason
+from table_controller.contract.inputs import Takeover
+from table_controller.mqtt.client.connection import Connection, Received, connect
+from table_controller.mqtt.client.endpoint import Endpoint
+from table_controller.mqtt.client.failures import BrokerError
+from table_controller.mqtt.topics import Status, Topics
+
+LISTEN_SECONDS = HEARTBEAT_SECONDS + 0.3
+LONG_AWAY_SECONDS = 10  # nobody replaces a PC sooner
+
+_NEW_FOLDER = (
+    "Stop this controller, and keep its folder as evidence. If this PC is to run the table, "
+    "start it with a new --data-dir"
+)
+
+
+class Speaker(msgspec.Struct):
+    """What a `state` document says of the controller that made it."""
+
+    stream: str
+    sequence: Annotated[str, msgspec.Meta(pattern=r"\A[0-9]{12}\Z")]
+    time: datetime | None = None
+    phase: str = ""
+    round_id: str | None = None
+    card_change_due: str | None = None
+    card_change_at: datetime | None = None
+    earlier_streams: tuple[str, ...] = ()
+    heartbeat_seconds: float | None = None
+    run: str | None = None
+
+    @property
+    def time_ms(self) -> int:
+        return round(self.time.timestamp() * 1000) if self.time else 0
+
+
+class Displaced(Exception):
+    """This controller must not speak for the table. `for_good`: nor ever again from its journal."""
+
+    def __init__(self, reason: str, for_good: bool) -> None:
+        super().__init__(reason)
+        self.for_good = for_good
+
+
+class JournalAtStart(NamedTuple):
+    """How this controller's journal stood when it started."""
+
+    sequence: int
+    began_ms: int
+    was_heard: bool  # some broker has had its events
+
+
+def takeover_from(former: Speaker, change_ms: int) -> Takeover:
+    too_old_at = round(former.card_change_at.timestamp() * 1000) if former.card_change_at else None
+    due = former.card_change_due
+    if due and due not in get_args(ChangeReason):
+        due = "idle"  # a later release's reason is a reason all the same
+    return Takeover(
+        (*former.earlier_streams, former.stream),
+        former.round_id,
+        former.phase in IN_PLAY,
+        too_old_at - change_ms if too_old_at and change_ms else None,
+        cast(ChangeReason | None, due),
+    )
+
+
+class Succession:
+    def __init__(
+        self,
+        journal: JournalAtStart,
+        take_over: Callable[[Speaker], None],
+        step_down: Callable[[Displaced], None],
+    ) -> None:
+        self.step_down = step_down
+        self._journal, self._take_over = journal, take_over
+        self._is_new = not journal.was_heard
+        self._spoke_at: float | None = None
+
+    def has_spoken(self, until: float) -> None:
+        self._is_new, self._spoke_at = False, until
+
+    def check(self, endpoint: Endpoint, topics: Topics, state: bytes, undelivered: bool) -> None:
+        """Raises Displaced, or BrokerError. A login that may not read `state` learns nothing."""
+        own = msgspec.json.decode(state, type=Speaker)
+        try:
+            connection = connect(endpoint, [topics.state, topics.status])
+        except BrokerError as error:
+            if "ACL" in error.remedy:
+                return
+            raise
+        with connection:
+            connection.sync()
+            retained, online = _hear(connection, topics, 0)
+            if retained and retained.run == own.run and not self._was_long_away(retained):
+                return
+            live = None
+            may_be_alive = retained and retained.heartbeat_seconds and retained.run != own.run
+            # A broker that has lost its retained documents shows a successor only by its heartbeat.
+            at_stake = own.phase in IN_PLAY or undelivered
+            if (may_be_alive and online) or (at_stake and self._was_long_away(retained)):
+                live, _ = _hear(connection, topics, LISTEN_SECONDS)
+            if other := live or retained:
+                self._judge(own, other, is_live=live is not None)
+
+    def _was_long_away(self, retained: Speaker | None) -> bool:
+        if self._is_new:
+            return False
+        if self._spoke_at is not None:
+            return time.monotonic() - self._spoke_at > LONG_AWAY_SECONDS
+        return retained is None or time.time() - retained.time_ms / 1000 > LONG_AWAY_SECONDS
+
+    def _judge(self, own: Speaker, other: Speaker, is_live: bool) -> None:
+        if other.run == own.run or other.stream in own.earlier_streams:
+            return
+        if other.stream == own.stream and int(other.sequence) > self._journal.sequence:
+            raise Displaced(
+                f"the broker has had this journal's events up to {int(other.sequence)}, but this "
+                f"folder held only {self._journal.sequence}. It was put back from a copy, or runs "
+                f"on two PCs. {_NEW_FOLDER}",
+                for_good=True,
+            )
+        is_later = other.stream != own.stream and other.time_ms > self._journal.began_ms
+        if own.stream in other.earlier_streams or (is_later and not (self._is_new or is_live)):
+            reason = f"another PC has taken this table over, as stream {other.stream}"
+            raise Displaced(f"{reason}. {_NEW_FOLDER}", for_good=True)
+        if is_live:
+            raise Displaced(
+                "another controller is running with this table.id. Stop this one, and give it an "
+                "id of its own. If it is to replace the other, stop that and start this again",
+                for_good=False,
+            )
+        if self._is_new:
+            self._take_over(other)
+
+
+def _hear(connection: Connection, topics: Topics, seconds: float) -> tuple[Speaker | None, bool]:
+    """The first `state` in that time, and whether the table may be online."""
+    speaker, online, deadline = None, True, time.monotonic() + seconds
+    while True:
+        for arrival in connection.poll(min(seconds, 0.1)):
+            with suppress(msgspec.DecodeError, ValueError, RecursionError):
+                if isinstance(arrival, Received) and arrival.topic == topics.status:
+                    online = msgspec.json.decode(arrival.payload, type=Status).status == "online"
+                elif isinstance(arrival, Received) and arrival.topic == topics.state:
+                    speaker = msgspec.json.decode(arrival.payload, type=Speaker)
+        if speaker or time.monotonic() >= deadline:
+            return speaker, online

@@ -1,0 +1,121 @@
+import json
+
+import pytest
+
+from table_controller import BettingWindow, Consumer, StakeError
+from table_controller.contract.times import format_time
+from table_controller.mqtt.consumer import betting, following, presence
+from tests.support.dealing import NOON, Dealing
+from tests.support.stub_table import event_of
+
+
+class Listening:
+    """A consumer with no thread, on clocks that only we move. The table's is `skew` ahead."""
+
+    def __init__(self, monkeypatch, skew=0):
+        self.now, self.skew = 0.0, skew
+        for module in (betting, following, presence):
+            monkeypatch.setattr(module, "time", self)
+        self.consumer = Consumer("mqtt://127.0.0.1")
+        self.consumer._connected = True
+        self.follower, self.window = self.consumer._follower, BettingWindow(self.consumer, "t")
+        self.follower.reconnected()
+        self.table = Dealing({"rounds.open": "dealer"})
+        self.take("status", {"status": "online"})
+        self.beat().beat().beat()
+
+    def monotonic(self):
+        return self.now
+
+    def time(self):
+        return NOON / 1000 + self.now - self.skew
+
+    def take(self, topic, body):
+        self.follower.take("t", topic, json.dumps(body).encode())
+
+    def beat(self, after=1, delayed=0):
+        self.now += after
+        state = self.table.wait(after).state
+        self.now += delayed
+        self.take("state", state | {"time": format_time(self.table.now), "heartbeat_seconds": 2})
+        return self
+
+    def open_round(self):
+        self.table.do("round")
+        return self.beat(0.001)
+
+    def look(self, after, broker_is_there=True):
+        self.now += after
+        self.follower.look_for_silence(self.now if broker_is_there else 0)
+        return [body["status"] for body in self.bodies("status")]
+
+    def bodies(self, topic):
+        return [message.body for message, _ in self.consumer._unread if message.topic == topic]
+
+
+@pytest.fixture
+def listening(monkeypatch):
+    return Listening(monkeypatch)
+
+
+@pytest.mark.parametrize("skew", [0, 40, -40])
+def test_the_window_is_as_long_as_the_table_says_whatever_its_clock(skew, monkeypatch):
+    listening = Listening(monkeypatch, skew).open_round()
+    assert listening.window.seconds_left == pytest.approx(11.75, abs=0.01)
+    assert listening.consumer.clock_offsets["t"] == pytest.approx(skew, abs=0.01)
+    warnings = [body["reason"] for body in listening.bodies("problem")]
+    assert [text.count("40 seconds") for text in warnings] == [1] * bool(skew)
+    assert listening.bodies("status")[-1].get("warning") == (warnings or [None])[0]
+
+
+def test_news_that_was_held_up_lengthens_no_window(listening):
+    listening.table.do("round")
+    assert listening.beat(0.001, delayed=8).window.seconds_left == pytest.approx(3.75, abs=0.01)
+
+
+def test_a_retained_state_opens_no_window(listening):
+    listening.open_round().follower.reconnected()
+    assert listening.beat().window.seconds_left == 0
+    assert listening.beat().window.check({"tie": 1}) == "t.s.1.1"
+
+
+@pytest.mark.parametrize(
+    ("trouble", "cause"),
+    [
+        (lambda own: own.look(2.6), "lost"),
+        (lambda own: own.take("status", {"status": "lost"}), "lost"),
+        (lambda own: own.take("status", {"status": "online", "fault": "disk"}), "paused"),
+        (lambda own: (own.table.do("pause"), own.beat()), "paused"),
+        (lambda own: own.take("events", own.table.do("pause").events[-1]), "closed"),
+        (lambda own: setattr(own.consumer, "_connected", False), "not been heard"),
+    ],
+)
+def test_the_window_fails_closed(listening, trouble, cause):
+    trouble(listening.open_round())
+    with pytest.raises(StakeError, match=cause):
+        listening.window.check({"tie": 1})
+
+
+def test_heartbeats_are_not_handed_on_and_their_end_is_a_lost_table(listening):
+    assert len(listening.bodies("state")) == 1
+    assert listening.look(6) == listening.look(2, broker_is_there=False) == ["online"]
+    assert listening.look(0) == ["online", "lost"]
+    assert listening.beat().look(0) == ["online", "lost", "online"]
+
+
+def test_the_wills_of_a_broker_that_stops_are_not_held_against_the_tables(listening):
+    listening.take("status", {"status": "lost"})
+    listening.follower.reconnected()
+    listening.take("status", {"status": "lost"})
+    assert listening.look(3) == ["online"]
+    assert listening.look(3) == ["online", "lost"]
+
+
+@pytest.mark.parametrize("first", ["round.result", "round.cancelled"])
+def test_a_second_ending_is_a_problem_and_no_event(listening, first):
+    kinds = [first, "round.result", "round.cancelled", "round.voided", "round.voided"]
+    for number, kind in enumerate(kinds, 1):
+        listening.take("events", event_of(number, "s", "t", type=kind, data={"round_id": "r"}))
+    endings = [event["type"] for event in listening.bodies("events")]
+    assert endings == [first] + ["round.voided"] * (first == "round.result")
+    assert len(listening.bodies("problem")) == len(kinds) - len(endings)
