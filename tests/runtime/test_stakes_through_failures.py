@@ -146,8 +146,8 @@ def test_play_goes_on_within_a_small_packet_limit_and_with_nothing_retained(tmp_
         Subscriber(broker.url) as heard,
         Run(tmp_path, broker.url, AT_ONCE, env=KEY) as table,
     ):
-        for count in range(1, 8):
-            table.scan(*NATURAL)
+        for count in range(1, 13):
+            table.scan(*(NATURAL if count % 2 else ("2H", "8S", "3C", "QD")))
             heard.wait_event("round.result", count)
         wait_until(lambda: "at most 2048 bytes" in heard.latest("status").get("warning", ""))
         table.scan("9S", "2D", "NR", "NR", "NR")

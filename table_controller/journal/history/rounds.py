@@ -81,11 +81,6 @@ def rounds_after(reader: Reader, record: RoundRecord | None) -> Iterator[RoundRe
             yield found
 
 
-def has_standing_result(reader: Reader, round_id: str) -> bool:
-    record = round_by_id(reader, round_id)
-    return record is not None and record.outcome == "result"
-
-
 def _first_entry_past(reader: Reader, shoe: int, number: int) -> Entry | None:
     return reader.entry(reader.find(lambda entry: (entry.shoe, entry.round) > (shoe, number)))
 
