@@ -1,5 +1,6 @@
 """TLS, logins and the ACL, on the Mosquitto configuration that we ship."""
 
+import re
 from itertools import islice
 
 import pytest
@@ -8,9 +9,10 @@ from table_controller.commissioning.doctor.broker import check_broker
 from table_controller.mqtt.client.connection import Answered, Received, connect
 from table_controller.mqtt.client.endpoint import PASSWORD_VARIABLE, endpoint_for
 from table_controller.mqtt.consumer.consumer import Consumer
+from table_controller.mqtt.embedded_broker import EmbeddedBroker
 from table_controller.mqtt.publisher.replaying import publish_replay
 from table_controller.mqtt.sender import send_command
-from tests.support.broker import PATIENCE, wait_until
+from tests.support.broker import PATIENCE, Cable, Mosquitto, Subscriber, wait_until
 from tests.support.stub_table import settings_of
 from tests.support.studio_broker import StudioBroker
 
@@ -129,3 +131,38 @@ def test_a_client_certificate_is_the_login_where_the_broker_asks_for_one(tmp_pat
         with table.linked(studio.url, **values):
             table.emit()
             wait_until(lambda: table.mark == 1)
+
+
+@pytest.mark.parametrize(
+    ("limit", "named", "unnamed"),
+    [
+        ("max_packet_size 2048", r"`roads`.* maximum packet size is 2048 .*Raise", "`state`"),
+        ("max_packet_size 512", r"`state`.* maximum packet size is 512 .*`roads`", "retain"),
+        ("message_size_limit 4096", r"cannot carry `roads`.*Raise", "`state`"),
+        ("retain_available false", r"does not retain.*retain_available", "carry"),
+        ("max_qos 0", r"only QoS 0.*max_qos", "carry"),
+    ],
+)
+def test_the_checkup_finds_a_brokers_limit(tmp_path, limit, named, unnamed):
+    with Mosquitto(tmp_path, f"{Mosquitto.OPEN}{limit}\n") as broker:
+        found = trouble(settings_of(mqtt__url=broker.url))
+    assert re.search(named, found)
+    assert unnamed not in found
+
+
+def test_the_checkup_tries_every_broker_and_leaves_nothing_behind(broker, tmp_path):
+    with Cable(broker.port) as node, Mosquitto(tmp_path / "other") as stranger:
+        settings = settings_of(mqtt__url=f"{broker.url},{node.url}")
+        assert trouble(settings) == ""
+        node.cut()
+        assert node.url in trouble(settings)
+        assert "one cluster" in trouble(settings_of(mqtt__url=f"{broker.url},{stranger.url}"))
+    with Subscriber(broker.url) as newcomer:
+        newcomer.publish("last", b"")
+        wait_until(lambda: newcomer.messages)
+    assert newcomer.messages[0].topic == "last"
+
+
+def test_the_checkup_passes_a_broker_that_has_only_mqtt_3():
+    with EmbeddedBroker(any_port=True) as url:
+        assert trouble(settings_of(mqtt__url=url)) == ""

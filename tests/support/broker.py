@@ -93,6 +93,16 @@ class Mosquitto:
         return self._folder / f"mosquitto-{self.port}.{suffix}"
 
 
+class WebSocketMosquitto(Mosquitto):
+    """With a second listener for WebSockets; `config` is that listener's part."""
+
+    def __init__(self, folder, config=""):
+        self.websocket_port = free_port()
+        listener = f"listener {self.websocket_port} 127.0.0.1\nprotocol websockets\n"
+        # Without this, Mosquitto listens for WebSockets on every interface.
+        super().__init__(folder, f"{self.OPEN}{listener}socket_domain ipv4\n{config}")
+
+
 class Heard(NamedTuple):
     topic: str
     payload: bytes

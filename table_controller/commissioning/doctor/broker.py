@@ -1,17 +1,22 @@
 """For `doctor`: tries the broker as the table would use it, and looks at the command keys."""
 
+import secrets
 import time
+from collections.abc import Iterator
+from dataclasses import replace
 from typing import NamedTuple
 
 from table_controller.errors import InputError
-from table_controller.mqtt.client.connection import Answered, Connection, connect
-from table_controller.mqtt.client.endpoint import endpoint_for
-from table_controller.mqtt.client.failures import BrokerError
+from table_controller.mqtt.client.connection import Answered, Connection, Received, connect
+from table_controller.mqtt.client.endpoint import Endpoint, endpoint_for
+from table_controller.mqtt.client.failures import RAISE_LIMIT, BrokerError
 from table_controller.mqtt.keys import find_keys, local_key_file, weaknesses
 from table_controller.settings.broker_url import EMBEDDED
 from table_controller.settings.model import Settings
 
 _ECHO_SECONDS = 2.0
+# How large each may grow, in bytes. No event is larger than `state`.
+_LARGEST = {"`state`": 1900, "`roads`": 30_000}
 
 
 class Finding(NamedTuple):
@@ -30,30 +35,97 @@ def _check_connection(settings: Settings) -> list[Finding]:
     # A topic that nobody follows, so that a table in play and its consumers notice nothing.
     probe = f"{settings.mqtt.prefix}/{settings.table.id}/doctor"
     try:
-        endpoint = endpoint_for(settings)
-        with connect(endpoint, [probe]) as connection:
-            who = f" as {endpoint.username}" if endpoint.username else ""
-            return [Finding(True, f"logged in to {endpoint}{who}"), _echo(connection, probe)]
-    except BrokerError as error:
-        return [Finding(False, error.cause, error.remedy)]
+        brokers = endpoint_for(settings).brokers
     except InputError as error:
         return [Finding(False, str(error))]
+    findings: list[Finding] = []
+    working: list[Endpoint] = []
+    for broker in brokers:
+        alone = replace(broker, brokers=[])
+        try:
+            for finding in _check_one(alone, probe):
+                findings.append(finding)
+            if working:
+                findings.append(_check_shared(working[0], alone, probe))
+            working.append(alone)
+        except BrokerError as error:
+            findings.append(Finding(False, error.cause, error.remedy))
+    return findings
 
 
-def _echo(connection: Connection, topic: str) -> Finding:
-    own_topics = topic.removesuffix("doctor") + "#"
-    remedy = f"Let this login read and write {own_topics} in the broker's ACL."
-    began = time.monotonic()
-    connection.publish(topic, b"{}")
-    while time.monotonic() - began < _ECHO_SECONDS:
-        for arrival in connection.poll(0.1):
-            if isinstance(arrival, Answered):
-                if arrival.refusal:
-                    return Finding(False, arrival.refusal.cause, remedy)
-            elif arrival.topic == topic:
-                ms = (time.monotonic() - began) * 1000
-                return Finding(True, f"a message under {own_topics} came back in {ms:.0f} ms")
-    return Finding(False, f"a message to {topic} did not come back", remedy)
+def _check_one(broker: Endpoint, probe: str) -> Iterator[Finding]:
+    """Raises BrokerError if no message gets through."""
+    own_topics = probe.removesuffix("doctor") + "#"
+    with connect(broker, [probe]) as connection:
+        who = f" as {broker.username}" if broker.username else ""
+        yield Finding(True, f"logged in to {broker}{who}")
+        began = time.monotonic()
+        if trouble := _echo(connection, connection, probe):
+            remedy = f"Let this login read and write {own_topics} in the broker's ACL."
+            raise BrokerError(trouble, remedy)
+        ms = (time.monotonic() - began) * 1000
+        yield Finding(True, f"a message under {own_topics} came back in {ms:.0f} ms")
+        if not (connection.retains and _retains(connection, probe)):
+            yield Finding(
+                False,
+                f"{broker} does not retain messages, so a new PC cannot learn what its table "
+                "left unfinished, nor a new subscriber that a table is lost",
+                "Allow retained messages (retain_available in Mosquitto).",
+            )
+        yield from _check_sizes(connection, probe)
+
+
+def _retains(connection: Connection, probe: str) -> bool:
+    if _echo(connection, connection, probe, retain=True):
+        return False
+    try:
+        with connect(connection.endpoint, [probe]) as newcomer:
+            newcomer.sync()
+            return any(isinstance(each, Received) and each.retained for each in newcomer.poll(0))
+    finally:
+        _echo(connection, connection, probe, size=0, retain=True)  # This clears it.
+
+
+def _check_sizes(connection: Connection, probe: str) -> Iterator[Finding]:
+    """By trying, since a broker does not announce every limit, and none under MQTT 3.1.1."""
+    for name, size in _LARGEST.items():
+        if trouble := _echo(connection, connection, probe, size=size):
+            if not connection.fits(probe, bytes(size)):
+                trouble = f"its maximum packet size is {connection.max_packet_bytes} bytes"
+            text = f"{connection.endpoint} cannot carry {name}, which may reach {size} bytes"
+            yield Finding(False, f"{text}: {trouble}", RAISE_LIMIT)
+
+
+def _check_shared(first: Endpoint, other: Endpoint, probe: str) -> Finding:
+    with connect(first, [probe]) as listener, connect(other) as speaker:
+        if not _echo(speaker, listener, probe):
+            return Finding(True, f"a message sent to {other} arrived at {first}")
+    return Finding(
+        False,
+        f"a message sent to {other} did not arrive at {first}, so a table at one would go "
+        "unheard at the other",
+        "List only the nodes of one cluster in mqtt.url.",
+    )
+
+
+def _echo(
+    speaker: Connection, listener: Connection, topic: str, *, size: int = 32, retain: bool = False
+) -> str | None:
+    """Why a message of `size` bytes did not get from one to the other. None if it did."""
+    payload = secrets.token_hex(size // 2).encode()
+    deadline = time.monotonic() + _ECHO_SECONDS
+    speaker.publish(topic, payload, retain=retain)
+    try:
+        while time.monotonic() < deadline:
+            for arrival in listener.poll(0.1):
+                if isinstance(arrival, Answered):
+                    if arrival.refusal:
+                        return arrival.refusal.cause
+                elif (arrival.topic, arrival.payload) == (topic, payload):
+                    return None
+    except BrokerError as error:
+        return error.cause
+    return f"a message to {topic} did not come back"
 
 
 def _check_keys(settings: Settings) -> list[Finding]:

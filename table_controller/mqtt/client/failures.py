@@ -10,6 +10,7 @@ from paho.mqtt.reasoncodes import ReasonCode
 from table_controller.mqtt.client.endpoint import PASSWORD_VARIABLE, Endpoint
 
 SECOND_CONTROLLER = "Check that no second controller has this table.id."
+RAISE_LIMIT = "Raise the broker's size limit (max_packet_size in Mosquitto) to 65536 or more."
 
 _UNSPECIFIED = 128
 _BAD_LOGIN = (134, 135, 138, 140)
@@ -17,7 +18,7 @@ _NOT_AUTHORIZED = 135
 _TAKEN_OVER = 142
 _TOO_LARGE = 149
 _NO_QOS = 155
-_RAISE_LIMIT = "Raise the broker's limit (max_packet_size in Mosquitto) to 65536 or more."
+_REMEDIES = {_NOT_AUTHORIZED: "Allow it in the broker's ACL.", _TOO_LARGE: RAISE_LIMIT}
 
 
 class BrokerError(ConnectionError):
@@ -91,7 +92,7 @@ def no_acknowledgements(endpoint: Endpoint) -> BrokerError:
 def too_large(topic: str, size: int, limit: int) -> BrokerError:
     return BrokerError(
         f"{topic} needs a packet of {size} bytes, and the broker's maximum packet size is {limit}",
-        _RAISE_LIMIT,
+        RAISE_LIMIT,
     )
 
 
@@ -108,15 +109,14 @@ def refused(endpoint: Endpoint, reason: ReasonCode) -> BrokerError:
 
 
 def denied(action: str, topic: str, reason: ReasonCode) -> BrokerError:
-    remedy = {
-        _NOT_AUTHORIZED: "Allow it in the broker's ACL.",
-        _TOO_LARGE: "Raise the broker's limit on a message's size to 65536 or more.",
-    }.get(reason.value, "")
+    remedy = _REMEDIES.get(reason.value, "")
     return BrokerError(f"the broker refused to let us {action} {topic} ({reason})", remedy)
 
 
 def lost(endpoint: Endpoint, reason: ReasonCode | None = None) -> BrokerError:
     if reason is not None and reason.value == _TAKEN_OVER:
         return BrokerError(f"another client took our place at {endpoint}", SECOND_CONTROLLER)
-    why = f" ({reason})" if reason is not None and reason.value > _UNSPECIFIED else ""
-    return BrokerError(f"the connection to {endpoint} was lost{why}")
+    cause = f"the connection to {endpoint} was lost"
+    if reason is None or reason.value <= _UNSPECIFIED:
+        return BrokerError(cause)
+    return BrokerError(f"{cause} ({reason})", _REMEDIES.get(reason.value, ""))

@@ -15,10 +15,14 @@ from tests.support.studio_broker import make_certificate
         ("mqtt://broker.test", "mqtt://broker.test:1883"),
         ("MQTTS://Broker.test/", "mqtts://broker.test:8883"),
         ("mqtt://ana@[::1]:9", "mqtt://[::1]:9"),
+        ("ws://broker.test", "ws://broker.test:80/mqtt"),
+        ("wss://broker.test/a/b", "wss://broker.test:443/a/b"),
+        ("mqtt://a, ws://b:9/,mqtt://a:1883", "mqtt://a:1883 ws://b:9/"),
+        ("mqtt://ana,bo@a", "mqtt://a:1883"),
     ],
 )
 def test_urls_get_their_usual_ports(url, shown):
-    assert str(endpoint_for(settings_of(mqtt__url=url))) == shown
+    assert " ".join(map(str, endpoint_for(settings_of(mqtt__url=url)).brokers)) == shown
 
 
 @pytest.mark.parametrize(
@@ -27,6 +31,9 @@ def test_urls_get_their_usual_ports(url, shown):
         *("mqtt://ana:sesame@host", "mqtt://ana:se/sa@me#sesame@host", "ana:sesame@host"),
         *("host:1883", "http://host", "mqtt://", "mqtt://host:0", "mqtt://host:sesame"),
         *("mqtt://host/?password=sesame", "mqtt://a..b", "mqtt://a b", "mqtt://[::1"),
+        *("mqtt://a,", "mqtt://a,b", "mqtt://a,embedded", "embedded,mqtt://a", "ws://a/b,c"),
+        *("mqtt://a,mqtt://ana:sesame@b", "mqtt://ana:1,sesame@a", "mqtts://a,mqtt://b"),
+        *("ws://a/mqtt?token=sesame", "ws://a/b c", "mqtt://a/path"),
     ],
 )
 def test_a_bad_url_is_refused_without_being_repeated(url):
