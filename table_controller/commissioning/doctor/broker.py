@@ -15,8 +15,8 @@ from table_controller.settings.broker_url import EMBEDDED
 from table_controller.settings.model import Settings
 
 _ECHO_SECONDS = 2.0
-# How large each may grow, in bytes. No event is larger than `state`.
-_LARGEST = {"`state`": 1900, "`roads`": 30_000}
+# The bytes that each needs room for. An idle table's `state` has about 1,500.
+_ROOM = {"`state`": 3000, "`roads`": 30_000}
 
 
 class Finding(NamedTuple):
@@ -88,11 +88,11 @@ def _retains(connection: Connection, probe: str) -> bool:
 
 def _check_sizes(connection: Connection, probe: str) -> Iterator[Finding]:
     """By trying, since a broker does not announce every limit, and none under MQTT 3.1.1."""
-    for name, size in _LARGEST.items():
+    for name, size in _ROOM.items():
         if trouble := _echo(connection, connection, probe, size=size):
             if not connection.fits(probe, bytes(size)):
                 trouble = f"its maximum packet size is {connection.max_packet_bytes} bytes"
-            text = f"{connection.endpoint} cannot carry {name}, which may reach {size} bytes"
+            text = f"{connection.endpoint} cannot carry {name}, which needs room for {size} bytes"
             yield Finding(False, f"{text}: {trouble}", RAISE_LIMIT)
 
 

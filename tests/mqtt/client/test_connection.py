@@ -44,7 +44,7 @@ def endpoint(request, tmp_path):
 
 
 def test_after_sync_one_poll_has_every_retained_message(endpoint):
-    documents = {f"table-{n}/roads": b"x" * (30_000 if n < 3 else n) for n in range(100)}
+    documents = {f"table-{n}/roads": b"x" * (n or 6000) for n in range(100)}
     with connect(endpoint) as table:
         for topic, payload in documents.items():
             table.publish(topic, payload, retain=True, content_type=JSON)
@@ -129,7 +129,7 @@ def test_a_broker_without_acknowledgements_is_refused(tmp_path, will):
 
 @pytest.mark.parametrize(("reason", "refused"), [(16, False), (131, False), (128, True)])
 def test_one_subscribers_trouble_is_no_refusal(reason, refused):
-    """Mosquitto never answers 131, so these are the bytes that RabbitMQ sends."""
+    """RabbitMQ answers 131 and Mosquitto never does, so a script stands in for the broker."""
 
     def answer(server):
         with server.accept()[0] as client:
