@@ -5,19 +5,21 @@ import re
 from collections.abc import Mapping
 from contextlib import ExitStack, closing
 from pathlib import Path
-from threading import Thread
+from threading import Event, Thread
 from typing import Self
 
 from platformdirs import user_data_path
 
 from table_controller.contract.requests import Reply, Request
+from table_controller.errors import InputError
 from table_controller.mqtt.consumer.consumer import Consumer, consumer_for
+from table_controller.mqtt.keys import signing_key
 from table_controller.mqtt.sender import send_command
 from table_controller.settings.model import Settings
 from table_controller.web.access import Access
 from table_controller.web.floor.history import History
 from table_controller.web.floor.routes import floor_routes
-from table_controller.web.floor.studio import Studio
+from table_controller.web.floor.studio import REVIEW_SECONDS, Studio
 from table_controller.web.managers import Managers
 from table_controller.web.server import WebServer
 
@@ -65,20 +67,32 @@ class Floor:
                 require_broker=False,
             )
             studio = Studio(history)
-            routes = floor_routes(studio, self._send, self._access, self._displays, self._speed)
+            routes = floor_routes(
+                studio, self._send, self._has_key, self._access, self._displays, self._speed
+            )
             server = WebServer(routes, web, "floor", self._any_port)
             stack.callback(server.stop)
             stack.enter_context(consumer)
-            reader = Thread(target=_read, args=(consumer, studio), name="floor", daemon=True)
+            stopping = Event()
+            reader = Thread(
+                target=_read, args=(consumer, studio, stopping), name="floor", daemon=True
+            )
             reader.start()
             stack.callback(reader.join)
             stack.callback(consumer.close)
+            stack.callback(stopping.set)
             self.url = server.url
             self._resources = stack.pop_all()
         return self
 
     def __exit__(self, *_: object) -> None:
         self._resources.close()
+
+    def _has_key(self) -> bool:
+        try:
+            return bool(self._key or signing_key(self._settings))
+        except InputError:
+            return False
 
     def _send(self, table: str, request: Request) -> Reply:
         return send_command(
@@ -93,10 +107,15 @@ class Floor:
         )
 
 
-def _read(consumer: Consumer, studio: Studio) -> None:
-    while message := consumer.receive():
-        try:
-            studio.take(*message)
-        except Exception:
-            log.exception("A message from %s could not be shown.", message.table)
-    studio.board.set_broker(False, "the monitor has stopped listening")
+def _read(consumer: Consumer, studio: Studio, stopping: Event) -> None:
+    try:
+        while not stopping.is_set():
+            if message := consumer.receive(REVIEW_SECONDS):
+                try:
+                    studio.take(*message)
+                except Exception:
+                    log.exception("A message from %s could not be shown.", message.table)
+            studio.review()
+    finally:
+        studio.board.set_broker(False, "the monitor has stopped listening")
+        studio.review(at_once=True)

@@ -24,6 +24,7 @@ from table_controller.web.routes import (
     common_routes,
     json_response,
     page,
+    picture_response,
     require_manager,
 )
 from table_controller.web.server import WebServer
@@ -67,9 +68,12 @@ def display_routes(table: RunningTable, access: Access, speed: float = 1.0) -> l
             raise HTTPException(504, NO_ANSWER) from None
 
     def picture(request: Request) -> Response:
-        require_manager(access.visitor(request.cookies))
         jpeg = table.picture()
-        return Response(jpeg, media_type="image/jpeg") if jpeg else Response(status_code=204)
+        # The felt shows only cards that are public, and the dealer settles a disagreement alone.
+        incident = msgspec.json.decode(table.latest().state)["incident"]
+        if not (incident and incident["kind"] == "witness_disagrees"):
+            require_manager(access.visitor(request.cookies))
+        return picture_response(jpeg)
 
     return [
         page("/", "dealer"),

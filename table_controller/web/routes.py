@@ -48,6 +48,10 @@ def json_response(value: object) -> Response:
     return Response(msgspec.json.encode(value), media_type="application/json")
 
 
+def picture_response(jpeg: bytes | None) -> Response:
+    return Response(jpeg, media_type="image/jpeg") if jpeg else Response(status_code=204)
+
+
 def common_routes(access: Access) -> list[BaseRoute]:
     async def who(request: Request) -> Response:
         visitor = access.visitor(request.cookies)
@@ -106,9 +110,10 @@ async def checked_command(
     return requests.Request(text, by, manager, order.round_id, order.incident)
 
 
-def require_manager(visitor: Visitor | None) -> None:
+def require_manager(visitor: Visitor | None) -> Visitor:
     if visitor is None or not visitor.manager_seconds:
         raise HTTPException(401, "A manager has to sign in for this.")
+    return visitor
 
 
 async def _read(request: Request, shape: type[Body]) -> Body:

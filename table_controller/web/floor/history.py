@@ -4,7 +4,7 @@ import sqlite3
 import threading
 import time
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import msgspec
 
@@ -12,7 +12,7 @@ from table_controller.contract import events
 from table_controller.errors import InputError
 from table_controller.web.floor.reading import HeardEvent
 
-FORMAT = 1
+FORMAT = 2  # format 1 lacks `tables`, which opening it adds
 PAGE_ROUNDS = 50
 FEED_EVENTS = 100
 ROUND_EVENTS = 500
@@ -30,8 +30,28 @@ CREATE TABLE IF NOT EXISTS rounds (
     table_id TEXT, round_id TEXT, heard INTEGER, opened INTEGER, ended INTEGER,
     outcome TEXT DEFAULT 'open', incident TEXT, json BLOB, UNIQUE (table_id, round_id));
 CREATE INDEX IF NOT EXISTS rounds_by_time ON rounds (table_id, opened);
+CREATE TABLE IF NOT EXISTS tables (
+    table_id TEXT PRIMARY KEY, status TEXT, since REAL, retired INTEGER, state BLOB);
 PRAGMA user_version = {FORMAT};
 """
+# What a round's own events say of it: who dealt, and when it was last heard of.
+_OF_ITS_EVENTS = """(
+    SELECT json_extract(CAST(json AS TEXT), '{}') FROM events
+    WHERE events.round_id = rounds.round_id AND events.table_id = rounds.table_id
+    ORDER BY sequence {} LIMIT 1)"""
+_ROUND_FIELDS = {
+    **{name: name for name in ("round_id", "opened", "ended", "outcome", "incident")},
+    "dealer": _OF_ITS_EVENTS.format("$.data.dealer", "ASC"),
+    "last_heard": _OF_ITS_EVENTS.format("$.time", "DESC"),
+}
+
+
+class KeptTable(NamedTuple):
+    table: str
+    status: str
+    since: float  # seconds since 1970
+    retired: bool
+    state: bytes
 
 
 class History:
@@ -68,6 +88,14 @@ class History:
 
     def position(self, table: str) -> tuple[str, int]:
         return self._positions.get(table, ("", 0))
+
+    def tables(self) -> list[KeptTable]:
+        with self._lock:
+            return [KeptTable(*row) for row in self._db.execute("SELECT * FROM tables")]
+
+    def keep_tables(self, tables: list[KeptTable]) -> None:
+        with self._lock, self._db as db:
+            db.executemany("REPLACE INTO tables VALUES (?, ?, ?, ?, ?)", tables)
 
     def add(self, table: str, event: HeardEvent) -> None:
         """Raises sqlite3.Error. The table's stored position then stays before the gap."""
@@ -110,9 +138,12 @@ class History:
         """Newest first, like all lists of rounds."""
         return self._rounds("opened < ? ORDER BY opened DESC, rowid DESC", table, ms, count)
 
+    def rounds_after(self, table: str, ms: int, count: int = PAGE_ROUNDS) -> list[dict[str, Any]]:
+        return self._rounds("opened > ? ORDER BY opened, rowid", table, ms, count)[::-1]
+
     def rounds_around(self, table: str, ms: int) -> list[dict[str, Any]]:
-        later = self._rounds("opened > ? ORDER BY opened, rowid", table, ms, PAGE_ROUNDS // 2)
-        return [*reversed(later), *self.rounds_before(table, ms + 1, PAGE_ROUNDS // 2)]
+        half = PAGE_ROUNDS // 2
+        return [*self.rounds_after(table, ms, half), *self.rounds_before(table, ms + 1, half)]
 
     def _follow_round(self, table: str, round_id: str, heard: int, event: HeardEvent) -> None:
         changes: dict[str, object]
@@ -146,10 +177,8 @@ class History:
             return [msgspec.Raw(row[0]) for row in self._db.execute(query, (*values, ROUND_EVENTS))]
 
     def _rounds(self, which: str, table: str, ms: int, count: int) -> list[dict[str, Any]]:
-        names = ("round_id", "opened", "ended", "outcome", "incident")
-        query = (
-            f"SELECT json, {', '.join(names)} FROM rounds WHERE table_id = ? AND {which} LIMIT ?"
-        )
+        names, columns = _ROUND_FIELDS.keys(), ", ".join(_ROUND_FIELDS.values())
+        query = f"SELECT json, {columns} FROM rounds WHERE table_id = ? AND {which} LIMIT ?"
         with self._lock:
             rows = self._db.execute(query, (table, ms, count)).fetchall()
         return [

@@ -2,12 +2,15 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from typing import get_args
 
 from prometheus_client import CollectorRegistry, Counter, Histogram, Metric, generate_latest
 from prometheus_client.core import GaugeMetricFamily
 from prometheus_client.registry import Collector
 
 from table_controller.contract import events
+from table_controller.contract.documents import StateDocument
+from table_controller.game.drawing import Winner
 from table_controller.web.floor.board import Board
 from table_controller.web.floor.reading import HeardEvent
 
@@ -38,11 +41,30 @@ class Metrics:
             registry=registry,
             buckets=ROUND_SECONDS,
         )
+        self._started: dict[str, object] = {}
         self._opened: dict[str, tuple[str, int]] = {}
         self._names: defaultdict[tuple[str, str], set[str]] = defaultdict(set)
 
     def text(self) -> bytes:
         return generate_latest(self._registry)
+
+    def start(self, table: str, state: StateDocument | None) -> None:
+        """Each series begins at zero, or Prometheus would miss its first increase."""
+        devices, witnesses = ([*state.devices], state.witnesses) if state else ([], ())
+        if self._started.get(table) == (devices, witnesses):
+            return
+        self._started[table] = devices, witnesses
+        for metric in (self._voided, self._bad_messages, self._seconds):
+            metric.labels(table)
+        for outcome in (*get_args(Winner), "cancelled"):
+            self._rounds.labels(table, outcome)
+        for kind in get_args(events.IncidentKind):
+            self._incidents.labels(table, self._label(table, "kind", kind))
+        for device in devices:
+            self._failed_reads.labels(table, self._label(table, "device", device))
+        for device in witnesses:
+            for verdict in get_args(events.Verdict):
+                self._verdicts.labels(table, self._label(table, "device", device), verdict)
 
     def count_bad_message(self, table: str) -> None:
         self._bad_messages.labels(table).inc()
@@ -84,6 +106,6 @@ class _Presence(Collector):
         connected = self._board.broker_trouble is None
         yield GaugeMetricFamily(f"{PREFIX}_broker_up", "The monitor hears the broker.", connected)
         up = GaugeMetricFamily(f"{PREFIX}_table_up", "Online, with no fault.", labels=["table"])
-        for tile in self._board.changed_since(0):
+        for tile in self._board.tiles():
             up.add_metric([tile.table], tile.status == "online" and not tile.fault)
         yield up

@@ -7,6 +7,7 @@ from msgspec import Raw
 
 from table_controller.web.floor.board import Tile
 from table_controller.web.floor.studio import Studio
+from table_controller.web.floor.trouble import trouble_of
 
 Item = tuple[str, object]
 
@@ -14,10 +15,13 @@ Item = tuple[str, object]
 class FloorUpdates:
     """Every table's tile."""
 
-    def __init__(self, studio: Studio, displays: Mapping[str, str], speed: float) -> None:
+    def __init__(
+        self, studio: Studio, displays: Mapping[str, str], speed: float, has_key: bool = True
+    ) -> None:
         self._board = studio.board
         self._displays = displays
         self._speed = speed
+        self._has_key = has_key
         self._version = 0
         self._troubles: object = None
         self._miniatures: dict[str, bytes] = {}
@@ -26,10 +30,15 @@ class FloorUpdates:
         troubles = {"broker": self._board.broker_trouble, "history": self._board.history_trouble}
         if troubles != self._troubles:
             self._troubles = troubles
-            yield "troubles", troubles
+            yield "troubles", troubles | {"has_key": self._has_key}
         for tile in self._board.changed_since(self._version):
             self._version = max(self._version, tile.version)
-            view = _view(tile, self._speed) | {"display": self._displays.get(tile.table)}
+            if tile.retired:
+                self._miniatures.pop(tile.table, None)
+                yield "retired", tile.table
+                continue
+            view = _view(tile, self._speed) | _trouble(tile)
+            view |= {"display": self._displays.get(tile.table), "picture": bool(tile.jpeg)}
             if self._miniatures.get(tile.table) is not tile.miniature:
                 self._miniatures[tile.table] = tile.miniature
                 view["big_road"] = Raw(tile.miniature)
@@ -72,8 +81,16 @@ class FeedUpdates:
         if self._position != (told_stream, told):
             after = told if stream == told_stream else 0
             tile = self._studio.board.get(self._table)
+            stated = int(tile.document.sequence) if tile and tile.document else 0
             yield "events", history.feed(self._table, stream, after, sequence)
-            yield "behind", max(0, tile.sequence - sequence) if tile else 0
+            yield "behind", max(0, stated - sequence)
+
+
+def _trouble(tile: Tile) -> dict[str, object]:
+    if (trouble := trouble_of(tile)) is None:
+        return {"trouble": None}
+    age_ms = round((time.monotonic() - trouble.since) * 1000)
+    return {"trouble": trouble._asdict() | {"age_ms": age_ms}}
 
 
 def _view(tile: Tile, speed: float) -> dict[str, object]:

@@ -16,7 +16,14 @@ from table_controller.web.access import Access
 from table_controller.web.floor.page_updates import FeedUpdates, FloorUpdates, ScoreboardUpdates
 from table_controller.web.floor.studio import Studio
 from table_controller.web.live import live_response
-from table_controller.web.routes import checked_command, common_routes, json_response, page
+from table_controller.web.routes import (
+    checked_command,
+    common_routes,
+    json_response,
+    page,
+    picture_response,
+    require_manager,
+)
 
 END_OF_TIME_MS = 10**15
 
@@ -25,7 +32,12 @@ Send = Callable[[str, requests.Request], requests.Reply]
 
 
 def floor_routes(
-    studio: Studio, send: Send, access: Access, displays: Mapping[str, str], speed: float
+    studio: Studio,
+    send: Send,
+    has_key: Callable[[], bool],
+    access: Access,
+    displays: Mapping[str, str],
+    speed: float,
 ) -> list[BaseRoute]:
     def table_of(request: Request) -> str:
         table: str = request.path_params["table"]
@@ -34,7 +46,7 @@ def floor_routes(
         return table
 
     async def live(request: Request) -> Response:
-        return live_response(request, FloorUpdates(studio, displays, speed).since_last)
+        return live_response(request, FloorUpdates(studio, displays, speed, has_key()).since_last)
 
     async def scoreboard(request: Request) -> Response:
         return live_response(
@@ -51,6 +63,8 @@ def floor_routes(
         table = table_of(request)
         if (at := _time_in(request, "at")) is not None:
             return json_response(studio.history.rounds_around(table, at))
+        if (after := _time_in(request, "after")) is not None:
+            return json_response(studio.history.rounds_after(table, after))
         before = _time_in(request, "before") or END_OF_TIME_MS
         return json_response(studio.history.rounds_before(table, before))
 
@@ -66,6 +80,16 @@ def floor_routes(
             raise HTTPException(502, str(error)) from None
         return json_response(reply._asdict())
 
+    def retire(request: Request) -> Response:
+        manager = require_manager(access.visitor(request.cookies))
+        if not studio.retire(table_of(request), manager.name):
+            raise HTTPException(409, "Only a table that is lost or switched off can be retired.")
+        return json_response(None)
+
+    async def picture(request: Request) -> Response:
+        tile = studio.board.get(table_of(request))
+        return picture_response(tile.jpeg if tile else None)
+
     def metrics(_: Request) -> Response:
         return Response(studio.metrics.text(), media_type=CONTENT_TYPE_LATEST)
 
@@ -80,6 +104,8 @@ def floor_routes(
         Route("/tables/{table}/rounds", rounds),
         Route("/tables/{table}/events", round_events),
         Route("/tables/{table}/command", command, methods=["POST"]),
+        Route("/tables/{table}/retire", retire, methods=["POST"]),
+        Route("/tables/{table}/picture", picture),
         *common_routes(access),
     ]
 

@@ -9,9 +9,17 @@ from table_controller.text import printable
 from table_controller.web.floor.board import MAX_TABLES, Board
 from table_controller.web.floor.history import History
 from table_controller.web.floor.metrics import Metrics
-from table_controller.web.floor.reading import read_event, read_roads, read_state, read_status
+from table_controller.web.floor.reading import (
+    read_event,
+    read_picture,
+    read_roads,
+    read_state,
+    read_status,
+)
+from table_controller.web.floor.roster import Roster
 
 PRUNE_SECONDS = 1.0
+REVIEW_SECONDS = 0.5
 MAX_PROBLEM_LENGTH = 300
 
 log = logging.getLogger(__name__)
@@ -22,7 +30,10 @@ class Studio:
         self.history = history
         self.board = Board()
         self.metrics = Metrics(self.board)
-        self._prune_at = 0.0
+        self._roster = Roster(self.board, history)
+        for tile in self.board.tiles():
+            self.metrics.start(tile.table, tile.document)
+        self._prune_at = self._review_at = 0.0
         self._warn_at: dict[str, float] = {}
 
     def take(self, table: str, topic: str, body: dict[str, Any]) -> None:
@@ -39,20 +50,45 @@ class Studio:
                 problem = f"a message on {topic} was left out: {error}"
                 self._report(table, problem, unreadable=topic == "state")
             except sqlite3.Error as error:
-                self.board.history_trouble = (
-                    f"The history has a gap: {error}. Make room for {self.history.path}, then "
-                    "restart the floor monitor, which fills the gap."
-                )
-                self._warn("", self.board.history_trouble)
+                self._cannot_write(error)
+
+    def review(self, *, at_once: bool = False) -> None:
+        """Call it at least every `REVIEW_SECONDS`, with messages or without."""
+        if at_once or time.monotonic() >= self._review_at:
+            self._review_at = time.monotonic() + REVIEW_SECONDS
+            self.board.review(time.monotonic())
+            self._keep_tables()
+
+    def retire(self, table: str, by: str) -> bool:
+        if is_retired := self.board.retire(table):
+            log.info("%s was retired by %s", table, by)
+            self._keep_tables()
+        return is_retired
+
+    def _keep_tables(self) -> None:
+        try:
+            self._roster.keep()
+        except sqlite3.Error as error:
+            self._cannot_write(error)
+
+    def _cannot_write(self, error: sqlite3.Error) -> None:
+        self.board.history_trouble = (
+            f"The history has a gap: {error}. Make room for {self.history.path}, then "
+            "restart the floor monitor, which fills the gap."
+        )
+        self._warn("", self.board.history_trouble)
 
     def _take(self, table: str, topic: str, body: dict[str, Any]) -> None:
         if topic == "state":
-            self.board.set_state(table, *read_state(body))
+            state, json = read_state(body)
+            self.board.set_state(table, state, json)
+            self.metrics.start(table, state)
+        elif topic == "picture":
+            self.board.set_picture(table, *read_picture(body))
         elif topic == "roads":
             self.board.set_roads(table, read_roads(body))
         elif topic == "status":
-            status = read_status(body)
-            self.board.set_status(table, status.status, status.fault, status.warning)
+            self.board.set_status(table, read_status(body))
         elif topic == "problem":
             self._report(table, body["reason"], unreadable=body.get("left_out") == "state")
         elif topic == "events":

@@ -7,6 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from prometheus_client.parser import text_string_to_metric_families
 
+from table_controller.contract.inputs import Link
 from table_controller.contract.times import parse_time
 from table_controller.errors import InputError
 from table_controller.web.floor.history import History
@@ -73,6 +74,14 @@ def test_a_search_gives_the_rounds_on_both_sides_of_a_time(studio):
     assert found == [(2, n) for n in range(25, 0, -1)] + [(1, n) for n in range(30, 5, -1)]
 
 
+def test_each_round_names_its_dealer(studio):
+    table = table_on(studio)
+    for name in ("Mia", "Noor"):
+        table.command(f"dealer {name}")
+        table.play(TIE)
+    assert [found["dealer"] for found in latest_rounds(studio.history)] == ["Noor", "Mia"]
+
+
 def test_the_history_forgets_what_it_heard_too_long_ago(studio):
     table_on(studio).play(TIE)
     studio.history.prune(time.time() + 89 * 86400)
@@ -114,6 +123,22 @@ def test_metrics_count_rounds_incidents_failed_reads_and_time(studio):
     assert found["failed_reads_total", "scanner", "one"] == 3
     assert found["round_seconds_sum", "one"] == pytest.approx(2 * (12 + 4 * 0.9))
     assert found["table_up", "one"] == 1
+
+
+def test_each_series_starts_at_zero(studio):
+    table_on(studio, values=WITNESSED).tell(Link("shoe", True))
+    found = samples(studio)
+    for series in (
+        ("rounds_total", "tie", "one"),
+        ("rounds_total", "cancelled", "one"),
+        ("voided_rounds_total", "one"),
+        ("incidents_total", "takeover", "one"),
+        ("failed_reads_total", "scanner", "one"),
+        ("witness_verdicts_total", "shoe", "one", "disagrees"),
+        ("round_seconds_count", "one"),
+        ("bad_messages_total", "one"),
+    ):
+        assert found[series] == 0
 
 
 def test_metrics_count_each_witnesss_verdicts(studio):
