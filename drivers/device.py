@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Protocol
 
 from drivers.readings import Reading
@@ -28,6 +29,10 @@ class DeviceConfig:
     region: tuple[int, int, int, int] | None = None  # x, y, width, height
     symbology: str = "code128"
     own_decoder: bool = True
+    size: tuple[int, int] | None = None  # width, height
+    player: tuple[int, int, int, int] | None = None  # an area of the felt, like `region`
+    banker: tuple[int, int, int, int] | None = None
+    faces: Path | None = None
 
 
 class Device(Protocol):

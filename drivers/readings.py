@@ -71,6 +71,16 @@ class Report:
 
 
 @dataclass(frozen=True, slots=True)
+class Felt:
+    """The cards that lie face up in each hand's area, once they are still."""
+
+    player: tuple[str, ...]
+    banker: tuple[str, ...]
+    unsure: bool  # there is also a card that it cannot name
+    picture: bytes | None = None  # as JPEG
+
+
+@dataclass(frozen=True, slots=True)
 class Connected:
     """The link is up and stale input is gone: every byte from now on is read."""
 
@@ -82,4 +92,4 @@ class Disconnected:
     reason: str
 
 
-Reading = Scan | NoRead | Notice | Stall | Report | Connected | Disconnected
+Reading = Scan | NoRead | Notice | Stall | Report | Felt | Connected | Disconnected

@@ -25,12 +25,16 @@ PORT_DRIVERS = {
     "bee-tek": Driver("drivers.bee_tek:BeeTekParser", 9600),
     "keyboard": Driver("drivers.keyboard.keys:KeyParser", 9600),
 }
+CAMERAS = {
+    "camera": "drivers.camera.driver:open_device",
+    "felt-camera": "drivers.felt.driver:open_device",
+}
 
 
 def open_device(config: DeviceConfig, post: Post) -> Device:
     """A device that is ready to `start`."""
-    if config.driver == "camera":
-        camera: Device = resolve_name("drivers.camera.driver:open_device")(config, post)
+    if config.driver in CAMERAS:
+        camera: Device = resolve_name(CAMERAS[config.driver])(config, post)
         return camera
     if reads_standard_input(config):
         from drivers.keyboard.standard_input import StandardInput

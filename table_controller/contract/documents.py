@@ -4,7 +4,13 @@ from typing import Literal
 
 from msgspec import Struct
 
-from table_controller.contract.events import BetView, ChangeReason, Doubt, IncidentKind
+from table_controller.contract.events import (
+    BetView,
+    ChangeReason,
+    Doubt,
+    IncidentKind,
+    SuspectReason,
+)
 from table_controller.game.drawing import Side, Winner
 
 Phase = Literal[
@@ -73,6 +79,14 @@ class IncidentView(Struct):
     witnesses: tuple[WitnessView, ...] = ()  # what those that disagree have seen
 
 
+class SetView(Struct):
+    name: str
+    in_play: bool
+    card_change_due: ChangeReason | None
+    card_change_at: str | None
+    cards_expire_soon: bool
+
+
 class StateDocument(Struct):
     table: str
     name: str
@@ -108,6 +122,11 @@ class StateDocument(Struct):
     last_place: str | None = None  # what `undo` would take back, as in "banker-2"
     owed_place: str | None = None  # where `enter` would put a card
     witnesses: tuple[str, ...] = ()  # those of `devices` that deal no card
+    manager_commands: tuple[str, ...] = ()  # those that fit. `void` is of the result on show
+    sets: tuple[SetView, ...] = ()
+    shuffler: str | None = None  # of the next shoe
+    cards_expire_soon: bool = False  # between shoes: the next would outlast these cards
+    suspect: SuspectReason | None = None  # of the shoe in play
     earlier_streams: tuple[str, ...] = ()  # of the PCs that this one has taken over from
     heartbeat_seconds: float | None = None  # it is sent again at least this often
     run: str | None = None  # new each time the controller starts

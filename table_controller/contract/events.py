@@ -59,6 +59,7 @@ ChangeReason = Literal[
     "age", "idle", "video_lost", "dropped_cards", "defective_barcode", "impossible_card"
 ]
 ShoeEndReason = Literal["cut_card", "out_of_cards", "card_change", "new_shoe", "manager"]
+SuspectReason = Literal["unshuffled", "repeats_earlier_shoe"]
 RejectReason = Literal["no_read", "unknown_code", "repeat", "paused"]
 
 
@@ -86,6 +87,8 @@ class ShoeStarted(Data):
     TYPE = "shoe.started"
     shoe: int
     new_cards: bool
+    set: str | None = None
+    shuffler: str | None = None
 
 
 class ShoeEnded(Data):
@@ -94,6 +97,14 @@ class ShoeEnded(Data):
     TYPE = "shoe.ended"
     shoe: int
     reason: ShoeEndReason
+
+
+class ShoeSuspect(Data):
+    """The shoe may not have been shuffled. Play goes on."""
+
+    TYPE = "shoe.suspect"
+    shoe: int
+    reason: SuspectReason
 
 
 class ShoeBurned(Data):
@@ -160,6 +171,13 @@ class CardWithdrawn(OfRound):
     TYPE = "card.withdrawn"
     hand: Side
     position: int
+
+
+class RoundRescanned(OfRound):
+    """The hand's cards are to be scanned again."""
+
+    TYPE = "round.rescanned"
+    by: str
 
 
 class RoundDoubted(OfRound):
@@ -265,11 +283,28 @@ class CardsDropped(MaybeOfRound):
     count: int
 
 
-class ChangeDue(Data):
-    """The next shoe needs new cards."""
+class ChangeDue(Data, omit_defaults=True):
+    """The next shoe needs new cards. `set` is left out at a table that names none."""
 
     TYPE = "cards.change_due"
     reason: ChangeReason
+    set: str | None = None
+
+
+class CardsChanged(Data):
+    """New cards are in. `reasons` are those for which they were due."""
+
+    TYPE = "cards.changed"
+    set: str | None
+    reasons: tuple[ChangeReason, ...]
+
+
+class NoteAdded(MaybeOfRound):
+    """A manager's words, for the record."""
+
+    TYPE = "note.added"
+    text: str
+    by: str
 
 
 class DealerChanged(Data):

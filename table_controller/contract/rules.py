@@ -60,3 +60,4 @@ class Rules(Struct, frozen=True):
     witnesses: tuple[str, ...] = ()
     witness_ms: int = 2000
     witness_holds: bool = True
+    sets: tuple[str, ...] = ()

@@ -4,6 +4,7 @@ import logging
 import secrets
 import sqlite3
 import time
+from collections import deque
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future
 from functools import partial
@@ -46,6 +47,7 @@ IDLE_SECONDS = 1.0  # chores, and another try at a journal that would not write
 BEAT_SECONDS = HEARTBEAT_SECONDS - 0.2
 AT_ONCE_SECONDS = 1.0  # for the broker to take the news that betting has stopped early
 MAX_WAITING = 1000  # a device that floods is made to wait
+MAX_AHEAD_OF_A_COMMAND = 50  # behind more inputs than this, a command goes first
 BETWEEN_ROUNDS = ("closed", "shuffling", "waiting")
 
 
@@ -77,6 +79,7 @@ class TableThread:
             self._journal.last.time, speed, ahead_ms=recorder.table.state.clock_ahead_ms
         )
         self._jobs: SimpleQueue[Job | None] = SimpleQueue()
+        self._overtaking: deque[Job] = deque()
         self._door = Lock()  # no request gets in behind the stop, where none would answer it
         self._thread = Thread(target=self._run, name="table", daemon=True)
         self._listeners: tuple[Callable[[Update], None], ...] = ()
@@ -130,7 +133,11 @@ class TableThread:
             if self._stopping:
                 future.set_result(STOPPED)
             else:
-                self._jobs.put(partial(self._answer, request, future, self._clock.instant()))
+                job: Job = partial(self._answer, request, future, self._clock.instant())
+                if self._jobs.qsize() > MAX_AHEAD_OF_A_COMMAND:
+                    self._overtaking.append(job)
+                    job = self._tick  # the thread may be asleep by now
+                self._jobs.put(job)
         return future
 
     def post(self, given: Input, picture: bytes | None = None) -> None:
@@ -174,6 +181,8 @@ class TableThread:
                 self._journal.checkpoint()
 
     def _next_job(self) -> Job | None:
+        if self._overtaking:
+            return self._overtaking.popleft()
         until_beat = self._told_at + BEAT_SECONDS - self._clock.instant()
         if until_beat <= 0:
             return self._beat

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import asdict
+from hashlib import sha256
 
 from drivers import readings
 from drivers.device import DeviceConfig
@@ -28,6 +29,9 @@ def input_of(reading: readings.Reading, device: str) -> inputs.Input:
             return inputs.Stall(ms, device)
         case readings.Report():
             return inputs.Report(**asdict(reading), device=device)
+        case readings.Felt(player, banker, unsure, picture):
+            digest = sha256(picture).hexdigest() if picture else None
+            return inputs.Felt(device, player, banker, unsure, digest)
         case readings.Connected():
             return inputs.Link(device, True)
         case readings.Disconnected(reason):

@@ -48,6 +48,7 @@ def configure(
         change_ms=round(settings.cards.change_hours * _HOUR),
         idle_ms=round(settings.cards.idle_hours * _HOUR),
         edition=edition,
+        sets=tuple(dict.fromkeys(settings.cards.sets)),
         readers={
             name: Reader(device.driver, device.kind.in_shoe, device.kind.camera)
             for name, device in settings.devices.items()
@@ -84,6 +85,7 @@ def settings_of(rules: Rules) -> Iterator[tuple[str, object]]:
         "scans.repeat_ms": rules.repeat_ms,
         "scans.read_attempts": rules.read_attempts,
         "cards.unique_codes": rules.unique_codes,
+        "cards.sets": rules.sets,
         "cards.change_hours": rules.change_ms / _HOUR,
         "cards.idle_hours": rules.idle_ms / _HOUR,
     }.items()

@@ -2,15 +2,18 @@
 
 import re
 from collections.abc import Iterable
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal, Self
 
-from pydantic import AfterValidator, Field, model_validator
+from pydantic import AfterValidator, Field, NonNegativeInt, model_validator
 
 from table_controller.contract.payloads import standard_position
 from table_controller.settings.drivers import DRIVERS, Driver
 from table_controller.settings.section import Section
 
 Position = Annotated[str, AfterValidator(standard_position)]
+Pixels = Annotated[int, Field(gt=0, le=30_000)]
+Area = tuple[NonNegativeInt, NonNegativeInt, Pixels, Pixels]
 if TYPE_CHECKING:
     DriverName = str
 else:
@@ -34,7 +37,7 @@ class DeviceSettings(Section):
         "",
         max_length=1024,
         description="A device path or any pyserial URL. `keyboard`: an input device, or `-` for "
-        "standard input. `camera`: an index, a stream's URL or a video file.",
+        "standard input. Cameras: an index, a stream's URL or a video file.",
     )
     baud: int | None = Field(
         None, gt=0, le=12_000_000, description="Unset: 9600, or 4800 for `angel-eye`."
@@ -62,6 +65,27 @@ class DeviceSettings(Section):
     )
     own_decoder: bool = Field(True, description="`camera`: false uses the libraries alone.")
 
+    size: tuple[Pixels, Pixels] | None = Field(
+        None, description="Both cameras: the [width, height] to ask of a USB camera."
+    )
+    player: Area | None = Field(
+        None, description="`felt-camera`: where Player's cards lie, as [x, y, width, height]."
+    )
+    banker: Area | None = Field(None, description="`felt-camera`: where Banker's cards lie.")
+    faces: Path | None = Field(
+        None, description="`felt-camera`: the folder of a deck that `faces learn` has learned."
+    )
+
+    @model_validator(mode="before")
+    @classmethod
+    def _a_felt_camera_is_a_witness(cls, given: object) -> object:
+        row = DRIVERS.get(str(given.get("driver"))) if isinstance(given, dict) else None
+        return (
+            {"role": "witness", **given}
+            if isinstance(given, dict) and row and row.watches_felt
+            else given
+        )
+
     @property
     def kind(self) -> Driver:
         return DRIVERS[self.driver]
@@ -72,6 +96,8 @@ class DeviceSettings(Section):
             if getattr(self, option) and option not in self.kind.options:
                 takers = [name for name, row in DRIVERS.items() if option in row.options]
                 raise ValueError(f"{option} is only for the driver {_either(takers)}")
+        if self.kind.watches_felt and self.role != "witness":
+            raise ValueError(f"a {self.driver} is always a witness")
         if not all(re.fullmatch("[!-~]{1,16}", prefix) for prefix in self.prefixes):
             raise ValueError("a prefix is 1 to 16 ASCII letters, digits or signs")
         if len({prefix.upper() for prefix in self.prefixes}) < len(self.prefixes):

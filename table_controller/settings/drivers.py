@@ -11,6 +11,7 @@ class Driver(NamedTuple):
     in_shoe: bool = False  # it reads each card once, as it is drawn, and names the card itself
     runs_hand: bool = False  # it also reports each card's place, and the result
     camera: bool = False  # it sends pictures, not bytes
+    watches_felt: bool = False  # it reports whole hands, and so can only be a witness
 
 
 DRIVERS = {
@@ -19,5 +20,6 @@ DRIVERS = {
     "angel-eye": Driver(in_shoe=True, runs_hand=True),
     "bee-tek": Driver(("position",), in_shoe=True),
     "keyboard": Driver(("prefixes", "position")),
-    "camera": Driver(("position",), camera=True),
+    "camera": Driver(("position", "size"), camera=True),
+    "felt-camera": Driver(("player", "banker", "faces", "size"), camera=True, watches_felt=True),
 }

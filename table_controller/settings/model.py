@@ -3,7 +3,7 @@
 from decimal import Decimal
 from typing import Annotated, Literal, Self
 
-from pydantic import Field, field_validator, model_validator
+from pydantic import Field, StringConstraints, field_validator, model_validator
 
 from table_controller.game.bets import BETS, Pays
 from table_controller.settings.devices import DeviceSettings
@@ -12,6 +12,7 @@ from table_controller.settings.section import NAME_PATTERN, Section
 from table_controller.settings.web import WebSettings
 
 Name = Annotated[str, Field(pattern=NAME_PATTERN)]
+SetName = Annotated[str, StringConstraints(to_lower=True, pattern=r"^[A-Za-z0-9]{1,16}$")]
 Amount = Annotated[Decimal, Field(ge=0, max_digits=18, decimal_places=8)]
 Seconds = Annotated[float, Field(ge=0, le=3600)]
 Hours = Annotated[float, Field(ge=0, le=8760)]
@@ -159,6 +160,9 @@ class CardsSettings(Section):
         None,
         description="Each physical card has a code of its own. Unset: true if a CSV file gives "
         "every card as many codes as there are decks.",
+    )
+    sets: tuple[SetName, ...] = Field(
+        (), max_length=8, description='The names of its sets of cards, as in `["red", "blue"]`.'
     )
     change_hours: Hours = Field(24, description="New cards are due at this age. 0 is off.")
     idle_hours: Hours = Field(2, description="New cards are due after this long idle. 0 is off.")

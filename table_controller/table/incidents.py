@@ -66,7 +66,7 @@ INCIDENTS: dict[IncidentKind, Kind] = {
         "it, and the cards are changed after this hand; `resume` if it was a false alarm.",
     ),
     "impossible_card": Kind(
-        "One more copy of a card came out than the shoe has decks, or a second cutting card.",
+        "A copy too many of a card came out, a card of another set, or a second cutting card.",
         "{name} cannot be in this shoe: {why}. Keep it apart and call the manager. The cards must "
         "be changed. Manager: `cancel`, or finish the hand with `enter CARD` or `resume`.",
     ),
@@ -150,6 +150,10 @@ CARD_WITHOUT_ROUND = (
 SECOND_CUT_CARD = (
     "A second cutting card came out. Set it aside and call the manager. Manager: check the shoe, "
     "then `resume` or `cancel`. Round {round} is still the last."
+)
+WRONG_SET = (
+    "The shoe's first card cannot be in it: {why}. Call the manager. Manager: `cancel`, and have "
+    "the shoe started again under the right set."
 )
 SHOE_ERROR = "The shoe reports: {text}. Put it right at the shoe, and play goes on by itself."
 SHOE_SILENT = "The shoe has said nothing for {seconds:g} seconds. Play goes on when it does."

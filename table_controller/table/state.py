@@ -8,7 +8,13 @@ from typing import Literal
 from msgspec import Struct, field
 
 from table_controller.contract.documents import WitnessView
-from table_controller.contract.events import ChangeReason, Doubt, IncidentKind, Verdict
+from table_controller.contract.events import (
+    ChangeReason,
+    Doubt,
+    IncidentKind,
+    SuspectReason,
+    Verdict,
+)
 from table_controller.contract.inputs import Felt, Report
 from table_controller.contract.rules import GameRules, Rules
 from table_controller.game.drawing import FIRST_FOUR, ScanOrder, Side, Winner
@@ -99,7 +105,8 @@ class Played(Struct, array_like=True):
     player_pair: bool
     banker_pair: bool
     voided: bool = False
-    cards: str = ""  # "9S KH/2D 5C", "/" if it took no bets; the first release kept none
+    cards: str = ""  # as `game.shuffles` writes them; the first release kept none
+    took_no_bets: bool = False
 
 
 class Shoe(Struct, omit_defaults=True):
@@ -118,6 +125,7 @@ class Shoe(Struct, omit_defaults=True):
     kept: Card | None = None  # an overdrawn card that opens the next round
     kept_was_seen: bool = False
     results: list[Played] = []
+    suspect: list[SuspectReason] = []
 
     @property
     def in_play(self) -> bool:
@@ -130,6 +138,15 @@ class Shoe(Struct, omit_defaults=True):
     @property
     def remaining(self) -> int:
         return self.game.decks * 52 - self.drawn
+
+
+class CardSet(Struct, omit_defaults=True):
+    """A set of cards, as it stood when it last left the shoe."""
+
+    since: int | None = None
+    change_reasons: list[ChangeReason] = []
+    codes: set[str] = set()  # only where each physical card has its own
+    former_codes: set[str] = set()  # of the cards that these replaced
 
 
 class Incident(Struct, omit_defaults=True):
@@ -218,6 +235,11 @@ class State(Struct, omit_defaults=True):
     sightings: dict[str, Sighting] = {}  # by witness
     witnessed_round: RoundKey | None = None  # the one that their reads are of
     check: Check | None = None
+
+    card_set: str | None = None
+    sets: dict[str, CardSet] = {}
+    shuffler: str | None = None
+    earlier_shoes: list[str] = []  # the latest few, each with a space between its hands
 
     clock_ahead_ms: int = 0  # of the PC's clock, by which deadlines are published
     earlier_streams: list[str] = []

@@ -5,16 +5,21 @@ from table_controller.contract.documents import (
     IncidentView,
     Phase,
     Prompt,
+    SetView,
     StateDocument,
 )
 from table_controller.contract.rules import GameRules
 from table_controller.game.cards import total
 from table_controller.game.drawing import FIRST_FOUR, Side
-from table_controller.table import doubts, incidents, timers
-from table_controller.table.commands.vocabulary import closing_commands, dealers_commands
+from table_controller.table import doubts, incidents
+from table_controller.table.commands.vocabulary import (
+    closing_commands,
+    dealers_commands,
+    managers_commands,
+)
 from table_controller.table.context import TableContext
 from table_controller.table.moments import card_opens_round
-from table_controller.table.play import cards, holds, rounds, shoes
+from table_controller.table.play import card_sets, cards, holds, rounds, shoes
 from table_controller.table.questions import questions
 from table_controller.table.state import Round, State
 
@@ -80,7 +85,7 @@ def state_document(table: TableContext) -> StateDocument:
         closing=state.closing and not state.closed,
         incident=_incident(table),
         card_change_due=state.change_reasons[-1] if state.change_reasons else None,
-        card_change_at=table.pc_time(timers.cards_too_old_at(state)),
+        card_change_at=table.pc_time(card_sets.too_old_at(state)),
         bets=list(current.bets if current else rounds.next_bets(state, game, next_round)),
         limits=table.limits(game),
         both_sides=game.both_sides,
@@ -91,6 +96,11 @@ def state_document(table: TableContext) -> StateDocument:
         last_place=places[-1] if places else None,
         owed_place=cards.owed_place(state),
         witnesses=state.rules.witnesses,
+        manager_commands=(*managers_commands(table),),
+        sets=tuple(_set(table, name) for name in state.rules.sets),
+        shuffler=state.shuffler,
+        cards_expire_soon=not state.shoe.in_play and card_sets.would_outlast(state),
+        suspect=state.shoe.suspect[-1] if state.shoe.suspect and state.shoe.in_play else None,
         earlier_streams=(*state.earlier_streams,),
     )
 
@@ -120,6 +130,18 @@ def _incident(table: TableContext) -> IncidentView | None:
     commands, opened_at = closing_commands(table), table.pc_time(incident.opened_at)
     return IncidentView(
         incident.id, incident.kind, incident.message, commands, opened_at, (*incident.witnesses,)
+    )
+
+
+def _set(table: TableContext, name: str) -> SetView:
+    state = table.state
+    reasons = card_sets.change_reasons(state, name)
+    return SetView(
+        name,
+        name == card_sets.in_play(state),
+        reasons[-1] if reasons else None,
+        table.pc_time(card_sets.too_old_at(state, name)),
+        card_sets.would_outlast(state, name),
     )
 
 

@@ -1,10 +1,11 @@
 """What happens by itself, and when. An incident stops all but the cards' age and the witnesses'."""
 
 from collections.abc import Callable
+from functools import partial
 
 from table_controller.table import incidents
 from table_controller.table.context import TableContext
-from table_controller.table.play import holds, rounds, shoes
+from table_controller.table.play import card_sets, holds, rounds, shoes
 from table_controller.table.state import Round, State
 
 Timer = tuple[int, Callable[[TableContext], object]]
@@ -19,16 +20,11 @@ def next_timer(state: State) -> Timer | None:
     check = state.check
     if check and check.due_at and not check.overdue and (timer is None or check.due_at <= timer[0]):
         timer = check.due_at, _witnesses_overdue
-    too_old_at = cards_too_old_at(state)
-    if too_old_at is not None and (timer is None or too_old_at < timer[0]):
-        return too_old_at, _cards_too_old
+    for name in state.rules.sets or (None,):
+        too_old_at = card_sets.too_old_at(state, name)
+        if too_old_at is not None and (timer is None or too_old_at < timer[0]):
+            timer = too_old_at, partial(card_sets.change_due, reason="age", name=name)
     return timer
-
-
-def cards_too_old_at(state: State) -> int | None:
-    if state.cards_since is None or state.change_reasons or not state.rules.change_ms:
-        return None
-    return state.cards_since + state.rules.change_ms
 
 
 def _in_round(state: State, current: Round) -> Timer | None:
@@ -63,12 +59,8 @@ def _witnesses_overdue(table: TableContext) -> None:
     table.state.check.overdue = True
 
 
-def _cards_too_old(table: TableContext) -> None:
-    shoes.change_due(table, "age")
-
-
 def _stood_idle(table: TableContext) -> None:
-    shoes.change_due(table, "idle")
+    card_sets.change_due(table, "idle")
 
 
 def _card_timeout(table: TableContext) -> None:

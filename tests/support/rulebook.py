@@ -13,7 +13,14 @@ from table_controller.table.moments import MOMENTS, moment_of
 from tests.support.dealing import Dealing
 
 PAGE = Path(__file__).parents[2] / "docs/rulebook.md"
-ARGUMENTS = {"dropped": "1", "dealer": "Mia", "enter": "3C", "void": "1"}
+ARGUMENTS = {
+    "dropped": "1",
+    "dealer": "Mia",
+    "enter": "3C",
+    "void": "1",
+    "note": "checked",
+    "shuffler": "Tom",
+}
 EVERY_COMMAND = {
     f"{name} {offer}".strip(): f"{name} {offer or ARGUMENTS.get(name, '')}".strip()
     for name, rule in COMMANDS.items()

@@ -49,7 +49,7 @@ def test_every_command_either_acts_or_is_refused_and_changes_nothing(moment):
         if reason := table.say(command):
             assert table.types[told:] == ["command.refused"]
             assert table.last("command.refused")["reason"] == reason
-        assert (remembered(table) == before) == bool(reason), command
+        assert (remembered(table) == before) == bool(reason or command.startswith("note")), command
 
 
 @pytest.mark.parametrize("kind", TROUBLE)

@@ -28,12 +28,15 @@ def test_exactly_what_is_offered_is_taken(seed):
     for line, _, table in (step for n in range(seed, seed + 10) for step in play(n, 80)):
         state = table.document()
         closers = state.incident.commands if state.incident else []
+        assert tried(table, f"void {state.round_id}")[0] == ("void" in state.manager_commands)
         for name, text in COMMANDS_TO_TRY.items():
             rule, (taken, closes) = COMMANDS[name.split()[0]], tried(table, text)
             assert closes == (name in closers), (line, name)
             if rule.who == "dealer":
                 assert taken == (name in state.commands), (line, name)
-            elif state.incident and rule.closes_incident(table.state):
+            elif name != "void":
+                assert taken == (name in state.manager_commands), (line, name)
+            if rule.who == "manager" and state.incident and rule.closes_incident(table.state):
                 assert taken == (name in closers), (line, name)
 
 

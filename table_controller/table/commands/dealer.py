@@ -6,7 +6,7 @@ from table_controller.table.commands.rule import HELD, Rule, go_on, keyword
 from table_controller.table.context import TableContext
 from table_controller.table.incidents import INCIDENTS
 from table_controller.table.moments import shoe_starts_unasked
-from table_controller.table.play import cards, holds, rounds, shoes
+from table_controller.table.play import card_sets, cards, holds, rounds, shoes
 from table_controller.table.state import Round, State
 
 MOST_DROPPED_CARDS = 3
@@ -60,6 +60,7 @@ def _rescan(table: TableContext, command: Command) -> None:
     state, current = table.state, table.round_in_play()
     if len(current.dealt) + len(current.sealed) == 1 or state.rules.unique_codes:
         state.last_code = None  # otherwise the last card may still be lying on the scanner
+    table.emit(events.RoundRescanned(*current.key, command.by))
     while current.dealt:
         rounds.withdraw_last(table, current)
     current.sealed.clear()
@@ -104,19 +105,37 @@ def _why_no_shoe(table: TableContext, command: Command) -> str | None:
     state = table.state
     if state.round or state.incident:
         return _round_in_the_way(state)
-    return CHANGE_FIRST if state.change_reasons and not command.argument else None
+    name, new_cards = _set_and_new_cards(command.argument)
+    if name and name not in state.rules.sets:
+        return f"this table's sets of cards are: {', '.join(state.rules.sets) or 'none'}"
+    if card_sets.change_reasons(state, name) and not new_cards:
+        return CHANGE_FIRST.replace("`shoe ", f"`shoe {name} " if name else "`shoe ")
+    return None
 
 
 def _shoe(table: TableContext, command: Command) -> None:
-    state = table.state
+    state, (name, new_cards) = table.state, _set_and_new_cards(command.argument)
     is_first = state.shoe.number == 1 and state.shoe.in_play and state.shoe.untouched
     if state.round:
         _hold_underdraw(table, state.round)
-    elif not is_first:
-        shoes.start(table, new_cards=bool(command.argument), asked=True)
-    elif command.argument:
-        state.cards_since = state.active_at = state.now
-        state.change_reasons = []
+    elif not is_first or name not in (None, card_sets.in_play(state)):
+        shoes.start(table, new_cards, asked=True, card_set=name)
+    elif new_cards:
+        card_sets.put_in_play(table, name, new_cards)
+
+
+def _spell_shoe(text: str) -> str:
+    words = keyword(text)
+    name = words.removesuffix("new-cards").removesuffix("-")
+    return f"{name} new-cards".strip() if words.endswith("new-cards") else words
+
+
+def _set_and_new_cards(argument: str) -> tuple[str | None, bool]:
+    return argument.removesuffix("new-cards").strip() or None, argument.endswith("new-cards")
+
+
+def _shuffler(table: TableContext, command: Command) -> None:
+    table.state.shuffler = command.argument
 
 
 def _why_no_pause(table: TableContext, _: Command) -> str | None:
@@ -152,7 +171,7 @@ def _dropped(table: TableContext, command: Command) -> None:
         state.dropped_ahead += int(command.argument)
     table.emit(events.CardsDropped(*table.round_fields(), state.dropped))
     if state.dropped > MOST_DROPPED_CARDS:
-        shoes.change_due(table, "dropped_cards")
+        card_sets.change_due(table, "dropped_cards")
 
 
 def _dealer(table: TableContext, command: Command) -> None:
@@ -161,7 +180,7 @@ def _dealer(table: TableContext, command: Command) -> None:
 
 
 def _video_lost(table: TableContext, _: Command) -> None:
-    shoes.change_due(table, "video_lost")
+    card_sets.change_due(table, "video_lost")
 
 
 def _round_in_the_way(state: State) -> str | None:
@@ -223,8 +242,9 @@ RULES = (
         "Start a shoe, after a shuffle or a card change",
         _shoe,
         _why_no_shoe,
-        argument="(new-cards)?",
-        spell=keyword,
+        argument="([a-z0-9]{1,16})? ?(new-cards)?",
+        spell=_spell_shoe,
+        longer="shoe [SET] [new-cards]",
         offers=("", "new-cards"),
         starts_afresh=True,
         doubt=None,
@@ -273,6 +293,16 @@ RULES = (
         "The video stream was unavailable",
         _video_lost,
         scope="table",
+        doubt=None,
+    ),
+    Rule(
+        "dealer",
+        "shuffler ID",
+        "Say who has shuffled the next shoe",
+        _shuffler,
+        scope="table",
+        argument=".{1,64}",
+        printed=(),
         doubt=None,
     ),
 )

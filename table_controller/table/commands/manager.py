@@ -94,22 +94,23 @@ def _why_no_resume(table: TableContext, command: Command) -> str | None:
 
 
 def _resume(table: TableContext, command: Command) -> None:
-    state, current, incident = table.state, table.state.round, table.state.incident
+    current, incident = table.state.round, table.state.incident
     assert incident is not None
     if incident.kind == "overdraw" and incident.card:
-        _put_overdrawn(state, incident.card, keep=bool(command.argument))
+        _put_overdrawn(table, incident.card, keep=bool(command.argument))
     go_on(table, command)
     if current and current.from_shoe:
         shoe_hand.overrule(table, current, current.from_shoe, incident.kind)
 
 
-def _put_overdrawn(state: State, card: Card, keep: bool) -> None:
+def _put_overdrawn(table: TableContext, card: Card, keep: bool) -> None:
+    state = table.state
     state.last_code = card.code  # scanned once more, it makes a doubtful twin
     if keep:
         spoiled = state.round or state.previous
         was_published = spoiled is not None and card.face in spoiled.withdrawn
         state.shoe.kept, state.shoe.kept_was_seen = card, was_published or not state.rules.seal
-    elif not (card.twin or shoes.cannot_hold(state, card)):
+    elif not (card.twin or shoes.why_impossible(table, card)):
         shoes.count(state, card)
         if state.round and state.round.phase == "confirming":
             state.round.overdrawn.append(card)
@@ -202,6 +203,10 @@ def _result_of(state: State, number: int) -> Played | None:
     return next((played for played in state.shoe.results if played.round == number), None)
 
 
+def _note(table: TableContext, command: Command) -> None:
+    table.emit(events.NoteAdded(*table.round_fields(), command.argument, command.by))
+
+
 def _why_no_end(table: TableContext, _: Command) -> str | None:
     if table.state.round:
         return "a round is in play: finish it or `cancel` it first"
@@ -280,6 +285,15 @@ RULES = (
         _end_shoe,
         _why_no_end,
         closes_incident=lambda state: True,
+        doubt=None,
+    ),
+    Rule(
+        "manager",
+        "note TEXT",
+        "Add a note to the journal",
+        _note,
+        scope="table",
+        argument=".{1,200}",
         doubt=None,
     ),
 )

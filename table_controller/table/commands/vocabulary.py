@@ -101,6 +101,17 @@ def dealers_commands(table: TableContext) -> list[str]:
     ]
 
 
+def managers_commands(table: TableContext) -> list[str]:
+    """Those that fit this moment. `void` is of the round on show."""
+    shown = table.state.round or table.state.previous
+    void = Command("void", shown.key[2] if shown else "")
+    return [
+        text
+        for text, rule, command in _OFFERS
+        if rule.who == "manager" and not rule.why_not(table, void if text == "void" else command)
+    ]
+
+
 def closing_commands(table: TableContext) -> list[str]:
     """Those that would close the open incident now."""
     return [

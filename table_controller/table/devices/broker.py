@@ -2,7 +2,7 @@
 
 from table_controller.contract.inputs import Broker, Takeover, Unheard
 from table_controller.table.context import TableContext
-from table_controller.table.play import holds, rounds, shoes
+from table_controller.table.play import card_sets, holds, rounds
 
 MAX_EARLIER_STREAMS = 8
 
@@ -26,7 +26,7 @@ def on_takeover(table: TableContext, former: Takeover) -> None:
         state.cards_since = min(former.cards_since + state.clock_ahead_ms, state.now or 0)
         state.active_at = state.active_at or state.now
     if former.change_due:
-        shoes.change_due(table, former.change_due)
+        card_sets.change_due(table, former.change_due)
     state.former_round = table.former_round(former.round_id or "")
     state.former_unfinished = state.takeover_due = bool(state.former_round and former.unfinished)
 

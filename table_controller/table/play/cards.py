@@ -129,7 +129,7 @@ def _seal(table: TableContext, card: Card, position: str | None) -> None:
 
 def _burn(table: TableContext, card: Card, _: object) -> None:
     state, shoe = table.state, table.state.shoe
-    if shoes.cannot_hold(state, card):
+    if shoes.why_impossible(table, card):
         rounds.hold_impossible(table, card, "This burn card")
         return
     if not shoe.kept:

@@ -10,7 +10,7 @@ from table_controller.contract.events import (
 from table_controller.table import doubts
 from table_controller.table.context import TableContext
 from table_controller.table.incidents import INCIDENTS, PLAYER_NOTICE
-from table_controller.table.play import shoes
+from table_controller.table.play import card_sets, shoes
 from table_controller.table.state import Card, Incident, RoundKey, State
 
 CONTROLLER = "controller"  # who closed an incident that nobody had to
@@ -67,10 +67,10 @@ def release(table: TableContext, resolution: str, by: str, *, resume_round: bool
         state.recent.clear()  # the card that was turned away is about to be scanned again
     _announce_close(table, incident, resolution, by)
     if incident.kind == "defective_barcode" and resolution != "resume":
-        shoes.change_due(table, "defective_barcode")
+        card_sets.change_due(table, "defective_barcode")
     idle_at = shoes.idle_at(state)
     if current and idle_at is not None and idle_at <= (state.now or 0):
-        shoes.change_due(table, "idle")  # the round has lain on the felt all that time
+        card_sets.change_due(table, "idle")  # the round has lain on the felt all that time
 
     state.opens_at = _postponed(state, incident, state.opens_at)
     if current is None or not resume_round:
@@ -113,6 +113,9 @@ def rescan_closes(state: State) -> bool:
         return False
     if state.rules.edition == 1:
         return incident.kind in ("card_timeout", "device_lost", "restarted")
+    readers = [up for name, up in state.devices.items() if name not in state.rules.witnesses]
+    if incident.kind in ("device_lost", "restarted") and not all(readers):
+        return False  # there is nothing to scan with yet
     # An overdraw may be the last result's, or one that an electronic shoe wants put right.
     return incident.kind != "overdraw" or (
         incident.key == current.key and not incident.self_closing

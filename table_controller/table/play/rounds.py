@@ -7,11 +7,12 @@
 
 from table_controller.contract import events
 from table_controller.contract.rules import GameRules
+from table_controller.game import shuffles
 from table_controller.game.bets import BETS, decimal_text, payout
 from table_controller.game.drawing import Outcome, Side, next_side, outcome_of
-from table_controller.table import doubts
+from table_controller.table import doubts, incidents
 from table_controller.table.context import TableContext
-from table_controller.table.play import holds, shoes
+from table_controller.table.play import card_sets, holds, shoes
 from table_controller.table.state import Card, Check, Played, Round, State
 
 _GROUPS = {name: bet.group for name, bet in BETS.items()}
@@ -108,7 +109,7 @@ def deal(table: TableContext, current: Round, card: Card) -> None:
     state, side = table.state, current.next
     assert side is not None
     current.begun = True
-    if shoes.cannot_hold(state, card):
+    if shoes.why_impossible(table, card):
         hold_impossible(table, card, card.face)
         return
     shoes.count(state, card)
@@ -125,12 +126,13 @@ def deal(table: TableContext, current: Round, card: Card) -> None:
 
 
 def hold_impossible(table: TableContext, card: Card, name: str) -> None:
-    decks = table.state.shoe.game.decks
-    why = f"it would be copy {decks + 1}"
-    if card.code in table.state.shoe.seen_codes:
-        why = "this very card has come out already"
-    holds.hold(table, "impossible_card", card=card, name=name, why=why)
-    shoes.change_due(table, "impossible_card")
+    why = shoes.why_impossible(table, card)
+    # As a shoe's very first card, it most likely means that the dealer named the wrong set.
+    if table.state.shoe.drawn == 0 and card_sets.is_resting(table.state, card.code):
+        holds.hold(table, "impossible_card", says=incidents.WRONG_SET, card=card, why=why)
+    else:
+        holds.hold(table, "impossible_card", card=card, name=name, why=why)
+        card_sets.change_due(table, "impossible_card")
 
 
 def withdraw_last(table: TableContext, current: Round) -> None:
@@ -193,9 +195,12 @@ def publish_result(table: TableContext, current: Round, *, confirmed: bool = Fal
         )
     )
     top = max(player_total, banker_total)
-    cards = f"{' '.join(current.player)}/{' '.join(current.banker)}" if current.bets else "/"
+    cards = shuffles.letters_of(current.player, current.banker)
     pairs = player_pair is not None, banker_pair is not None
-    state.shoe.results.append(Played(current.key[1], winner, top, *pairs, cards=cards))
+    state.shoe.results.append(
+        Played(current.key[1], winner, top, *pairs, False, cards, not current.bets)
+    )
+    shoes.watch_shuffle(table)
     state.showing_result = state.auto_running = True
     state.result_key = current.key
     state.opens_at = state.result_until = table.after(state.rules.result_ms)
@@ -204,9 +209,8 @@ def publish_result(table: TableContext, current: Round, *, confirmed: bool = Fal
 
 def payouts_of(table: TableContext, played: Played) -> dict[str, str]:
     """What a result of this shoe paid."""
-    player, banker = (hand.split() for hand in played.cards.split("/"))
-    bets = _bets_of_round(table.state.shoe.game, played.round)
-    return _payouts(table, outcome_of(player, banker), bets) if player else {}
+    bets = () if played.took_no_bets else _bets_of_round(table.state.shoe.game, played.round)
+    return _payouts(table, outcome_of(*shuffles.hands_of(played.cards)), bets)
 
 
 def cancel(table: TableContext, current: Round, reason: str, by: str) -> None:

@@ -1,27 +1,36 @@
-"""The shoe: its start and end, the cutting card, its count of cards, and card changes."""
+"""The shoe: its start and end, the cutting card, its count of cards, and its shuffle."""
 
 from table_controller.contract.events import (
-    ChangeDue,
-    ChangeReason,
     CutCard,
     ShoeEnded,
     ShoeEndReason,
     ShoeStarted,
+    ShoeSuspect,
+    SuspectReason,
 )
 from table_controller.contract.inputs import Configure
+from table_controller.game import shuffles
 from table_controller.game.cards import VALUES
 from table_controller.game.roads import ShoeResult
 from table_controller.table.context import TableContext
 from table_controller.table.doubts import DOUBTS
 from table_controller.table.moments import shoe_starts_unasked
+from table_controller.table.play import card_sets
 from table_controller.table.state import Card, Shoe, State
 
 LONGEST_HAND = 6
+SHOES_REMEMBERED = 4
 
 
-def start(table: TableContext, new_cards: bool = False, asked: bool = False) -> None:
+def start(
+    table: TableContext, new_cards: bool = False, asked: bool = False, card_set: str | None = None
+) -> None:
     state = table.state
     end(table, "new_shoe")
+    card_sets.put_in_play(table, card_set, new_cards)
+    if hands := " ".join([played.cards for played in state.shoe.results]).strip():
+        state.earlier_shoes = [*state.earlier_shoes[1 - SHOES_REMEMBERED :], hands]
+        table.stretches = None
     if state.shoe.stage != "unopened":
         if state.shoe.game != state.rules.game:
             table.payouts.clear()
@@ -33,11 +42,8 @@ def start(table: TableContext, new_cards: bool = False, asked: bool = False) -> 
     ahead = [] if asked else state.doubts_ahead
     state.doubts_ahead = [each for each in ahead if "doubtful" not in DOUBTS[each].heeded_by]
     state.failed_reads = state.dropped = state.dropped_ahead = 0
-    if new_cards:
-        state.change_reasons = []
-    if new_cards or state.cards_since is None:
-        state.cards_since = state.active_at = state.now
-    table.emit(ShoeStarted(state.shoe.number, new_cards))
+    table.emit(ShoeStarted(state.shoe.number, new_cards, card_sets.in_play(state), state.shuffler))
+    state.shuffler = None
 
 
 def on_settings(table: TableContext, settings: Configure) -> None:
@@ -90,9 +96,13 @@ def burn_count(shown: str) -> int:
     return VALUES[shown] or 10
 
 
-def cannot_hold(state: State, card: Card) -> bool:
-    shoe = state.shoe
-    return shoe.seen.get(card.face, 0) >= shoe.game.decks or card.code in shoe.seen_codes
+def why_impossible(table: TableContext, card: Card) -> str | None:
+    shoe = table.state.shoe
+    if card.code in shoe.seen_codes:
+        return "this very card has come out already"
+    if shoe.seen.get(card.face, 0) >= shoe.game.decks:
+        return f"it would be copy {shoe.game.decks + 1}"
+    return card_sets.why_foreign(table, card.code)
 
 
 def count(state: State, card: Card) -> None:
@@ -129,7 +139,22 @@ def idle_at(state: State) -> int | None:
     return state.active_at + state.rules.idle_ms
 
 
-def change_due(table: TableContext, reason: ChangeReason) -> None:
-    if reason not in table.state.change_reasons:
-        table.state.change_reasons.append(reason)
-        table.emit(ChangeDue(reason))
+def watch_shuffle(table: TableContext) -> None:
+    """After each result."""
+    state, shoe = table.state, table.state.shoe
+    if table.stretches is None:
+        table.stretches = shuffles.stretches_of(map(str.split, state.earlier_shoes))
+    latest, new = (
+        "".join([played.cards for played in shoe.results[-6:]]),
+        len(shoe.results[-1].cards),
+    )
+    reason: SuspectReason
+    if shuffles.is_in_deck_order(latest[-new - shuffles.STEPS_IN_ORDER - 1 :]):
+        reason = "unshuffled"
+    elif shuffles.repeats_a_stretch(latest, new, table.stretches):
+        reason = "repeats_earlier_shoe"
+    else:
+        return
+    if reason not in shoe.suspect:
+        shoe.suspect.append(reason)
+        table.emit(ShoeSuspect(shoe.number, reason))
