@@ -9,30 +9,51 @@ import sys
 import tempfile
 import time
 from pathlib import Path
+from typing import NamedTuple
 
 from simulators.mistakes import MISTAKES, ON_THE_LINE, PAST_THE_LAST_HAND
+from simulators.witness import WITNESS_MISTAKES
 from table_controller.game.cards import DECK
 from table_controller.settings.loading import Layers
-from table_controller.simulation.campaign import FAULT_FREE, OUTCOMES, Tally, run_campaign
+from table_controller.simulation.campaign import (
+    BOTH_READERS,
+    FAULT_FREE,
+    OUTCOMES,
+    TWO_MISTAKES,
+    Tally,
+    run_campaign,
+)
 
 ROUNDS_PER_SEED = 2000  # so that a failure is reproduced in a second or two
-NAMES = [*(mistake.name for mistake in MISTAKES), PAST_THE_LAST_HAND]
+NAMES = [*(mistake.name for mistake in MISTAKES), PAST_THE_LAST_HAND, TWO_MISTAKES]
+NAMES_WITH_WITNESS = [*NAMES, *WITNESS_MISTAKES, BOTH_READERS]
 SKIP, STRAY = "skipping a scan", "a card from another shoe"
 PER_PLACE = 'devices.scanner.prefixes={P1="P1",P2="P2",P3="P3",B1="B1",B2="B2",B3="B3"}'
 
-# Its share of the rounds, its settings, and the mistakes that may end in an untold wrong result.
-CONFIRM = {
-    "doubtful": (0.6, [], {SKIP, *ON_THE_LINE, STRAY}),
-    "always": (0.2, ["rounds.confirm=always"], {STRAY}),
-    "never": (0.2, ["rounds.confirm=never"], set(NAMES)),
-}
-# These come on top, with `rounds.confirm` at its default.
-EQUIPMENT = {
-    "a scanner for each place": (0.02, [PER_PLACE], {*ON_THE_LINE, STRAY}),
-    "ssi": (0.02, ["devices.scanner.driver=ssi"], {SKIP, STRAY}),
-    "a code for each card": (0.02, ["cards.codes={codes}"], {SKIP, *ON_THE_LINE}),
-    "all three": (0.02, [PER_PLACE, "devices.scanner.driver=ssi", "cards.codes={codes}"], set()),
-    "angel-eye": (0.02, ["devices.scanner.driver=angel-eye"], {STRAY}),
+SSI, UNIQUE = "devices.scanner.driver=ssi", "cards.codes={codes}"
+WITNESS = ["devices.shoe.driver=bee-tek", "devices.shoe.role=witness"]
+SILENT = {SKIP, *ON_THE_LINE, STRAY}
+
+
+class SetUp(NamedTuple):
+    rounds: int
+    sets: list[str]
+    gaps: set[str]  # the mistakes that may end in an untold wrong result
+    most_asked: float = 1  # of the fault-free hands
+
+
+SET_UPS = {
+    "a witness": SetUp(1_000_000, WITNESS, {STRAY}, 0.01),
+    "the default": SetUp(200_000, [], SILENT, 0.18),
+    "a witness, first-card": SetUp(20_000, [*WITNESS, "rounds.open=first-card"], {STRAY}, 0.01),
+    "always": SetUp(20_000, ["rounds.confirm=always"], {STRAY}),
+    "doubtful": SetUp(20_000, ["rounds.confirm=doubtful"], set(NAMES)),
+    "never": SetUp(20_000, ["rounds.confirm=never"], set(NAMES)),
+    "a scanner for each place": SetUp(20_000, [PER_PLACE], SILENT - {SKIP}),
+    "ssi": SetUp(20_000, [SSI], {SKIP, STRAY}),
+    "a code for each card": SetUp(20_000, [UNIQUE], SILENT - {STRAY}),
+    "all three": SetUp(20_000, [PER_PLACE, SSI, UNIQUE], set()),
+    "angel-eye": SetUp(20_000, ["devices.scanner.driver=angel-eye"], {STRAY}),
 }
 
 
@@ -59,30 +80,43 @@ def report(name, tally):
     print(f"\n### {name}: {tally.results:,} results\n")
     print("| mistake | hands |", " | ".join(OUTCOMES), "| dealer asked |")
     print("|---|" + "--:|" * (len(OUTCOMES) + 2))
-    for mistake in [mistake for mistake in NAMES if tally.hands[mistake]]:
+    for mistake in [mistake for mistake in NAMES_WITH_WITNESS if tally.hands[mistake]]:
         counts = [*(tally.outcomes[mistake, outcome] for outcome in OUTCOMES), tally.asked[mistake]]
         cells = [share(count, tally.hands[mistake]) for count in counts]
         print(f"| {mistake} | {tally.hands[mistake]:,} |", " | ".join(cells), "|")
     print(
         f"\nFault-free hands: {clean:,}, {tally.twins:,} with twins. The dealer is asked in "
-        f"{share(tally.asked[FAULT_FREE], clean)}. Late alarms: {tally.late_alarms:,}."
+        f"{share(tally.asked[FAULT_FREE], clean)}. Late alarms: {tally.late_alarms:,}. "
+        f"Untold wrong results: {tally.untold.total() + tally.erred_alike:,}, of which "
+        f"{sum(n for names, n in tally.untold.items() if STRAY in names):,} had {STRAY}, and in "
+        f"{tally.erred_alike:,} both readers erred alike."
     )
+
+
+def failures_of(set_up, tally):
+    untold = [names for names in tally.untold if set_up.gaps.isdisjoint(names)]
+    return tally.failures + [f"{', and '.join(names)} gave a wrong result" for names in untold]
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--rounds", type=int, default=1_000_000)
+    parser.add_argument("names", nargs="*", metavar="SET-UP", help=f"of: {'; '.join(SET_UPS)}")
+    parser.add_argument("--rounds", type=int, help="for each set-up, in place of its own number")
     parser.add_argument("--seed", type=int, default=1000, help="the first seed")
     arguments = parser.parse_args()
+    if unknown := set(arguments.names) - set(SET_UPS):
+        parser.error(f"no such set-up: {', '.join(unknown)}")
     failures, results, began = [], 0, time.process_time()
     with tempfile.TemporaryDirectory() as folder:
         write_unique_codes(codes := Path(folder, "codes.csv"))
-        for name, (part, sets, gaps) in (EQUIPMENT | CONFIRM).items():
-            sets = [pair.replace("{codes}", str(codes)) for pair in sets]
-            tally = play(sets, round(arguments.rounds * part), arguments.seed)
+        for name in arguments.names or SET_UPS:
+            set_up = SET_UPS[name]
+            sets = [pair.replace("{codes}", str(codes)) for pair in set_up.sets]
+            tally = play(sets, arguments.rounds or set_up.rounds, arguments.seed)
             report(name, tally)
-            untold = {mistake for mistake in NAMES if tally.outcomes[mistake, "wrong, untold"]}
-            found = tally.failures + [f"{each} gave a wrong result" for each in untold - gaps]
+            found = failures_of(set_up, tally)
+            if tally.asked[FAULT_FREE] > set_up.most_asked * tally.hands[FAULT_FREE]:
+                found.append(f"the dealer is asked in over {set_up.most_asked:.0%} of good hands")
             for failure in found[:10]:
                 print(f"FAILED {' '.join(f'--set {pair}' for pair in sets)} {failure}")
             failures += found

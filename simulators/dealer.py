@@ -5,12 +5,13 @@ from random import Random
 from simulators import rule
 from simulators.actions import ShowCard
 from simulators.dealing import Dealing
-from simulators.hand import Hand
+from simulators.hand import SECONDS_TO_DRAW, Hand
 from simulators.house import House
 from simulators.manager import Manager
 from simulators.mistakes import NO_FAULTS, PAST_THE_LAST_HAND, Faults, pace
 from simulators.shoe import Card, Shoe
 from simulators.steps import IN_PLAY, Dealt, Look, Say, Screen, Steps, Wait, Watch
+from simulators.witness import Witness
 
 SECONDS_TO_SHUFFLE = 15
 SECONDS_OF_BREAK = 15
@@ -45,8 +46,8 @@ class Dealer:
                 yield from self._dealing.command("cut")  # the table never heard of it
             hand = Hand(self._house, self._shoe, self._kept_card(screen))
             self._hands += 1
-            mistake = self._faults.pick(self._house, self._hands, self._luck)
-            yield from self._dealing.deal(hand, mistake)
+            yield from self._dealing.deal(hand, self._faults.plan(hand, self._hands, self._luck))
+            yield from hand.witness.plug_in()
             self._last_hand = hand
             yield hand.truth()
 
@@ -83,7 +84,7 @@ class Dealer:
                 yield from self._shuffle_and_burn(screen.shoe)
             elif screen.phase == "burning":
                 card = self._shoe.draw()  # a scan of the burn was lost
-                yield from (ShowCard(card.code, card.face, "burn"), pace(self._timing))
+                yield from self._draw_and_scan(ShowCard(card.code, card.face, "burn"))
             elif screen.phase in IN_PLAY or (screen.phase == "waiting" and opens_by_card):
                 return
             elif screen.prompt == "open_round":
@@ -95,11 +96,10 @@ class Dealer:
         has_dealt = self._shoe_on_screen == self._look().shoe
         if has_dealt and self._luck.random() < self._faults.past_the_last_hand:
             card = self._shoe.draw()
-            yield ShowCard(card.code, card.face, "player", 1)
-            yield pace(self._timing)
+            yield from self._draw_and_scan(ShowCard(card.code, card.face, "player", 1))
             while (screen := self._look()).incident:
                 yield from self._dealing.call_manager(screen, None)
-            yield Dealt(None, [], [], PAST_THE_LAST_HAND)
+            yield Dealt(None, [], [], (PAST_THE_LAST_HAND,))
         yield Wait(SECONDS_TO_SHUFFLE)
         if self._look().phase == "shuffling":
             yield from self._start_shoe()
@@ -116,12 +116,18 @@ class Dealer:
         if house.burn == "none" and not house.runs_hand:
             return
         shown = self._shoe.draw()
-        yield from (ShowCard(shown.code, shown.face, "burn_shown"), pace(self._timing))
+        yield from self._draw_and_scan(ShowCard(shown.code, shown.face, "burn_shown"))
         for left in range(rule.points([shown.face]) or 10, 0, -1):
             card = self._shoe.draw()
+            burned = ShowCard(card.code, card.face, "burn", left)
+            yield from Witness(house).see(burned)
             if house.burn == "scanned" or house.runs_hand:
-                yield ShowCard(card.code, card.face, "burn", left)
-                yield Wait(0.05 if house.runs_hand else 0.6)
+                yield from (burned, Wait(0.05 if house.runs_hand else 0.6))
+            elif house.has_witness:
+                yield Wait(SECONDS_TO_DRAW)
+
+    def _draw_and_scan(self, shown: ShowCard) -> Steps:
+        yield from (*Witness(self._house).see(shown), shown, pace(self._timing))
 
 
 def _is_connected(screen: Screen) -> bool:

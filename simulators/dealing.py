@@ -26,9 +26,9 @@ class Dealing:
         self._house, self._look, self._manager = house, look, manager
         self._timing, self._luck = timing, luck
 
-    def deal(self, hand: Hand, mistake: Mistake | None) -> Steps:
+    def deal(self, hand: Hand, mistakes: dict[int, Mistake]) -> Steps:
+        """Each mistake is made once, at the card of that index."""
         house, screen = self._house, self._look()
-        at_card = mistake.at_card(hand, self._luck) if mistake else None
         earlier_round = None if screen.phase in IN_PLAY else screen.round_id
         if screen.phase in IN_PLAY and hand.agrees_up_to(screen) is None:
             yield from self._compare(hand)  # the last hand's scans ran over into this round
@@ -38,8 +38,8 @@ class Dealing:
                 hand.round_id = screen.round_id
             in_play, cards_left = hand.is_in_play(screen), hand.scanned <= hand.last
             bets_open = in_play and screen.phase in BETS_OPEN
-            slips = mistake is not None and at_card == hand.scanned and not hand.mistake
-            slips_early = slips and mistake is not None and mistake.while_bets_open
+            mistake = mistakes.get(hand.scanned)
+            slips_early = mistake is not None and mistake.while_bets_open
 
             # A shoe that runs the hand wants it finished, whatever our screen says.
             must_finish = house.runs_hand and cards_left and hand.scanned and not bets_open
@@ -61,9 +61,11 @@ class Dealing:
                 yield from self._await_result(screen, hand)
             elif hand.cut_before == hand.scanned:
                 hand.cut_before = None
-                yield from self._report_cut()
-            elif slips and mistake and (bets_open or not slips_early):
-                hand.mistake = mistake.name
+                yield from self._report_cut(hand)
+            elif mistake and (bets_open or not slips_early):
+                hand.mistakes.append(mistakes.pop(hand.scanned).name)
+                if mistake.card_is_out:
+                    yield from hand.draw()
                 yield from mistake.make(hand, self._luck)
                 yield pace(self._timing)
             else:
@@ -84,9 +86,7 @@ class Dealing:
         assert screen.incident is not None
         kind, commands = screen.incident.kind, screen.incident.commands
         may_rescan = "rescan" in commands and not self._house.reads_in_shoe and not hand.worn
-        # After a lost link the message offers both: a rescan, or the manager.
-        surely = kind == "card_timeout" or self._manager.visitor_seconds
-        if may_rescan and (surely or self._luck.random() < 0.5):
+        if may_rescan and self._chooses_to_rescan(kind, screen, hand):
             yield from self._rescan(hand)
             return
         by_visitor = yield from self.call_manager(screen, hand)
@@ -102,6 +102,15 @@ class Dealing:
             hand.take_from(screen)
         elif not (screen.incident or self._house.runs_hand or kind in RESUMED_UNSEEN):
             yield from self._compare(hand)
+
+    def _chooses_to_rescan(self, kind: str, screen: Screen, hand: Hand) -> bool:
+        if screen.prompt == "compare":
+            differs = hand.agrees_up_to(screen) is None
+            hand.corrected |= differs
+            return differs
+        # After a lost link the message offers both: a rescan, or the manager.
+        surely = kind not in RESUMED_UNSEEN or self._manager.visitor_seconds
+        return bool(surely) or self._luck.random() < 0.5
 
     def call_manager(self, screen: Screen, hand: Hand | None) -> Generator[Step, None, bool]:
         """Returns whether someone else settled the incident first."""
@@ -150,10 +159,12 @@ class Dealing:
         yield from self.command("rescan")
         hand.scanned = 0
 
-    def _report_cut(self) -> Steps:
+    def _report_cut(self, hand: Hand) -> Steps:
+        shown = ShowCard(self._house.codes.get("CUT", ["CUT"])[0], "CUT")
+        if "CUT" in self._house.codes:
+            yield from hand.witness.see(shown)
         if self._house.reads_cutting_card:
-            yield ShowCard(self._house.codes.get("CUT", ["CUT"])[0], "CUT")
-            yield pace(self._timing)
+            yield from (shown, pace(self._timing))
         else:
             yield from self.command("cut")
 

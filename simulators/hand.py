@@ -7,7 +7,10 @@ from simulators.actions import EndHand, ShowCard
 from simulators.house import House
 from simulators.rule import Side
 from simulators.shoe import Card, Shoe
-from simulators.steps import IN_PLAY, Dealt, Screen, Steps
+from simulators.steps import IN_PLAY, Dealt, Error, ReadElsewhere, Screen, Steps, Wait
+from simulators.witness import Witness
+
+SECONDS_TO_DRAW = 0.5
 
 
 class Hand:
@@ -19,7 +22,11 @@ class Hand:
         self.scanned = self.kept  # as the dealer believes
         self.out = self.kept  # of the shoe
         self.cut_before: int | None = None
-        self.mistake: str | None = None
+        self.mistakes: list[str] = []
+        self.errors: set[Error] = set()  # those that the mistakes may have put into the scans
+        self.witness = Witness(house)
+        self._witnessed = self.kept
+        self.second_reader_lead: float | None = None  # seconds before the scanner
         self.asked = self.corrected = False
         self.worn: Card | None = None
         self.foreign: Card | None = None
@@ -42,7 +49,27 @@ class Hand:
         prefix = prefixes and (prefixes.get(f"{side}-{position}") or prefixes.get(side))
         return ShowCard((prefix or "") + card.code, card.face, side, position, card is self.worn)
 
+    def draw(self) -> Steps:
+        """Takes cards from the shoe, past the witness, until the next one to scan is out."""
+        if not self.house.has_witness:
+            return
+        as_dealt = [place for place in _AS_DEALT if place in self.places]
+        for count, place in enumerate(
+            as_dealt[self._witnessed : as_dealt.index(self.places[self.scanned]) + 1]
+        ):
+            if count:
+                yield Wait(SECONDS_TO_DRAW)
+            card = self.cards[self.places.index(place)]
+            self._witnessed += 1
+            yield from self.witness.read(ShowCard(card.code, card.face, *place))
+            if self._witnessed > self.last:
+                yield from self.witness.see(self._ending())
+
     def scan_next(self) -> Steps:
+        yield from self.draw()
+        if self.second_reader_lead is not None and self.scanned >= self.out:
+            self.errors.add(("added", self.cards[self.scanned].face))
+            yield from (ReadElsewhere(self.showing(self.scanned)), Wait(self.second_reader_lead))
         yield self.showing(self.scanned)
         yield from self.move_on()
 
@@ -51,9 +78,12 @@ class Hand:
         self.scanned += 1
         self.out = max(self.out, self.scanned)
         if self.house.runs_hand and self.scanned > self.last:
-            player, banker = self.faces("player"), self.faces("banker")
-            pairs = player[0][0] == player[1][0], banker[0][0] == banker[1][0]
-            yield EndHand(rule.winner(player, banker), *pairs)
+            yield self._ending()
+
+    def _ending(self) -> EndHand:
+        player, banker = self.faces("player"), self.faces("banker")
+        pairs = player[0][0] == player[1][0], banker[0][0] == banker[1][0]
+        return EndHand(rule.winner(player, banker), *pairs)
 
     def faces(self, side: Side, count: int = 6) -> list[str]:
         placed = zip(self.cards[:count], self.places, strict=False)
@@ -84,7 +114,11 @@ class Hand:
     def truth(self) -> Dealt:
         player, banker = self.faces("player"), self.faces("banker")
         stray = self.stray.face if self.stray else None
-        return Dealt(self.round_id, player, banker, self.mistake, self.asked, self.corrected, stray)
+        mistakes = (*self.mistakes, *filter(None, [self.witness.mistake]))
+        alike = not self.errors.isdisjoint(self.witness.errors)
+        return Dealt(
+            self.round_id, player, banker, mistakes, self.asked, self.corrected, stray, alike
+        )
 
     def _printed(self, face: str) -> Card:
         return Card(face, self.house.codes[face][0])

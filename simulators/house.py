@@ -22,6 +22,8 @@ class House:
     runs_hand: bool = False  # the shoe tells the dealer what to draw, and announces the result
     prefixes: Mapping[str, str] = field(default_factory=dict)  # place -> its scanner's prefix
     command_cards: bool = False  # the dealer's commands are barcodes, not buttons
+    has_witness: bool = False  # a second reader sees each card as it is drawn
+    virtual: bool = False  # no real port or clock, so a stall or another reader can be staged
 
     @property
     def reads_cutting_card(self) -> bool:

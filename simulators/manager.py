@@ -10,6 +10,7 @@ SECONDS_TO_WALK_OVER = (4, 12)
 LONGEST_HAND = 6
 # Their messages ask for no look at the cards, so a scan that was lost meanwhile goes unnoticed.
 RESUMED_UNSEEN = ("manual", "device_lost", "restarted")
+CARD_WAS_SEEN = ("early_card", "stalled")
 
 
 class Manager:
@@ -64,13 +65,15 @@ class Manager:
             yield _order("cancel")  # refused: the shoe's count has no copy of that card left
 
     def _cannot_be_put_right(self, kind: str, hand: Hand) -> bool:
-        if hand.foreign or kind in ("impossible_card", "device_disagrees"):
+        if hand.foreign or kind in ("impossible_card", "device_disagrees", "stalled"):
             return True
         return kind == "early_card" and self._rng.random() < 0.2
 
     def _keeps_the_extra_card(self, screen: Screen, hand: Hand) -> bool:
         assert screen.incident is not None
-        may = hand.extra is not None and "resume keep" in screen.incident.commands
+        # After another mistake, the card that the table would keep may not be the extra one.
+        is_plain = hand.extra is not None and len(hand.mistakes) == 1
+        may = is_plain and "resume keep" in screen.incident.commands
         hand.keep_extra = may and self._rng.random() < 0.5
         return hand.keep_extra
 
@@ -81,7 +84,7 @@ class Manager:
         elif hand and hand.worn and "enter" in screen.incident.commands:
             yield from self._enter(hand.worn)
         else:
-            cards_are_out = screen.player.cards or screen.incident.kind == "early_card"
+            cards_are_out = screen.player.cards or screen.incident.kind in CARD_WAS_SEEN
             yield _order("cancel" if screen.phase in IN_PLAY and cards_are_out else "resume")
 
     def _after_the_result(self, screen: Screen, hand: Hand) -> Steps:

@@ -5,11 +5,12 @@ from dataclasses import replace
 from random import Random
 from typing import NamedTuple
 
-from simulators.actions import LineNoise, Replug, ShowCard, Unplug
+from simulators.actions import LineNoise, Replug, ShowCard, ShowCode, Unplug
 from simulators.hand import Hand
 from simulators.house import House
 from simulators.shoe import Card
-from simulators.steps import Garble, Say, Steps, Wait, Watch
+from simulators.steps import Freeze, Garble, Say, Steps, Wait, Watch
+from simulators.witness import WITNESS_MISTAKES
 
 SECONDS_PER_CARD = (0.6, 1.1)
 PAST_THE_LAST_HAND = "dealing past the last hand"  # it has no hand, so the dealer makes it
@@ -20,13 +21,23 @@ def pace(rng: Random) -> Wait:
     return Wait(rng.uniform(*SECONDS_PER_CARD))
 
 
+def _may_lose(hand: Hand, index: int | None = None) -> None:
+    hand.errors.add(("lost", hand.cards[hand.scanned if index is None else index].face))
+
+
+def _may_add(hand: Hand, index: int | None = None) -> None:
+    hand.errors.add(("added", hand.cards[hand.scanned if index is None else index].face))
+
+
 def scan_twice(hand: Hand, rng: Random) -> Steps:
+    _may_add(hand)
     yield hand.showing(hand.scanned)
     yield Wait(rng.uniform(0.05, 1.5))
     yield from hand.scan_next()
 
 
 def hold_over_scanner(hand: Hand, rng: Random) -> Steps:
+    _may_add(hand)
     reread = Wait(rng.uniform(0.08, 0.75))  # each make of scanner has its own delay
     for _ in range(rng.randint(2, 5)):
         yield hand.showing(hand.scanned)
@@ -34,11 +45,66 @@ def hold_over_scanner(hand: Hand, rng: Random) -> Steps:
     yield from hand.scan_next()
 
 
+def read_earlier_card(hand: Hand, rng: Random) -> Steps:
+    _may_add(hand, earlier := rng.randrange(hand.scanned - 1))
+    yield from (hand.showing(earlier), pace(rng))
+    yield from hand.scan_next()
+
+
+def second_reader(hand: Hand, rng: Random) -> Steps:
+    hand.second_reader_lead = rng.uniform(0.1, 1.5)
+    yield from hand.scan_next()
+
+
 def skip_scan(hand: Hand, rng: Random) -> Steps:
+    _may_lose(hand)
     yield from hand.move_on()
 
 
+def ignore_failed_read(hand: Hand, rng: Random) -> Steps:
+    yield replace(hand.showing(hand.scanned), worn=True)
+    yield from skip_scan(hand, rng)
+    yield pace(rng)
+    yield from hand.scan_next()
+
+
+def stray_rescan(hand: Hand, rng: Random) -> Steps:
+    for index in range(hand.scanned):
+        _may_lose(hand, index)
+    yield from (hand.house.command("rescan"), pace(rng))
+    yield from hand.scan_next()
+
+
+def twins_in_a_burst(hand: Hand, rng: Random) -> Steps:
+    _may_lose(hand)
+    yield from hand.scan_next()
+    yield Wait(0.01)
+    yield from hand.scan_next()
+
+
+def staff_badge(hand: Hand, rng: Random) -> Steps:
+    yield from (ShowCode(f"00{rng.randrange(10**4):04}"), pace(rng))
+    yield from hand.scan_next()
+
+
+def stall(hand: Hand, rng: Random) -> Steps:
+    yield Freeze(True)
+    for _ in range(rng.randint(1, len(hand.cards) - hand.scanned)):
+        yield from hand.scan_next()
+        yield pace(rng)
+    # The longest outlast the betting clock.
+    yield from (Wait(rng.uniform(0, 15 if rng.random() < 0.5 else 2)), Freeze(False))
+
+
+def overdraw_in_a_stall(hand: Hand, rng: Random) -> Steps:
+    yield from hand.scan_next()
+    yield Freeze(True)
+    yield from _draw_extra(hand, rng)
+    yield from (Wait(rng.uniform(0, 6)), Freeze(False))
+
+
 def scan_during_pause(hand: Hand, rng: Random) -> Steps:
+    _may_lose(hand)
     yield Say("pause")
     yield pace(rng)
     yield from hand.scan_next()
@@ -49,6 +115,7 @@ def pull_cable(hand: Hand, rng: Random) -> Steps:
     # A shoe that runs the hand is plugged in again before it gives its result.
     left = hand.last - hand.scanned + (not hand.house.runs_hand)
     for _ in range(min(rng.randint(0, 2), left)):
+        _may_lose(hand)
         yield pace(rng)
         yield from hand.scan_next()
     yield Wait(rng.uniform(1, 10))
@@ -58,9 +125,13 @@ def pull_cable(hand: Hand, rng: Random) -> Steps:
 
 def draw_too_many(hand: Hand, rng: Random) -> Steps:
     yield from hand.scan_next()
-    yield pace(rng)
+    yield from _draw_extra(hand, rng)
+
+
+def _draw_extra(hand: Hand, rng: Random) -> Steps:
     extra = hand.extra = hand.shoe.draw()
-    yield ShowCard(extra.code, extra.face, "extra")
+    shown = ShowCard(extra.code, extra.face, "extra")
+    yield from (pace(rng), *hand.witness.see(shown), shown)
 
 
 def draw_too_few(hand: Hand, rng: Random) -> Steps:
@@ -118,6 +189,7 @@ def stray_card(hand: Hand, rng: Random) -> Steps:
 
 
 def line_noise(hand: Hand, rng: Random) -> Steps:
+    _may_lose(hand)
     burst = LineNoise(rng.randbytes(rng.randint(1, 12)))
     gap = Wait(rng.choice((0, 0.3)))
     if rng.random() < 0.5:
@@ -128,6 +200,7 @@ def line_noise(hand: Hand, rng: Random) -> Steps:
 
 
 def flipped_bit(hand: Hand, rng: Random) -> Steps:
+    _may_lose(hand)
     yield Garble(hand.showing(hand.scanned), rng.random())
     yield from hand.move_on()
 
@@ -148,6 +221,15 @@ def _in_mid_hand(hand: Hand, rng: Random) -> int | None:
     return rng.randint(hand.scanned + (not hand.house.betting_clock), hand.last)
 
 
+def _at_twins(hand: Hand, rng: Random) -> int | None:
+    cards = hand.cards
+    return next((i for i in range(hand.scanned, hand.last) if cards[i] == cards[i + 1]), None)
+
+
+def _is_scanned(house: House) -> bool:
+    return not house.reads_in_shoe
+
+
 class Mistake(NamedTuple):
     name: str
     make: Callable[[Hand, Random], Steps]
@@ -155,6 +237,7 @@ class Mistake(NamedTuple):
     at_card: Callable[[Hand, Random], int | None] = _any_card
     weight: int = 2  # 1 for those that end the shoe, or few shoes would reach their cutting card
     while_bets_open: bool = False
+    card_is_out: bool = True  # it has been drawn by the time the mistake begins
 
 
 SCANNING_EARLY = Mistake(
@@ -166,16 +249,50 @@ SCANNING_EARLY = Mistake(
 )
 A_CARD_TOO_MANY = Mistake("a card too many", draw_too_many, at_card=lambda hand, rng: hand.last)
 MISTAKES = (
-    Mistake("scanning twice", scan_twice, lambda house: not house.reads_in_shoe),
+    Mistake("scanning twice", scan_twice, _is_scanned),
     Mistake("holding a card over the scanner", hold_over_scanner, _can_offer_again),
     Mistake("scanning during a pause", scan_during_pause, at_card=_in_mid_hand),
     Mistake("an unplugged cable", pull_cable),
-    Mistake("skipping a scan", skip_scan, lambda house: not house.reads_in_shoe),
+    Mistake("skipping a scan", skip_scan, _is_scanned),
+    Mistake(
+        "an earlier card read again",
+        read_earlier_card,
+        _is_scanned,
+        lambda hand, rng: rng.randint(2, hand.last),
+    ),
+    Mistake(
+        "an ignored failed read",
+        ignore_failed_read,
+        _can_offer_again,
+        lambda hand, rng: rng.randrange(hand.scanned, hand.last),
+    ),
+    Mistake(
+        "a stray rescan", stray_rescan, _is_scanned, lambda hand, rng: rng.randint(1, hand.last)
+    ),
+    # Few hands have twins, so it is made in many of those that do.
+    Mistake("twins in a burst", twins_in_a_burst, _can_offer_again, _at_twins, weight=30),
+    Mistake("a staff badge", staff_badge, _can_offer_again),
+    Mistake(
+        "a second dealing reader", second_reader, lambda house: house.virtual and _is_scanned(house)
+    ),
+    Mistake("a stall", stall, lambda house: house.virtual, card_is_out=False),
+    SCANNING_EARLY._replace(
+        name="scanning early in a stall",
+        make=stall,
+        possible=lambda house: house.virtual and SCANNING_EARLY.possible(house),
+        card_is_out=False,
+    ),
+    A_CARD_TOO_MANY._replace(
+        name="a card too many in a stall",
+        make=overdraw_in_a_stall,
+        possible=lambda house: house.virtual,
+    ),
     A_CARD_TOO_MANY,
     Mistake(
         "a card too few",
         draw_too_few,
         at_card=lambda hand, rng: hand.last if hand.last >= 4 else None,
+        card_is_out=False,
     ),
     SCANNING_EARLY,
     Mistake("dropping cards", drop_cards, weight=1),
@@ -195,18 +312,32 @@ FOR_A_VISITOR = (
 
 
 class Faults(NamedTuple):
-    """How often things go wrong: at most once in a hand."""
+    """How often things go wrong."""
 
     per_hand: float = 0.2
     past_the_last_hand: float = 0.25  # at the end of a shoe
     mistakes: Sequence[Mistake] = MISTAKES
     surely_in_hand: int | None = None  # counted from 1
+    second: float = 0.15  # of the hands that have one mistake, and at another card
+    witness: float = 0.05  # per hand, whatever else goes wrong in it
 
-    def pick(self, house: House, hand_number: int, rng: Random) -> Mistake | None:
-        if hand_number != self.surely_in_hand and rng.random() >= self.per_hand:
-            return None
-        possible = [mistake for mistake in self.mistakes if mistake.possible(house)]
-        return rng.choices(possible, [mistake.weight for mistake in possible])[0]
+    def plan(self, hand: Hand, number: int, rng: Random) -> dict[int, Mistake]:
+        """The dealer's mistakes by the index of their card. The witness is told of its own."""
+        if hand.house.has_witness and rng.random() < self.witness:
+            at_read = rng.randint(0, hand.last - hand.kept)
+            hand.witness.plan(rng.choice(WITNESS_MISTAKES), at_read, rng)
+        planned: dict[int, Mistake] = {}
+        if number != self.surely_in_hand and rng.random() >= self.per_hand:
+            return planned
+        placed = [
+            (index, mistake)
+            for mistake in self.mistakes
+            if mistake.possible(hand.house) and (index := mistake.at_card(hand, rng)) is not None
+        ]
+        for _ in range(1 + (rng.random() < self.second)):
+            if free := [each for each in placed if each[0] not in planned]:
+                planned.update(rng.choices(free, [mistake.weight for _, mistake in free]))
+        return planned
 
 
-NO_FAULTS = Faults(0, 0)
+NO_FAULTS = Faults(0, 0, witness=0)

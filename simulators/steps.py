@@ -5,7 +5,7 @@ on a virtual clock, or live.
 """
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from typing import NamedTuple, Protocol
+from typing import Literal, NamedTuple, Protocol
 
 from simulators.actions import Action, ShowCard
 
@@ -54,6 +54,8 @@ class Screen(Protocol):
     def bets(self) -> Sequence[str]: ...
     @property
     def devices(self) -> Mapping[str, bool]: ...
+    @property
+    def witnesses(self) -> Sequence[str]: ...
 
 
 Look = Callable[[], Screen]
@@ -88,17 +90,40 @@ class Garble(NamedTuple):
         return data[:byte] + bytes([data[byte] ^ 1 << bit]) + data[byte + 1 :]
 
 
+class Witnessed(NamedTuple):
+    """It happens at the witness, not at the reader that deals."""
+
+    action: Action
+
+
+class ReadElsewhere(NamedTuple):
+    """Another reader reads the card, and nobody has made that one a witness."""
+
+    shown: ShowCard
+
+
+class Freeze(NamedTuple):
+    """The controller stands still, or goes on and finds what its readers sent meanwhile."""
+
+    frozen: bool
+
+
+# A reader left a card of the felt out of its reads, or put one in.
+Error = tuple[Literal["lost", "added"], str]
+
+
 class Dealt(NamedTuple):
     """A hand is over, and this is the truth about it. Nothing of it reaches the controller."""
 
     round_id: str | None
     player: list[str]
     banker: list[str]
-    mistake: str | None = None
+    mistakes: tuple[str, ...] = ()  # the witness's comes last
     asked: bool = False  # to check and confirm
     corrected: bool = False  # the dealer compared screen and felt, and they differed
     stray: str | None = None  # a card in it that came from another shoe
+    erred_alike: bool = False  # the scanner and the witness lost, or added, the same card
 
 
-Step = Action | Wait | Watch | Say | Garble | Dealt
+Step = Action | Wait | Watch | Say | Garble | Witnessed | ReadElsewhere | Freeze | Dealt
 Steps = Iterator[Step]

@@ -8,6 +8,7 @@ from typing import Literal
 from simulators import rule
 from simulators.mistakes import FLIPPED_BIT, ON_THE_LINE, Faults
 from simulators.steps import Dealt
+from simulators.witness import WITNESS_MISTAKES
 from table_controller.contract import events
 from table_controller.contract.events import Data, Event
 from table_controller.contract.inputs import Scan
@@ -18,19 +19,23 @@ from table_controller.simulation.virtual import VirtualTable
 
 Outcome = Literal["caught before", "caught after", "harmless", "wrong, untold"]
 OUTCOMES: tuple[Outcome, ...] = ("caught before", "caught after", "harmless", "wrong, untold")
-FAULT_FREE = "none"
+FAULT_FREE, TWO_MISTAKES, BOTH_READERS = "none", "two mistakes", "a mistake, and the witness's"
 
 _TROUBLE = (events.IncidentOpened, events.ScanRejected, events.CommandRefused)
 
 
 @dataclass
 class Tally:
-    """Hands are counted under their mistake's name, or under FAULT_FREE."""
+    """Hands are counted under their mistake's name, or under one of the three names above."""
 
     results: int = 0
     hands: Counter[str] = field(default_factory=Counter)
     outcomes: Counter[tuple[str, Outcome]] = field(default_factory=Counter)
     asked: Counter[str] = field(default_factory=Counter)  # hands that waited for `confirm`
+    # Untold wrong results, by the mistakes of their hand. Those of readers that erred alike are
+    # counted apart.
+    untold: Counter[tuple[str, ...]] = field(default_factory=Counter)
+    erred_alike: int = 0
     twins: int = 0  # fault-free hands with two equal cards running
     late_alarms: int = 0  # a stray or misread card, found out when one copy too many came
     failures: list[str] = field(default_factory=list)  # what must never happen, with its seed
@@ -79,7 +84,7 @@ class Referee:
 
     def judge(self, hand: Dealt, told: list[Data], read: set[str | None]) -> str | None:
         """Counts one hand. Returns what went wrong, if it is something that never may."""
-        tally, name = self._tally, hand.mistake or FAULT_FREE
+        tally, name = self._tally, _name_of(hand.mistakes)
         if any(type(data) is events.ShoeStarted for data in told):
             self._surplus.clear()
         results = [data for data in told if type(data) is events.RoundResult]
@@ -87,14 +92,19 @@ class Referee:
         tally.results += len(results)
         tally.hands[name] += 1
         tally.asked[name] += hand.asked
-        line_was_noisy, self._line_was_noisy = self._line_was_noisy, hand.mistake in ON_THE_LINE
-        if hand.mistake is None:
+        line_was_noisy = self._line_was_noisy
+        self._line_was_noisy = any(each in ON_THE_LINE for each in hand.mistakes)
+        if not hand.mistakes:
             if line_was_noisy:  # a driver reports a spoiled scan once it gives up on a second copy
                 told = [data for data in told if not _is_failed_read(data)]
             return self._judge_fault_free(hand, told, results, wrong)
 
         self._note_surplus(hand, told, wrong, read)
-        tally.outcomes[name, _outcome(hand, told, wrong)] += 1
+        tally.outcomes[name, outcome := _outcome(hand, told, wrong)] += 1
+        if outcome == "wrong, untold" and hand.erred_alike:
+            tally.erred_alike += 1
+        elif outcome == "wrong, untold":
+            tally.untold[hand.mistakes] += 1
         voided = {data.round_id for data in told if type(data) is events.RoundVoided}
         if voided - {result.round_id for result in wrong}:
             return f"{name}: a true result was voided"
@@ -129,12 +139,18 @@ class Referee:
     ) -> None:
         if hand.stray:
             self._surplus.add(hand.stray)
-        if hand.mistake == FLIPPED_BIT and self._unique_codes:
+        if FLIPPED_BIT in hand.mistakes and self._unique_codes:
             self._surplus.update(hand.player + hand.banker)  # one copy's code may become another's
         # The table counts every card of a voided result, and an overdrawn one that is burned.
         overdraw = any(type(d) is events.IncidentOpened and d.kind == "overdraw" for d in told)
-        if wrong or (overdraw and hand.mistake in ON_THE_LINE):
+        if wrong or (overdraw and self._line_was_noisy):
             self._surplus |= read
+
+
+def _name_of(mistakes: tuple[str, ...]) -> str:
+    if len(mistakes) > 1:
+        return BOTH_READERS if mistakes[-1] in WITNESS_MISTAKES else TWO_MISTAKES
+    return mistakes[0] if mistakes else FAULT_FREE
 
 
 def _is_failed_read(data: Data) -> bool:

@@ -15,9 +15,21 @@ from table_controller.table.commands.vocabulary import BARCODES
 
 
 def simulated_device(settings: Settings) -> tuple[str, DeviceSettings]:
-    """One device is simulated: the first in the settings, and it reads every card."""
-    name, device = next(iter(settings.devices.items()), (DEFAULT_DEVICE, DeviceSettings()))
-    return name, device.model_copy(update={"position": None, "region": None})
+    """The first device in the settings that deals. It reads every card."""
+    return _first(settings, "dealing") or (DEFAULT_DEVICE, DeviceSettings())
+
+
+def simulated_witness(settings: Settings) -> tuple[str, DeviceSettings] | None:
+    if sum(device.role == "witness" for device in settings.devices.values()) > 1:
+        raise InputError("one witness can be simulated, and these settings have several")
+    return _first(settings, "witness")
+
+
+def _first(settings: Settings, role: str) -> tuple[str, DeviceSettings] | None:
+    for name, device in settings.devices.items():
+        if device.role == role:
+            return name, device.model_copy(update={"position": None, "region": None})
+    return None
 
 
 def house_of(settings: Settings, command_cards: bool = False) -> House:
@@ -45,16 +57,16 @@ def house_of(settings: Settings, command_cards: bool = False) -> House:
         runs_hand=runs_hand,
         prefixes={place: prefix for prefix, place in device.prefixes.items()},
         command_cards=command_cards and not (in_shoe or digits_only),
+        has_witness=simulated_witness(settings) is not None,
     )
 
 
-def device_options(settings: Settings) -> dict[str, Any]:
+def device_options(device: DeviceSettings) -> dict[str, Any]:
     """What the simulated device needs, to be set up as its driver expects."""
-    _, device = simulated_device(settings)
     setting = {"serial": "ack", "keyboard": "layout", "camera": "symbology"}.get(device.driver)
     return {setting: getattr(device, setting)} if setting else {}
 
 
-def driver_config(settings: Settings) -> DeviceConfig:
+def driver_config(settings: Settings, device: DeviceSettings) -> DeviceConfig:
     payloads = (*configure(settings).codes, *BARCODES)
-    return device_config(simulated_device(settings)[1], payloads)
+    return device_config(device, payloads)

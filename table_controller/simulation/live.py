@@ -8,12 +8,14 @@ import msgspec
 from simulators.actions import Action, LineNoise, Replug, ShowCard, SimulatedDevice, Unplug
 from simulators.devices.registry import encoder
 from simulators.house import House
-from simulators.steps import Dealt, Garble, Say, Step, Steps, Wait, Watch
+from simulators.steps import Dealt, Garble, Say, Step, Steps, Wait, Watch, Witnessed
 from table_controller.contract.documents import StateDocument
 
 # These are real seconds: a faster table clock does not make a busy PC answer sooner.
 ANSWER_SECONDS = 10.0
 NOISE_SECONDS = 0.3  # a driver may have nothing to say of noise
+WITNESS_LEAD_SECONDS = 0.05  # no screen shows that a witness has been heard
+NO_READER = "connect_reader"
 
 
 class Stopped(Exception):
@@ -48,7 +50,7 @@ class Feed:
 
     def is_listening(self) -> bool:
         """The table runs, and has its card reader."""
-        return self.online and self.updates > 0 and any(self.look().devices.values())
+        return self.online and self.updates > 0 and self.look().prompt != NO_READER
 
     def wait(self, until: Callable[[], object], seconds: float | None = None) -> bool:
         with self._changed:
@@ -66,10 +68,11 @@ class LiveStage:
         device: SimulatedDevice,
         order: Callable[[Say], object],
         speed: float = 1.0,
+        witness: SimulatedDevice | None = None,
     ) -> None:
         """`order` gives a command, and returns when the table has answered."""
         self._house, self._feed, self._device = house, feed, device
-        self._order, self._speed = order, speed
+        self._order, self._speed, self._witness = order, speed, witness
         self._plugged = True
 
     def play(self, steps: Steps, rounds: int | None) -> None:
@@ -103,7 +106,10 @@ class LiveStage:
             feed.wait(lambda: feed.updates > updates, ANSWER_SECONDS)
         elif isinstance(step, Garble):
             self._perform(self._garbled(step))
-        elif not isinstance(step, Dealt):
+        elif isinstance(step, Witnessed) and self._witness:
+            self._witness.perform(step.action)
+            feed.wait(lambda: False, WITNESS_LEAD_SECONDS)
+        elif isinstance(step, Action):
             self._perform(step)
 
     def _perform(self, action: Action) -> None:

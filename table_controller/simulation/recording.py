@@ -7,7 +7,7 @@ from pathlib import Path
 from simulators.actions import Action
 from simulators.devices.registry import encoder
 from simulators.mistakes import NO_FAULTS, Faults
-from simulators.steps import Dealt, Garble, Say, Wait, Watch
+from simulators.steps import Dealt, Say, Wait, Watch
 from table_controller.errors import InputError
 from table_controller.scanlog.spelling import spell
 from table_controller.settings.configure import configure
@@ -48,16 +48,18 @@ def scan_log(settings: Settings, seed: int, rounds: int, faults: bool = False) -
     for step, _, inputs, _ in table.play(rounds):
         for time, told in inputs:
             yield spell(told, time)
-        if isinstance(step, Dealt) and step.mistake:
+        if isinstance(step, Dealt) and step.mistakes:
             felt = f". On the felt: Player {' '.join(step.player)}, Banker {' '.join(step.banker)}"
-            yield f"# What went wrong above: {step.mistake}{felt if step.player else ''}"
+            names = ", and ".join(step.mistakes)
+            yield f"# What went wrong above: {names}{felt if step.player else ''}"
 
 
 def capture(settings: Settings, seed: int, rounds: int) -> Iterator[bytes]:
     """What the device sends. A capture has no times, so a card opens each round."""
     untimed = settings.rounds.model_copy(update={"open": "first-card", "confirm": "never"})
     settings = settings.model_copy(update={"rounds": untimed})
-    say = encoder(simulated_device(settings)[1].driver, **device_options(settings))
+    _, device = simulated_device(settings)
+    say = encoder(device.driver, **device_options(device))
     for action in _seen_by_device(settings, seed, rounds):
         if not isinstance(action, float):
             yield say(action)
@@ -67,7 +69,7 @@ def _write_video(settings: Settings, seed: int, rounds: int, path: Path) -> None
     from simulators.camera.video import film
 
     scenes = [LEAD_IN_SECONDS, *_seen_by_device(settings, seed, rounds)]
-    film(scenes, path, seed=seed, **device_options(settings))
+    film(scenes, path, seed=seed, **device_options(simulated_device(settings)[1]))
 
 
 def _write(chunks: Iterable[bytes], path: Path | None) -> None:
@@ -91,9 +93,9 @@ def _seen_by_device(settings: Settings, seed: int, rounds: int) -> Iterator[Acti
             yield seconds
         elif isinstance(step, Dealt):
             hands += 1
-        elif not isinstance(step, Say | Garble):
+        elif isinstance(step, Action):
             yield step
-        elif not table.house.runs_hand:  # whose burn starts the next shoe, with no command
+        elif isinstance(step, Say) and not table.house.runs_hand:  # whose burn starts a shoe
             remedy = f"--rounds {hands} or fewer" if hands else "--set rounds.open=first-card"
             raise InputError(
                 f"after {hands} rounds the dealer gives a command, and what this device sends "

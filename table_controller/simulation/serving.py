@@ -21,7 +21,7 @@ from table_controller.errors import InputError
 from table_controller.mqtt.consumer.consumer import Consumer, Message, consumer_for
 from table_controller.mqtt.sender import send_command
 from table_controller.settings.model import Settings
-from table_controller.simulation.house import device_options, house_of
+from table_controller.simulation.house import device_options, house_of, simulated_device
 from table_controller.simulation.live import Feed, LiveStage
 from table_controller.simulation.process import catch_stop_signals, command_line, note
 from table_controller.terminal import EventPrinter
@@ -35,10 +35,11 @@ def serve_device(
     settings: Settings, where: str, seed: int, rounds: int | None, faults: bool, shared: list[str]
 ) -> None:
     """`shared` are the arguments that `run` must be given too."""
-    if len(settings.devices) > 1 or any(device.position for device in settings.devices.values()):
+    devices = settings.devices.values()
+    if len(devices) > 1 or any(each.position or each.role == "witness" for each in devices):
         raise InputError(
-            "--serve is one device that reads every card, and these settings have several or "
-            "give one a position. Use settings with a single device, or with none"
+            "--serve is one device that reads every card, and these settings have several, a "
+            "witness or a position. Use settings with a single device, or with none"
         )
     asked_to_stop = catch_stop_signals()
     house, feed, table = house_of(settings, command_cards=True), Feed(), settings.table.id
@@ -75,7 +76,7 @@ def serve_device(
 
 
 def _open_device(settings: Settings, driver: str, where: str) -> SimulatedDevice:
-    options = device_options(settings)
+    options = device_options(simulated_device(settings)[1])
     if where == "pty":
         if os.name != "posix" or driver == "camera":
             why = "a camera is a stream" if driver == "camera" else "this system has no ptys"

@@ -3,7 +3,7 @@
 import secrets
 from collections.abc import Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 from typing import NamedTuple, Self
 
@@ -14,10 +14,16 @@ from simulators.mistakes import FOR_A_VISITOR, NO_FAULTS, Faults
 from simulators.steps import Say
 from table_controller.contract.requests import Request, Update
 from table_controller.runtime.controller import Controller
+from table_controller.settings.devices import DeviceSettings
 from table_controller.settings.loading import Layers, layer_of
 from table_controller.settings.model import Settings
 from table_controller.settings.network import KeySettings, MqttSettings
-from table_controller.simulation.house import device_options, house_of, simulated_device
+from table_controller.simulation.house import (
+    device_options,
+    house_of,
+    simulated_device,
+    simulated_witness,
+)
 from table_controller.simulation.live import ANSWER_SECONDS, Feed, LiveStage
 from table_controller.web.access import Access
 
@@ -53,7 +59,7 @@ class Plan(NamedTuple):
             return NO_FAULTS
         # About one incident for the visitor in 20 hands, and the first within a minute.
         first = 3 if index == min(1, self.tables - 1) else None
-        return Faults(0.05, 0, FOR_A_VISITOR, surely_in_hand=first)
+        return Faults(0.05, 0, FOR_A_VISITOR, surely_in_hand=first, second=0, witness=0)
 
     @property
     def visitor_seconds(self) -> float:
@@ -99,7 +105,7 @@ def playing_table(
     settings: Settings, plan: Plan, index: int, folder: Path, access: Access
 ) -> Iterator[DemoTable]:
     house, feed, rounds = house_of(settings), Feed(), plan.rounds_at(index)
-    name, reader = simulated_device(settings)
+    readers = dict(filter(None, [simulated_device(settings), simulated_witness(settings)]))
     dealer_name = TABLES[index % len(TABLES)][2]
 
     def hand_over(update: Update) -> None:
@@ -115,10 +121,15 @@ def playing_table(
             order(Say(f"dealer {dealer_name}"))
             seed = f"{plan.seed} table {index + 1}" if index else plan.seed
             dealer = Dealer(house, feed.look, seed, plan.faults_at(index), plan.visitor_seconds)
-            LiveStage(house, feed, device, order, plan.speed).play(dealer.work(), rounds)
+            stage = LiveStage(house, feed, opened[0], order, plan.speed, *opened[1:])
+            stage.play(dealer.work(), rounds)
 
-    with closing(_open_device(settings, house.driver)) as device:
-        devices = {name: reader.model_copy(update={"port": device.port})}
+    with ExitStack() as stack:
+        opened = [stack.enter_context(closing(_open_device(each))) for each in readers.values()]
+        devices = {
+            name: reader.model_copy(update={"port": device.port})
+            for (name, reader), device in zip(readers.items(), opened, strict=True)
+        }
         controller = Controller(
             settings.model_copy(update={"devices": devices}),
             folder / settings.table.id,
@@ -134,8 +145,8 @@ def playing_table(
                 feed.stop()
 
 
-def _open_device(settings: Settings, driver: str) -> SimulatedDevice:
+def _open_device(device: DeviceSettings) -> SimulatedDevice:
     try:
-        return serve(driver, **device_options(settings))
+        return serve(device.driver, **device_options(device))
     except OSError:  # some containers have no ptys
-        return serve(driver, transport="tcp", **device_options(settings))
+        return serve(device.driver, transport="tcp", **device_options(device))

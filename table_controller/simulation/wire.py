@@ -8,6 +8,7 @@ from drivers.registry import make_parser
 from simulators.actions import Action, Replug, ShowCard, ShowCode, Unplug
 from simulators.devices.registry import SPEAKERS
 from simulators.steps import Garble
+from table_controller.settings.devices import DeviceSettings
 from table_controller.settings.model import Settings
 from table_controller.simulation.house import device_options, driver_config
 
@@ -15,9 +16,9 @@ UNPLUGGED = Disconnected("the cable was pulled")
 
 
 class Wire:
-    def __init__(self, settings: Settings) -> None:
-        config = driver_config(settings)
-        self._speaker = SPEAKERS[config.driver](**device_options(settings))
+    def __init__(self, settings: Settings, device: DeviceSettings) -> None:
+        config = driver_config(settings, device)
+        self._speaker = SPEAKERS[config.driver](**device_options(device))
         self._parser = make_parser(config)
         self._plugged = True
 
@@ -73,3 +74,7 @@ class CameraWire:
             return []
         worn = isinstance(action, ShowCard) and action.worn
         return [NoRead(once=True) if worn else Scan(action.code, once=True)]
+
+
+def wire_of(settings: Settings, device: DeviceSettings) -> Wire | CameraWire:
+    return CameraWire() if device.kind.camera else Wire(settings, device)

@@ -65,7 +65,10 @@ DOUBTS: dict[Doubt, Row] = {
         "card",
         _DOUBTFUL,
     ),
-    "taken_back": Row("A card was taken back.", f"A card was taken back. {_CHECK}"),
+    "taken_back": Row(
+        "A card was taken back, or a card opened the round straight after a cancelled one.",
+        f"A card was taken back. {_CHECK}",
+    ),
     "rescanned": Row("The dealer gave `rescan`.", f"The hand was scanned again. {_CHECK}"),
     "dropped_cards": Row("Cards fell to the floor.", f"Cards were dropped. {_CHECK}"),
     "stray_command": Row(
@@ -77,7 +80,10 @@ DOUBTS: dict[Doubt, Row] = {
         f"The table was held. {_CHECK}",
         heeded_by=_DOUBTFUL,
     ),
-    "held_before": Row("The table was held before that.", f"The table was held. {_CHECK}"),
+    "held_before": Row(
+        "The table was held before that, or the first card was kept from an overdraw.",
+        f"The table was held. {_CHECK}",
+    ),
     "turned_away": Row(
         "A card was scanned during a hold, and not dealt.",
         f"A card was turned away. {_CHECK}",
@@ -135,9 +141,16 @@ def record(state: State, doubt: Doubt) -> None:
         state.doubts_ahead.append(doubt)
 
 
+def recorded(state: State) -> list[Doubt]:
+    """Those of the hand in play, or else of the next."""
+    return [doubt for doubt, _ in state.round.doubts] if state.round else state.doubts_ahead
+
+
 def heeded(current: Round, confirm: str) -> list[tuple[Doubt, int]]:
     """The doubts that make this hand wait, each with the number of cards that were out by then."""
     found = list(current.doubts)
+    if current.kept:
+        found.append(("held_before", 1))
     for count, (_, card) in enumerate(current.dealt, 1):
         if card.twin or card.again:
             found.append(("twin" if card.twin else "read_again", count))

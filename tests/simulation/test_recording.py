@@ -8,7 +8,7 @@ from table_controller.errors import InputError
 from table_controller.scanlog.readings import input_of
 from table_controller.scanlog.replay import Replay
 from table_controller.settings.loading import Layers
-from table_controller.simulation.house import driver_config
+from table_controller.simulation.house import driver_config, simulated_device
 from table_controller.simulation.recording import capture, scan_log
 from table_controller.simulation.virtual import VirtualTable
 
@@ -49,7 +49,7 @@ def test_a_log_without_faults_crosses_shoes_and_a_card_change_without_any_troubl
 
 def test_a_log_states_only_the_settings_that_replay_needs():
     lines = [line for line in scan_log(settings("game.decks=6"), 1, 1) if line.startswith("!set")]
-    assert lines == ["!set game.decks=6", "!set rounds.open=auto", "!set rounds.confirm=doubtful"]
+    assert lines == ["!set game.decks=6", "!set rounds.open=auto", "!set rounds.confirm=irregular"]
 
 
 def test_the_cards_depend_on_the_seed_and_not_on_the_pace_or_the_scanner():
@@ -65,7 +65,8 @@ def test_the_cards_depend_on_the_seed_and_not_on_the_pace_or_the_scanner():
 )
 def test_raw_bytes_hold_the_same_hands_as_the_log(driver, rounds):
     chosen, replay = settings(f"devices.scanner.driver={driver}"), Replay(Layers())
-    readings = read_capture(driver_config(chosen), io.BytesIO(b"".join(capture(chosen, 1, rounds))))
+    config = driver_config(chosen, simulated_device(chosen)[1])
+    readings = read_capture(config, io.BytesIO(b"".join(capture(chosen, 1, rounds))))
     events = [e for reading in readings for e in replay.feed(input_of(reading, "scanner"))]
     assert hands(events) == hands(replayed(scan_log(chosen, 1, rounds)))
 

@@ -61,12 +61,18 @@ def _on_card(table: TableContext, scan: Scan, face: str) -> None:
         return
     state.failed_reads = 0
     state.electronic = False
+    if follows_a_cancel(state):
+        doubts.record(state, "taken_back")  # the dealer may be going on with the cancelled hand
     twin = state.last_code in alike and not (scan.once or unique)
     cards.take(
         table, Card(face, code, None, twin, _may_be_read_again(state, scan, face)), scan.position
     )
     if not state.incident:
         state.last_code = code
+
+
+def follows_a_cancel(state: State) -> bool:
+    return state.round is None and state.previous is not None and not state.previous.winner
 
 
 def _may_be_read_again(state: State, scan: Scan, face: str) -> bool:

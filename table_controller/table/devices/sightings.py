@@ -47,9 +47,20 @@ def add_felt(sighting: Sighting, felt: Felt) -> None:
         sighting.left_lying = []
 
 
-def begin_hand(sighting: Sighting, current: Round) -> None:
-    if current.bets_open or current.closes_at is not None:  # it was not opened by its first card
+def has_just_read(sighting: Sighting, state: State) -> bool:
+    last, now = sighting.last_read, state.now
+    return bool(last and now is not None and now - last[1] < state.rules.witness_ms)
+
+
+def start_afresh(sighting: Sighting, state: State) -> None:
+    """After `round` or `shoe`. A card that was drawn just now may lie on the felt, unscanned."""
+    if not has_just_read(sighting, state):
         sighting.early, sighting.reads = sighting.early + sighting.reads, []
+
+
+def begin_hand(sighting: Sighting, state: State, current: Round) -> None:
+    if current.bets_open or current.closes_at is not None:  # it was not opened by its first card
+        start_afresh(sighting, state)
     if current.kept:
         saw_it = current.kept in [read.face for read in sighting.set_aside + sighting.early]
         sighting.reads.insert(0, Read(current.kept if saw_it else None))

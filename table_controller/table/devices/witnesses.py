@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 
 from table_controller.contract.documents import WitnessView
-from table_controller.contract.events import WitnessReported
+from table_controller.contract.events import ShoeStarted, WitnessReported
 from table_controller.contract.inputs import Felt, Input, Link, Report, Scan, Stall
 from table_controller.contract.payloads import face_of
 from table_controller.game.cards import CUT, VALUES, with_symbol
 from table_controller.table import doubts
 from table_controller.table.commands.vocabulary import parse_barcode
 from table_controller.table.context import TableContext
-from table_controller.table.devices import outages, sightings
+from table_controller.table.devices import outages, scanner, sightings
 from table_controller.table.moments import card_opens_round, moment_of
 from table_controller.table.play import holds, rounds
 from table_controller.table.state import Check, Read, Round, Sighting, State
@@ -39,6 +39,8 @@ def on_input(table: TableContext, witness: str, told: Input) -> None:
         case Stall():
             sighting.last_read = None  # the time of its next read says nothing
         case Link():
+            if told.connected and _both_were_away(table.state, witness):
+                _add(table, sighting, Read(None))  # a card may have passed both unread
             outages.announce(table, told)
             sighting.felt = None
 
@@ -65,11 +67,29 @@ def follow(table: TableContext) -> None:
     if state.round and state.witnessed_round is None:
         state.witnessed_round = key
         for name in state.rules.witnesses:
-            sightings.begin_hand(state.sightings.setdefault(name, Sighting()), state.round)
-    elif state.incident and not state.round:
+            sightings.begin_hand(state.sightings.setdefault(name, Sighting()), state, state.round)
+    elif not state.round:
         for sighting in state.sightings.values():
-            sighting.set_aside = (sighting.set_aside + sighting.early)[-sightings.MAX_READS :]
-            sighting.early = []
+            _between_hands(table, sighting)
+
+
+def _between_hands(table: TableContext, sighting: Sighting) -> None:
+    incident = table.state.incident
+    if incident:
+        sighting.set_aside = (sighting.set_aside + sighting.early)[-sightings.MAX_READS :]
+        sighting.early = []
+    elif any(type(event.data) is ShoeStarted for event in table.events):
+        sightings.start_afresh(sighting, table.state)
+        sighting.early = []
+    if incident and incident.kind == "stalled" and sighting.reads:
+        sighting.reads = [Read(None)]  # nobody knows which hand they belong to
+
+
+def _both_were_away(state: State, witness: str) -> bool:
+    """A restart is left out, since its own doubt outlasts the witnesses' word."""
+    found = doubts.recorded(state)
+    was_away = state.devices.get(witness) is False
+    return was_away and "not_listening" in found and "restart" not in found
 
 
 def _on_scan(table: TableContext, sighting: Sighting, scan: Scan) -> None:
@@ -78,6 +98,12 @@ def _on_scan(table: TableContext, sighting: Sighting, scan: Scan) -> None:
     face = scan.payload if names_cards else face_of(scan.payload, table.codes)
     if face == CUT or scan.position == "burn" or (face is None and parse_barcode(scan.payload)):
         return
+    if (
+        scanner.follows_a_cancel(state)
+        and not sighting.reads
+        and sightings.has_just_read(sighting, state)
+    ):
+        _add(table, sighting, Read(None))  # the dealer may be going on with the cancelled hand
     code, last = f"{scan.payload.upper()} {scan.position}", sighting.last_read
     if state.now is not None:
         sighting.last_read = code, state.now
@@ -92,7 +118,7 @@ def _add(table: TableContext, sighting: Sighting, read: Read) -> None:
     moment = moment_of(state)
     shoe_is_ready = moment == "shoe_ready" and state.rules.game.burn == "none"
     may_begin = moment == "card_opens" or (shoe_is_ready and card_opens_round(state))
-    in_hand = bool(state.round or state.check or (may_begin and not state.incident))
+    in_hand = bool(state.round or state.check or may_begin)
     if state.round is None and state.check is None:
         table.note_loose_card()
     sightings.add_read(sighting, read, in_hand, state.previous)
@@ -135,11 +161,11 @@ def _decide(table: TableContext, current: Round, check: Check) -> None:
 
 def _is_proof(state: State, current: Round) -> bool:
     """Whether the witnesses' agreement settles every doubt that this table heeds."""
-    found = doubts.names(current, state.rules.confirm)
     if state.rules.confirm == "always":
         return False
     sees_felt = any(sighting.felt for sighting in state.sightings.values())
-    return sees_felt or not any(doubts.DOUBTS[doubt].blinds_witnesses for doubt in found)
+    blinded = any(doubts.DOUBTS[doubt].blinds_witnesses for doubt in doubts.recorded(state))
+    return sees_felt or not (blinded and doubts.heeded(current, state.rules.confirm))
 
 
 def _hold(table: TableContext, check: Check) -> None:
