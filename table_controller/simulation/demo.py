@@ -6,6 +6,7 @@ import tempfile
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from pathlib import Path
+from typing import Any
 
 from table_controller.mqtt.consumer.consumer import Consumer
 from table_controller.mqtt.embedded_broker import EmbeddedBroker
@@ -100,8 +101,13 @@ def _follow(
             printer.show(event)
             results += event["type"] == "round.result"
             opened = event["type"] == "incident.opened"
-            if opened and plan.visitor_seconds and "rescan" not in event["data"]["commands"]:
+            if opened and plan.visitor_seconds and _calls_the_manager(event["data"]):
                 hint = f" {ANY_CARD}" * (event["data"]["kind"] == "defective_barcode")
                 note(f"    Yours to settle, or in {VISITOR_SECONDS} s the manager does.{hint}")
                 note(f"    {welcome}")
     return results
+
+
+def _calls_the_manager(incident: dict[str, Any]) -> bool:
+    """The dealer rescans where she can, but a card too many is not hers to put away."""
+    return "rescan" not in incident["commands"] or incident["kind"] == "overdraw"

@@ -48,7 +48,7 @@ class VirtualTable:
         self.house = replace(house_of(settings, command_cards), virtual=True)
         devices = dict(filter(None, [simulated_device(settings), simulated_witness(settings)]))
         self._wires = {name: wire_of(settings, device) for name, device in devices.items()}
-        self._device, self._witness = [*devices][0], [*devices][-1]
+        self._device, self._witness = next(iter(devices)), next(reversed(devices))
         self._second_wire = wire_of(settings, devices[self._device])
         self._frozen_at: int | None = None
         self._buffered: list[Input] = []

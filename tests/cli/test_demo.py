@@ -78,6 +78,13 @@ def test_the_demo_stops_after_exactly_the_results_asked_for(arguments, rounds):
     assert ("!!" in done.stdout) == ("--faults" in arguments)
 
 
+def test_a_witness_in_the_settings_gets_a_device_of_its_own_and_vouches_for_each_hand():
+    sets = "--set devices.shoe.role=witness --set devices.shoe.driver=bee-tek"
+    done = demo(f"--rounds 3 --speed 50 --seed 4 {sets}")
+    assert done.returncode == 0, done.stderr
+    assert len(RESULT.findall(done.stdout)) == done.stdout.count("shoe agrees") == 3
+
+
 def test_the_demo_runs_over_tcp_where_there_are_no_ptys():
     script = (
         "import os; from unittest.mock import Mock; os.openpty = Mock(side_effect=OSError); "

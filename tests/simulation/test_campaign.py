@@ -1,13 +1,21 @@
 import pytest
 
-from benchmarks.campaign import CONFIRM, EQUIPMENT, NAMES, write_unique_codes
+from benchmarks.campaign import (
+    NAMES,
+    NAMES_WITH_WITNESS,
+    SET_UPS,
+    STRAY,
+    WITNESS,
+    failures_of,
+    write_unique_codes,
+)
 from simulators.mistakes import MISTAKES, Faults
 from table_controller.settings.loading import Layers
 from table_controller.simulation import campaign
 from table_controller.simulation.campaign import FAULT_FREE, run_campaign
 from table_controller.table.play import rounds
 
-SET_UPS = CONFIRM | EQUIPMENT
+DOUBTFUL = "rounds.confirm=doubtful"
 
 
 def settings(*sets):
@@ -15,30 +23,31 @@ def settings(*sets):
 
 
 def untold(tally):
-    return {name for name in NAMES if tally.outcomes[name, "wrong, untold"]}
+    return {name for names in tally.untold for name in names}
 
 
 def make_often(monkeypatch, *names):
     chosen = [mistake for mistake in MISTAKES if mistake.name in names]
-    monkeypatch.setattr(campaign, "Faults", lambda: Faults(0.9, 0, chosen))
+    monkeypatch.setattr(campaign, "Faults", lambda: Faults(0.9, 0, chosen, second=0, witness=0))
 
 
-def test_with_default_settings_every_mistake_is_made_and_no_fault_free_hand_suffers():
-    tally = run_campaign(settings(), seed=1, rounds=2000)
-    assert tally.failures == []
-    assert tally.results == 2000
-    assert set(tally.hands) == {*NAMES, FAULT_FREE}
+@pytest.mark.parametrize(
+    ("name", "mistakes"), [("the default", NAMES), ("a witness", NAMES_WITH_WITNESS)]
+)
+def test_every_mistake_is_made_and_no_fault_free_hand_suffers(name, mistakes):
+    set_up = SET_UPS[name]
+    tally = run_campaign(settings(*set_up.sets), seed=1, rounds=1500)
+    assert (failures_of(set_up, tally), tally.results) == ([], 1500)
+    assert set(tally.hands) == {*mistakes, FAULT_FREE}
     assert tally.twins > 50
-    assert untold(tally) <= CONFIRM["doubtful"][2]
+    assert tally.asked[FAULT_FREE] <= set_up.most_asked * tally.hands[FAULT_FREE]
 
 
-@pytest.mark.parametrize("name", [name for name in SET_UPS if name != "doubtful"])
+@pytest.mark.parametrize("name", [*SET_UPS][2:])
 def test_a_set_up_lets_through_no_wrong_result_but_those_that_the_docs_own_up_to(name, tmp_path):
     write_unique_codes(codes := tmp_path / "codes.csv")
-    _, sets, gaps = SET_UPS[name]
-    tally = run_campaign(settings(*[pair.replace("{codes}", str(codes)) for pair in sets]), 2, 400)
-    assert tally.failures == []
-    assert untold(tally) <= gaps
+    sets = [pair.replace("{codes}", str(codes)) for pair in SET_UPS[name].sets]
+    assert failures_of(SET_UPS[name], run_campaign(settings(*sets), 2, 300)) == []
 
 
 @pytest.mark.parametrize(
@@ -69,12 +78,40 @@ def test_the_staff_follow_any_procedure_that_the_settings_choose(sets):
 )
 def test_confirming_doubtful_results_is_what_stops_double_and_lost_scans(mistake, monkeypatch):
     make_often(monkeypatch, mistake)
-    assert untold(run_campaign(settings(), 4, 250)) == set()
+    assert untold(run_campaign(settings(DOUBTFUL), 4, 250)) == set()
     assert untold(run_campaign(settings("rounds.confirm=never"), 4, 250)) == {mistake}
 
 
-def test_a_skipped_scan_can_go_unnoticed_unless_every_result_is_confirmed(monkeypatch):
+@pytest.mark.parametrize(
+    "mistake",
+    ["an earlier card read again", "an ignored failed read", "a stray rescan", "twins in a burst"],
+)
+def test_irregular_stops_what_doubtful_lets_through(mistake, monkeypatch):
+    make_often(monkeypatch, mistake)
+    rounds = 600 if "twins" in mistake else 100
+    assert untold(run_campaign(settings(), 4, rounds)) == set()
+    assert untold(run_campaign(settings(DOUBTFUL), 4, rounds)) == {mistake}
+
+
+@pytest.mark.parametrize(
+    "sets",
+    [
+        "devices.shoe.driver=serial rounds.open=first-card game.burn=first-card",
+        "devices.shoe.driver=angel-eye rounds.early_cards=seal",
+        "devices.shoe.driver=camera game.scan_order=by-hand game.burn=scanned",
+        "devices.scanner.driver=bee-tek devices.shoe.driver=ssi",
+    ],
+)
+def test_any_card_driver_can_be_the_witness(sets):
+    tally = run_campaign(settings("devices.shoe.role=witness", *sets.split()), 3, 200)
+    assert tally.failures == []
+    assert all(STRAY in names for names in tally.untold)
+    assert tally.asked[FAULT_FREE] <= 3
+
+
+def test_a_skipped_scan_can_go_unnoticed_unless_a_witness_or_the_dealer_checks(monkeypatch):
     make_often(monkeypatch, "skipping a scan")
+    assert untold(run_campaign(settings(*WITNESS), 5, 100)) == set()
     assert untold(run_campaign(settings(), 5, 100)) == {"skipping a scan"}
     assert untold(run_campaign(settings("rounds.confirm=always"), 5, 100)) == set()
 
@@ -82,8 +119,9 @@ def test_a_skipped_scan_can_go_unnoticed_unless_every_result_is_confirmed(monkey
 def test_a_first_card_table_loses_cards_to_an_outage_unless_it_confirms_after_one(monkeypatch):
     make_often(monkeypatch, "an unplugged cable")
     first_card = "rounds.open=first-card"
-    assert untold(run_campaign(settings(first_card), 4, 400)) == {"an unplugged cable"}
-    careful = settings(first_card, "rounds.confirm_after_outage=true")
+    assert untold(run_campaign(settings(first_card), 4, 200)) == set()
+    assert untold(run_campaign(settings(first_card, DOUBTFUL), 4, 400)) == {"an unplugged cable"}
+    careful = settings(first_card, DOUBTFUL, "rounds.confirm_after_outage=true")
     assert untold(run_campaign(careful, 4, 400)) == set()
 
 

@@ -31,6 +31,7 @@ def hands(events):
         "",
         "table.id=vip game.burn=scanned rounds.open=dealer bets.tie.pays=9 cards.codes=numbered",
         "rounds.open=first-card rounds.confirm=always",
+        "devices.shoe.driver=bee-tek devices.shoe.role=witness",
         *(f"devices.reader.driver={name}" for name in ("ssi", "angel-eye", "bee-tek", "camera")),
     ],
 )
