@@ -5,6 +5,7 @@ Exits 1 on a wrong result that `excuse_for` cannot put down to a known gap.
 """
 
 import argparse
+import re
 import sys
 import time
 from collections import Counter
@@ -30,12 +31,7 @@ from table_controller.game.cards import DECK
 from table_controller.scanlog.spelling import spell
 from table_controller.settings.configure import configure
 from table_controller.settings.loading import Layers
-from table_controller.table.commands.vocabulary import (
-    BARCODES,
-    COMMANDS,
-    parse_barcode,
-    parse_command,
-)
+from table_controller.table.commands.vocabulary import BARCODES, COMMANDS, parse_barcode
 from table_controller.table.machine import Table
 
 SCANNER, SHOE = "scanner", "shoe"
@@ -48,13 +44,15 @@ SET_UPS = {
 }
 PAIRS_PER_HAND = 200
 CARD_MS, DRAW_MS, AT_ONCE_MS, RESULT_MS, BETTING_MS = 1200, 500, 10, 3000, 12_000
-ARGUMENTS = {"dropped": "1", "dealer": "Mia", "void": "1", "enter": "7H"}
 # These say nothing of the cards, so a scan that one of them replaces is a silent skip.
-SILENT_COMMANDS = {"cut", "close", "open", "dealer", "video-lost", "void"}
+SILENT_COMMANDS = {"cut", "close", "open", "dealer", "shuffler", "video-lost", "void", "note"}
 
 OTHER_INPUTS = [
     *[Scan(payload, SCANNER) for payload in ("NR", "004037", "CUT", *BARCODES)],
-    *[Command(*parse_command(f"{name} {ARGUMENTS.get(name, '')}")) for name in COMMANDS],
+    *[
+        Command(name, next(each for each in ("", "1", "7H") if re.fullmatch(row.argument, each)))
+        for name, row in COMMANDS.items()
+    ],
     Command("resume", "keep"),
     Notice("noise", SCANNER),
     Link(SCANNER, False),
