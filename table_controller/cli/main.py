@@ -17,7 +17,7 @@ COMMANDS = {
     "Play": ["demo", "run", "replay", "simulate"],
     "Watch and manage": ["monitor", "floor", "send", "manager", "odds"],
     "The journal": ["history", "export", "verify", "backup", "archive"],
-    "Set up": ["init", "doctor", "learn", "labels", "decode"],
+    "Set up": ["init", "doctor", "learn", "labels", "decode", "check-cards"],
 }
 
 
@@ -35,8 +35,9 @@ def build_app(only: str | None = None) -> typer.Typer:
     known = any(only in names for names in COMMANDS.values())
     for panel, names in COMMANDS.items():
         for name in [name for name in names if name == only or not known]:
-            module = import_module(f"table_controller.cli.{name}")
-            app.command(name, rich_help_panel=panel)(getattr(module, name))
+            function = name.replace("-", "_")
+            module = import_module(f"table_controller.cli.{function}")
+            app.command(name, rich_help_panel=panel)(getattr(module, function))
     return app
 
 

@@ -116,7 +116,8 @@ def test_a_hand_that_the_shoe_began_is_finished_in_deal_order():
 
 
 def test_rescan_goes_on_with_the_same_hand_and_never_with_another():
-    table = report(Dealing(), "draw").tell(Link("shoe", False)).do("rescan")
+    table = report(Dealing(), "draw").tell(Link("shoe", False))
+    table.tell(Link("shoe", True)).do("rescan")
     assert table.report("result", **VERDICT).last("round.result")["player"]["cards"][0] == "2S"
     report(table, "draw").do("rescan")
     assert report(table, "draw", ["9D"]).incident == "device_disagrees"

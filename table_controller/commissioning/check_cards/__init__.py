@@ -1,0 +1,1 @@
+"""`check-cards`: counts a set of cards before it goes into play."""
