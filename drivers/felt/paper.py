@@ -1,0 +1,85 @@
+"""Tells the cards' paper from the felt, and from what is printed or lies on the felt."""
+
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from drivers.camera.arrays import Array, quantile
+
+MIN_CONTRAST = 35  # grey levels between felt and paper
+MAX_SATURATION = 0.45  # of paper in warm light; most skin has more
+THICKEST_PRINT = 0.11  # in card widths: the felt's lines and lettering are thinner
+
+
+class CardSize(NamedTuple):
+    """In pixels. Under a slanted camera, the size of a middling card."""
+
+    width: float
+    height: float
+
+    @property
+    def area(self) -> float:
+        return self.width * self.height
+
+
+def whiteness(picture: Array) -> Array:
+    """The weakest of each pixel's colours, which is low on a green, red or blue felt alike."""
+    blue, green, red = cv2.split(picture)
+    return cv2.min(cv2.min(blue, green), red)
+
+
+def white_mask(picture: Array) -> Array:
+    blue, green, red = cv2.split(picture)
+    weakest, strongest = cv2.min(cv2.min(blue, green), red), cv2.max(cv2.max(blue, green), red)
+    sample = np.ascontiguousarray(weakest[::3, ::3])
+    otsu = cv2.threshold(sample, 0, 255, cv2.THRESH_OTSU)[0]
+    felt = quantile(sample[sample <= otsu], 0.5) if (sample <= otsu).any() else 0
+    # Staying under Otsu's level keeps the shaded end of a card, and its blurred margins.
+    level = felt + max(MIN_CONTRAST, 0.8 * (otsu - felt))
+    pale = weakest >= cv2.convertScaleAbs(strongest, alpha=1 - MAX_SATURATION)
+    # Beside a saturated felt, a card's blurred edge takes on the felt's colour.
+    pale = cv2.dilate(pale.view(np.uint8), np.ones((3, 3), np.uint8))
+    return np.asarray((weakest > level) & pale, np.uint8)
+
+
+def solid_mask(picture: Array, size: CardSize) -> Array:
+    """Paper with its ink filled in, and without the felt's print."""
+    mask = white_mask(picture)
+    bare = picture[::8, ::8][mask[::8, ::8] == 0]
+    felt = np.median(bare, axis=0) if len(bare) else np.zeros(3)
+    contours, family = cv2.findContours(mask, cv2.RETR_CCOMP, cv2.CHAIN_APPROX_SIMPLE)
+    areas = [cv2.contourArea(contour) for contour in contours]
+    for index, hole in enumerate(contours):
+        parent, share = family[0, index, 3], areas[index] / size.area
+        if parent < 0 or share > 1.5:
+            continue
+        # A red pip has the colour of a red felt, but it is small, and lies in a card's paper.
+        is_pip = share < 0.1 and areas[parent] > 0.3 * size.area and not _is_sliver(hole, size)
+        if is_pip or not _shows_felt(picture, hole, felt):
+            cv2.drawContours(mask, [hole], 0, 1, cv2.FILLED)
+    return without_print(mask, size)
+
+
+def without_print(mask: Array, size: CardSize) -> Array:
+    side = int(THICKEST_PRINT * size.width) // 2 * 2 + 3
+    return cv2.morphologyEx(mask, cv2.MORPH_OPEN, np.ones((side, side), np.uint8))
+
+
+def _is_sliver(hole: Array, size: CardSize) -> bool:
+    """Such as the gap between a card and a printed line."""
+    short, long = sorted(cv2.minAreaRect(hole)[1])
+    return long > 0.4 * size.width and long > 4 * short
+
+
+def _shows_felt(picture: Array, hole: Array, felt: Array) -> bool:
+    x, y, width, height = cv2.boundingRect(hole)
+    inside = np.zeros((height, width), np.uint8)
+    cv2.drawContours(inside, [hole], 0, 1, cv2.FILLED, offset=(-x, -y))
+    colours = picture[y : y + height, x : x + width][inside > 0].astype(np.float32)
+    colours = colours[:: 1 + len(colours) // 300]
+    # Blur mixes white into the felt, which leaves the differences between its colours alike.
+    tints, tint = colours - colours.mean(axis=1, keepdims=True), felt - felt.mean()
+    lengths = np.linalg.norm(tints, axis=1) * np.linalg.norm(tint)
+    alike = (tints @ tint > 0.9 * lengths) & (lengths > 0.3 * (tint @ tint))
+    return bool(alike.mean() > 0.7)
