@@ -8,7 +8,7 @@ import numpy as np
 
 from drivers.camera.arrays import Array
 from drivers.felt.faces import Face, Ink, ink_of, quarter_turned
-from drivers.felt.marks import find_marks, likeness
+from drivers.felt.marks import NO_MARK, find_marks, likeness
 from drivers.felt.paper import CardSize
 
 RANKS, SUITS = "A23456789TJQK", "SHDC"
@@ -18,10 +18,12 @@ SAME_COLOUR = {"S": "C", "C": "S", "H": "D", "D": "H"}
 MAY_HIDE = {"A": "359", "2": "3", "4": "56789T", "5": "9", "6": "78", "7": "8", "8": "9T"}
 
 SHORTLIST = 6
+MIN_ROUGH_LIKENESS = 0.7
 MIN_LIKENESS = 0.85
 MIN_LEAD = 1.5  # the runner-up's shortfall from a perfect likeness, over the winner's
 MIN_INDEX_LIKENESS = 0.6
 MIN_INDEX_LEAD = 1.3
+MAX_RIVAL_LEAD = 1.5
 MAX_BLEMISH = 0.3  # ink that is missing or foreign, as a share of any spot of a pip's size
 
 
@@ -47,43 +49,56 @@ class Deck:
 
     def name(self, flat: Array) -> str | None:
         """None unless the whole face, its index and its every spot all point to one card."""
-        best, *others = self.matches(flat)
-        if best.likeness < MIN_LIKENESS or not others:
+        turns, rough = self._turns(flat)
+        if rough.max() < MIN_ROUGH_LIKENESS:
             return None
-        if not _leads(best.likeness, others[0].likeness, MIN_LEAD):
+        ranked = np.argsort(-rough, axis=None)[:SHORTLIST]
+        shortlist = [divmod(n, len(CARDS)) for n in ranked if rough.flat[n] > rough.max() - 0.1]
+        matches = [self._match(CARDS[number], turns[turn]) for turn, number in shortlist]
+        best = max(matches, key=lambda match: match.likeness)
+        if best.likeness < MIN_LIKENESS:
             return None
         if blemish(best.aligned, self.faces[best.card].ink) > MAX_BLEMISH:
             return None
-        return best.card if self._index_agrees(best) else None
+        return best.card if self._index_agrees(best) and self._is_clear(best, matches) else None
 
-    def matches(self, flat: Array) -> list[Match]:
-        """The likeliest cards, the best first."""
-        # A steep camera can make a card's long side the shorter one.
-        upright, sideways = ink_of(flat), ink_of(quarter_turned(flat))
-        turns = upright, upright.turned(), sideways, sideways.turned()
-        rough = np.array([self._rough @ ink.rough_vector() for ink in turns])
-        if rough[2:].max() > rough[:2].max():
-            turns, rough = turns[2:] + turns[:2], rough[2:]
-        likeliest = [CARDS[index] for index in np.argsort(-rough[:2].max(axis=0))[:SHORTLIST]]
-        if rough.max() < 0.5:
-            return [Match(0, likeliest[0], upright)]
-        found = [self._match(card, turns[:2]) for card in likeliest]
-        rank, suit = max(found, key=lambda match: match.likeness).card
-        if rank + SAME_COLOUR[suit] not in likeliest:
-            found.append(self._match(rank + SAME_COLOUR[suit], turns[:2]))
-        return sorted(found, key=lambda match: -match.likeness)
+    def _turns(self, flat: Array) -> tuple[list[Ink], Array]:
+        """The face each way up, and its rough likeness to every card. A steep camera can make
+        a card's long side the shorter one, so it is tried sideways too."""
+        upright = ink_of(flat)
+        sideways = Ink(*map(quarter_turned, upright))
+        turns = [upright, upright.turned(), sideways, sideways.turned()]
+        return turns, np.array([self._rough @ ink.rough_vector() for ink in turns])
 
-    def _match(self, card: str, turns: tuple[Ink, ...]) -> Match:
-        score, aligned = max(map(self.faces[card].compare, turns), key=lambda pair: pair[0])
+    def _match(self, card: str, ink: Ink) -> Match:
+        score, aligned = self.faces[card].compare(ink)
         return Match(score, card, aligned)
 
+    def _is_clear(self, best: Match, matches: list[Match]) -> bool:
+        """The nearest rivals start again from the winner's alignment, in case theirs failed."""
+        rivals = [match for match in matches if match.card != best.card]
+        again = {best.card[0] + SAME_COLOUR[best.card[1]], *(match.card for match in rivals[:1])}
+        turns = best.aligned, best.aligned.turned()
+        rivals += [self._match(card, ink) for card in again for ink in turns]
+        # Aligning twice blurs a little, so the winner goes through the same.
+        own = min(best.likeness, self._match(best.card, best.aligned).likeness)
+        return all(_leads(own, rival.likeness, MIN_LEAD) for rival in rivals)
+
     def _index_agrees(self, best: Match) -> bool:
+        """One end is enough, as glare may hide the other, unless the other speaks for a rival."""
         rank, suit = best.card
-        own, *rivals = (
-            likeness(self.faces[other + suit].ink, best.aligned, self.marks.rank)
-            for other in rank + MAY_HIDE.get(rank, "")
-        )
-        return own >= MIN_INDEX_LIKENESS and all(_leads(own, r, MIN_INDEX_LEAD) for r in rivals)
+        own = likeness(self.faces[best.card].ink, best.aligned, self.marks.rank)
+        printed = own != NO_MARK
+        for other in MAY_HIDE.get(rank, ""):
+            ink = self.faces[other + suit].ink
+            rival = likeness(ink, best.aligned, self.marks.rank)
+            rival = np.maximum(rival, likeness(ink.turned(), best.aligned, self.marks.rank))
+            ends = list(zip(own[printed], rival[printed], strict=True))
+            if not any(a >= MIN_INDEX_LIKENESS and _leads(a, b, MIN_INDEX_LEAD) for a, b in ends):
+                return False
+            if any(b >= MIN_INDEX_LIKENESS and _leads(b, a, MAX_RIVAL_LEAD) for a, b in ends):
+                return False
+        return bool(own.max() >= MIN_INDEX_LIKENESS)
 
 
 def require_whole(cards: Mapping[str, object]) -> None:
@@ -92,15 +107,19 @@ def require_whole(cards: Mapping[str, object]) -> None:
 
 
 def blemish(seen: Ink, learned: Ink) -> float:
-    """The worst spot where one has ink and the other has none near by."""
+    """The worst spot where one has ink and the other has not even a trace of it near by."""
     near = np.ones((3, 3), np.uint8)
-    pairs = (seen.shape, learned.shape), (learned.shape, seen.shape)
+    pairs = (seen.shape, _traces(learned)), (learned.shape, _traces(seen))
     return max(
         float(cv2.blur(np.maximum(one - cv2.dilate(other, near), 0), (7, 7))[4:-4, 4:-4].max())
         for one, other in pairs
     )
 
 
+def _traces(ink: Ink) -> Array:
+    return np.asarray(np.clip((ink.dark - 0.04) / 0.12, 0, 1))
+
+
 def _leads(best: float, rival: float, lead: float) -> bool:
     # The allowance keeps two nearly perfect likenesses from being told apart by noise.
-    return 1 - rival >= lead * (1 - best) + 0.005
+    return 1 - rival >= lead * (1 - best) + 0.003

@@ -1,6 +1,6 @@
 """A card's face, flattened and freed from the light that it lay in, and how alike two are."""
 
-from functools import cached_property
+from functools import cache, cached_property
 from typing import NamedTuple
 
 import cv2
@@ -10,9 +10,10 @@ from drivers.camera.arrays import Array, smoothed
 from drivers.felt.outlines import side_lengths
 
 WIDTH, HEIGHT = 64, 96
-MAX_SHIFT = 7  # pixels by which alignment may move a corner
+MAX_SHIFT = 0.25  # by which alignment may move a corner, in halves of the card
+DAMPING = 30  # steadies the alignment of an ace, which has little ink to go by
 _CORNERS = np.array([(0, 0), (WIDTH, 0), (WIDTH, HEIGHT), (0, HEIGHT)], np.float32)
-_FROM_CENTRE = np.array([[1, 0, -WIDTH / 2], [0, 1, -HEIGHT / 2], [0, 0, 1]], np.float32)
+_SQUARE = np.array([[(-1, -1), (1, -1), (1, 1), (-1, 1)]], float)
 
 # The felt shows at the border and the rounded corners.
 _INSIDE = np.zeros((HEIGHT, WIDTH), np.float32)
@@ -24,9 +25,10 @@ for _rows in (slice(0, 4), slice(-4, None)):
 class Ink(NamedTuple):
     shape: Array  # 0 on paper to about 1 on ink of any colour, even under glare
     black: Array  # the part of that which is not red
+    dark: Array  # the share of the light that is absorbed, which keeps the faintest marks
 
     def turned(self) -> "Ink":
-        return Ink(cv2.flip(self.shape, -1), cv2.flip(self.black, -1))
+        return Ink(*(cv2.flip(layer, -1) for layer in self))
 
     def vector(self) -> Array:
         both = np.concatenate([self.shape.ravel(), 0.6 * self.black.ravel()])
@@ -35,7 +37,8 @@ class Ink(NamedTuple):
 
     def rough_vector(self) -> Array:
         """For comparing faces that are not aligned."""
-        return Ink(*(cv2.pyrDown(cv2.pyrDown(layer)) for layer in self)).vector()
+        shape, black = (cv2.pyrDown(cv2.pyrDown(layer)) for layer in (self.shape, self.black))
+        return Ink(shape, black, self.dark).vector()
 
 
 def flatten(picture: Array, outline: Array) -> Array:
@@ -58,13 +61,15 @@ def ink_of(flat: Array) -> Ink:
     peak = smoothed(cv2.dilate(strength, np.ones((9, 9), np.uint8)), 2, 2)
     shape = strength / np.maximum(peak, 0.2)
     blackness = np.clip((red / np.maximum(green, 0.05) - 0.4) / 0.3, 0, 1)
-    return Ink(shape, shape * blackness)
+    return Ink(shape, shape * blackness, green)
 
 
 def _darkness(colour: Array) -> Array:
-    small = cv2.resize(colour, (WIDTH // 4, HEIGHT // 4), interpolation=cv2.INTER_AREA)
-    closed = cv2.morphologyEx(small, cv2.MORPH_CLOSE, np.ones((9, 9), np.uint8))
-    paper = cv2.resize(smoothed(closed, 1, 1), (WIDTH, HEIGHT))
+    small = cv2.dilate(colour, np.ones((5, 5), np.uint8))[2::4, 2::4]
+    # Carrying the border outwards keeps a shadow that falls across an edge from passing for ink.
+    padded = cv2.copyMakeBorder(small, 8, 8, 8, 8, cv2.BORDER_REPLICATE)
+    closed = cv2.morphologyEx(padded, cv2.MORPH_CLOSE, np.ones((9, 9), np.uint8))[8:-8, 8:-8]
+    paper = cv2.resize(smoothed(closed, 0.7, 0.7), (WIDTH, HEIGHT))
     return smoothed(np.clip(1 - colour / np.maximum(paper, 1), 0, 1) * _INSIDE, 0.7, 0.7)
 
 
@@ -79,30 +84,42 @@ class Face:
     def compare(self, ink: Ink) -> tuple[float, Ink]:
         """The correlation after alignment, and the aligned ink."""
         target, solver = self._alignment
-        soft, warp = cv2.pyrDown(ink.shape), np.eye(3, dtype=np.float32)
-        for _ in range(10):
-            step = solver @ (_warped(soft, warp, 0.5).ravel() - target)
-            warp[:2] -= step.reshape(2, 3) @ _FROM_CENTRE
-            if abs(step).reshape(2, 3).max(axis=0) @ (WIDTH / 2, HEIGHT / 2, 1) < 0.1:
+        soft, warp = cv2.pyrDown(ink.shape), np.eye(3)
+        for _ in range(8):
+            step = solver @ (_warped(soft, warp).ravel() - target)
+            warp = warp @ (np.eye(3) - np.append(step, 0).reshape(3, 3))
+            if abs(step).max() < 0.004:
                 break
-        if abs(cv2.transform(_CORNERS[None], warp[:2]) - _CORNERS).max() <= MAX_SHIFT:
-            ink = Ink(_warped(ink.shape, warp), _warped(ink.black, warp))
+        if abs(cv2.perspectiveTransform(_SQUARE, warp) - _SQUARE).max() <= MAX_SHIFT:
+            ink = Ink(*(_warped(layer, warp) for layer in ink))
         return float(self._vector @ ink.vector()), ink
 
     @cached_property
     def _alignment(self) -> tuple[Array, Array]:
-        """Gauss-Newton steps for an affine warp, solved once: far quicker than OpenCV's ECC."""
+        """Gauss-Newton steps for a homography, solved once: far quicker than OpenCV's ECC."""
         target = cv2.pyrDown(self.ink.shape)
-        down, across = np.gradient(target, 2)
-        y, x = np.mgrid[-HEIGHT // 2 : HEIGHT // 2 : 2, -WIDTH // 2 : WIDTH // 2 : 2]
-        moves = [slope * by for slope in (across, down) for by in (x, y, 1)]
+        rows, columns = target.shape
+        down, across = np.gradient(target, 2 / rows, 2 / columns)
+        y, x = np.mgrid[-1 : 1 : 2 / rows, -1 : 1 : 2 / columns]
+        slopes = across, down, -(across * x + down * y)
+        moves = [slope * by for slope in slopes for by in (x, y, 1)][:8]
         # The last terms soak up differences in contrast and blur, which would pass for zoom.
         terms = [*moves, target, smoothed(target, 1, 1), np.ones_like(target)]
-        basis = np.stack(terms).reshape(len(terms), -1).astype(float)
-        solver = np.linalg.solve(basis @ basis.T + 1e-3 * np.eye(len(terms)), basis)
-        return target.ravel(), solver[:6].astype(np.float32)
+        basis = np.stack(terms).reshape(len(terms), -1)
+        damping = np.diag([DAMPING] * 8 + [1e-6] * 3)
+        solver = np.linalg.solve(basis @ basis.T + damping, basis)
+        return target.ravel(), solver[:8].astype(np.float32)
 
 
-def _warped(layer: Array, warp: Array, scale: float = 1) -> Array:
+def _warped(layer: Array, warp: Array) -> Array:
+    """The warp's coordinates run from -1 to 1 across the card and down it."""
+    to_pixels, from_pixels = _scalings(*layer.shape)
     flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
-    return cv2.warpAffine(layer, warp[:2] * (1, 1, scale), layer.shape[::-1], flags=flags)
+    matrix = to_pixels @ warp @ from_pixels
+    return cv2.warpPerspective(layer, matrix, layer.shape[::-1], flags=flags)
+
+
+@cache
+def _scalings(rows: int, columns: int) -> tuple[Array, Array]:
+    to_pixels = np.array([[columns / 2, 0, columns / 2], [0, rows / 2, rows / 2], [0, 0, 1]])
+    return to_pixels, np.linalg.inv(to_pixels)

@@ -10,11 +10,11 @@ from drivers.camera.arrays import Array
 from drivers.felt.deck import CARDS, RANKS, SAME_COLOUR, SUITS, Deck
 from drivers.felt.marks import Box, likeness
 
-MAX_LIKENESS = 0.985  # between two different cards
+MAX_LIKENESS = 0.993  # between two different cards
 NUMBERS = "23456789T"
 SAME_TOP_PIPS = ("23", "456789T")
 # By how much a mark must be more like another label's than its own.
-RANK_DOUBT, SUIT_DOUBT, PIP_DOUBT = 0.08, 0.02, 0.01
+RANK_DOUBT, SUIT_DOUBT, PIP_DOUBT = 0.08, 0.05, 0.01
 
 
 def complaints(deck: Deck, samples: Mapping[str, Sequence[Array]]) -> list[str]:
@@ -33,7 +33,7 @@ def _alike(deck: Deck) -> Iterator[str]:
     for index, (card, face) in enumerate(deck.faces.items()):
         turns = face.ink, face.ink.turned()
         near = np.max([rough[:index] @ ink.rough_vector() for ink in turns], axis=0)
-        for other in (CARDS[number] for number in np.flatnonzero(near > 0.85)):
+        for other in (CARDS[number] for number in np.flatnonzero(near > 0.95)):
             if max(deck.faces[other].compare(ink)[0] for ink in turns) > MAX_LIKENESS:
                 yield f"{other} and {card} cannot be told apart"
 
@@ -58,16 +58,8 @@ def _rank(deck: Deck, card: str) -> str | None:
         peers = [rank + suit for suit in SUITS if suit != card[1]]
         return median(_likeness(deck, card, peer, deck.marks.rank) for peer in peers)
 
-    def pips(rank: str) -> float:
-        return median(
-            max(float(deck.faces[rank + suit].ink.rough_vector() @ turn) for turn in turns)
-            for suit in SUITS
-            if suit != card[1]
-        )
-
-    turns = deck.faces[card].ink.rough_vector(), deck.faces[card].ink.turned().rough_vector()
     own = score(card[0])
-    best = max(RANKS, key=lambda rank: score(rank))
+    best = max(RANKS, key=score)
     if score(best) > own + RANK_DOUBT:
         return f"its index is like the other suits' {best}"
     return None
@@ -104,4 +96,6 @@ def _pip_count(deck: Deck, card: str) -> int:
 
 
 def _likeness(deck: Deck, card: str, other: str, box: Box) -> float:
-    return likeness(deck.faces[card].ink, deck.faces[other].ink, box)
+    """At the ends that match best, as a card may lie either way up, or have one index only."""
+    ink, peer = deck.faces[card].ink, deck.faces[other].ink
+    return max(float(likeness(ink, turn, box).max()) for turn in (peer, peer.turned()))

@@ -9,6 +9,7 @@ import numpy as np
 from drivers.camera.arrays import Array
 from drivers.felt.faces import HEIGHT, WIDTH, Face, Ink
 
+NO_MARK = -1
 SLACK = 2  # pixels by which a mark may be out of place
 
 
@@ -29,8 +30,10 @@ class Marks(NamedTuple):
 def find_marks(faces: Mapping[str, Face]) -> Marks:
     """Aces, twos and threes have nothing in their corners but the index."""
     inks = [face.ink for card, face in faces.items() if card[0] in "A23"]
-    mean = np.mean([end.shape for ink in inks for end in (ink, ink.turned())], axis=0)
-    corner = mean[: HEIGHT // 2 - 4, : WIDTH // 3] > 0.3
+    mean = np.mean([end.dark for ink in inks for end in (ink, ink.turned())], axis=0)
+    corner = mean[: HEIGHT // 2 - 4, : WIDTH // 3]
+    corner[:3] = corner[:, :3] = 0  # the card's own edge
+    corner = corner > np.median(corner) + 0.12 * corner.max()
     rows, columns = (np.flatnonzero(corner.sum(axis=axis) > 1) for axis in (1, 0))
     if len(rows) < 8 or len(columns) < 3:
         rows, columns = np.array([4, 24]), np.array([3, 10])
@@ -45,22 +48,18 @@ def find_marks(faces: Mapping[str, Face]) -> Marks:
     )
 
 
-def likeness(ink: Ink, other: Ink, box: Box) -> float:
-    """The correlation of one mark, over both ends of the card."""
-    ends = zip(_ends(ink), _ends(other), strict=True)
-    return sum(_correlation(end, other_end, box) for end, other_end in ends) / 2
-
-
-def _ends(ink: Ink) -> tuple[Array, Array]:
-    return ink.shape, cv2.flip(ink.shape, -1)
+def likeness(ink: Ink, other: Ink, box: Box) -> Array:
+    """The correlation of one mark, at each end of the card."""
+    turned = cv2.flip(ink.dark, -1), cv2.flip(other.dark, -1)
+    return np.array([_correlation(ink.dark, other.dark, box), _correlation(*turned, box)])
 
 
 def _correlation(shape: Array, other: Array, box: Box) -> float:
     left, top, right, bottom = box
     mark = shape[top:bottom, left:right]
     around = other[max(top - SLACK, 0) : bottom + SLACK, max(left - SLACK, 0) : right + SLACK]
-    if mark.max() < 0.1:
-        return 0
+    if mark.max() < 0.08:
+        return NO_MARK
     # Half-pixel steps matter, as the strokes of an index are about one pixel wide.
     mark, around = (cv2.resize(part, None, fx=2, fy=2) for part in (mark, around))
     return float(cv2.matchTemplate(around, mark, cv2.TM_CCOEFF_NORMED).max())

@@ -21,12 +21,16 @@ def propose(patch: Array, contour: Array, size: CardSize) -> Iterator[Array]:
     soft = cv2.blur(patch.astype(np.float32), (3, 3))
     tried: list[Array] = []
     for guesses in (_whole(contour, size), _from_corners(contour, size)):
-        snapped = [_snapped(guess, soft, size) for guess in guesses if _cover(guess, soft) > 0.7]
-        for _, outline in sorted(snapped, key=lambda pair: -pair[0]):
-            is_new = all(_distance(outline, other) > 0.04 * size.width for other in tried)
-            if is_new and _is_plausible(outline, size) and _cover(outline, soft) > 0.8:
-                tried.append(outline)
-                yield outline
+        covered = (guess for guess in _distinct(guesses, [], size) if _cover(guess, soft) > 0.75)
+        snapped = sorted((_snapped(each, soft, size) for each in covered), key=lambda x: -x[0])
+        sound = (
+            outline
+            for support, outline in snapped
+            if support > 0.3 and _is_plausible(outline, size) and _cover(outline, soft) > 0.8
+        )
+        yield from _distinct(sound, tried, size)
+        if tried and snapped and snapped[0][0] > 0.95 and _is_about_one(tried[0], size):
+            return  # It is a card by itself, with all four edges in view.
 
 
 def ordered(corners: Array) -> Array:
@@ -34,11 +38,11 @@ def ordered(corners: Array) -> Array:
     if cv2.contourArea(corners, oriented=True) < 0:
         corners = corners[::-1]
     sides = side_lengths(corners)
-    return np.roll(corners, int(sides[0] + sides[2] > sides[1] + sides[3]), axis=0)
+    return _next(corners) if sides[0] + sides[2] > sides[1] + sides[3] else corners.copy()
 
 
 def side_lengths(corners: Array) -> Array:
-    return np.asarray(np.linalg.norm(np.roll(corners, -1, axis=0) - corners, axis=1))
+    return np.asarray(np.hypot(*(_next(corners) - corners).T))
 
 
 def contains(outline: Array, x: float, y: float) -> bool:
@@ -48,7 +52,7 @@ def contains(outline: Array, x: float, y: float) -> bool:
 def straight_edges(contour: Array, size: CardSize) -> list[Array]:
     """The start and the end of each long straight stretch, in order."""
     points = cv2.approxPolyDP(contour, max(1.5, 0.03 * size.width), True)[:, 0].astype(np.float32)
-    edges = np.stack([points, np.roll(points, -1, axis=0)], axis=1)
+    edges = np.stack([points, _next(points)], axis=1)
     return list(edges[side_lengths(points) > 0.3 * size.width])
 
 
@@ -94,7 +98,7 @@ def _snapped(guess: Array, soft: Array, size: CardSize) -> tuple[float, Array]:
     reach = round(0.14 * size.width)
     steps = np.arange(-reach, reach + 1, dtype=np.float32)
     lines, support = [], 0
-    for start, end in zip(guess, np.roll(guess, -1, axis=0), strict=True):
+    for start, end in zip(guess, _next(guess), strict=True):
         along = _unit(end - start)
         outward = np.array([along[1], -along[0]])
         points = start + _ALONG[:, None] * (end - start)
@@ -139,8 +143,21 @@ def _is_plausible(outline: Array, size: CardSize) -> bool:
     )
 
 
-def _distance(outline: Array, other: Array) -> float:
-    return float(np.linalg.norm(outline[:, None] - other, axis=2).min(axis=1).max())
+def _is_about_one(outline: Array, size: CardSize) -> bool:
+    return bool(0.85 < cv2.contourArea(outline) / size.area < 1.15)
+
+
+def _distinct(outlines: Iterator[Array], seen: list[Array], size: CardSize) -> Iterator[Array]:
+    for outline in outlines:
+        earlier = np.reshape(seen, (-1, 4, 1, 2))
+        gaps = abs(earlier - outline).max(axis=3).min(axis=2).max(axis=1)
+        if (gaps > 0.04 * size.width).all():
+            seen.append(outline)
+            yield outline
+
+
+def _next(points: Array) -> Array:
+    return np.concatenate([points[1:], points[:1]])
 
 
 def _unit(vector: Array) -> Array:

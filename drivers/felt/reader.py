@@ -122,7 +122,7 @@ def _is_cut(outline: Array, picture: Array) -> bool:
     """Whether more than the tip of a corner reaches the picture's edge."""
     rim = np.linspace(outline, np.roll(outline, -1, axis=0), 25).reshape(-1, 2)
     inside = (rim > 0.5) & (rim < np.array(picture.shape[1::-1]) - 1.5)
-    return bool(inside.all(axis=1).mean() < 0.94)
+    return bool(inside.all(axis=1).mean() < 0.88)
 
 
 def _is_back(flat: Array) -> bool:

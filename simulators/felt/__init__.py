@@ -1,0 +1,1 @@
+"""A simulated felt, with cards of our own drawing, as a camera above it would see them."""
