@@ -1,4 +1,8 @@
-"""Checks a deck's labels against one another: each rank has one index, each suit one pip."""
+"""Checks a deck's labels against one another: each rank has one index, each suit one pip.
+
+A wrong label either repeats a card, or is one of several that have changed places. So a doubt
+about one card counts only if another card bears it out, which spares a good but blurred deck.
+"""
 
 from collections.abc import Iterator, Mapping, Sequence
 from statistics import median
@@ -8,73 +12,111 @@ import numpy as np
 
 from drivers.camera.arrays import Array
 from drivers.felt.deck import CARDS, RANKS, SAME_COLOUR, SUITS, Deck
+from drivers.felt.faces import Ink
 from drivers.felt.marks import Box, likeness
 
-MAX_LIKENESS = 0.993  # between two different cards
-NUMBERS = "23456789T"
+NUMBERS, COURTS = "23456789T", "JQK"
 SAME_TOP_PIPS = ("23", "456789T")
+MAX_LIKENESS = 0.975  # between two cards
+MAX_TWIN_LIKENESS = 0.994  # between two that differ only in the shape of their pips
 # By how much a mark must be more like another label's than its own.
-RANK_DOUBT, SUIT_DOUBT, PIP_DOUBT = 0.08, 0.05, 0.01
+RANK_DOUBT, SUIT_DOUBT = 0.04, 0.02
 
 
 def complaints(deck: Deck, samples: Mapping[str, Sequence[Array]]) -> list[str]:
-    found = [*_alike(deck), *_miscounted(deck)]
+    suit_doubts = {card: _suit_doubt(deck, card) for card in CARDS}
+    reasons = _suits(suit_doubts) | _ranks(deck) | _colours(deck)
     for card in CARDS:
         others = [flat for flat in samples[card] if flat is not deck.faces[card].flat]
-        if doubt := _colour(deck, card) or _rank(deck, card) or _suit(deck, card):
-            found.append(f"{card} looks mislabelled: {doubt}")
-        elif names := {deck.name(flat) or card for flat in others} - {card}:
-            found.append(f"{card} looks mislabelled: one of its pictures shows {min(names)}")
-    return found
+        if names := {deck.name(flat) or card for flat in others} - {card}:
+            reasons.setdefault(card, f"one of its pictures shows {min(names)}")
+    mislabelled = [f"{card} looks mislabelled: {why}" for card, why in reasons.items()]
+    return [*_alike(deck, suit_doubts), *mislabelled, *_miscounted(deck)]
 
 
-def _alike(deck: Deck) -> Iterator[str]:
+def _alike(deck: Deck, suit_doubts: Mapping[str, float]) -> Iterator[str]:
     rough = np.array([face.ink.rough_vector() for face in deck.faces.values()])
     for index, (card, face) in enumerate(deck.faces.items()):
         turns = face.ink, face.ink.turned()
         near = np.max([rough[:index] @ ink.rough_vector() for ink in turns], axis=0)
-        for other in (CARDS[number] for number in np.flatnonzero(near > 0.95)):
-            if max(deck.faces[other].compare(ink)[0] for ink in turns) > MAX_LIKENESS:
+        for other in (CARDS[number] for number in np.flatnonzero(near > 0.9)):
+            is_twin = other == _twin(card) and max(suit_doubts[card], suit_doubts[other]) < 0.02
+            limit = MAX_TWIN_LIKENESS if is_twin else MAX_LIKENESS
+            if other == _twin(card) and card[0] == "A":
+                limit = MAX_TWIN_LIKENESS  # Only the tiny pip in the index speaks for an ace.
+            if max(deck.faces[other].compare(ink)[0] for ink in turns) > limit:
                 yield f"{other} and {card} cannot be told apart"
 
 
-def _colour(deck: Deck, card: str) -> str | None:
+def _colours(deck: Deck) -> dict[str, str]:
     def blackness(card: str) -> float:
         left, top, right, _ = deck.marks.rank
-        index = np.s_[top : deck.marks.suit.bottom, left:right]
+        part = np.s_[top : deck.marks.suit.bottom, left:right] if card[0] in COURTS else np.s_[:]
         ends = deck.faces[card].ink, deck.faces[card].ink.turned()
-        black = sum(float(end.black[index].sum()) for end in ends)
-        return black / max(sum(float(end.shape[index].sum()) for end in ends), 1e-6)
+        black = sum(float(end.black[part].sum()) for end in ends)
+        return black / max(sum(float(end.shape[part].sum()) for end in ends), 1e-6)
 
-    red, black = (median(blackness(r + s) for r in RANKS for s in suits) for suits in ("HD", "SC"))
-    own, other = (red, black) if card[1] in "HD" else (black, red)
-    if abs(blackness(card) - other) < 0.4 * abs(blackness(card) - own) and black - red > 0.3:
-        return "it is black" if card[1] in "HD" else "it is red"
-    return "the red suits are black" if red - black > 0.3 and card[1] in "HD" else None
+    shares = {card: blackness(card) for card in CARDS}
+    middle = float(np.mean(np.quantile(list(shares.values()), [0.25, 0.75])))
+    black = {card: "it is black" for card in CARDS if card[1] in "HD" and shares[card] > middle}
+    red = {card: "it is red" for card in CARDS if card[1] in "SC" and shares[card] < middle}
+    return black | red if black and red else {}
 
 
-def _rank(deck: Deck, card: str) -> str | None:
+def _ranks(deck: Deck) -> dict[str, str]:
+    def layout(ink: Ink) -> Array:
+        return ink._replace(black=ink.shape).rough_vector()
+
+    inks = [face.ink for face in deck.faces.values()]
+    upright = np.array([layout(ink) for ink in inks])
+    turned = np.array([layout(ink.turned()) for ink in inks])
+    layouts = np.maximum(upright @ upright.T, upright @ turned.T)
+    looks = {card: _rank(deck, card, row) for card, row in zip(CARDS, layouts, strict=True)}
+    doubted = {card: rank for card, rank in looks.items() if rank != card[0]}
+    return {
+        card: f"it is like the other suits' {rank}"
+        for card, rank in doubted.items()
+        if any(other[0] == rank for other in doubted) and card[0] in doubted.values()
+    }
+
+
+def _rank(deck: Deck, card: str, layouts: Array) -> str:
+    """The rank that the card is most like in the other suits, by its pips and its index."""
+    by_suit = np.delete(layouts.reshape(len(SUITS), -1), SUITS.index(card[1]), axis=0)
+    pips = dict(zip(RANKS, np.median(by_suit, axis=0).tolist(), strict=True))
+    pips |= dict.fromkeys(COURTS, max(pips[rank] for rank in COURTS))
+
     def score(rank: str) -> float:
         peers = [rank + suit for suit in SUITS if suit != card[1]]
-        return median(_likeness(deck, card, peer, deck.marks.rank) for peer in peers)
+        index = median(_likeness(deck, card, peer, deck.marks.rank) for peer in peers)
+        return float(index + 2 * pips[rank] + RANK_DOUBT * (rank == card[0]))
 
-    own = score(card[0])
-    best = max(RANKS, key=score)
-    if score(best) > own + RANK_DOUBT:
-        return f"its index is like the other suits' {best}"
-    return None
+    return max((rank for rank in RANKS if pips[rank] > pips[card[0]] - 0.03), key=score)
 
 
-def _suit(deck: Deck, card: str) -> str | None:
+def _suits(doubts: Mapping[str, float]) -> dict[str, str]:
+    return {
+        card: f"its suit is like that of {_twin(card)}"
+        for card in CARDS
+        if min(doubts[card], doubts[_twin(card)]) > 0
+        and doubts[card] + doubts[_twin(card)] > SUIT_DOUBT
+    }
+
+
+def _suit_doubt(deck: Deck, card: str) -> float:
+    """How much more its pips are like those of the other suit of its colour than its own."""
     rank, suit = card
     group = next((ranks for ranks in SAME_TOP_PIPS if rank in ranks), None)
-    box, doubt = (deck.marks.top_pips, PIP_DOUBT) if group else (deck.marks.suit, SUIT_DOUBT)
-    lead = median(
-        _likeness(deck, card, peer + SAME_COLOUR[suit], box)
-        - _likeness(deck, card, peer + suit, box)
-        for peer in (group or RANKS).replace(rank, "")
+    box = deck.marks.top_pips if group else deck.marks.suit
+    peers = (group or ("23" if rank == "A" else "A23" + COURTS)).replace(rank, "")
+    return median(
+        _likeness(deck, card, _twin(peer + suit), box) - _likeness(deck, card, peer + suit, box)
+        for peer in peers
     )
-    return f"its suit is like that of {rank}{SAME_COLOUR[suit]}" if lead > doubt else None
+
+
+def _twin(card: str) -> str:
+    return card[0] + SAME_COLOUR[card[1]]
 
 
 def _miscounted(deck: Deck) -> Iterator[str]:

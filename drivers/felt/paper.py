@@ -58,7 +58,12 @@ def solid_mask(picture: Array, size: CardSize) -> Array:
         is_pip = share < 0.1 and areas[parent] > 0.3 * size.area and not _is_sliver(hole, size)
         if is_pip or not _shows_felt(picture, hole, felt):
             cv2.drawContours(mask, [hole], 0, 1, cv2.FILLED)
-    return without_print(mask, size)
+    mask = without_print(mask, size)
+    # What thick paper still surrounds is a court's robe, even in the felt's own colour.
+    for contour in cv2.findContours(mask, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)[0]:
+        if 0 < cv2.contourArea(contour, oriented=True) < 0.7 * size.area:
+            cv2.drawContours(mask, [contour], 0, 1, cv2.FILLED)
+    return mask
 
 
 def without_print(mask: Array, size: CardSize) -> Array:
@@ -82,4 +87,4 @@ def _shows_felt(picture: Array, hole: Array, felt: Array) -> bool:
     tints, tint = colours - colours.mean(axis=1, keepdims=True), felt - felt.mean()
     lengths = np.linalg.norm(tints, axis=1) * np.linalg.norm(tint)
     alike = (tints @ tint > 0.9 * lengths) & (lengths > 0.3 * (tint @ tint))
-    return bool(alike.mean() > 0.7)
+    return bool(alike.mean() > 0.8)
