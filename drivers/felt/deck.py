@@ -35,6 +35,7 @@ class Match(NamedTuple):
     likeness: float
     card: str
     aligned: Ink
+    blur: int  # which of the learned face's blurs it is most like
 
 
 class Deck:
@@ -45,6 +46,8 @@ class Deck:
         self.size = size
         self.faces = {card: Face(flats[card]) for card in CARDS}
         self.marks = find_marks(self.faces)
+        pixels = np.reshape([flats[card][::4, ::4] for card in CARDS], (-1, 3))
+        self.paper = np.maximum(np.quantile(pixels, 0.7, axis=0), 1)  # its colour in this light
         self._rough = np.array([face.ink.rough_vector() for face in self.faces.values()])
 
     def name(self, flat: Array) -> str | None:
@@ -71,8 +74,8 @@ class Deck:
         return turns, np.array([self._rough @ ink.rough_vector() for ink in turns])
 
     def _match(self, card: str, ink: Ink) -> Match:
-        score, aligned = self.faces[card].compare(ink)
-        return Match(score, card, aligned)
+        scores, aligned = self.faces[card].compare(ink)
+        return Match(float(scores.max()), card, aligned, int(scores.argmax()))
 
     def _is_clear(self, best: Match, matches: list[Match]) -> bool:
         """The nearest rivals start again from the winner's alignment, in case theirs failed."""
@@ -87,10 +90,10 @@ class Deck:
     def _index_agrees(self, best: Match) -> bool:
         """One end is enough, as glare may hide the other, unless the other speaks for a rival."""
         rank, suit = best.card
-        own = likeness(self.faces[best.card].ink, best.aligned, self.marks.rank)
+        own = likeness(self.faces[best.card].blurred[best.blur], best.aligned, self.marks.rank)
         printed = own != NO_MARK
         for other in MAY_HIDE.get(rank, ""):
-            ink = self.faces[other + suit].ink
+            ink = self.faces[other + suit].blurred[best.blur]
             rival = likeness(ink, best.aligned, self.marks.rank)
             rival = np.maximum(rival, likeness(ink.turned(), best.aligned, self.marks.rank))
             ends = list(zip(own[printed], rival[printed], strict=True))

@@ -11,6 +11,7 @@ from drivers.felt.outlines import side_lengths
 
 WIDTH, HEIGHT = 64, 96
 MAX_SHIFT = 0.25  # by which alignment may move a corner, in halves of the card
+BLURS = (0, 0), (0.9, 0.9), (1.6, 1.6), (1.6, 0), (0, 1.6)  # sigmas across and down
 DAMPING = 30  # steadies the alignment of an ace, which has little ink to go by
 _CORNERS = np.array([(0, 0), (WIDTH, 0), (WIDTH, HEIGHT), (0, HEIGHT)], np.float32)
 _SQUARE = np.array([[(-1, -1), (1, -1), (1, 1), (-1, 1)]], float)
@@ -79,10 +80,14 @@ class Face:
     def __init__(self, flat: Array) -> None:
         self.flat = flat
         self.ink = ink_of(flat)
-        self._vector = self.ink.vector()
 
-    def compare(self, ink: Ink) -> tuple[float, Ink]:
-        """The correlation after alignment, and the aligned ink."""
+    @cached_property
+    def blurred(self) -> list[Ink]:
+        """Under each of the blurs. A blurred club is more like a sharp spade than a sharp club."""
+        return [ink_of(smoothed(self.flat, *sigmas)) for sigmas in BLURS]
+
+    def compare(self, ink: Ink) -> tuple[Array, Ink]:
+        """The correlation under each blur after alignment, and the aligned ink."""
         target, solver = self._alignment
         soft, warp = cv2.pyrDown(ink.shape), np.eye(3)
         for _ in range(8):
@@ -92,7 +97,11 @@ class Face:
                 break
         if abs(cv2.perspectiveTransform(_SQUARE, warp) - _SQUARE).max() <= MAX_SHIFT:
             ink = Ink(*(_warped(layer, warp) for layer in ink))
-        return float(self._vector @ ink.vector()), ink
+        return self._vectors @ ink.vector(), ink
+
+    @cached_property
+    def _vectors(self) -> Array:
+        return np.array([ink.vector() for ink in self.blurred])
 
     @cached_property
     def _alignment(self) -> tuple[Array, Array]:

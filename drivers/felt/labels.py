@@ -44,7 +44,7 @@ def _alike(deck: Deck, suit_doubts: Mapping[str, float]) -> Iterator[str]:
             limit = MAX_TWIN_LIKENESS if is_twin else MAX_LIKENESS
             if other == _twin(card) and card[0] == "A":
                 limit = MAX_TWIN_LIKENESS  # Only the tiny pip in the index speaks for an ace.
-            if max(deck.faces[other].compare(ink)[0] for ink in turns) > limit:
+            if max(deck.faces[other].compare(ink)[0][0] for ink in turns) > limit:
                 yield f"{other} and {card} cannot be told apart"
 
 

@@ -13,7 +13,7 @@ from drivers.felt.faces import flatten, ink_of, quarter_turned
 from drivers.felt.labels import complaints
 from drivers.felt.outlines import contains
 from drivers.felt.paper import CardSize, solid_mask, white_mask, whiteness
-from drivers.felt.reader import Patch
+from drivers.felt.patches import Patch
 
 MIN_WIDTH = 36  # pixels
 

@@ -87,7 +87,7 @@ def _from_corners(contour: Array, size: CardSize) -> Iterator[Array]:
         seen = np.linalg.norm([start - corner, next_end - corner], axis=1)
         for usual in np.array([size, size[::-1]]):
             scales = seen / usual
-            fits = abs(np.log(scales)) < 0.3
+            fits = (scales > 0.74) & (scales < 1.35)
             choices = [usual * scale for scale in scales[fits]] + [seen if fits.all() else usual]
             for a, b in choices:
                 yield ordered(corner + np.array([0 * on, a * back, a * back + b * on, b * on]))

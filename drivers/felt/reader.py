@@ -10,16 +10,14 @@ import numpy as np
 from drivers.camera.arrays import Array, quantile
 from drivers.felt.deck import Deck
 from drivers.felt.faces import flatten
-from drivers.felt.outlines import ordered, propose, straight_edges
-from drivers.felt.paper import CardSize, solid_mask, whiteness, without_print
+from drivers.felt.outlines import ordered
+from drivers.felt.paper import solid_mask, whiteness
+from drivers.felt.patches import Patch
 
 Area = tuple[int, int, int, int]  # x, y, width, height
 Namer = Callable[[Array], str | None]
 
 MAX_TRIES = 5  # outlines for one card
-MAX_PATCH = 60  # in cards: more paper than this in one piece is not worth parting
-SMALLEST_PIECE = 0.1  # of a card
-_MARGIN = 4  # bare pixels round a patch
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,7 +36,7 @@ def read_cards(
     if min(part.shape[:2]) < 8:
         return []
     found = []
-    for card, outline in _cards(part, deck.size, name or deck.name):
+    for card, outline in _cards(part, deck, name or deck.name):
         corners = outline + origin
         x, y = corners.mean(axis=0).tolist()
         found.append(FoundCard(card, x, y, tuple(map(tuple, corners.tolist()))))
@@ -52,51 +50,9 @@ def cropped(picture: Array, area: Area | None) -> tuple[Array, tuple[int, int]]:
     return picture[top : max(y + height, 0), left : max(x + width, 0)], (left, top)
 
 
-class Patch:
-    """One connected piece of paper."""
-
-    def __init__(self, mask: Array, origin: Array, contour: Array, size: CardSize) -> None:
-        self.contour, self._size = contour + origin, size
-        x, y, width, height = cv2.boundingRect(contour)
-        inside = np.zeros((height, width), np.uint8)
-        cv2.drawContours(inside, [contour], 0, 1, cv2.FILLED, offset=(-x, -y))
-        self._mask = np.pad(inside & mask[y : y + height, x : x + width], _MARGIN)
-        self._origin = (origin + np.array([x, y]) - _MARGIN).astype(np.int32)
-        self.cards = cv2.countNonZero(self._mask) / size.area
-
-    @classmethod
-    def all_in(cls, mask: Array, size: CardSize, origin: Array | None = None) -> list["Patch"]:
-        origin = np.zeros(2, np.int32) if origin is None else origin
-        contours, family = cv2.findContours(mask, cv2.RETR_CCOMP, cv2.CHAIN_APPROX_SIMPLE)
-        return [
-            cls(mask, origin, contour, size)
-            for index, contour in enumerate(contours)
-            if family[0, index, 3] < 0 and cv2.contourArea(contour) > SMALLEST_PIECE * size.area
-        ]
-
-    def outlines(self) -> Iterator[Array]:
-        if self.cards < MAX_PATCH:
-            for outline in propose(self._mask, self.contour - self._origin, self._size):
-                yield (outline + self._origin).astype(np.float32)
-
-    def without(self, outline: Array) -> list["Patch"]:
-        rest = self._mask.copy()
-        cv2.fillConvexPoly(rest, (outline - self._origin).round().astype(np.int32), 0)
-        return Patch.all_in(without_print(rest, self._size), self._size, self._origin)
-
-    def may_be_card(self, picture: Array) -> bool:
-        """Chips have no straight edge, and hands are not white."""
-        edges = straight_edges(self.contour, self._size)
-        if not any(np.hypot(*(end - start)) > 0.45 * self._size.width for start, end in edges):
-            return False
-        rows, columns = np.nonzero(self._mask[::2, ::2])
-        colours = picture[2 * rows + self._origin[1], 2 * columns + self._origin[0]]
-        return quantile(colours.min(axis=1) / np.maximum(colours.max(axis=1), 1), 0.8) > 0.72
-
-
-def _cards(picture: Array, size: CardSize, name: Namer) -> Iterator[tuple[str | None, Array]]:
+def _cards(picture: Array, deck: Deck, name: Namer) -> Iterator[tuple[str | None, Array]]:
     """Takes one card at a time off each patch, which lays bare the edges of its neighbours."""
-    patches = Patch.all_in(solid_mask(picture, size), size)
+    patches = Patch.all_in(solid_mask(picture, deck.size), deck.size)
     while patches:
         patch = patches.pop()
         unnamed = []
@@ -108,12 +64,12 @@ def _cards(picture: Array, size: CardSize, name: Namer) -> Iterator[tuple[str | 
             unnamed.append((outline, flat))
         else:
             if not unnamed:
-                if patch.may_be_card(picture):
+                if patch.may_be_card(picture, deck.paper):
                     yield None, ordered(cv2.boxPoints(cv2.minAreaRect(patch.contour)))
                 continue
             backs = [outline for outline, flat in unnamed if _is_back(flat)]
             outline = backs[0] if backs else unnamed[0][0]
-            if not backs and patch.may_be_card(picture):
+            if not backs and patch.may_be_card(picture, deck.paper):
                 yield None, outline
         patches += patch.without(outline)
 
