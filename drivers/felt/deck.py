@@ -80,12 +80,18 @@ class Deck:
     def _is_clear(self, best: Match, matches: list[Match]) -> bool:
         """The nearest rivals start again from the winner's alignment, in case theirs failed."""
         rivals = [match for match in matches if match.card != best.card]
-        again = {best.card[0] + SAME_COLOUR[best.card[1]], *(match.card for match in rivals[:1])}
+        again = {twin_of(best.card), *(match.card for match in rivals[:1])}
         turns = best.aligned, best.aligned.turned()
         rivals += [self._match(card, ink) for card in again for ink in turns]
         # Aligning twice blurs a little, so the winner goes through the same.
-        own = min(best.likeness, self._match(best.card, best.aligned).likeness)
-        return all(_leads(own, rival.likeness, MIN_LEAD) for rival in rivals)
+        own = self._match(best.card, best.aligned)
+        twin = max((m for m in rivals if m.card == twin_of(best.card)), key=lambda m: m.likeness)
+        own_likeness, twin_likeness = (
+            max(match.likeness, self.faces[match.card].likeness_to_sharper(match.aligned))
+            for match in (own, twin)
+        )
+        nearest = max(twin_likeness, *(rival.likeness for rival in rivals))
+        return _leads(own_likeness, nearest, MIN_LEAD)
 
     def _index_agrees(self, best: Match) -> bool:
         """One end is enough, as glare may hide the other, unless the other speaks for a rival."""
@@ -102,6 +108,11 @@ class Deck:
             if any(b >= MIN_INDEX_LIKENESS and _leads(b, a, MAX_RIVAL_LEAD) for a, b in ends):
                 return False
         return bool(own.max() >= MIN_INDEX_LIKENESS)
+
+
+def twin_of(card: str) -> str:
+    """The card of the same rank and colour."""
+    return card[0] + SAME_COLOUR[card[1]]
 
 
 def require_whole(cards: Mapping[str, object]) -> None:

@@ -11,7 +11,8 @@ from drivers.felt.outlines import side_lengths
 
 WIDTH, HEIGHT = 64, 96
 MAX_SHIFT = 0.25  # by which alignment may move a corner, in halves of the card
-BLURS = (0, 0), (0.9, 0.9), (1.6, 1.6), (1.6, 0), (0, 1.6)  # sigmas across and down
+BLURS = (0.9, 0.9), (1.6, 1.6), (1.6, 0), (0, 1.6)  # sigmas across and down
+LEARNED_BLURS = (0.7, 0.7), (1.2, 1.2), (1.3, 0), (0, 1.3)
 DAMPING = 30  # steadies the alignment of an ace, which has little ink to go by
 _CORNERS = np.array([(0, 0), (WIDTH, 0), (WIDTH, HEIGHT), (0, HEIGHT)], np.float32)
 _SQUARE = np.array([[(-1, -1), (1, -1), (1, 1), (-1, 1)]], float)
@@ -30,6 +31,10 @@ class Ink(NamedTuple):
 
     def turned(self) -> "Ink":
         return Ink(*(cv2.flip(layer, -1) for layer in self))
+
+    def blurred(self, across: float, down: float) -> "Ink":
+        shape, black, dark = (smoothed(layer, across, down) for layer in self)
+        return _ink(dark, black / np.maximum(shape, 1e-4))
 
     def vector(self) -> Array:
         both = np.concatenate([self.shape.ravel(), 0.6 * self.black.ravel()])
@@ -57,12 +62,16 @@ def quarter_turned(flat: Array) -> Array:
 
 def ink_of(flat: Array) -> Ink:
     green, red = (_darkness(flat[..., colour].astype(np.float32)) for colour in (1, 2))
-    strength = np.maximum(green - 0.12, 0)
+    blackness = np.clip((red / np.maximum(green, 0.05) - 0.4) / 0.3, 0, 1)
+    return _ink(green, blackness)
+
+
+def _ink(dark: Array, blackness: Array) -> Ink:
+    strength = np.maximum(dark - 0.12, 0)
     # Glare pales the ink, so each mark is measured against its own darkest part.
     peak = smoothed(cv2.dilate(strength, np.ones((9, 9), np.uint8)), 2, 2)
     shape = strength / np.maximum(peak, 0.2)
-    blackness = np.clip((red / np.maximum(green, 0.05) - 0.4) / 0.3, 0, 1)
-    return Ink(shape, shape * blackness, green)
+    return Ink(shape, shape * blackness, dark)
 
 
 def _darkness(colour: Array) -> Array:
@@ -83,8 +92,8 @@ class Face:
 
     @cached_property
     def blurred(self) -> list[Ink]:
-        """Under each of the blurs. A blurred club is more like a sharp spade than a sharp club."""
-        return [ink_of(smoothed(self.flat, *sigmas)) for sigmas in BLURS]
+        """Sharp, then under each blur. A blurred club is more like a sharp spade than a sharp club."""
+        return [self.ink, *(self.ink.blurred(*sigmas) for sigmas in BLURS)]
 
     def compare(self, ink: Ink) -> tuple[Array, Ink]:
         """The correlation under each blur after alignment, and the aligned ink."""
@@ -98,6 +107,10 @@ class Face:
         if abs(cv2.perspectiveTransform(_SQUARE, warp) - _SQUARE).max() <= MAX_SHIFT:
             ink = Ink(*(_warped(layer, warp) for layer in ink))
         return self._vectors @ ink.vector(), ink
+
+    def likeness_to_sharper(self, aligned: Ink) -> float:
+        """For a card that lies nearer to the camera than this one did when it was learned."""
+        return max(float(self._vectors[0] @ aligned.blurred(*s).vector()) for s in LEARNED_BLURS)
 
     @cached_property
     def _vectors(self) -> Array:

@@ -11,7 +11,7 @@ import cv2
 import numpy as np
 
 from drivers.camera.arrays import Array
-from drivers.felt.deck import CARDS, RANKS, SAME_COLOUR, SUITS, Deck
+from drivers.felt.deck import CARDS, RANKS, SUITS, Deck, twin_of
 from drivers.felt.faces import Ink
 from drivers.felt.marks import Box, likeness
 
@@ -19,6 +19,7 @@ NUMBERS, COURTS = "23456789T", "JQK"
 SAME_TOP_PIPS = ("23", "456789T")
 MAX_LIKENESS = 0.975  # between two cards
 MAX_TWIN_LIKENESS = 0.994  # between two that differ only in the shape of their pips
+MIN_LAYOUT_LIKENESS = 0.6  # to the likest card of the same rank
 # By how much a mark must be more like another label's than its own.
 RANK_DOUBT, SUIT_DOUBT = 0.04, 0.02
 
@@ -40,9 +41,9 @@ def _alike(deck: Deck, suit_doubts: Mapping[str, float]) -> Iterator[str]:
         turns = face.ink, face.ink.turned()
         near = np.max([rough[:index] @ ink.rough_vector() for ink in turns], axis=0)
         for other in (CARDS[number] for number in np.flatnonzero(near > 0.9)):
-            is_twin = other == _twin(card) and max(suit_doubts[card], suit_doubts[other]) < 0.02
+            is_twin = other == twin_of(card) and max(suit_doubts[card], suit_doubts[other]) < 0.02
             limit = MAX_TWIN_LIKENESS if is_twin else MAX_LIKENESS
-            if other == _twin(card) and card[0] == "A":
+            if other == twin_of(card) and card[0] == "A":
                 limit = MAX_TWIN_LIKENESS  # Only the tiny pip in the index speaks for an ace.
             if max(deck.faces[other].compare(ink)[0][0] for ink in turns) > limit:
                 yield f"{other} and {card} cannot be told apart"
@@ -73,7 +74,13 @@ def _ranks(deck: Deck) -> dict[str, str]:
     layouts = np.maximum(upright @ upright.T, upright @ turned.T)
     looks = {card: _rank(deck, card, row) for card, row in zip(CARDS, layouts, strict=True)}
     doubted = {card: rank for card, rank in looks.items() if rank != card[0]}
-    return {
+    unlike = {
+        card: "it is like no other card of its rank, or is badly pictured"
+        for card, row in zip(CARDS, layouts, strict=True)
+        if card[0] in NUMBERS
+        and np.sort(row[RANKS.index(card[0]) :: len(RANKS)])[-2] < MIN_LAYOUT_LIKENESS
+    }
+    return unlike | {
         card: f"it is like the other suits' {rank}"
         for card, rank in doubted.items()
         if any(other[0] == rank for other in doubted) and card[0] in doubted.values()
@@ -96,10 +103,10 @@ def _rank(deck: Deck, card: str, layouts: Array) -> str:
 
 def _suits(doubts: Mapping[str, float]) -> dict[str, str]:
     return {
-        card: f"its suit is like that of {_twin(card)}"
+        card: f"its suit is like that of {twin_of(card)}"
         for card in CARDS
-        if min(doubts[card], doubts[_twin(card)]) > 0
-        and doubts[card] + doubts[_twin(card)] > SUIT_DOUBT
+        if min(doubts[card], doubts[twin_of(card)]) > 0
+        and doubts[card] + doubts[twin_of(card)] > SUIT_DOUBT
     }
 
 
@@ -110,13 +117,9 @@ def _suit_doubt(deck: Deck, card: str) -> float:
     box = deck.marks.top_pips if group else deck.marks.suit
     peers = (group or ("23" if rank == "A" else "A23" + COURTS)).replace(rank, "")
     return median(
-        _likeness(deck, card, _twin(peer + suit), box) - _likeness(deck, card, peer + suit, box)
+        _likeness(deck, card, twin_of(peer + suit), box) - _likeness(deck, card, peer + suit, box)
         for peer in peers
     )
-
-
-def _twin(card: str) -> str:
-    return card[0] + SAME_COLOUR[card[1]]
 
 
 def _miscounted(deck: Deck) -> Iterator[str]:

@@ -61,10 +61,7 @@ def _whole(contour: Array, size: CardSize) -> Iterator[Array]:
     hull = cv2.convexHull(contour)
     if cv2.contourArea(contour) < 0.75 * cv2.contourArea(hull):
         return
-    shapes = [cv2.boxPoints(cv2.minAreaRect(hull))]
-    rough = cv2.approxPolyDP(hull, 0.15 * size.width, True)[:, 0]
-    if len(rough) == 4:
-        shapes.append(rough)
+    shapes = [cv2.boxPoints(cv2.minAreaRect(hull)), *_within_longest_sides(hull, size)]
     for shape in map(ordered, shapes):
         if _is_plausible(shape, size):
             yield shape
@@ -74,6 +71,19 @@ def _whole(contour: Array, size: CardSize) -> Iterator[Array]:
         if 0.65 < cv2.contourArea(hull) / count / size.area < 1.5:
             first = square * np.array([1, 1 / count], np.float32)
             yield ordered(cv2.perspectiveTransform(first[None], onto_row)[0])
+
+
+def _within_longest_sides(hull: Array, size: CardSize) -> Iterator[Array]:
+    """Holds under perspective, and where an index has bitten a corner out of the patch."""
+    points = cv2.approxPolyDP(hull, max(1.5, 0.03 * size.width), True)[:, 0].astype(np.float32)
+    sides = _next(points) - points
+    ways = sides / np.maximum(side_lengths(points), 1e-6)[:, None]
+    chosen: list[int] = []
+    for side in np.argsort(-side_lengths(points)):
+        if all(ways[side] @ ways[other] < 0.8 for other in chosen):
+            chosen.append(side)
+    if len(lines := [(points[side], ways[side]) for side in sorted(chosen[:4])]) == 4:
+        yield np.array([_crossing(*lines[side - 1], *lines[side]) for side in range(4)])
 
 
 def _from_corners(contour: Array, size: CardSize) -> Iterator[Array]:
