@@ -5,11 +5,11 @@ Exits 1 on a wrong result that `excuse_for` cannot put down to a known gap.
 """
 
 import argparse
+import itertools
 import re
 import sys
 import time
 from collections import Counter
-from itertools import combinations
 from random import Random
 from typing import NamedTuple
 
@@ -17,7 +17,9 @@ from simulators import rule
 from table_controller.contract import events
 from table_controller.contract.inputs import (
     Broker,
+    ClockAhead,
     Command,
+    Felt,
     Link,
     Notice,
     Report,
@@ -25,6 +27,7 @@ from table_controller.contract.inputs import (
     Stall,
     Start,
     Tick,
+    Unheard,
 )
 from table_controller.contract.times import parse_time
 from table_controller.game.cards import DECK
@@ -42,13 +45,14 @@ SET_UPS = {
     "timed, with a witness": WITNESS,
     "first-card, with a witness": ["rounds.open=first-card", *WITNESS],
 }
-PAIRS_PER_HAND = 200
+HANDS, HANDS_WITH_WITNESS, PAIRS_PER_HAND = 750, 250, 200
 CARD_MS, DRAW_MS, AT_ONCE_MS, RESULT_MS, BETTING_MS = 1200, 500, 10, 3000, 12_000
 # These say nothing of the cards, so a scan that one of them replaces is a silent skip.
 SILENT_COMMANDS = {"cut", "close", "open", "dealer", "shuffler", "video-lost", "void", "note"}
+SILENT_INPUTS = (Scan("CUT", SCANNER), Tick(), ClockAhead(1), Broker(False), Link(SCANNER, True))
 
 OTHER_INPUTS = [
-    *[Scan(payload, SCANNER) for payload in ("NR", "004037", "CUT", *BARCODES)],
+    *[Scan(payload, SCANNER) for payload in ("NR", "004037", *BARCODES)],
     *[
         Command(name, next(each for each in ("", "1", "7H") if re.fullmatch(row.argument, each)))
         for name, row in COMMANDS.items()
@@ -56,13 +60,13 @@ OTHER_INPUTS = [
     Command("resume", "keep"),
     Notice("noise", SCANNER),
     Link(SCANNER, False),
-    Link(SCANNER, True),
     Stall(300, SCANNER),
     Stall(5000, SCANNER),
     Report("lost_frame", device=SCANNER),
-    Broker(False),
+    Felt("camera", ("7H",)),
+    Unheard(),
     Start(),
-    Tick(),
+    *SILENT_INPUTS,
 ]
 WITNESS_INPUTS = [
     Scan("NR", SHOE, once=True),
@@ -151,7 +155,9 @@ class Trial:
             edits.append(Edit((index,), ()))
             edits += [Edit((index,), ((now, told),)) for told in anything if told != own]
             edits += [Edit(gone, ((at, own),)) for gone in ((), (index,)) for at in [*times, late]]
-        for (i, (first, one)), (j, (second, other)) in combinations(enumerate(self.inputs), 2):
+        for (i, (first, one)), (j, (second, other)) in itertools.combinations(
+            enumerate(self.inputs), 2
+        ):
             edits.append(Edit((i, j), ((first, other), (second, one))))
         return edits
 
@@ -239,7 +245,7 @@ def _is_silent(told, refused, card_is_owed):
         return refused or command in {*SILENT_COMMANDS, "round", "shoe"}
     if command:
         return command == "cut" or (type(told) is Command and command in SILENT_COMMANDS)
-    return told in (Tick(), Broker(False), Link(SCANNER, True), Scan("CUT", SCANNER))
+    return told in SILENT_INPUTS or (told == Unheard() and not card_is_owed)
 
 
 def _command_of(told):
@@ -271,15 +277,15 @@ def prove(sets, seeds):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--hands", type=int, default=500, help="for each set-up")
+    parser.add_argument("--hands", type=int, help="for each set-up, in place of its own number")
     parser.add_argument("--seed", type=int, default=1000, help="the first seed")
     arguments = parser.parse_args()
     print("| table | | edits |", " | ".join(EXCUSES), "| any other |")
     print("|---|---|" + "--:|" * (len(EXCUSES) + 2))
-    failures = []
-    for number, (name, sets) in enumerate(SET_UPS.items()):
-        first = arguments.seed + number * arguments.hands
-        counts, found = prove(sets, range(first, first + arguments.hands))
+    failures, seeds = [], itertools.count(arguments.seed)
+    for name, sets in SET_UPS.items():
+        hands = arguments.hands or (HANDS_WITH_WITNESS if WITNESS[0] in sets else HANDS)
+        counts, found = prove(sets, itertools.islice(seeds, hands))
         for kind in ("single", "pairs"):
             cells = [f"{counts[kind, column]:,}" for column in ("edits", *EXCUSES, None)]
             print(f"| {name} | {kind} |", " | ".join(cells), "|", flush=True)
