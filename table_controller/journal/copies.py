@@ -59,7 +59,8 @@ def move_to_archive(reader: Reader, last: Entry, folder: Path) -> Path:
                 (last.number, seal(last.hash, b"", None), last.sequence),
             )
     with closing(database.connect(reader.path, "rw")) as db:
-        db.execute("PRAGMA secure_delete = OFF")
+        # Only the table checkpoints. Closing would too, but not while `reader` is open.
+        db.executescript("PRAGMA wal_autocheckpoint = 0; PRAGMA secure_delete = OFF;")
         _trim(Reader(db, reader.path), last)
     return folder / FILE_NAME
 
@@ -120,6 +121,8 @@ def _new_copy(folder: Path) -> Iterator[sqlite3.Connection]:
     try:
         partial.touch(mode=0o600)
         with database.explained(path), closing(database.connect(partial, "rw")) as copy:
+            # A WAL then needs no shared memory, which a network share may not offer.
+            copy.execute("PRAGMA locking_mode = EXCLUSIVE")
             yield copy
         with reading(partial) as reader:
             if problem := verify_chain(reader).problem:

@@ -1,11 +1,13 @@
 """Where a journal lives, its tables, and how its file is opened."""
 
+import os
 import shutil
 import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Literal, NamedTuple
+from urllib.parse import quote
 
 from platformdirs import user_data_path
 
@@ -65,8 +67,10 @@ def default_folder(table_id: str) -> Path:
 
 def connect(path: Path, mode: str) -> sqlite3.Connection:
     """`mode` is SQLite's: ro, rw or rwc. Transactions are begun by hand."""
+    # Slashes are escaped too, or SQLite would take the server of a Windows share for a URI's host.
+    name = quote(os.fsencode(path.resolve()), safe="")
     return sqlite3.connect(
-        f"{path.resolve().as_uri()}?mode={mode}",
+        f"file:{name}?mode={mode}",
         uri=True,
         timeout=BUSY_SECONDS,
         isolation_level=None,

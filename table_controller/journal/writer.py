@@ -111,9 +111,15 @@ class Journal:
         return self._commits >= CHECKPOINT_COMMITS
 
     def checkpoint(self) -> None:
-        """Empties the WAL. SQLite would do this inside a commit, while a card waits."""
-        self._commits = 0
-        with suppress(sqlite3.Error):  # the WAL keeps everything, and `append` tells of a full disk
+        """Empties the WAL. SQLite would do this inside a commit, while a card waits.
+
+        SQLite 3.7.0 to 3.51.2 can lose a commit if another connection writes just as a checkpoint
+        starts. So this holds the write lock, and stays due while `archive` has that.
+        """
+        # If it fails, the WAL keeps everything, and `append` tells of a full disk.
+        with suppress(sqlite3.Error), closing(database.connect(self.path, "rw")) as lock:
+            lock.executescript("PRAGMA busy_timeout = 0; BEGIN IMMEDIATE;")
+            self._commits = 0
             self._db.execute("PRAGMA wal_checkpoint(PASSIVE)").fetchall()
 
     def check_in_place(self) -> None:

@@ -1,12 +1,14 @@
 import json
+import shutil
 import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from itertools import pairwise
 
 import pytest
 
 from table_controller.errors import InputError
-from table_controller.journal import copies
+from table_controller.journal import copies, database
 from table_controller.journal.database import FILE_NAME
 from table_controller.journal.reader import reading
 from table_controller.journal.writer import Journal
@@ -156,3 +158,49 @@ def test_a_round_that_is_voided_while_it_is_archived_stays(dealer, tmp_path):
         with pytest.raises(InputError, match="shoe 2 was voided while"):
             copies.move_to_archive(reader, last, tmp_path / "old")
     assert "VOIDED" in on(dealer.folder, "history", "--round", round_id).out
+
+
+@pytest.mark.parametrize("table_runs", [True, False])
+def test_only_the_table_checkpoints(dealer, tmp_path, table_runs):
+    """Only a checkpoint makes the journal's main file grow."""
+    wal, pages = dealer.folder / f"{FILE_NAME}-wal", 1000  # where SQLite would checkpoint
+    while wal.stat().st_size < 1.1 * pages * 4096:
+        dealer.deal_shoe(rounds=10)
+    dealer.deliver_all()
+    folder = (
+        dealer.folder
+        if table_runs
+        else shutil.copytree(
+            dealer.folder, tmp_path / "crashed", ignore=shutil.ignore_patterns("*.lock", "*-shm")
+        )
+    )
+    size = (folder / FILE_NAME).stat().st_size
+    assert "Moved" in on(folder, "archive", tmp_path / "old", "--keep-days", 26).out
+    assert on(folder, "backup", tmp_path / "copy").status == 0
+    assert on(folder, "verify").status == 0
+    assert (folder / FILE_NAME).stat().st_size == size
+
+
+def test_the_table_never_checkpoints_while_another_connection_writes(dealer):
+    while not dealer.journal.checkpoint_due:
+        dealer.deal_shoe(rounds=10)
+    path = dealer.folder / FILE_NAME
+    size = path.stat().st_size
+    with closing(database.connect(path, "rw")) as archiver:
+        archiver.execute("BEGIN IMMEDIATE")
+        dealer.journal.checkpoint()
+    assert dealer.journal.checkpoint_due and path.stat().st_size == size
+    dealer.journal.checkpoint()
+    assert not dealer.journal.checkpoint_due and path.stat().st_size > size
+
+
+@pytest.mark.parametrize("name", ["a #1 %41 100% ♠", "b?mode=ro&x", "c\udcff"])
+@pytest.mark.parametrize("arguments", [["backup"], ["archive", "--keep-days", 0]])
+def test_a_copy_goes_to_a_folder_of_any_name(dealer, tmp_path, name, arguments):
+    try:
+        (tmp_path / name).mkdir()
+    except OSError:
+        pytest.skip("this system has no such names")
+    assert on(dealer.folder, *arguments, tmp_path / name).status == 0
+    assert [path.name for path in (tmp_path / name).iterdir()] == [FILE_NAME]
+    assert on(tmp_path / name, "verify").status == 0
