@@ -5,6 +5,7 @@ import io
 import os
 import sys
 from importlib import import_module
+from itertools import pairwise
 from typing import Annotated
 
 import typer
@@ -52,7 +53,9 @@ def _show_version(asked: bool) -> None:
 def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="replace")  # a console that has no suit symbols
+            # A file or a pipe would get the locale's code page, which may have no suits.
+            stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="replace")
+    _warn_of_replaced_settings(sys.argv[1:])
     try:
         build_app(sys.argv[1] if len(sys.argv) > 1 else None)(prog_name="table-controller")
     except BrokenPipeError:
@@ -71,7 +74,25 @@ def main() -> None:
         _fail("the output cannot be written: make room on its disk" if full else str(error))
 
 
-def _fail(cause: str) -> None:
-    for line in f"table-controller: {cause}".split("\n"):
+def _warn_of_replaced_settings(arguments: list[str]) -> None:
+    """A command is given only the last value of an option."""
+    files = [
+        word.partition("=")[2] or following
+        for word, following in pairwise([*arguments, ""])
+        if word.partition("=")[0] == "--config"
+    ]
+    if unread := [file for file in files if file != files[-1]]:
+        _say(
+            f"warning: only the last --config is read, which is {files[-1]}, and not "
+            f"{', '.join(unread)}. To combine files, put include = [...] at the top of one."
+        )
+
+
+def _say(text: str) -> None:
+    for line in f"table-controller: {text}".split("\n"):
         print(printable(line), file=sys.stderr)
+
+
+def _fail(cause: str) -> None:
+    _say(cause)
     sys.exit(2)

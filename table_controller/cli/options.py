@@ -5,6 +5,8 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
+from table_controller.settings.drivers import DRIVERS
+
 if TYPE_CHECKING:
     from table_controller.settings.model import Settings
 
@@ -29,8 +31,7 @@ Port = Annotated[
     str | None, Option("--port", metavar="PORT", help="A device path or a pyserial URL.")
 ]
 Driver = Annotated[
-    str | None,
-    Option("--driver", metavar="NAME", help="serial, ssi, angel-eye, bee-tek, keyboard or camera."),
+    str | None, Option("--driver", metavar="NAME", help=f"One of {', '.join(DRIVERS)}.")
 ]
 
 

@@ -1,8 +1,10 @@
+import os
 from importlib.metadata import version
 
 import pytest
 
 from tests.support.controller import cli
+from tests.support.journal import command
 
 
 def test_it_tells_its_version():
@@ -20,3 +22,25 @@ def test_a_strangers_drivers_folder_gets_a_remedy_and_no_traceback(tmp_path, fil
     done = cli("doctor", "--data-dir", tmp_path / "data", cwd=tmp_path)
     assert done.returncode == 2
     assert "another package named drivers" in done.stderr
+
+
+@pytest.mark.parametrize(
+    "narrow",
+    [
+        {"PYTHONIOENCODING": "cp1252"},
+        {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"},
+    ],
+)
+def test_redirected_output_keeps_its_suits_in_any_locale(narrow):
+    done = cli("replay", "-", input="9S\n2H\nKD\n3C\n", encoding="utf-8", env=os.environ | narrow)
+    assert "9♠ K♦" in done.stdout
+
+
+def test_a_second_settings_file_replaces_the_first_with_a_warning(tmp_path):
+    first, second = tmp_path / "first.toml", tmp_path / "second.toml"
+    first.write_text("bets.tie.pays = 9")
+    second.write_text("game.decks = 1")
+    alone = command("odds", "--config", second)
+    both = command("odds", f"--config={first}", "--config", second)
+    assert (both.status, both.out, alone.err) == (0, alone.out, "")
+    assert f"only the last --config is read, which is {second}, and not {first}." in both.err
