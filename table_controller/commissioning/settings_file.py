@@ -15,6 +15,7 @@ from table_controller.settings.model import Settings
 HEADING = """\
 # Settings of one baccarat table. To change a setting, remove the # in front of it.
 # A value that is commented out is the default or, where there is none, an example.
+# To share settings between tables, put this above the first section: include = ["studio.toml"]
 # Paths count from this file's folder. Check it with: table-controller doctor --config FILE"""
 
 # The order in which a table is set up. Groups that are not listed follow.

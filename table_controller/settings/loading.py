@@ -16,11 +16,13 @@ from pydantic_core import ErrorDetails
 from table_controller.errors import InputError
 from table_controller.game.bets import BETS
 from table_controller.settings.catalogue import catalogue, generic_key
+from table_controller.settings.drivers import DRIVERS, Driver
 from table_controller.settings.model import Settings
 from table_controller.settings.section import NAME_PATTERN
 from table_controller.text import decode_saved_text, suggestion
 
 MAX_FILE_BYTES = 256 * 1024
+MAX_INCLUDE_DEPTH = 8
 MAX_KEY_DEPTH = 5
 MAX_DOTS_IN_A_LINE = 64
 DEFAULT_DEVICE = "scanner"
@@ -31,6 +33,7 @@ Key = tuple[str, ...]
 class Given(NamedTuple):
     value: object
     where: str
+    included: bool = False  # it is from a file that another one includes
 
 
 Layer = dict[Key, Given]
@@ -46,7 +49,7 @@ class Layers:
 
     @classmethod
     def read(cls, config: Path | None, pairs: Iterable[str]) -> Self:
-        layers = cls(file=_read_file(config) if config else {})
+        layers = cls(file=_read_with_includes(config, (), set()) if config else {})
         for pair in pairs:
             layers.arguments |= parse_pair(pair, "--set")
         return layers
@@ -59,7 +62,7 @@ class Layers:
     ) -> None:
         if broker is not None:
             self.arguments["mqtt", "url"] = Given(broker, "--broker")
-        names = {key[1] for key in self.given() if key[0] == "devices" and len(key) > 1}
+        names = self._dealing_devices()
         for option, value in (("port", port), ("driver", driver)):
             if value is None:
                 continue
@@ -70,6 +73,12 @@ class Layers:
                 )
             name = next(iter(names), DEFAULT_DEVICE)
             self.arguments["devices", name, option] = Given(value, f"--{option}")
+
+    def _dealing_devices(self) -> list[str]:
+        """Or all devices, where none deals. Their settings have not been checked yet."""
+        given = {key: each for key, each in self.given().items() if len(key) > 2}
+        devices = _nest(given).get("devices", {})
+        return [name for name, values in devices.items() if _deals(values)] or list(devices)
 
     def settings(self) -> Settings:
         given = self.given()
@@ -82,6 +91,11 @@ class Layers:
                 key = _culprit(detail, given)
                 problems.setdefault(key, _explain(detail, key, given))
             raise InputError("\n".join(problems.values())) from None
+
+
+def _deals(device: Mapping[str, object]) -> bool:
+    driver = DRIVERS.get(str(device.get("driver")), Driver())
+    return not (device.get("role") == "witness" or driver.watches_felt or device.get("keys"))
 
 
 def parse_pair(pair: str, where: str) -> Layer:
@@ -133,22 +147,60 @@ def _flatten(key: Key, value: object, where: str) -> Iterator[tuple[Key, object]
 
 def _nest(given: Layer) -> dict[str, Any]:
     root: dict[str, Any] = {}
-    for key, (value, _) in given.items():
+    for key, each in given.items():
         table = root
         for name in key[:-1]:
             if not isinstance(table.get(name), dict):
                 table[name] = {}
             table = table[name]
-        table[key[-1]] = copy.copy(value)
+        table[key[-1]] = copy.copy(each.value)
     return root
 
 
-def _read_file(path: Path) -> Layer:
+def _read_with_includes(path: Path, includers: tuple[Path, ...], done: set[str]) -> Layer:
+    """A file is read only once, so that it never undoes the values of one that includes it."""
+    identity = os.path.realpath(path)
+    if identity in done:
+        return {}
+    chain = " includes ".join(map(str, (*includers, path)))
+    if identity in map(os.path.realpath, includers):
+        raise InputError(f"{includers[-1]}: include goes round in a circle: {chain}")
+    if len(includers) > MAX_INCLUDE_DEPTH:
+        raise InputError(f"{includers[-1]}: include goes at most {MAX_INCLUDE_DEPTH} deep: {chain}")
+    own = _read_file(path, includers[-1] if includers else None)
+    layer: Layer = {}
+    for name in _take_includes(own, path):
+        included = _read_with_includes(_path_from(path.parent, name), (*includers, path), done)
+        layer |= {key: given._replace(included=True) for key, given in included.items()}
+    done.add(identity)
+    return layer | own
+
+
+def _take_includes(layer: Layer, path: Path) -> list[str]:
+    value = layer.pop(("include",), Given([], "")).value
+    names = value if isinstance(value, list) else [value]
+    if not all(isinstance(name, str) and name for name in names):
+        raise InputError(f'{path}: include names files, as in include = ["studio.toml"]')
+    for name in names:
+        if re.search(r"[\x00-\x1f]", name):
+            raise InputError(
+                f"{path}: include: {name!r} has a control character. "
+                "A Windows path needs single quotes."
+            )
+    return names
+
+
+def _read_file(path: Path, includer: Path | None) -> Layer:
     try:
         with path.open("rb") as file:
             data = file.read(MAX_FILE_BYTES + 1)
     except OSError as error:
-        raise InputError(f"{path}: cannot read the settings: {error.strerror}") from None
+        failure = (
+            f"{includer}: cannot include {path}"
+            if includer
+            else f"{path}: cannot read the settings"
+        )
+        raise InputError(f"{failure}: {error.strerror}") from None
     if len(data) > MAX_FILE_BYTES:
         raise InputError(f"{path}: a settings file is at most {MAX_FILE_BYTES // 1024} KiB")
     try:
@@ -170,10 +222,14 @@ def _anchored(key: Key, given: Given, folder: Path) -> Given:
     entry = catalogue().get(generic_key(key))
     if entry is None or not isinstance(given.value, str):
         return given
-    path = folder / os.path.expanduser(given.value)  # noqa: PTH111 (never raises)
+    path = _path_from(folder, given.value)
     if entry.is_path or (key == ("cards", "codes") and path.suffix):
         return Given(str(path), given.where)
     return given
+
+
+def _path_from(folder: Path, name: str) -> Path:
+    return folder / os.path.expanduser(name)  # noqa: PTH111 (never raises)
 
 
 def _culprit(detail: ErrorDetails, given: Layer) -> Key:
@@ -189,11 +245,23 @@ def _explain(detail: ErrorDetails, key: Key, given: Layer) -> str:
     name = ".".join(key)
     where = f"{given[key].where}: " if key in given else ""
     if detail["type"] in ("extra_forbidden", "model_type"):
+        if "include" in key:
+            return f"{where}include is a line at the top of a settings file, above any [section]"
         return f"{where}there is no setting {name}.{suggestion(name, _names_like(key))}"
     if detail["type"] == "string_pattern_mismatch" and NAME_PATTERN in detail["msg"]:
         return f"{where}{name}: a name has up to 64 letters, digits, - and _"
     cause = detail["msg"].removeprefix("Value error, ").replace("Input should", "it should")
-    return f"{where}{name}: {cause}"
+    return f"{where}{name}: {cause}{_other_files(detail, key, given)}"
+
+
+def _other_files(detail: ErrorDetails, key: Key, given: Layer) -> str:
+    """Values that do not fit together may be in several files, and any of them may be wrong."""
+    place = tuple(map(str, detail["loc"]))
+    files = {
+        each.where for at, each in given.items() if each.included and at[: len(place)] == place
+    }
+    files -= {given[key].where} if key in given else set()
+    return f" (see also {', '.join(sorted(files))})" if files else ""
 
 
 def _names_like(key: Key) -> list[str]:

@@ -84,3 +84,11 @@ def test_a_key_that_is_nested_too_deep_is_refused_before_it_fills_the_memory(
 def test_a_row_of_dots_in_a_comment_is_no_nesting(tmp_path):
     (path := tmp_path / "table.toml").write_text(f"# {'. ' * 99}\ngame.decks = 6  # {'.' * 99}")
     assert Layers.read(path, []).settings().game.decks == 6
+
+
+@pytest.mark.parametrize("other", ["role=witness", "driver=felt-camera"])
+def test_a_shorthand_means_the_dealing_device_beside_witnesses(other):
+    layers = Layers.read(None, [f"devices.eye.{other}", "devices.left.baud=4800"])
+    layers.add_shorthands(port="COM3", driver="ssi")
+    meant = {key[1:] for key, given in layers.given().items() if given.where != "--set"}
+    assert meant == {("left", "port"), ("left", "driver")}
