@@ -6,6 +6,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 import barcode
+from barcode.charsets import code128
 from barcode.errors import BarcodeError
 from PIL import Image, ImageDraw, ImageFont
 
@@ -138,17 +139,23 @@ def _modules(label: Label) -> str:
             # It pads an odd number of digits with a zero, which the camera allows for.
             return str(barcode.ITF(label.code, narrow=1, wide=3).build()[0])
         if label.symbology == "code128":
-            symbol = barcode.Code128(label.code)
-            if label.code.startswith("99"):
-                # python-barcode 0.16 takes the pair 99 for a switch of character set, and drops it.
-                symbol._try_to_optimize = list
-            return str(symbol.build()[0])
+            return _code128_modules(label.code)
         if label.code == label.code.upper():
             return str(barcode.Code39(label.code, add_checksum=False).build()[0])
     raise InputError(
         f"{label.symbology} cannot hold the code {label.code}. Choose another cards.codes, or "
         "another symbology for the camera."
     )
+
+
+def _code128_modules(code: str) -> str:
+    if not code.startswith("99"):
+        return str(barcode.Code128(code).build()[0])
+    # python-barcode takes a leading 99 for a switch of character set, and drops it. So the code is
+    # encoded behind another pair, which is then left out.
+    start, _, *values = barcode.Code128(f"00{code}").encoded
+    check = (start + sum(place * value for place, value in enumerate(values, 1))) % 103
+    return "".join(code128.CODES[value] for value in (start, *values, check)) + f"{code128.STOP}11"
 
 
 def _draw_suit(pen: ImageDraw.ImageDraw, suit: str, x: int, y: int, size: int) -> None:

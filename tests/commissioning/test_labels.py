@@ -6,6 +6,7 @@ from PIL import Image
 from pyzbar import pyzbar
 
 from table_controller.codes.files import code_file_text
+from table_controller.commissioning.labels import _code128_modules
 from table_controller.commissioning.learn.lesson import DECK_ORDER
 from table_controller.errors import InputError
 from table_controller.table.commands.vocabulary import BARCODES
@@ -65,6 +66,17 @@ def test_a_files_own_codes_are_printed_in_the_cameras_symbology(tmp_path, symbol
     (page,) = printed_pages(tmp_path, "--paper", "letter", *sets, last_page=1)
     found = {(code.data.decode(), code.type) for code in pyzbar.decode(page)}
     assert found == {(codes[card][0], kind) for card in DECK_ORDER[:9]}
+
+
+@pytest.mark.parametrize("code", ["99", "991", "99A", "9999", "99123x4567"])
+def test_a_code_that_starts_with_99_is_printed_whole(code):
+    row = [
+        0 if module == "1" else 255 for module in f"{'0' * 12}{_code128_modules(code)}{'0' * 12}"
+    ]
+    picture = Image.frombytes("L", (len(row), 1), bytes(row)).resize(
+        (3 * len(row), 40), Image.NEAREST
+    )
+    assert codes_on(picture) == [code]
 
 
 @pytest.mark.parametrize(
