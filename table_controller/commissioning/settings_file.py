@@ -9,6 +9,7 @@ from pathlib import Path
 from table_controller.codes.tables import NAMED
 from table_controller.game.bets import BETS
 from table_controller.settings.catalogue import Entry, catalogue
+from table_controller.settings.drivers import DRIVERS
 from table_controller.settings.loading import DEFAULT_DEVICE
 from table_controller.settings.model import Settings
 
@@ -21,6 +22,7 @@ HEADING = """\
 # The order in which a table is set up. Groups that are not listed follow.
 _FIRST = ("table", "devices.NAME", "cards", "game", "rounds", "scans", "mqtt")
 _STAND_INS = {"devices": DEFAULT_DEVICE, "bets": "tie", "keys": "floor"}
+_FELT = "felt"
 _NOTES = {
     "devices": "One such section for each device, under a name of your own.",
     "bets": f"One such section for each bet to change: {', '.join(BETS)}.",
@@ -34,6 +36,9 @@ _EXAMPLES: dict[str, object] = {
     "devices.NAME.prefixes": {"P": "player", "B": "banker"},
     "devices.NAME.beep": True,
     "devices.NAME.region": (0, 0, 640, 480),
+    "devices.NAME.size": (1920, 1080),
+    "devices.NAME.player": (200, 400, 700, 400),
+    "devices.NAME.banker": (1000, 400, 700, 400),
     "cards.unique_codes": False,
     "bets.NAME.pays": 8,
     "bets.NAME.min": 1,
@@ -62,7 +67,22 @@ def settings_text(settings: Settings, folder: Path) -> str:
             # A key's section is not valid until it has a file.
             mark = "#" if top == "keys" else ""
             lines += [f"{mark}[{top}.{_STAND_INS[top]}]", *_lines(entries, {}, folder)]
+        if top == "devices" and _FELT not in own:
+            lines += ["", *_felt_camera(entries, folder)]
     return re.sub(r"\n{3,}", "\n\n", "\n".join(lines)).rstrip() + "\n"
+
+
+def _felt_camera(entries: Mapping[str, Entry], folder: Path) -> list[str]:
+    """The settings that a scanner's section cannot hold."""
+    driver = "felt-camera"
+    keys = [f"devices.NAME.{name}" for name in ("port", *DRIVERS[driver].options)]
+    lines = _lines({key: entries[key] for key in keys}, {"driver": driver, "port": "0"}, folder)
+    return [
+        "# A camera that reads the cards on the felt, as a witness.",
+        f"#[devices.{_FELT}]",
+        f"#driver = {_toml(driver)}",
+        *(line if line.startswith("#") else f"#{line}" for line in lines),
+    ]
 
 
 def _lines(
@@ -70,6 +90,8 @@ def _lines(
 ) -> Iterator[str]:
     for key, entry in entries.items():
         name = key.rpartition(".")[2]
+        if key.startswith("devices.") and not _takes(str(values.get("driver", "serial")), name):
+            continue
         yield from _comment(entry.description.replace("`", ""))
         if (value := values.get(name)) is not None:
             if entry.is_path or (key == "cards.codes" and str(value).lower() not in NAMED):
@@ -78,6 +100,11 @@ def _lines(
         else:
             default = f"path/to/{name}" if entry.default is None else entry.default
             yield f"#{name} = {_toml(_EXAMPLES.get(key, default))}"
+
+
+def _takes(driver: str, option: str) -> bool:
+    takers = [name for name, row in DRIVERS.items() if option in row.options]
+    return driver in takers or not takers
 
 
 def _comment(text: str) -> list[str]:

@@ -178,7 +178,7 @@ def _read_with_includes(path: Path, includers: tuple[Path, ...], done: set[str])
 
 def _take_includes(layer: Layer, path: Path) -> list[str]:
     value = layer.pop(("include",), Given([], "")).value
-    names = value if isinstance(value, list) else [value]
+    names: list[Any] = value if isinstance(value, list) else [value]
     if not all(isinstance(name, str) and name for name in names):
         raise InputError(f'{path}: include names files, as in include = ["studio.toml"]')
     for name in names:
