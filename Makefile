@@ -1,4 +1,4 @@
-# `make demo` and `make test` each set up a virtual environment of their own.
+# Each target sets up the environment that it needs, in a folder named .venv*.
 PYTHON ?= $(shell for python in python3 python3.14 python3.13 python3.12 python3.11; do \
 	$$python -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null \
 	&& echo $$python && break; done)
@@ -7,11 +7,11 @@ define new_environment
 	@test -n "$(PYTHON)" || { echo "Python 3.11 or newer is needed: make PYTHON=..." >&2; exit 2; }
 	@echo "Installing into $(@D), which takes a minute the first time..."
 	$(PYTHON) -m venv $(@D)
-	$(@D)/bin/python -m pip install --quiet --disable-pip-version-check --editable '$(1)'
+	$(@D)/bin/python -m pip install --quiet --disable-pip-version-check $(1)
 	@touch $@
 endef
 
-.PHONY: demo test lint system-packages
+.PHONY: demo test test-windows test-lowest lint system-packages
 
 demo: .venv-demo/ready
 	@.venv-demo/bin/table-controller demo $(ARGS)
@@ -20,6 +20,12 @@ test: system-packages .venv/ready .venv/node_modules/ready
 	@# The tests start hundreds of processes, which PYTHONDONTWRITEBYTECODE would each slow down.
 	@.venv/bin/python -m compileall -q table_controller drivers simulators
 	.venv/bin/pytest --numprocesses auto --dist worksteal $(ARGS)
+
+test-windows: .venv-windows/ready
+	@sh .ci/windows test $(ARGS)
+
+test-lowest: .venv-lowest/ready
+	.venv-lowest/bin/python .ci/every_driver.py
 
 # The scripts of the first release are left as they are.
 CHECKED_JS = $(filter-out $(shell cat .ci/unchecked-js),$(shell find table_controller -name '*.js'))
@@ -39,10 +45,26 @@ system-packages:
 	@sh .ci/system-packages
 
 .venv-demo/ready: pyproject.toml
-	$(call new_environment,.)
+	$(call new_environment,--editable .)
 
 .venv/ready: pyproject.toml
-	$(call new_environment,.[dev])
+	$(call new_environment,--editable '.[dev]')
+
+# Unlike pip, uv can choose the lowest versions, and the packages of another platform.
+.venv-uv/ready:
+	$(call new_environment,'uv>=0.5')
+
+.venv-windows/ready: pyproject.toml .ci/windows | .venv-uv/ready
+	@sh .ci/system-packages windows
+	sh .ci/windows install
+	@touch $@
+
+.venv-lowest/ready: pyproject.toml | .venv-uv/ready
+	rm -rf $(@D)
+	$(PYTHON) -m venv --without-pip $(@D)
+	.venv-uv/bin/uv pip install --python $(@D) --resolution lowest-direct \
+		--requirement pyproject.toml --editable .
+	@touch $@
 
 .venv/node_modules/ready: Makefile | system-packages .venv/ready
 	npm install --prefix .venv --no-save --no-package-lock --no-audit --no-fund \
