@@ -13,6 +13,7 @@ from types import ModuleType
 import pytest
 
 TESTS = Path(__file__).parent.parent
+NOT_IN_WINE = "CM_MapCrToWin32Err"
 UNIX_MODULES = {"evdev", "fcntl", "grp", "pty", "pwd", "resource", "termios"}
 
 # Test support imports this for its pty scanner, which most of its users never open.
@@ -27,6 +28,8 @@ def private_application_data(tmp_path_factory, monkeypatch):
 
 def lacking(error):
     """What a test's own code asked for in vain, if that is why it failed."""
+    if isinstance(error, AttributeError) and NOT_IN_WINE in str(error):
+        return "the list of COM ports, which Wine lacks"
     frame = error.__traceback__
     while frame and frame.tb_next:
         frame = frame.tb_next
