@@ -32,6 +32,20 @@ stream = urllib.request.build_opener(urllib.request.ProxyHandler({})).open(sys.a
 print(stream.readline()[:5], flush=True)
 while stream.readline(): pass
 """
+# The camera only reports, so that no hand waits for it. It reads a new card every second.
+FILM_A_FELT = """
+import itertools, json, pathlib, sys, time
+from simulators.actions import ShowCard
+from tests.support.filmed_felt import Scene, SimulatedFelt, felt_settings
+from table_controller.game.cards import DECK
+felt = SimulatedFelt(Scene((1920, 1080)))
+settings = felt_settings(felt, pathlib.Path(sys.argv[1])) | {"rounds.witness": "report"}
+print(json.dumps(settings, default=str), flush=True)
+places = itertools.cycle([(side, number) for number in (1, 2) for side in ("player", "banker")])
+for card, place in zip(itertools.cycle(DECK), places):
+    felt.perform(ShowCard(card, card, *place))
+    time.sleep(1)
+"""
 
 
 class Stopwatch:
@@ -70,25 +84,26 @@ class Stopwatch:
 
 @contextmanager
 def running(*arguments):
-    """A Python process, once it has printed its first line."""
+    """A Python process. Gives the first line that it prints."""
     with subprocess.Popen(
         [sys.executable, *map(str, arguments)], stdout=subprocess.PIPE
     ) as process:
         try:
-            assert process.stdout.readline()
-            yield
+            assert (line := process.stdout.readline())
+            yield line
         finally:
             process.kill()
 
 
-def take_turns(stopwatch, table, bare, scans):
+def take_turns(stopwatch, table, bare, scans, both_deal):
     chance, cards = random.Random(1), []
     times = {table: [], bare: []}
     between_rounds = True
     for _ in range(WARM_UP + scans):
         if between_rounds and len(cards) < 20:
             cards = chance.sample([*DECK] * 8, 416)
-            table.scan("CMD-SHOE")
+            for scanner in (table, bare) if both_deal else (table,):
+                scanner.scan("CMD-SHOE")
         card = cards.pop()
         for scanner in chance.sample([table, bare], 2):
             stopwatch.rest(chance.uniform(*GAP_SECONDS))
@@ -112,6 +127,10 @@ def main():
     parser.add_argument("--scans", type=int, default=3000)
     parser.add_argument("--pages", type=int, default=0, help="display pages to keep open")
     parser.add_argument("--idle-seconds", type=float, default=30)
+    parser.add_argument("--felt", action="store_true", help="with a 1080p felt camera running")
+    parser.add_argument(
+        "--beside", type=Path, help="another checkout, to run in the bare one's place"
+    )
     options = parser.parse_args()
     with ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
@@ -121,13 +140,23 @@ def main():
             "rounds.card_timeout_seconds": 0,
         }
         own_keys = {"XDG_CONFIG_HOME": str(folder)}
-        table = stack.enter_context(Run(folder, broker.url, settings, env=own_keys))
-        bare = stack.enter_context(PtyScanner())
-        arguments = (bare.port, broker.port, folder / "bare.sqlite", "studio/v1/bare/events")
-        stack.enter_context(running("-m", "benchmarks.bare_publisher", *arguments))
+        scanner, bare = (stack.enter_context(PtyScanner()) for _ in range(2))
+        own = settings | {"devices.scanner.port": scanner.port}
+        if options.felt:
+            own |= json.loads(stack.enter_context(running("-c", FILM_A_FELT, folder / "faces")))
+        table = stack.enter_context(Run(folder, broker.url, own, env=own_keys))
+        if options.beside:
+            other = settings | {"table.id": "other", "web.listen": f"127.0.0.1:{free_port()}"}
+            env = own_keys | {"PYTHONPATH": str(options.beside), "PYTHONSAFEPATH": "1"}
+            stack.enter_context(Run(folder / "other", broker.url, other, port=bare.port, env=env))
+        else:
+            arguments = (bare.port, broker.port, folder / "bare.sqlite", "studio/v1/bare/events")
+            stack.enter_context(running("-m", "benchmarks.bare_publisher", *arguments))
         for _ in range(options.pages):
             stack.enter_context(running("-c", READ_A_PAGE, f"{table.display_url.rstrip('/')}/live"))
-        ours, floor = take_turns(Stopwatch(broker.port), table.scanner, bare, options.scans)
+        ours, floor = take_turns(
+            Stopwatch(broker.port), scanner, bare, options.scans, bool(options.beside)
+        )
         idle = idle_share(table.process.pid, options.idle_seconds)
 
     print(f"{options.scans} scans each, {options.pages} pages open")

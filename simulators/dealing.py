@@ -15,6 +15,7 @@ from simulators.mistakes import SECONDS_PER_CARD, Mistake, pace
 from simulators.steps import BETS_OPEN, IN_PLAY, Look, Screen, Step, Steps, Wait, Watch
 
 SECONDS_TO_COMPARE = 2
+SECONDS_ON_SHOW = 15  # for a visitor to look at both readings
 TRIES_AT_A_BARCODE = 4
 SCAN_AGAIN = "scan_again"
 
@@ -87,6 +88,8 @@ class Dealing:
         kind, commands = screen.incident.kind, screen.incident.commands
         may_rescan = "rescan" in commands and not self._house.reads_in_shoe and not hand.worn
         if may_rescan and self._chooses_to_rescan(kind, screen, hand):
+            if kind == "witness_disagrees" and self._manager.visitor_seconds:
+                yield Wait(SECONDS_ON_SHOW)
             yield from self._rescan(hand)
             return
         by_visitor = yield from self.call_manager(screen, hand)

@@ -5,6 +5,7 @@ from dataclasses import replace
 from random import Random
 from typing import NamedTuple
 
+from simulators import rule
 from simulators.actions import LineNoise, Replug, ShowCard, ShowCode, Unplug
 from simulators.hand import Hand
 from simulators.house import House
@@ -301,6 +302,23 @@ MISTAKES = (
     Mistake("a card from another shoe", stray_card, weight=1),
     Mistake(NOISE, line_noise, _on_a_serial_line),
     Mistake(FLIPPED_BIT, flipped_bit, _on_a_serial_line),
+)
+
+
+def _where_a_skip_still_makes_a_hand(hand: Hand, rng: Random) -> int | None:
+    for skipped in range(hand.scanned, hand.last + 1):
+        scans = [card.face for index, card in enumerate(hand.cards) if index != skipped]
+        sides: dict[str, list[str]] = {"player": [], "banker": []}
+        while scans and (side := rule.who_draws(sides["player"], sides["banker"])):
+            sides[side].append(scans.pop(0))
+        if not scans and not rule.who_draws(sides["player"], sides["banker"]):
+            return skipped
+    return None
+
+
+# No scanner can notice this one.
+A_SKIP_THAT_FITS = Mistake(
+    "skipping a scan", skip_scan, lambda house: house.has_witness, _where_a_skip_still_makes_a_hand
 )
 # Each of these is sure to call for a manager.
 FOR_A_VISITOR = (

@@ -26,7 +26,9 @@ ASYNCAPI = Path(__file__).parent.parent / "docs/asyncapi.json"
 def command_line():
     app = typer.main.get_command(build_app())
     yield from (f"cli {flag}" for parameter in app.params for flag in parameter.opts)
-    for name, command in app.commands.items():
+    groups = {name: getattr(each, "commands", {}) for name, each in app.commands.items()}
+    inner = {f"{name} {word}": each for name in groups for word, each in groups[name].items()}
+    for name, command in {**app.commands, **inner}.items():
         yield f"cli {name}"
         for parameter in command.params:
             yield from (f"cli {name} {flag}" for flag in parameter.opts if flag.startswith("-"))

@@ -1,4 +1,4 @@
-"""Opens a camera, a stream or a video file with OpenCV, and yields grey frames."""
+"""Opens a camera, a stream or a video file with OpenCV, and yields its frames."""
 
 import os
 import re
@@ -43,7 +43,9 @@ def cropped(frame: Array, region: Region | None) -> Array:
     return frame[y : y + height, x : x + width]
 
 
-def live_frames(port: str) -> Generator[Array, None, None]:
+def live_frames(
+    port: str, size: tuple[int, int] | None = None, in_colour: bool = False
+) -> Generator[Array, None, None]:
     """Ends only with a CaptureError."""
     _silence_opencv()
     if "://" in port:
@@ -53,24 +55,30 @@ def live_frames(port: str) -> Generator[Array, None, None]:
         trouble = "no video comes from there. Check the address, the password and the network"
     else:
         capture = cv2.VideoCapture(int(port)) if port.isdecimal() else cv2.VideoCapture(port)
+        if size:  # over USB, large pictures come at full rate only if they are compressed
+            capture.set(cv2.CAP_PROP_FOURCC, cv2.VideoWriter.fourcc(*"MJPG"))
+            capture.set(cv2.CAP_PROP_FRAME_WIDTH, size[0])
+            capture.set(cv2.CAP_PROP_FRAME_HEIGHT, size[1])
         trouble = "cannot open the camera. Is it plugged in, allowed to this user, and not in use?"
     try:
         if not capture.isOpened():
             raise CaptureError(trouble)
-        yield from _frames(capture)
+        yield from _frames(capture, in_colour)
         raise CaptureError("the camera stopped sending pictures")
     finally:
         capture.release()
 
 
-def recorded_frames(path: Path) -> Generator[tuple[float, Array], None, None]:
+def recorded_frames(
+    path: Path, in_colour: bool = False
+) -> Generator[tuple[float, Array], None, None]:
     """Every frame of a video file, with its time in seconds."""
     capture = _open_file(path)
     try:
         rate, expected = capture.get(cv2.CAP_PROP_FPS), capture.get(cv2.CAP_PROP_FRAME_COUNT)
         rate = rate if 0 < rate <= 1000 else USUAL_RATE
         count, seconds = 0, 0.0
-        for count, frame in enumerate(_frames(capture), 1):
+        for count, frame in enumerate(_frames(capture, in_colour), 1):
             stamp = capture.get(cv2.CAP_PROP_POS_MSEC) / 1000  # phones vary their frame rate
             seconds = stamp if stamp > seconds or count == 1 else seconds + 1 / rate
             yield seconds, frame
@@ -106,10 +114,12 @@ def _open_file(path: Path) -> cv2.VideoCapture:
     return capture
 
 
-def _frames(capture: cv2.VideoCapture) -> Generator[Array, None, None]:
+def _frames(capture: cv2.VideoCapture, in_colour: bool) -> Generator[Array, None, None]:
     while (grabbed := capture.read())[0]:
         frame = grabbed[1]
-        yield frame if frame.ndim == 2 else cv2.cvtColor(frame, cv2.COLOR_BGR2GRAY)
+        if in_colour and frame.ndim == 2:
+            raise CaptureError("its pictures are grey, and the suits need colour")
+        yield frame if in_colour or frame.ndim == 2 else cv2.cvtColor(frame, cv2.COLOR_BGR2GRAY)
 
 
 def _silence_opencv() -> None:

@@ -1,6 +1,7 @@
 """Picture files: loading one as a grey frame, and drawing on it what the reader saw."""
 
 import warnings
+from collections.abc import Callable
 from pathlib import Path
 
 import cv2
@@ -17,7 +18,8 @@ MAX_SIDE = 30_000  # OpenCV samples with 16-bit coordinates
 _GREEN, _RED, _BLUE, _WHITE = (60, 200, 60), (40, 40, 230), (240, 160, 40), (255, 255, 255)
 
 
-def load_picture(path: Path) -> Array:
+def load_picture(path: Path, convert: Callable[[Image.Image], Array] | None = None) -> Array:
+    """In grey, unless `convert` makes something else of it."""
     too_big = f"it has more than {MAX_PIXELS:,} pixels, or {MAX_SIDE:,} on a side: scale it down"
     try:
         if path.stat().st_size > MAX_BYTES:
@@ -25,7 +27,7 @@ def load_picture(path: Path) -> Array:
         with warnings.catch_warnings(action="ignore"), Image.open(path, formats=FORMATS) as image:
             if image.width * image.height > MAX_PIXELS or max(image.size) > MAX_SIDE:
                 raise CaptureError(too_big)
-            return _grey(ImageOps.exif_transpose(image))
+            return (convert or _grey)(ImageOps.exif_transpose(image))
     except Image.DecompressionBombError:
         raise CaptureError(too_big) from None
     except UnidentifiedImageError:

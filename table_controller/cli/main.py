@@ -18,7 +18,7 @@ COMMANDS = {
     "Play": ["demo", "run", "replay", "simulate"],
     "Watch and manage": ["monitor", "floor", "send", "manager", "odds"],
     "The journal": ["history", "export", "verify", "backup", "archive"],
-    "Set up": ["init", "doctor", "learn", "labels", "decode", "check-cards"],
+    "Set up": ["init", "doctor", "learn", "labels", "decode", "check-cards", "faces"],
 }
 
 
@@ -38,7 +38,10 @@ def build_app(only: str | None = None) -> typer.Typer:
         for name in [name for name in names if name == only or not known]:
             function = name.replace("-", "_")
             module = import_module(f"table_controller.cli.{function}")
-            app.command(name, rich_help_panel=panel)(getattr(module, function))
+            if isinstance(command := getattr(module, function), typer.Typer):
+                app.add_typer(command, name=name, rich_help_panel=panel)
+            else:
+                app.command(name, rich_help_panel=panel)(command)
     return app
 
 

@@ -44,4 +44,4 @@ class RunningTable(Protocol):
     def submit(self, request: Request) -> Future[Reply]: ...
 
     def picture(self) -> bytes | None:
-        """A camera's JPEG of the card that would not read, unless it has to stay secret."""
+        """A camera's JPEG of an unread card or of a disputed felt, unless it is secret."""

@@ -28,6 +28,7 @@ from table_controller.mqtt.publisher.succession import (
     takeover_from,
 )
 from table_controller.runtime.feedback import Feedback
+from table_controller.runtime.felt_pictures import FeltPictures
 from table_controller.runtime.recorder import Recorder
 from table_controller.runtime.table_thread import TableThread
 from table_controller.scanlog.readings import device_config
@@ -99,6 +100,11 @@ class Controller:
                 None if self.settings.mqtt.url == "embedded" else self._succession(journal),
             )
             self._start_display(stack)
+            if any(device.kind.watches_felt for device in self.settings.devices.values()):
+                pictures = FeltPictures(self.settings, self.broker_url, self.data_dir)
+                feedback.with_felt = pictures.follow
+                pictures.start()
+                stack.callback(pictures.stop)
 
             with explained(journal.path):
                 table.recover()

@@ -1,12 +1,12 @@
 """What staff learn of an input besides its events: a beep, a log line, a camera's picture."""
 
 import logging
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 
 from drivers.device import Device
 from table_controller.contract.documents import StateDocument
 from table_controller.contract.events import Event, ScanRejected
-from table_controller.contract.inputs import Command, Input, Notice, Report, Scan
+from table_controller.contract.inputs import Command, Felt, Input, Link, Notice, Report, Scan
 
 log = logging.getLogger(__name__)
 
@@ -20,6 +20,9 @@ class Feedback:
         self._devices = devices
         self._witnesses = witnesses
         self._kept: bytes | None = None
+        self._felt: bytes | None = None  # a felt camera's latest picture
+        self._disputed: bytes | None = None
+        self.with_felt: Callable[[Sequence[Event], bytes], None] = lambda events, felt: None
 
     def device_names(self) -> tuple[str, ...]:
         return tuple(self._devices)
@@ -48,7 +51,17 @@ class Feedback:
             and ("incident.opened" in types or not state.incident)
         ):
             self._kept = picture
-        self.picture = None if secret else self._kept
+        if isinstance(given, Felt):
+            self._felt = picture
+        elif isinstance(given, Link) and given.device in self._witnesses:
+            self._felt = None
+        if events and self._felt:
+            self.with_felt(events, self._felt)
+        if not (state.incident and state.incident.kind == "witness_disagrees"):
+            self._disputed = None
+        elif "incident.opened" in types:
+            self._disputed = self._felt
+        self.picture = None if secret else self._disputed or self._kept
 
         if scan:
             if rejected != "repeat":

@@ -13,7 +13,7 @@ from threading import Event, Lock, Thread
 
 from msgspec import json, structs
 
-from drivers.readings import NoRead, Reading, Stall
+from drivers.readings import Felt, NoRead, Reading, Stall
 from table_controller.contract.documents import HEARTBEAT_SECONDS
 from table_controller.contract.inputs import (
     Broker,
@@ -148,7 +148,10 @@ class TableThread:
         # In a demo or a flood no hand scans the cards, and the delays are of our own making.
         if type(reading) is Stall and (not self._in_real_time or self._is_flooded()):
             return
-        self.post(input_of(reading, device), reading.picture if type(reading) is NoRead else None)
+        self.post(
+            input_of(reading, device),
+            reading.picture if isinstance(reading, NoRead | Felt) else None,
+        )
         while self._jobs.qsize() > MAX_WAITING and not self._stopping:
             time.sleep(0.01)
 

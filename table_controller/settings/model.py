@@ -8,6 +8,7 @@ from pydantic import Field, StringConstraints, field_validator, model_validator
 from table_controller.game.bets import BETS, Pays
 from table_controller.settings.devices import DeviceSettings
 from table_controller.settings.network import KeySettings, MqttSettings
+from table_controller.settings.pictures import PicturesSettings
 from table_controller.settings.section import NAME_PATTERN, Section
 from table_controller.settings.web import WebSettings
 
@@ -176,6 +177,7 @@ class Settings(Section):
     scans: ScansSettings = Field(default_factory=ScansSettings)
     cards: CardsSettings = Field(default_factory=CardsSettings)
     devices: dict[Name, DeviceSettings] = Field(default_factory=dict)
+    pictures: PicturesSettings = Field(default_factory=PicturesSettings)
     mqtt: MqttSettings = Field(default_factory=MqttSettings)
     keys: dict[Name, KeySettings] = Field(default_factory=dict)
     web: WebSettings = Field(default_factory=WebSettings)

@@ -10,7 +10,7 @@ from typing import NamedTuple, Self
 from simulators.actions import SimulatedDevice
 from simulators.dealer import Dealer
 from simulators.devices.registry import serve
-from simulators.mistakes import FOR_A_VISITOR, NO_FAULTS, Faults
+from simulators.mistakes import A_SKIP_THAT_FITS, FOR_A_VISITOR, NO_FAULTS, Faults
 from simulators.steps import Say
 from table_controller.contract.requests import Request, Update
 from table_controller.runtime.controller import Controller
@@ -28,6 +28,7 @@ from table_controller.simulation.live import ANSWER_SECONDS, Feed, LiveStage
 from table_controller.web.access import Access
 
 USUAL_TABLES = 4
+FELT_TABLE = 3  # the last, since it takes longest to start
 VISITOR_SECONDS = 90  # real ones, at any speed
 # The first table's window is short, so that there is soon a result to see.
 TABLES = (("Speed", 4, "Mia"), ("Turbo", 7, "Jonas"), ("Salon", 10, "Amara"), ("Grand", 12, "Wei"))
@@ -57,9 +58,15 @@ class Plan(NamedTuple):
             return Faults()
         if self.rounds:
             return NO_FAULTS
+        if self.has_felt_camera(index):
+            return Faults(0.5, 0, [A_SKIP_THAT_FITS], second=0, witness=0)
         # About one incident for the visitor in 20 hands, and the first within a minute.
         first = 3 if index == min(1, self.tables - 1) else None
         return Faults(0.05, 0, FOR_A_VISITOR, surely_in_hand=first, second=0, witness=0)
+
+    def has_felt_camera(self, index: int) -> bool:
+        """Its film runs in real time, and so is only for a visitor who watches."""
+        return index == FELT_TABLE and self.speed == 1 and not (self.rounds or self.faults)
 
     @property
     def visitor_seconds(self) -> float:
@@ -77,6 +84,8 @@ def table_settings(layers: Layers, plan: Plan, index: int) -> Settings:
         "rounds.card_timeout_seconds": min(3600, max(20, SLOWEST_ANSWER_SECONDS * plan.speed)),
         "cards.idle_hours": 0,
     }
+    if plan.has_felt_camera(index) and not any(key[0] == "devices" for key in layers.given()):
+        defaults |= {"devices.scanner.driver": "serial", "devices.felt.driver": "felt-camera"}
     if not any(key[0] == "bets" for key in layers.given()):
         defaults["bets"] = {bet: {"min": 5, "max": most} for bet, most in LIMITS.items()}
     settings = Layers(layer_of(defaults, "demo") | layers.file, {}, layers.arguments).settings()
@@ -125,11 +134,11 @@ def playing_table(
             stage.play(dealer.work(), rounds)
 
     with ExitStack() as stack:
-        opened = [stack.enter_context(closing(_open_device(each))) for each in readers.values()]
-        devices = {
-            name: reader.model_copy(update={"port": device.port})
-            for (name, reader), device in zip(readers.items(), opened, strict=True)
-        }
+        opened, devices = [], {}
+        for name, reader in readers.items():
+            device, aimed = _open_device(reader, folder / f"{settings.table.id}-faces")
+            opened.append(stack.enter_context(closing(device)))
+            devices[name] = reader.model_copy(update={"port": device.port, **aimed})
         controller = Controller(
             settings.model_copy(update={"devices": devices}),
             folder / settings.table.id,
@@ -145,8 +154,21 @@ def playing_table(
                 feed.stop()
 
 
-def _open_device(device: DeviceSettings) -> SimulatedDevice:
+def _open_device(device: DeviceSettings, faces: Path) -> tuple[SimulatedDevice, dict[str, object]]:
+    """Also returns the settings that suit it, besides its port."""
+    if device.kind.watches_felt:
+        from drivers.felt.storage import save_deck
+        from simulators.felt.device import SimulatedFelt
+        from simulators.felt.scene import Scene
+
+        scene = Scene()
+        save_deck(scene.learned_deck(), faces)
+        return SimulatedFelt(scene), {
+            "player": scene.player,
+            "banker": scene.banker,
+            "faces": faces,
+        }
     try:
-        return serve(device.driver, **device_options(device))
+        return serve(device.driver, **device_options(device)), {}
     except OSError:  # some containers have no ptys
-        return serve(device.driver, transport="tcp", **device_options(device))
+        return serve(device.driver, transport="tcp", **device_options(device)), {}

@@ -5,7 +5,7 @@ from itertools import repeat, takewhile
 
 import pytest
 
-from drivers.camera import driver, feed
+from drivers.camera import driver, feed, source
 from drivers.camera.driver import Camera
 from drivers.camera.reader import Reader
 from drivers.device import DeviceConfig, SetupError
@@ -94,7 +94,7 @@ def test_a_gap_between_frames_is_told_at_once_and_the_next_card_may_be_late(monk
     gap, scene = threading.Event(), Scene()
     card = [photograph("SA", seed=seed) for seed in (1, 2, 3, 4)]
     monkeypatch.setattr(driver, "BLIND_SECONDS", 0.5)
-    monkeypatch.setattr(driver, "live_frames", frames)
+    monkeypatch.setattr(source, "live_frames", lambda port, *_: frames(port))
     with watching("0") as readings:
         gap.set()
         wait_until(lambda: any(isinstance(each, Scan) for each in readings))

@@ -1,0 +1,48 @@
+"""A simulated camera over the felt: it films the dealer's true cards, for the real driver."""
+
+import time
+
+import cv2
+
+from simulators.actions import Action, Replug, ShowCard, Unplug
+from simulators.felt.scene import Scene
+from simulators.streaming import Stream
+
+FRAMES_PER_SECOND = 15
+
+
+class SimulatedFelt:
+    def __init__(self, scene: Scene, port: int = 0) -> None:
+        self.scene = scene
+        self._last_place: tuple[object, int] | None = None
+        self._overdrawn: str | None = None
+        self._stream = Stream(port, FRAMES_PER_SECOND, self._film)
+        self.lock = self._stream.lock  # around every change to the scene
+
+    @property
+    def port(self) -> str:
+        return self._stream.url
+
+    def perform(self, action: Action) -> None:
+        """A card lands a moment later, as one does that has been scanned on its way."""
+        if isinstance(action, Unplug | Replug):
+            self._stream.plug(isinstance(action, Replug))
+        elif isinstance(action, ShowCard) and action.place == "extra":
+            self._overdrawn = action.card
+        elif isinstance(action, ShowCard) and action.place in ("player", "banker"):
+            place = action.place, action.position
+            opens_with_kept_card = place == ("banker", 1) and self._last_place != ("player", 1)
+            with self.lock:
+                if place == ("player", 1) or opens_with_kept_card:
+                    self.scene.clear()
+                if opens_with_kept_card and self._overdrawn:
+                    self.scene.lay("player", self._overdrawn)
+                self.scene.lay(action.place, action.card)
+            self._last_place = place
+
+    def close(self) -> None:
+        self._stream.close()
+
+    def _film(self) -> bytes:
+        frame = self.scene.frame(time.monotonic())
+        return cv2.imencode(".jpg", frame, [cv2.IMWRITE_JPEG_QUALITY, 85])[1].tobytes()

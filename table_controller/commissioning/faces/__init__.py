@@ -1,0 +1,1 @@
+"""`faces`: teaches the felt camera a deck, and tries it on pictures."""

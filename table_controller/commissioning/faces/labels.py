@@ -1,0 +1,75 @@
+"""Reads a CSV file of labelled cards, and the pictures that it names."""
+
+import csv
+import io
+from collections.abc import Iterator
+from pathlib import Path
+
+from drivers.camera.arrays import Array
+from drivers.camera.capture import CaptureError
+from drivers.felt.learning import Sample
+from drivers.felt.pictures import load_colour_picture
+from table_controller.errors import InputError
+from table_controller.game.cards import parse_card
+from table_controller.text import decode_saved_text
+
+COLUMNS = ("file", "card", "x", "y")
+MAX_BYTES = 1_000_000
+MAX_PIXELS = 600_000_000  # of all the pictures together, which are held in memory
+MAX_TITLE_ROWS = 20
+
+
+def read_samples(path: Path) -> list[Sample]:
+    pictures: dict[str, Array] = {}
+    samples, pixels = [], 0
+    for line, (file, name, *point) in _rows(path):
+        where = f"{path}:{line}"
+        if (card := parse_card(name)) is None:
+            raise InputError(f"{where}: {name[:40]!r} is not a card. Write it as in AS or 10H")
+        if file not in pictures:
+            try:
+                pictures[file] = load_colour_picture(path.parent / file.replace("\\", "/"))
+            except CaptureError as error:
+                raise InputError(f"{where}: {file[:200]}: {error}") from None
+            if (pixels := pixels + pictures[file].size // 3) > MAX_PIXELS:
+                raise InputError(f"{where}: the pictures have over {MAX_PIXELS:,} pixels in all")
+        height, width = pictures[file].shape[:2]
+        try:
+            x, y = (float(number.replace(",", ".")) for number in point)
+        except ValueError:
+            raise InputError(f"{where}: x and y are numbers of pixels") from None
+        if not (0 <= x < width and 0 <= y < height):
+            raise InputError(
+                f"{where}: {x:g}, {y:g} is outside {file}, which is {width} by {height}"
+            )
+        samples.append(Sample(pictures[file], card, x, y))
+    return samples
+
+
+def _rows(path: Path) -> Iterator[tuple[int, list[str]]]:
+    """Each line's number, and its cells in the order of COLUMNS."""
+    try:
+        with path.open("rb") as file:
+            data = file.read(MAX_BYTES + 1)
+    except OSError as error:
+        raise InputError(f"{path}: cannot read it: {error.strerror}") from None
+    if len(data) > MAX_BYTES:
+        raise InputError(f"{path}: a file of labels is at most {MAX_BYTES // 10**6} MB")
+    text = decode_saved_text(data).rstrip("\x1a")
+    for delimiter in ",;\t|":
+        try:
+            reader = csv.reader(
+                io.StringIO(text, newline=None), delimiter=delimiter, skipinitialspace=True
+            )
+            rows = [(reader.line_num, [cell.strip() for cell in cells]) for cells in reader]
+        except csv.Error:
+            continue
+        for index, (_, heading) in enumerate(rows[:MAX_TITLE_ROWS]):
+            names = [cell.lower() for cell in heading]
+            if set(COLUMNS) <= set(names):
+                for line, cells in rows[index + 1 :]:
+                    if any(cells) and cells != heading:
+                        cells += [""] * len(names)
+                        yield line, [cells[names.index(name)] for name in COLUMNS]
+                return
+    raise InputError(f"{path}: found no columns headed {', '.join(COLUMNS)}")

@@ -1,0 +1,79 @@
+"""Each round's picture of the felt, in a file that is named by the hash which the journal holds.
+
+The folder's name has the format's version. Pictures always give way to the journal.
+"""
+
+import hashlib
+import logging
+import shutil
+import time
+from collections import deque
+from contextlib import suppress
+from pathlib import Path
+
+from table_controller.errors import InputError
+from table_controller.journal.database import LOW_BYTES
+
+log = logging.getLogger(__name__)
+
+FOLDER_NAME = "pictures-1"
+RESERVE_BYTES = 2 * LOW_BYTES  # of the disk, for the journal
+
+
+def path_of(data_dir: Path, digest: str) -> Path:
+    return data_dir / FOLDER_NAME / digest[:2] / f"{digest}.jpg"
+
+
+def load_picture(data_dir: Path, digest: str) -> bytes | None:
+    """None if it was never kept, or is kept no longer."""
+    path = path_of(data_dir, digest)
+    if not (digest.isalnum() and path.is_file()):
+        return None
+    jpeg = path.read_bytes()
+    if hashlib.sha256(jpeg).hexdigest() != digest:
+        raise InputError(f"{path} was changed: it is not the picture whose hash the journal holds")
+    return jpeg
+
+
+class Pictures:
+    """For one thread, and not the table's: it waits for the disk."""
+
+    def __init__(self, data_dir: Path, days: float, megabytes: float) -> None:
+        self._data_dir = data_dir
+        self._seconds, self._most_bytes = days * 86_400, megabytes * 10**6
+        files = ((path, path.stat()) for path in (data_dir / FOLDER_NAME).glob("*/*.jpg"))
+        self._kept = deque(sorted((stat.st_mtime, stat.st_size, path) for path, stat in files))
+        self._bytes = sum(size for _, size, _ in self._kept)
+        self._is_failing = False
+
+    def keep(self, jpeg: bytes) -> None:
+        path = path_of(self._data_dir, hashlib.sha256(jpeg).hexdigest())
+        if path.exists() or not (self._seconds and self._most_bytes):
+            return
+        try:
+            if not self.make_room(len(jpeg)):
+                raise OSError(0, f"under {RESERVE_BYTES >> 20} MiB of the disk is free")
+            path.parent.mkdir(parents=True, exist_ok=True)
+            (draft := path.with_suffix(".new")).write_bytes(jpeg)
+            draft.replace(path)
+        except OSError as error:
+            if not self._is_failing:
+                log.warning("Pictures of the felt are not being kept: %s.", error.strerror)
+            self._is_failing = True
+            return
+        self._kept.append((time.time(), len(jpeg), path))
+        self._bytes, self._is_failing = self._bytes + len(jpeg), False
+
+    def make_room(self, wanted: int = 0) -> bool:
+        """Deletes the oldest for as long as they are too old, too many, or the disk too full."""
+        while True:
+            is_full = shutil.disk_usage(self._data_dir).free < RESERVE_BYTES + wanted
+            is_over = self._bytes + wanted > self._most_bytes
+            if not self._kept:
+                return not is_full
+            if not (is_full or is_over or self._kept[0][0] < time.time() - self._seconds):
+                return True
+            _, size, path = self._kept.popleft()
+            self._bytes -= size
+            with suppress(OSError):
+                path.unlink()

@@ -1,0 +1,50 @@
+import hashlib
+import threading
+import urllib.request
+
+from table_controller.journal.pictures import load_picture
+from table_controller.mqtt.client.endpoint import make_endpoint
+from table_controller.mqtt.pictures import follow_pictures
+from tests.support.broker import free_port, wait_until
+from tests.support.controller import Run
+from tests.support.filmed_felt import cards_of, draw_hand, filmed_table
+
+
+def hand_of(cards):
+    return draw_hand(cards.split()[::-1])
+
+
+def test_a_skipped_scan_is_caught_with_a_picture_and_a_true_hand_goes_out(tmp_path, broker):
+    listen = f"127.0.0.1:{free_port()}"
+    patient = {"rounds__witness_seconds": 30, "rounds__card_timeout_seconds": 30}
+    with filmed_table(tmp_path, broker, web__listen=listen, **patient) as dealer:
+        hand = hand_of("KS 3C 4D 4H 5S")  # without its KS, Banker has a natural 9
+        dealer.deal(hand, "skipped scan")
+        incident = dealer.heard.wait_event("incident.opened", kind="witness_disagrees")["data"]
+        direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+        jpeg = direct.open(f"http://{listen}/picture").read()
+
+        on_floor, stopping = [], threading.Event()
+
+        def take(*picture):
+            on_floor.append(picture)
+            stopping.set()
+
+        follow_pictures(make_endpoint(broker.url, {}), "studio/v1", take, stopping)
+        assert on_floor == [("table-1", incident["incident"], jpeg)]
+
+        assert dealer.settle(hand, results=1)
+        result = dealer.heard.events("round.result")[0]["data"]
+        assert [result["player"]["cards"], result["banker"]["cards"]] == cards_of(hand)
+        assert result["checked_by"] == ["felt"]
+
+        digest = hashlib.sha256(jpeg).hexdigest()
+        assert wait_until(lambda: load_picture(dealer.run.data_dir, digest)) == jpeg
+        assert digest in dealer.run.cli("export").stdout
+
+
+def test_with_no_whole_deck_the_camera_stays_away_and_says_why(tmp_path, broker, heard):
+    areas = {"player": [0, 0, 300, 200], "banker": [300, 0, 300, 200]}
+    felt = {"driver": "felt-camera", "port": "0", "faces": tmp_path, **areas}
+    with Run(tmp_path, broker.url, {f"devices.felt.{key}": felt[key] for key in felt}):
+        assert "no learned deck" in heard.wait_event("device.disconnected")["data"]["reason"]
