@@ -1,21 +1,14 @@
 """`history`: rounds from the journal, for a dispute."""
 
 import sys
-from enum import StrEnum
 from typing import Annotated
 
 from typer import Option
 
-from table_controller.cli.journal_options import TableId, open_journal, time_option
+from table_controller.cli.journal_options import Format, TableId, open_journal, time_option
 from table_controller.cli.options import Config, DataDir, Sets
 from table_controller.errors import InputError
 from table_controller.text import printable
-
-
-class Format(StrEnum):
-    table = "table"
-    json = "json"
-    csv = "csv"
 
 
 def history(

@@ -17,7 +17,7 @@ from table_controller.text import printable
 COMMANDS = {
     "Play": ["demo", "run", "replay", "simulate"],
     "Watch and manage": ["monitor", "floor", "send", "manager", "odds"],
-    "The journal": ["history", "export", "verify", "backup", "archive"],
+    "The journal": ["history", "report", "export", "verify", "backup", "archive"],
     "Set up": ["init", "doctor", "learn", "labels", "decode", "check-cards", "faces"],
 }
 

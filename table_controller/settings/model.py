@@ -6,6 +6,7 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, StringConstraints, field_validator, model_validator
 
 from table_controller.game.bets import BETS, Pays
+from table_controller.settings.alerts import AlertsSettings
 from table_controller.settings.devices import DeviceSettings
 from table_controller.settings.network import KeySettings, MqttSettings
 from table_controller.settings.pictures import PicturesSettings
@@ -181,3 +182,4 @@ class Settings(Section):
     mqtt: MqttSettings = Field(default_factory=MqttSettings)
     keys: dict[Name, KeySettings] = Field(default_factory=dict)
     web: WebSettings = Field(default_factory=WebSettings)
+    alerts: AlertsSettings = Field(default_factory=AlertsSettings)

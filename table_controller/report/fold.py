@@ -1,0 +1,265 @@
+"""Reads one table's events once, and keeps only counts and what the report lists.
+
+A round belongs to the period in which it opened, with all that became of it. An incident belongs
+to the period in which it opened too, but time held is cut at the period's ends.
+"""
+
+from collections import defaultdict
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+from msgspec import json
+
+from table_controller.contract.times import format_time, parse_time
+from table_controller.report.card_changes import CardChanges
+from table_controller.report.chance import Dealt
+from table_controller.report.document import Ending, Incident, Listings, Note, SuspectShoe
+from table_controller.report.period import Period
+from table_controller.report.source import Event, Source
+from table_controller.report.tally import QUARTER_MS, Tally, Timeline
+
+BREAK_MS = 600_000  # a longer wait for the next round is a break, and no part of the pace
+FAILED_READS = {"no_read": "failed_reads", "unknown_code": "unknown_codes"}
+
+Data = dict[str, Any]
+_decode = json.Decoder(Data).decode
+
+
+@dataclass(slots=True)
+class Round:
+    opened: int
+    dealer: str | None
+    counts: bool  # it opened in the period
+    tally: Tally
+    first_release: bool
+    ended: bool = False
+    rescanned: int | None = None
+    doubts: set[str] = field(default_factory=set)
+
+
+class Fold:
+    def __init__(
+        self, source: Source, period: Period, decks: int, listings: Listings, timeline: Timeline
+    ) -> None:
+        """`decks` holds for shoes whose events do not say."""
+        self.tallies: defaultdict[str | None, Tally] = defaultdict(Tally)  # by dealer
+        self.dealt = Dealt()
+        self._source, self._table, self._period, self._decks = source, source.table, period, decks
+        self._listings, self._timeline = listings, timeline
+        self._changes = CardChanges(source.table, period)
+        self._voids = {_decode(event.data)["round_id"]: event for event in source.voids}
+        self._voids_listed: set[str] = set()
+        self._rounds: dict[str | None, Round] = {}  # the latest, and any that never ended
+        self._latest_id: str | None = None
+        self._pacing: Round | None = None  # the latest, until its shoe ends
+        self._incident: Incident | None = None
+        self._dealer: str | None = None
+        self._shoe: Data = {}
+        self._uncounted = Tally()
+        self._is_past_the_end = False
+
+    def run(self) -> None:
+        steps, stream, expected, unreadable = self._steps(), None, 0, 0
+        before: Event | None = None
+        for event in self._source.events:
+            sequence = int(event.sequence)
+            if sequence != expected or event.stream != stream:
+                self._on_break(before, event)
+            before, stream, expected = event, event.stream, sequence + 1
+            if step := steps.get(event.type):
+                try:
+                    step(_decode(event.data), _time(event))
+                except (LookupError, TypeError, ValueError):
+                    unreadable += 1
+                if self._is_past_the_end and not self._changes.awaited():
+                    break
+        if unreadable:
+            self._remark(f"{unreadable} malformed events were left out.")
+        self._end_incident(self._source.until)
+        self._listings.card_changes += self._changes.listed(self._source.until)
+
+    def _steps(self) -> dict[str, Callable[[Data, int], None]]:
+        return {
+            "round.opened": self._on_opened,
+            "round.result": self._on_result,
+            "round.cancelled": self._on_cancelled,
+            "round.voided": self._on_voided,
+            "round.doubted": self._on_doubted,
+            "round.rescanned": self._on_rescanned,
+            "card.withdrawn": self._on_withdrawn,
+            "witness.reported": self._on_witness,
+            "scan.rejected": self._on_rejected,
+            "incident.opened": self._on_incident,
+            "incident.closed": self._on_incident_closed,
+            "dealer.changed": self._on_dealer,
+            "shoe.started": self._on_shoe,
+            "shoe.suspect": self._on_suspect,
+            "table.closed": self._on_closed,
+            "note.added": self._on_note,
+            "cards.change_due": self._changes.on_due,
+            "cards.changed": self._changes.on_made,
+        }
+
+    def _on_break(self, before: Event | None, event: Event) -> None:
+        """The first event, the first of another journal, or the first after a hole."""
+        period, now = self._period, _time(event)
+        same_stream = before is not None and before.stream == event.stream
+        missing = int(event.sequence) - 1 - (int(before.sequence) if before and same_stream else 0)
+        self._pacing = None
+        if before is None:
+            if missing and now > period.start:
+                self._remark(
+                    f"these records begin at {period.spell(now)}. Earlier play is left out."
+                )
+            return
+        then = _time(before)
+        if missing and then < period.end and now >= period.start:
+            self._remark(
+                f"{missing:,} events between {period.spell(then)} and {period.spell(now)} are "
+                "missing, so the figures may be too low."
+            )
+        self._end_incident(then if missing else now, resolution="unknown")
+
+    def _on_opened(self, data: Data, now: int) -> None:
+        dealer = self._dealer = data["dealer"]
+        round_id, counts = data["round_id"], self._period.holds(now)
+        if self._pacing and now - self._pacing.opened <= BREAK_MS:
+            self._pacing.tally["paced"] += 1
+            self._pacing.tally["paced_ms"] += now - self._pacing.opened
+        if (latest := self._rounds.get(self._latest_id)) and latest.ended:
+            del self._rounds[self._latest_id]
+        tally = self.tallies[dealer] if counts else self._uncounted
+        opened = Round(now, dealer, counts, tally, first_release="limits" not in data)
+        self._latest_id = round_id
+        self._pacing = self._rounds[round_id] = opened
+        self._is_past_the_end = now >= self._period.end
+        self._changes.on_round(self._shoe.get("set"))
+        if not counts:
+            return
+        tally["rounds"] += 1
+        self._timeline.rounds[now // QUARTER_MS] += 1
+        if void := self._voids.get(round_id):
+            opened.ended = True
+            tally["voided"] += 1
+            self._voids_listed.add(round_id)
+            self._listings.voids.append(self._ending(_decode(void.data), _time(void), dealer))
+
+    def _end_round(self, data: Data, how: str) -> Round | None:
+        """The round, if this is what became of it and it is one of the period's."""
+        ended = self._rounds.get(data["round_id"])
+        if ended is None or ended.ended:
+            return None
+        ended.ended = True
+        ended.tally[how] += 1
+        return ended if ended.counts else None
+
+    def _on_result(self, data: Data, _: int) -> None:
+        if self._end_round(data, "result"):
+            self.dealt.add(data, self._shoe.get("decks") or self._decks)
+
+    def _on_cancelled(self, data: Data, now: int) -> None:
+        if ended := self._end_round(data, "cancelled"):
+            self._listings.cancellations.append(self._ending(data, now, ended.dealer))
+
+    def _on_voided(self, data: Data, now: int) -> None:
+        if self._period.holds(now) and data["round_id"] not in self._voids_listed:
+            self._listings.earlier_voids.append(self._ending(data, now, None))
+
+    def _ending(self, data: Data, now: int, dealer: str | None) -> Ending:
+        why = data["by"], data["reason"], data.get("note")
+        return Ending(self._table, data["round_id"], format_time(now), *why, dealer)
+
+    def _on_doubted(self, data: Data, _: int) -> None:
+        if doubted := self._rounds.get(data["round_id"]):
+            doubted.tally["doubted"] += not doubted.doubts
+            for doubt in data["doubts"]:
+                doubted.tally["doubt", doubt] += doubt not in doubted.doubts
+                doubted.doubts.add(doubt)
+
+    def _on_rescanned(self, data: Data, now: int) -> None:
+        self._tally(data, now)["rescans"] += 1
+
+    def _on_withdrawn(self, data: Data, now: int) -> None:
+        if (data["hand"], data["position"]) == ("player", 1):
+            self._infer_rescan(data, now)
+
+    def _infer_rescan(self, data: Data, now: int) -> None:
+        """The first release has no event for one: it clears the hand, or closes an incident."""
+        current = self._rounds.get(data["round_id"])
+        if current and current.first_release and current.rescanned != now:
+            current.rescanned = now
+            current.tally["rescans"] += 1
+
+    def _on_witness(self, data: Data, now: int) -> None:
+        self._tally(data, now)["witness", data["device"], data["verdict"]] += 1
+
+    def _on_rejected(self, data: Data, now: int) -> None:
+        if name := FAILED_READS.get(data["reason"]):
+            self._tally(data, now)[name] += 1
+
+    def _tally(self, data: Data, now: int) -> Tally:
+        """That of the event's round or, between rounds, of whoever is dealing."""
+        if current := self._rounds.get(data["round_id"]):
+            return current.tally
+        return self.tallies[self._dealer] if self._period.holds(now) else self._uncounted
+
+    def _on_incident(self, data: Data, now: int) -> None:
+        self._incident = Incident(
+            self._table, data["kind"], data["round_id"], self._dealer, format_time(now)
+        )
+        if self._period.holds(now):
+            self._listings.incidents.append(self._incident)
+            self._timeline.incidents[now // QUARTER_MS] += 1
+            self.tallies[self._dealer]["incidents"] += 1
+
+    def _on_incident_closed(self, data: Data, now: int) -> None:
+        if data["resolution"] == "rescan":
+            self._infer_rescan(data, now)
+        if self._incident:
+            self._incident.closed_at, self._incident.by = format_time(now), data["by"]
+        self._end_incident(now, data["resolution"])
+
+    def _end_incident(self, now: int, resolution: str | None = None) -> None:
+        incident, self._incident, period = self._incident, None, self._period
+        if incident is None:
+            return
+        opened = parse_time(incident.opened_at)
+        incident.seconds, incident.resolution = max(0, now - opened) / 1000, resolution
+        if (held_ms := min(now, period.end) - max(opened, period.start)) > 0:
+            self.tallies[incident.dealer]["held_ms"] += held_ms
+            if opened < period.start:
+                self._remark(
+                    f"it was already held when the period began, since {period.spell(opened)} "
+                    f"({incident.kind}). That counts as time held, and not as an incident."
+                )
+
+    def _on_dealer(self, data: Data, _: int) -> None:
+        self._dealer = data["dealer"]
+
+    def _on_shoe(self, data: Data, now: int) -> None:
+        self._shoe, self._pacing = data, None
+        if data["new_cards"] and "set" not in data:  # the first release has no `cards.changed`
+            self._changes.on_made({}, now)
+
+    def _on_closed(self, _: Data, __: int) -> None:
+        self._pacing = None
+
+    def _on_suspect(self, data: Data, now: int) -> None:
+        if self._period.holds(now):
+            origin = self._shoe.get("set"), self._shoe.get("shuffler")
+            self._listings.suspect_shoes.append(
+                SuspectShoe(self._table, data["shoe"], format_time(now), data["reason"], *origin)
+            )
+
+    def _on_note(self, data: Data, now: int) -> None:
+        if self._period.holds(now):
+            note = Note(self._table, format_time(now), data["by"], data["text"])
+            self._listings.notes.append(note)
+
+    def _remark(self, text: str) -> None:
+        self._listings.remarks.append(f"{self._table}: {text}")
+
+
+def _time(event: Event) -> int:
+    return parse_time(event.time or "")

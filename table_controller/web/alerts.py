@@ -1,0 +1,47 @@
+"""Tells the manager of trouble, even with no screen open."""
+
+import logging
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from table_controller.settings.alerts import AlertsSettings
+from table_controller.web.alerts_news import Watch
+from table_controller.web.alerts_service import Service
+from table_controller.web.floor.board import Board
+
+LOOK_SECONDS = 0.25
+
+log = logging.getLogger(__name__)
+
+
+@contextmanager
+def alerting(
+    board: Board, settings: AlertsSettings, show: Callable[[str | None], None]
+) -> Iterator[None]:
+    """`show` is handed what is wrong with the sending itself, whenever that changes."""
+    services = [Service(url, number) for number, url in enumerate(settings.urls, 1)]
+    watch, stopping = Watch(board, settings.after_seconds), threading.Event()
+
+    def keep_watch() -> None:
+        shown = None
+        while services and not stopping.wait(LOOK_SECONDS):
+            if news := watch.news(time.monotonic()):
+                for service in services:
+                    service.post(news)
+            trouble = " ".join(filter(None, (service.trouble() for service in services))) or None
+            if trouble != shown:
+                log.warning("%s", trouble or "Alerts are getting through again.")
+                show(shown := trouble)
+
+    watcher = threading.Thread(target=keep_watch, name="alerts", daemon=True)
+    for each in (*services, watcher):
+        each.start()
+    try:
+        yield
+    finally:
+        stopping.set()
+        watcher.join()
+        for service in services:
+            service.stop()
