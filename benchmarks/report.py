@@ -18,11 +18,11 @@ TARGET_SECONDS = 10
 TARGET_GROWTH = 1.5
 FLOOR_FILE = "floor.sqlite3"
 
-# Each runs in a process of its own, which then prints the most memory that it held.
+# Each runs in a process of its own, which then prints its processor time and its peak memory.
 PEAK = """
-import atexit, re, sys
-status = lambda: open("/proc/self/status").read()
-atexit.register(lambda: print(re.search(r"VmHWM:\\s*(\\d+)", status())[1], file=sys.stderr))
+import atexit, re, sys, time
+peak = lambda: re.search(r"VmHWM:\\s*(\\d+)", open("/proc/self/status").read())[1]
+atexit.register(lambda: print(time.process_time(), peak(), file=sys.stderr))
 """
 JOURNAL = """
 from table_controller.cli.main import main
@@ -57,7 +57,8 @@ def measure(program, folder, rounds):
     )
     seconds, report = time.perf_counter() - began, json.loads(done.stdout)
     assert report["rounds"]["result"] == rounds and not report["odds"][0]["beyond_chance"]
-    return seconds, int(done.stderr.split()[-1]) / 1024
+    busy, peak = map(float, done.stderr.split()[-2:])
+    return seconds, busy, peak / 1024
 
 
 def main():
@@ -67,7 +68,7 @@ def main():
         "--keep", type=Path, help="a folder in which the play is kept for next time"
     )
     options, figures = parser.parse_args(), {}
-    print(f"{'':10}{'days':>6}{'rounds':>10}{'seconds':>10}{'peak MiB':>10}")
+    print(f"{'':10}{'days':>6}{'rounds':>10}{'seconds':>10}{'processor':>10}{'peak MiB':>10}")
     with tempfile.TemporaryDirectory() as scratch:
         for days in (1, options.days):
             folder = Path(options.keep or scratch, str(days))
@@ -77,12 +78,12 @@ def main():
                 count.write_text(str(dealt))
             rounds = int(count.read_text())
             for name, program in (("journal", JOURNAL), ("floor", FLOOR)):
-                seconds, peak = figures[name, days] = measure(program, folder, rounds)
-                print(f"{name:10}{days:6}{rounds:10}{seconds:10.2f}{peak:10.0f}", flush=True)
+                seconds, busy, peak = figures[name, days] = measure(program, folder, rounds)
+                print(f"{name:10}{days:6}{rounds:10}{seconds:10.2f}{busy:10.2f}{peak:10.0f}")
     sys.exit(
         any(
-            seconds >= TARGET_SECONDS or peak > TARGET_GROWTH * figures[name, 1][1]
-            for (name, _), (seconds, peak) in figures.items()
+            seconds >= TARGET_SECONDS or peak > TARGET_GROWTH * figures[name, 1][2]
+            for (name, _), (seconds, _, peak) in figures.items()
         )
     )
 

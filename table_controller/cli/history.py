@@ -35,18 +35,25 @@ def history(
     """List a shoe's rounds, or show one round with each scan, incident and decision."""
     from table_controller.journal.history import formats
     from table_controller.journal.history.lookup import look_up
+    from table_controller.journal.history.shoes import events_of_shoes
 
     if at is not None and (round_name is not None or shoe is not None):
         raise InputError("--at finds the round by itself: leave out --round and --shoe.")
     span = None if at is None else time_option("--at", at)
     with open_journal(table, data_dir, config, sets) as reader:
         records, remark = look_up(reader, round_name, shoe, span)
+        is_list, events = form is Format.table and round_name is None and at is None, []
+        if is_list:  # by default up to now: the next shoe may have started, and have no round yet
+            first = records[0].shoe if records else shoe or 1
+            events = events_of_shoes(reader, first, shoe or sys.maxsize)
     if form is Format.json:
         formats.write_json(records, sys.stdout)
     elif form is Format.csv:
         formats.write_csv(records, sys.stdout)
-    elif records and round_name is None and at is None:
-        formats.write_list(records, sys.stdout)
+    elif is_list:
+        if records:
+            formats.write_list(records, sys.stdout)
+        formats.write_shoe_events(events, records, sys.stdout)
     else:
         formats.write_stories(records, sys.stdout)
     if remark:

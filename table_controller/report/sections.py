@@ -58,7 +58,7 @@ def findings(report: Report) -> list[str]:
     """What a compliance officer should see first."""
     lines = [f"{odds.table}: {odds.verdict}" for odds in report.odds if odds.beyond_chance]
     lines += [
-        f"{shoe.table}: shoe {shoe.shoe} is suspect ({_words(shoe.reason)})."
+        f"{shoe.table}: shoe {shoe.shoe} is suspect ({plain_words(shoe.reason)})."
         for shoe in report.suspect_shoes
     ]
     lines += [
@@ -67,7 +67,7 @@ def findings(report: Report) -> list[str]:
         if change.made_at is None
     ]
     lines += [
-        f"{incident.table}: still held ({_words(incident.kind)})."
+        f"{incident.table}: still held ({plain_words(incident.kind)})."
         for incident in report.incidents
         if incident.resolution is None
     ]
@@ -150,7 +150,10 @@ def _figures(who: str, named: Sequence[tuple[str, Figures]]) -> Iterator[Section
         f"Why results waited, by {key}",
         (who, "Doubts"),
         [
-            (name, ", ".join(f"{_words(doubt)} {count:,}" for doubt, count in f.doubts.items()))
+            (
+                name,
+                ", ".join(f"{plain_words(doubt)} {count:,}" for doubt, count in f.doubts.items()),
+            )
             for name, f in named
             if f.doubts
         ],
@@ -176,7 +179,7 @@ def _incidents(incidents: Sequence[Incident]) -> Iterator[Section]:
         "Incidents by kind",
         ("Kind", "Incidents", "In all", "Longest"),
         [
-            (_words(kind), len(times), Seconds(round(sum(times), 3)), Seconds(max(times)))
+            (plain_words(kind), len(times), Seconds(round(sum(times), 3)), Seconds(max(times)))
             for kind, times in sorted(by_kind.items(), key=lambda item: -len(item[1]))
         ],
     )
@@ -187,8 +190,8 @@ def _incidents(incidents: Sequence[Incident]) -> Iterator[Section]:
         [
             (
                 *(_at(i.opened_at), i.table, RoundId(i.round_id) if i.round_id else "between"),
-                *(_words(i.kind), i.dealer, Seconds(i.seconds), i.by),
-                _words(i.resolution or "still open"),
+                *(plain_words(i.kind), i.dealer, Seconds(i.seconds), i.by),
+                plain_words(i.resolution or "still open"),
             )
             for i in incidents
         ],
@@ -201,7 +204,7 @@ def _endings(
 ) -> Section:
     columns = ("When", "Table", "Shoe/round", "Dealer", "By", "Reason", "Note")
     rows: list[Sequence[Cell]] = [
-        (_at(e.at), e.table, RoundId(e.round_id), e.dealer, e.by, _words(e.reason), e.note)
+        (_at(e.at), e.table, RoundId(e.round_id), e.dealer, e.by, plain_words(e.reason), e.note)
         for e in endings
     ]
     return Section(name, title, columns, rows, if_empty)
@@ -215,7 +218,7 @@ def _records(report: Report) -> Iterator[Section]:
         [
             (
                 *(_at(c.due_at) or "not due", c.table, c.set),
-                ", ".join(map(_words, c.reasons)) or "staff's choice",
+                ", ".join(map(plain_words, c.reasons)) or "staff's choice",
                 _at(c.made_at) or "not yet",
                 None if c.late_seconds is None else Seconds(c.late_seconds),
                 c.rounds_while_due,
@@ -229,7 +232,7 @@ def _records(report: Report) -> Iterator[Section]:
         "Suspect shoes",
         ("When", "Table", "Shoe", "Why", "Set", "Shuffler"),
         [
-            (_at(s.at), s.table, s.shoe, _words(s.reason), s.set, s.shuffler)
+            (_at(s.at), s.table, s.shoe, plain_words(s.reason), s.set, s.shuffler)
             for s in report.suspect_shoes
         ],
     )
@@ -266,5 +269,5 @@ def _at(time: str | None) -> Moment | None:
     return None if time is None else Moment(parse_time(time))
 
 
-def _words(word: str) -> str:
+def plain_words(word: str) -> str:
     return WORDS.get(word) or word.replace("_", " ")

@@ -36,8 +36,9 @@ def alerting(
                 show(shown := trouble)
 
     watcher = threading.Thread(target=keep_watch, name="alerts", daemon=True)
-    for each in (*services, watcher):
-        each.start()
+    for service in services:
+        service.start()
+    watcher.start()
     try:
         yield
     finally:

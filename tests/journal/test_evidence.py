@@ -55,10 +55,10 @@ def test_each_form_has_a_rounds_doubts_verdicts_and_who_checked_it(dealer):
     assert (second["doubts"], second["checked_by"]) == (["witness_unsure"], ["dealer"])
     assert third["verdicts"] == [{"device": "shoe", "verdict": "disagrees"}]
     rows = list(csv.reader(run(dealer, "history", "--format", "csv").out.splitlines()))
-    assert rows[0][12:] == ["inputs", "doubts", "checked_by", "verdicts"]
-    assert rows[2][13:] == ["witness_unsure", "dealer", "shoe unsure"]
-    heading, _, line, _ = run(dealer, "history").out.splitlines()[1:]
-    for name, cell in zip(("Doubts", "Checked by", "Verdicts"), rows[2][13:], strict=True):
+    assert rows[0][12:16] == ["inputs", "doubts", "checked_by", "verdicts"]
+    assert rows[2][13:16] == ["witness_unsure", "dealer", "shoe unsure"]
+    heading, _, line = run(dealer, "history").out.splitlines()[1:4]
+    for name, cell in zip(("Doubts", "Checked by", "Verdicts"), rows[2][13:16], strict=True):
         assert heading.index(name) == line.index(cell)
     story = run(dealer, "history", "--round", 3).out
     for words in ("witness_overruled", "Verdicts  shoe disagrees", "(shoe saw 4♣)"):

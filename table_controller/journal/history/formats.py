@@ -10,13 +10,14 @@ import msgspec
 
 from table_controller.game.cards import SUIT_SYMBOLS
 from table_controller.journal.history.rounds import RoundRecord, Step
+from table_controller.journal.history.shoes import Event, in_words
 from table_controller.terminal import EventPrinter
 from table_controller.text import printable, spreadsheet_cell
 
 CSV_COLUMNS = (
     *("round_id", "shoe", "round", "opened_at", "dealer", "outcome", "winner"),
     *("player", "player_total", "banker", "banker_total", "incidents", "inputs"),
-    *("doubts", "checked_by", "verdicts"),
+    *("doubts", "checked_by", "verdicts", "set", "shuffler", "remarks"),
 )
 SIDES = ("player", "banker")
 INPUT_WIDTH = 26
@@ -40,6 +41,10 @@ def write_csv(records: Sequence[RoundRecord], out: TextIO) -> None:
         inputs = [f"{step.time[11:-1]} {_given(step, str)}" for step in record.steps if step.input]
         cells += [" ".join(record.incidents), " | ".join(inputs)]
         cells += [" ".join(record.doubts), " ".join(record.checked_by), _verdicts(record)]
+        starts = [event["data"] for event in record.shoe_start if event["type"] == "shoe.started"]
+        cells += [(starts and starts[0].get(key)) or "" for key in ("set", "shuffler")]
+        events = [*record.shoe_start * (record.round == 1), *record.events]
+        cells.append(" | ".join(filter(None, map(in_words, events))))
         writer.writerow([spreadsheet_cell(str(cell)) for cell in cells])
 
 
@@ -62,10 +67,21 @@ def write_list(records: Sequence[RoundRecord], out: TextIO) -> None:
     _write(lines, out)
 
 
+def write_shoe_events(events: Sequence[Event], records: Sequence[RoundRecord], out: TextIO) -> None:
+    """Below the list. A round may have been voided in a later shoe."""
+    voids = [e for record in records for e in record.events if e["type"] == "round.voided"]
+    in_order = sorted({event["sequence"]: event for event in (*events, *voids)}.items())
+    _write([""] * bool(records and in_order) + [_dated(event) for _, event in in_order], out)
+
+
+def _dated(event: Event) -> str:
+    return f"{event['time'][:10]} {event['time'][11:19]}  {in_words(event)}"
+
+
 def _remark_columns(records: Sequence[RoundRecord]) -> list[str]:
-    """The heading's end, and each round's. A column of evidence is left out if it is empty."""
+    """The heading's end, and each round's. An empty column is left out, but for incidents."""
     columns = [["Incidents", *(", ".join(record.incidents) for record in records)]]
-    evidence = [_evidence(record) for record in records]
+    evidence = [{"Dealer": record.dealer or ""} | _evidence(record) for record in records]
     for name in evidence[0]:
         if any(cells := [each[name] for each in evidence]):
             columns.append([name, *cells])
@@ -99,6 +115,7 @@ def _write_story(record: RoundRecord, out: TextIO) -> None:
         f"Id      {record.round_id}",
         f"Opened  {record.opened_at}",
     ]
+    lines += [f"Shoe    {_dated(event)}" for event in record.shoe_start]
     if record.dealer:
         lines.append(f"Dealer  {record.dealer}")
     if record.result:
@@ -163,7 +180,10 @@ def _followed(step: Step) -> list[str]:
     text = io.StringIO()
     printer = EventPrinter(text)
     for event in step.events:
-        printer.show({**event, "time": None})
+        if words := in_words(event):
+            print(printable(words), file=text)
+        else:
+            printer.show({**event, "time": None})
     return [line.strip() for line in text.getvalue().splitlines()]
 
 

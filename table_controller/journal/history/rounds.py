@@ -9,7 +9,7 @@ from msgspec import Struct, field
 
 from table_controller.contract.times import format_time
 from table_controller.journal.entries import Entry
-from table_controller.journal.history import scans, secrecy
+from table_controller.journal.history import scans, secrecy, shoes
 from table_controller.journal.reader import Reader
 
 ROUND_ID = re.compile(r"[^.]+\.[^.]+\.([0-9]{1,12})\.([0-9]{1,12})")
@@ -39,11 +39,15 @@ class RoundRecord(Struct):
     doubts: list[str] = field(default_factory=list)  # for which the dealer was asked
     checked_by: list[str] = field(default_factory=list)
     verdicts: list[dict[str, str]] = field(default_factory=list)  # `device` and `verdict`, in turn
+    shoe_start: list[dict[str, Any]] = field(default_factory=list)  # events before its first round
+
+    @property
+    def events(self) -> Iterator[dict[str, Any]]:
+        return (event for step in self.steps for event in step.events)
 
     @property
     def ended_at(self) -> str | None:
-        events = (event for step in self.steps for event in step.events)
-        return next((event["time"] for event in events if event["type"] in ENDINGS), None)
+        return next((event["time"] for event in self.events if event["type"] in ENDINGS), None)
 
 
 def rounds_of_shoe(reader: Reader, shoe: int) -> list[RoundRecord]:
@@ -96,6 +100,9 @@ def _read(reader: Reader, start: int, end: int, shoe: int) -> list[RoundRecord]:
         if record and end < entry.number <= state.entry:
             events = [e for e in entry.decoded_events() if e["data"].get("round_id") == round_id]
             _add(record, entry, events, scans.Setup(), hidden=entry.number >= secret_from)
+    shoe_start = shoes.start_of_shoe(reader, shoe)
+    for record in records.values():
+        record.shoe_start = shoe_start
     return list(records.values())
 
 
@@ -137,8 +144,7 @@ def _gather(
 
 def _withhold_undealt_reads(record: RoundRecord) -> None:
     """A witness cannot tell a burned card from another, so only its reads of dealt ones show."""
-    events = [event for step in record.steps for event in step.events]
-    dealt = Counter(event["data"]["card"] for event in events if event["type"] == "card.dealt")
+    dealt = Counter(e["data"]["card"] for e in record.events if e["type"] == "card.dealt")
     if record.result:  # a rescan deals a card twice
         dealt = Counter(record.result["player"]["cards"] + record.result["banker"]["cards"])
     ended_at = record.ended_at
