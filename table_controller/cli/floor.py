@@ -21,7 +21,8 @@ def floor(
 ) -> None:
     """Serve the floor monitor: every table on a broker, in a browser. Ctrl-C stops it.
 
-    It prints its address, which the setting web.floor changes.
+    It prints its address, which the setting web.floor changes. It has a report at /report, and
+    sends trouble to alerts.urls.
     """
     import logging
     import signal
@@ -43,7 +44,7 @@ def floor(
     logging.basicConfig(format="%(asctime)s %(message)s", datefmt="%H:%M:%S")
     logging.getLogger("table_controller").setLevel(logging.INFO)
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    with suppress(KeyboardInterrupt), Floor(settings, data_dir=data_dir) as monitor:
+    with suppress(KeyboardInterrupt), Floor(settings, data_dir=data_dir, alerts=True) as monitor:
         print(f"Floor monitor  {monitor.url}", flush=True)
         print(f"History        {monitor.history_path}", file=sys.stderr)
         if not anybody:

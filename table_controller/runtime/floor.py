@@ -4,6 +4,7 @@ import logging
 import re
 from collections.abc import Mapping
 from contextlib import ExitStack, closing
+from functools import partial
 from pathlib import Path
 from threading import Event, Thread
 from typing import Self
@@ -17,10 +18,12 @@ from table_controller.mqtt.keys import signing_key
 from table_controller.mqtt.sender import send_command
 from table_controller.settings.model import Settings
 from table_controller.web.access import Access
+from table_controller.web.alerts import alerting
 from table_controller.web.floor.history import History
 from table_controller.web.floor.routes import floor_routes
 from table_controller.web.floor.studio import REVIEW_SECONDS, Studio
 from table_controller.web.managers import Managers
+from table_controller.web.report_routes import report_routes
 from table_controller.web.server import WebServer
 
 log = logging.getLogger(__name__)
@@ -29,7 +32,8 @@ log = logging.getLogger(__name__)
 class Floor:
     """A context manager. It waits for a broker that is away, and says so on its page.
 
-    `displays` gives the address of a table's dealer display, for its tile to link to.
+    `displays` gives the address of a table's dealer display, for its tile to link to. Only with
+    `alerts` is anybody sent trouble: a demo's is none of the manager's business.
     """
 
     url: str
@@ -45,11 +49,12 @@ class Floor:
         displays: Mapping[str, str] | None = None,
         any_port: bool = False,
         speed: float = 1.0,
+        alerts: bool = False,
     ) -> None:
         self._settings, self._broker_url, self._key = settings, broker_url, key
         self._access = access or Access(Managers(settings.web.managers_file).hashes)
         self._displays = {} if displays is None else displays
-        self._any_port, self._speed = any_port, speed
+        self._any_port, self._speed, self._alerts = any_port, speed, alerts
         # One file for each prefix keeps replayed rounds apart from those that were paid.
         name = re.sub(r"[^A-Za-z0-9]+", "-", settings.mqtt.prefix)
         folder = data_dir or user_data_path("table-controller", appauthor=False)
@@ -70,6 +75,7 @@ class Floor:
             routes = floor_routes(
                 studio, self._send, self._has_key, self._access, self._displays, self._speed
             )
+            routes += report_routes(studio, self._settings.game.decks)
             server = WebServer(routes, web, "floor", self._any_port)
             stack.callback(server.stop)
             stack.enter_context(consumer)
@@ -81,6 +87,9 @@ class Floor:
             stack.callback(reader.join)
             stack.callback(consumer.close)
             stack.callback(stopping.set)
+            if self._alerts:
+                show = partial(setattr, studio.board, "alerts_trouble")
+                stack.enter_context(alerting(studio.board, self._settings.alerts, show))
             self.url = server.url
             self._resources = stack.pop_all()
         return self

@@ -24,7 +24,7 @@ class Service:
         import apprise  # slow to load, and most floors have no URL
 
         for name in ("apprise", "urllib3"):  # their complaints quote the URL
-            logging.getLogger(name).propagate = False
+            logging.getLogger(name).setLevel(logging.CRITICAL + 1)
         self._apprise = apprise.Apprise(asset=apprise.AppriseAsset(async_mode=False))
         if not self._apprise.add(url):
             raise InputError(

@@ -18,7 +18,6 @@ from table_controller.journal.writer import Journal
 from table_controller.runtime.recorder import Recorder
 from table_controller.settings.configure import configure
 from table_controller.simulation.virtual import VirtualTable
-from table_controller.table.commands.vocabulary import parse_command
 
 DEALERS = ("Mia", "=Jonas", "Wei")
 HANDS_IN_A_SHIFT = 25
