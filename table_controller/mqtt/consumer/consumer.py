@@ -166,11 +166,11 @@ class Consumer:
             self._thread.join(1)
 
     @contextmanager
-    def _presence_of(self, table: str) -> Iterator[Presence | None]:
-        """For `BettingWindow`. None while the broker is away."""
+    def _presence_of(self, table: str) -> Iterator[tuple[Presence | None, bool]]:
+        """For `BettingWindow`: what is known of a table, and whether the broker is there."""
         with self._hearing:
             is_hearing = self._connected and not self._closed.is_set()
-            yield self._follower.presence_of(table) if is_hearing else None
+            yield self._follower.presence_of(table), is_hearing
 
     def _deliver(self, message: Message, position: Position | None = None) -> None:
         with self._changed:

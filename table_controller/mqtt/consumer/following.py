@@ -24,6 +24,10 @@ GRACE_SECONDS = 0.3  # `state` may overtake an event, as they are on different t
 RETRY_SECONDS = 1.0
 MAX_RETRY_SECONDS = 8.0
 STALE_SECONDS = 3.0  # an online table's `state` trails its last event for far less than this
+_REWOUND = (
+    "the table has started again from an earlier event, so its journal has been put back from a "
+    "copy. No bet is safe. Stop its controller, and start it with a new --data-dir"
+)
 
 Topic = Literal["events", "state", "roads", "status", "problem", "broker"]
 
@@ -118,7 +122,10 @@ class Follower:
             self.warn(name, f"a message on {topic} was left out: {error}", left_out=topic)
             return
         order, now = table.order, time.monotonic()
+        was_rewound = table.presence.is_rewound
         is_news = topic != "state" or table.presence.on_state(body, now)
+        if table.presence.is_rewound and not was_rewound:
+            self.warn(name, _REWOUND)
         if topic == "events":
             table.presence.on_event(body, now)
         order.after_outage = self._connections > 1

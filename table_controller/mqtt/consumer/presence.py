@@ -5,6 +5,7 @@ from collections import deque
 from typing import Any
 
 from table_controller.contract.times import parse_time
+from table_controller.mqtt.consumer.endings import MAX_ID_LENGTH, remember
 
 Json = dict[str, Any]
 
@@ -21,7 +22,10 @@ class Presence:
         self.state: Json | None = None
         self.state_at: float | None = None  # None while it may be a broker's old copy
         self.said: Json | None = None  # its own `status`, or its will
-        self.stopped_at = ("", 0)  # the stream and sequence of the last event that ended betting
+        self.open_at: dict[str, float] = {}  # by its clock, when each round was last shown open
+        self._stopped_at = ("", 0)  # the stream and sequence of the last event that ended betting
+        self._furthest: Json | None = None  # the stream's `state` with the highest sequence
+        self._rewound_run: object = None
         self._heard_at = self._lost_at = 0.0
         self._joined_at = 0.0
         self._has_state = self._after_outage = False
@@ -32,6 +36,17 @@ class Presence:
         promised = self.state and self.state.get("heartbeat_seconds")
         return promised if isinstance(promised, int | float) and promised > 0 else None
 
+    @property
+    def is_outdated(self) -> bool:
+        """Whether an event that ended betting has overtaken `state`."""
+        state, (stream, sequence) = self.state, self._stopped_at
+        return bool(state and stream == state["stream"] and sequence > int(state["sequence"]))
+
+    @property
+    def is_rewound(self) -> bool:
+        """Whether this controller started from behind another. It will use round ids again."""
+        return bool(self._rewound_run and self.state and self.state.get("run") == self._rewound_run)
+
     def joined(self, now: float, after_outage: bool) -> None:
         self._heard_at = self._joined_at = now
         self._after_outage, self._has_state, self.state_at = after_outage, False, None
@@ -40,7 +55,9 @@ class Presence:
     def on_event(self, event: Json, now: float) -> None:
         self._heard_at = now
         if event["type"] in STOPS_BETTING:
-            self.stopped_at = event["stream"], int(event["sequence"])
+            place = event["stream"], int(event["sequence"])
+            is_repeat = place[0] == self._stopped_at[0] and place < self._stopped_at
+            self._stopped_at = self._stopped_at if is_repeat else place
 
     def on_status(self, status: Json, now: float) -> None:
         self.said = status
@@ -52,9 +69,10 @@ class Presence:
         """Returns whether it says anything new, and is no mere heartbeat."""
         earlier, self.state = self.state, state
         is_live, self._has_state = self._has_state, True  # the first may be a retained one
+        self._note_progress(state, is_live)
         if is_live and earlier and state.get("time") != earlier.get("time"):
             self._heard_at = self.state_at = now
-            self._read_clock(state.get("time"), now)
+            self._read_clock(state, now)
             if self.heartbeat_seconds and (self.said or {}).get("status") != "online":
                 self.said = {"status": "online"}  # whatever a stale or missing `status` has said
         is_beat = is_live and earlier and self.heartbeat_seconds
@@ -62,7 +80,9 @@ class Presence:
 
     def table_time(self, now: float) -> float | None:
         """Its clock, in seconds since 1970. The least delayed of its recent states says it best."""
-        return now + max(lead for _, lead in self._clock) if self._clock else None
+        # The first may have waited at the table for a connection, and only a second shows that.
+        is_known = len(self._clock) > bool(self.heartbeat_seconds)
+        return now + max(lead for _, lead in self._clock) if is_known else None
 
     def status(self, now: float, broker_heard_at: float) -> Json | None:
         """None while that is not known yet."""
@@ -82,16 +102,31 @@ class Presence:
             return None
         return table_time - now + time.monotonic() - time.time()
 
-    def _read_clock(self, stamp: object, now: float) -> None:
+    def _note_progress(self, state: Json, is_live: bool) -> None:
+        best = self._furthest
+        if not best or best["stream"] != state["stream"] or best["sequence"] <= state["sequence"]:
+            self._furthest = state
+        elif is_live and best.get("run") != state.get("run"):
+            self._rewound_run = state.get("run")
+
+    def _read_clock(self, state: Json, now: float) -> None:
         try:
-            lead = parse_time(str(stamp)) / 1000 - now
+            stamp = parse_time(str(state.get("time"))) / 1000
         except (ValueError, OverflowError):
             return
-        if self._clock and now - self._clock[-1][0] < 0.25 and len(self._clock) > 1:
-            now, lead = self._clock[-1][0], max(lead, self._clock.pop()[1])  # a flood adds none
-        self._clock.append((now, lead))
-        while self._clock[0][0] < now - CLOCK_SECONDS:
-            self._clock.popleft()
+        if shows_betting(state):
+            remember(self.open_at, str(state.get("round_id"))[:MAX_ID_LENGTH], stamp)
+        clock, lead = self._clock, stamp - now
+        if len(clock) > 1 and now - clock[-1][0] < 0.25:
+            now, lead = clock[-1][0], max(lead, clock.pop()[1])  # a flood adds none
+        clock.append((now, lead))
+        # A reading outlives a silence, since all that comes straight after one may be old.
+        while len(clock) > 2 and clock[1][0] < now - CLOCK_SECONDS:
+            clock.popleft()
+
+
+def shows_betting(state: Json) -> bool:
+    return state.get("phase") in ("betting", "last_bets") and not state.get("incident")
 
 
 def clock_warning(offset: float) -> str:

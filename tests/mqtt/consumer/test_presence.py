@@ -33,11 +33,12 @@ class Listening:
     def take(self, topic, body):
         self.follower.take("t", topic, json.dumps(body).encode())
 
-    def beat(self, after=1, delayed=0):
+    def beat(self, after=1, delayed=0, **fields):
         self.now += after
         state = self.table.wait(after).state
         self.now += delayed
-        self.take("state", state | {"time": format_time(self.table.now), "heartbeat_seconds": 2})
+        beat = {"time": format_time(self.table.now), "heartbeat_seconds": 2, "run": "first"}
+        self.take("state", state | beat | fields)
         return self
 
     def open_round(self):
@@ -61,7 +62,7 @@ def listening(monkeypatch):
 @pytest.mark.parametrize("skew", [0, 40, -40])
 def test_the_window_is_as_long_as_the_table_says_whatever_its_clock(skew, monkeypatch):
     listening = Listening(monkeypatch, skew).open_round()
-    assert listening.window.seconds_left == pytest.approx(11.75, abs=0.01)
+    assert listening.window.seconds_left == pytest.approx(11.5, abs=0.01)
     assert listening.consumer.clock_offsets["t"] == pytest.approx(skew, abs=0.01)
     warnings = [body["reason"] for body in listening.bodies("problem")]
     assert [text.count("40 seconds") for text in warnings] == [1] * bool(skew)
@@ -70,7 +71,39 @@ def test_the_window_is_as_long_as_the_table_says_whatever_its_clock(skew, monkey
 
 def test_news_that_was_held_up_lengthens_no_window(listening):
     listening.table.do("round")
-    assert listening.beat(0.001, delayed=8).window.seconds_left == pytest.approx(3.75, abs=0.01)
+    assert listening.beat(0.001, delayed=8).window.seconds_left == pytest.approx(3.5, abs=0.01)
+
+
+def test_what_waited_through_a_long_freeze_of_our_own_opens_no_window(listening):
+    listening.table.do("round")
+    assert listening.beat(0.001, delayed=30).window.seconds_left == 0
+
+
+def test_one_reading_of_the_tables_clock_opens_no_window(listening):
+    listening.table.do("round")
+    listening.follower.presence_of("t")._clock.clear()
+    assert listening.beat(0.001, delayed=1.8).window.seconds_left == 0
+    listening.now -= 1.8
+    assert listening.beat(2).window.seconds_left == pytest.approx(9.5, abs=0.01)
+
+
+def test_a_controller_that_starts_from_behind_takes_no_bets_even_once_it_has_caught_up(listening):
+    listening.open_round().beat(sequence="000000000040")
+    listening.beat(run="copy", sequence="000000000020").beat(run="copy", sequence="000000000041")
+    with pytest.raises(StakeError, match="put back from a copy"):
+        listening.window.check({"tie": 1})
+    assert ["new --data-dir" in body["reason"] for body in listening.bodies("problem")] == [True]
+
+
+def test_bets_taken_while_news_of_an_early_card_was_held_up_are_late(listening):
+    window = listening.open_round().window
+    window.check({"tie": 1}, "before")
+    listening.beat()
+    listening.table.scan("9S")
+    listening.now += 2
+    window.check({"tie": 1}, "after")
+    events = listening.table.do("resume").events
+    assert [bet for event in events * 2 for bet in window.late_bets(event)] == ["after"]
 
 
 def test_a_retained_state_opens_no_window(listening):
