@@ -19,10 +19,11 @@ DELIVERY_SECONDS = 20
 class MemoryTable:
     """Implements `RunningTable` and `Outbox`."""
 
-    def __init__(self, table: Table) -> None:
+    def __init__(self, table: Table, former: "MemoryTable | None" = None) -> None:
         self.table = table
         self.events: list[bytes] = []
-        self._now = 0
+        self._now: int = former._now if former else 0
+        self._lead_ms: int = former._lead_ms if former else 0
         self._delivered = 0
         self._changed = threading.Condition()
         self._listeners: list[Callable[[Update], None]] = []
@@ -33,10 +34,17 @@ class MemoryTable:
         """Nothing happens between two inputs, however long a test takes."""
         with self._changed:
             self._now += later_ms
+            wall = time.time_ns() // 1_000_000
+            # Between rounds it keeps pace, or a consumer would take the next one's news for old.
             if self.table.state.round is None and not self.table.state.showing_result:
-                self._now = max(self._now, time.time_ns() // 1_000_000)
+                self._now = max(self._now, wall + self._lead_ms)
+            self._lead_ms = max(self._lead_ms, self._now - wall)
             self._tell([encode(event) for event in self.table.apply(told, self._now)])
             return Reply(self.table.refusal is None, self.table.refusal)
+
+    def pass_time(self, ms: int) -> None:
+        """While the controller is down."""
+        self._now += ms
 
     def wait_for_broker(self) -> None:
         with self._changed:
@@ -49,7 +57,7 @@ class MemoryTable:
         return self._latest
 
     def listen(self, listener: Callable[[Update], None]) -> None:
-        self._listeners.append(listener)
+        self._listeners = [listener]  # each new link takes the place of the last
 
     def submit(self, request: Request) -> Future[Reply]:
         reply = self._replies.get(request.id or "")

@@ -57,7 +57,7 @@ def _tests(wish: str) -> list[Test]:
         raise InputError(
             f"{wish!r} is not understood. Ask as in: 'Player wins', 'a tie', 'Banker wins with a "
             "pair', 'Banker wins on 6', 'a natural 9', 'a perfect pair', 'a defective barcode', "
-            "'an overdraw', 'a cancelled round', 'a voided result'"
+            "'an overdraw', 'a cancelled round', 'a voided result', 'the last hand'"
         )
     return tests
 

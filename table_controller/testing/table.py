@@ -4,34 +4,40 @@ import json
 import random
 import secrets
 import tempfile
-import threading
 from collections.abc import Mapping
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from pathlib import Path
 from typing import Any, Self
 
-from table_controller.contract.inputs import Scan, Tick
+import msgspec
+
+from table_controller.contract.inputs import Broker, Input, Link, Scan, Start, Tick
 from table_controller.contract.requests import Request
 from table_controller.errors import InputError
 from table_controller.game.cards import CUT, parse_card
-from table_controller.mqtt.embedded_broker import HOST, EmbeddedBroker
-from table_controller.mqtt.publisher.link import TableLink
+from table_controller.mqtt.consumer.consumer import Consumer
+from table_controller.mqtt.embedded_broker import HOST
+from table_controller.mqtt.publisher.succession import Speaker, takeover_from
 from table_controller.settings.configure import configure
 from table_controller.settings.loading import Layers, layer_of
 from table_controller.table.machine import Table
-from table_controller.testing.memory_table import DELIVERY_SECONDS, MemoryTable
+from table_controller.testing.memory_table import MemoryTable
+from table_controller.testing.network import Network
 from table_controller.testing.outcomes import cards_for, plain_words
 
 Json = dict[str, Any]
 
 CARD_MS = 1000
+MOST_SECONDS = 366 * 24 * 3600
+SCANNER = "scanner"
+_TROUBLES = ("defective barcode", "overdraw", "cancelled", "voided", "the last hand", "last hand")
 _DEFAULTS = {"rounds.open": "dealer", "rounds.confirm": "never", "cards.idle_hours": 0}
 
 
 class LiveTable:
     """Use it in a `with` block. Each call returns once the broker has its events.
 
-    No timer runs between calls: bets stay open until the test deals.
+    No timer runs between calls: bets stay open until the test deals or waits.
     """
 
     url: str
@@ -47,32 +53,22 @@ class LiveTable:
         chosen = self._layers.settings()
         self.prefix, self.table_id = chosen.mqtt.prefix, chosen.table.id
         self.key = secrets.token_hex(32)
-        setup = configure(chosen)
-        self._code_of = {card: code for code, card in setup.codes.items()}
-        self._memory = MemoryTable(Table(self.table_id, secrets.token_hex(8), setup))
+        self._setup = configure(chosen)
+        self._code_of = {card: code for code, card in self._setup.codes.items()}
+        self._memory = MemoryTable(self._new_table())
+        self._former_events: list[bytes] = []
+        self._is_lost = False
         self._chance = random.Random(0)
 
     def __enter__(self) -> Self:
         with ExitStack() as stack:
-            self.url = stack.enter_context(EmbeddedBroker(any_port=True))
-            self.port = int(self.url.rpartition(":")[2])
             key_file = Path(stack.enter_context(tempfile.TemporaryDirectory())) / "key"
             key_file.write_text(self.key)
             own_key = {"keys.test.file": key_file, "keys.test.role": "manager"}
             self._layers.arguments = layer_of(own_key, "live_table")
-            connected = threading.Event()
-            link = TableLink(
-                self._layers.settings(),
-                self.url,
-                self._memory,
-                self._memory,
-                lambda up, _: connected.set() if up else None,
-                lambda _: None,
-            )
-            link.start()
-            stack.callback(link.stop)
-            if not connected.wait(DELIVERY_SECONDS):
-                raise TimeoutError("the table could not reach its own broker")
+            self._network = stack.enter_context(closing(Network(self._layers.settings())))
+            self.url, self.port = self._network.url, self._network.port
+            self._network.connect(self._memory)
             self._resources = stack.pop_all()
         return self
 
@@ -82,38 +78,94 @@ class LiveTable:
     @property
     def events(self) -> list[Json]:
         """All that the table has published."""
-        return [json.loads(event) for event in self._memory.events]
+        return [json.loads(event) for event in (*self._former_events, *self._memory.events)]
 
     @property
     def state(self) -> Json:
         document: Json = json.loads(self._memory.latest().state)
         return document
 
+    def attach(self, consumer: Consumer) -> None:
+        """From now on each call also waits for this consumer, and so for its `BettingWindow`."""
+        self._network.consumers.append(consumer)
+        self._network.deliver(self._memory)
+
+    def wait(self, seconds: float) -> None:
+        """Let the table's time pass, at once. Its timers fire."""
+        if not 0 <= seconds <= MOST_SECONDS:
+            raise InputError(f"a wait takes from 0 to {MOST_SECONDS} seconds")
+        if self._is_lost:
+            self._memory.pass_time(round(seconds * 1000))
+        else:
+            self._apply(Tick(), round(seconds * 1000))
+
+    def scan(self, *cards: str) -> None:
+        """Scan these cards, a second apart, even if bets are open."""
+        for text in " ".join(cards).split():
+            card = CUT if text.upper() == CUT else parse_card(text)
+            self._apply(Scan(self._code_of.get(card or "", text), SCANNER), CARD_MS)
+
+    def lose_table(self) -> None:
+        """Its PC dies, until `restart` or `replace_pc`."""
+        self._network.deliver(self._memory)
+        self._network.drop_link()
+        self._is_lost = True
+
+    def restart(self) -> None:
+        """The controller dies, if it has not, and comes back with its journal."""
+        self.lose_table()
+        self._start()
+
+    def replace_pc(self) -> None:
+        """The PC dies, if it has not, and a spare takes over with a new journal."""
+        self.lose_table()
+        former, shown = self._memory, self._network.last_state
+        self._former_events += former.events[: former.delivered()]
+        self._memory = MemoryTable(self._new_table(), former)
+        if shown:
+            speaker = msgspec.convert(shown, Speaker)
+            self._start(takeover_from(speaker, self._setup.rules.change_ms))
+        else:
+            self._start()
+
+    def lose_broker(self) -> None:
+        """Until `restore_broker`. The table plays on as far as it may, and keeps its events."""
+        self._network.deliver(self._memory)
+        self._network.stop_broker()
+        if not self._is_lost:
+            self._apply(Broker(False))
+
+    def restore_broker(self) -> None:
+        """At the same address, and with nothing retained."""
+        self._network.start_broker()
+        if not self._is_lost:
+            self._network.connect(self._memory)
+            self._apply(Broker(True))
+
     def command(self, text: str) -> None:
         """Give any command, as a manager. Raises InputError if it is refused."""
-        reply = self._memory.submit(Request(text, "test", manager=True)).result()
-        self._memory.wait_for_broker()
+        reply = self._running().submit(Request(text, "test", manager=True)).result()
+        self._network.deliver(self._memory)
         if not reply.accepted:
             raise InputError(f"{text!r} was refused: {reply.reason}")
 
     def open_round(self) -> Json:
         """Open a round for bets, in a new shoe if need be. Returns `round.opened`."""
-        state = self._memory.table.state
+        state = self._running().table.state
         if state.showing_result:
-            self._memory.apply(Tick(), state.rules.result_ms)
+            self._apply(Tick(), state.rules.result_ms)
         if not (state.round and state.round.bets_open):
             if state.shoe.stage == "ended":
                 self.command("shoe new-cards" if state.change_reasons else "shoe")
             while self.state["phase"] == "burning" and not state.incident:
-                self._scan(self._any_card())
+                self.scan(self._any_card())
             self.command("round")
         return self._last("round.opened")
 
     def deal(self, *cards: str) -> None:
         """Close the bets, opening a round first if none is in play, and scan these cards."""
         self._close_bets()
-        for card in " ".join(cards).split():
-            self._scan(card)
+        self.scan(*cards)
 
     def play(self, outcome: str = "") -> Json:
         """Deal a whole round, as in `play("Banker wins with a pair")`. Returns `round.result`.
@@ -123,7 +175,7 @@ class LiveTable:
         """
         state = self._memory.table.state
         trouble = plain_words(outcome).removesuffix(" round").removesuffix(" result")
-        is_trouble = trouble in ("defective barcode", "overdraw", "cancelled", "voided")
+        is_trouble = trouble in _TROUBLES
         if state.round and state.round.begun and not state.incident:
             raise InputError("this round already has cards: `deal` the rest, or cancel it")
         self._close_bets()
@@ -136,12 +188,16 @@ class LiveTable:
             self.deal(*cards[:2])
             self.command("cancel")
             return self._last("round.cancelled")
+        if trouble.endswith("last hand") and not self.state["last_hand"]:
+            self.scan(cards.pop(0), CUT)
         self.deal(*cards)
         if self.state["phase"] == "confirming":
             self.command("confirm")
         result = self._last("round.result")
+        if trouble.endswith("last hand") and not result["data"]["last_hand"]:
+            return self.play()  # `game.after_cut` asks for one more
         if trouble == "overdraw":
-            self._scan(self._any_card(but=cards[-1]))
+            self.scan(self._any_card(but=cards[-1]))
             return self._last("incident.opened")
         if trouble == "voided":
             self.command(f"void {result['data']['round_id']}")
@@ -156,12 +212,26 @@ class LiveTable:
         if state.round is None:
             self.open_round()
         if state.round and state.round.bets_open and state.round.closes_at and state.now:
-            self._memory.apply(Tick(), state.round.closes_at - state.now)
+            self._apply(Tick(), state.round.closes_at - state.now)
 
-    def _scan(self, text: str) -> None:
-        card = CUT if text.upper() == CUT else parse_card(text)
-        self._memory.apply(Scan(self._code_of.get(card or "", text), "scanner"), CARD_MS)
-        self._memory.wait_for_broker()
+    def _new_table(self) -> Table:
+        return Table(self.table_id, secrets.token_hex(8), self._setup)
+
+    def _running(self) -> MemoryTable:
+        if self._is_lost:
+            raise InputError("the table is lost: call `restart` or `replace_pc` first")
+        return self._memory
+
+    def _apply(self, told: Input, later_ms: int = 0) -> None:
+        self._running().apply(told, later_ms)
+        self._network.deliver(self._memory)
+
+    def _start(self, *learned: Input) -> None:
+        self._is_lost = False
+        for told in (Start((SCANNER,)), *learned, Link(SCANNER, True)):
+            self._memory.apply(told)
+        self._network.connect(self._memory)
+        self._apply(Broker(self._network.has_broker))
 
     def _any_card(self, but: str = "") -> str:
         left = self._memory.table.cards_left()

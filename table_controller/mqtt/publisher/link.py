@@ -60,7 +60,7 @@ class TableLink:
         self._heard: Update | None = None
         self._feed: EventFeed | None = None
         self._delivered = self._short_lives = 0
-        self._stopping = threading.Event()
+        self._stopping, self._dropped = threading.Event(), False
         self._waker = Waker()
         self._thread = threading.Thread(target=self._run, name="mqtt-link", daemon=True)
 
@@ -77,6 +77,11 @@ class TableLink:
             self._thread.join(FLUSH_SECONDS + SIGN_OFF_SECONDS + 1 if self._feed else 1)
         if not self._thread.is_alive():
             self._waker.close()
+
+    def drop(self) -> None:
+        """As a crash would: nothing more is sent, and the broker publishes the will."""
+        self._dropped = True
+        self.stop()
 
     def publish_at_once(self, events: Sequence[bytes], last_sequence: int) -> None:
         """Send committed events from the caller's own thread, ahead of their `Update`."""
@@ -161,7 +166,7 @@ class TableLink:
         )
         replies: list[CommandReply] = []
         flush_by = None
-        while True:
+        while not self._dropped:
             refusal = publisher.refusal
             self._tell(not refusal, str(refusal or f"connected to {self._endpoint}"))
             self._feed = publisher.feed
@@ -183,6 +188,7 @@ class TableLink:
                 inbox.resender.send_more()
             bulk = (behind and not refusal) or inbox.resender.busy
             self._listen(connection, publisher, inbox, _BULK_SECONDS if bulk else _IDLE_SECONDS)
+        return False
 
     def _sign_off(self, connection: Connection, publisher: Publisher) -> bool:
         self._feed = None
