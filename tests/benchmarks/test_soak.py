@@ -1,14 +1,29 @@
-from benchmarks.soak import compare, soak
+from benchmarks.soak.game_server import Bet
+from benchmarks.soak.studio import soak
+from benchmarks.soak.verdict import judge_bets, judge_events
 from tests.support.stub_table import event_of
 
 
-def test_nothing_is_lost_doubled_or_wrong_through_kills_and_outages(tmp_path):
-    report = soak(tmp_path, rounds=130, kills=8, outages=5, seed=1, outage_seconds=0.4)
-    assert {name: count for name, count in report.items() if "WRONG" in name and count} == {}
-    assert sum(count for name, count in report.items() if name.startswith("kills")) == 8
-    assert sum(count for name, count in report.items() if name.startswith("outages")) == 5
+def wrong(report):
+    return {name: count for name, count in report.items() if name.startswith("WRONG")}
+
+
+def test_no_bet_is_late_or_stranded_and_no_event_lost_through_every_kind_of_fault(tmp_path):
+    report = soak(tmp_path, rounds=24, tables=6, faults=9, outages=1, seed=1, longest=0.6)
+    assert not any(wrong(report).values()), report
+    assert sum(name.startswith("faults") for name in report) == 9
+    assert report["bets settled"]
 
 
 def test_the_soak_would_notice_each_kind_of_failure():
+    endings = (["settled"], [], ["settled", "returned"])
+    assert all(
+        wrong(judge_bets([Bet({}, "r", 5.001, each) for each in endings], {"r": 5})).values()
+    )
+    assert not any(wrong(judge_bets([Bet({}, "r", 4.999, ["settled"])], {"r": 5})).values())
+
     one, two, three = (event_of(number) for number in (1, 2, 3))
-    assert all(compare([one, two, three], [two, one, one], [(["AS"], ["2S"], "tie")]).values())
+    hand = {"cards": ["AS"]}
+    data = {"round_id": "r", "player": hand, "banker": hand, "winner": "tie"}
+    received = [two | {"type": "round.result", "data": data}, one, one]
+    assert all(wrong(judge_events([one, two, three], received, {}, {"one"}, [])).values())

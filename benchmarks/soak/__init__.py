@@ -1,0 +1,1 @@
+"""Real controllers, dealt to through ptys and bet on through `BettingWindow`, while all fails."""

@@ -1,0 +1,59 @@
+"""The brokers, each client's own cables to them, and the outages that strike everyone."""
+
+import itertools
+import threading
+import time
+from collections import Counter
+from contextlib import ExitStack
+
+from tests.support.broker import Cable, Mosquitto
+from tests.support.rabbitmq import RabbitCluster
+
+CONSUMER = "consumer"
+NODE_DOWN_SECONDS = 12  # longer than play may pause, so that only failing over can pass
+
+
+class Network(ExitStack):
+    def __init__(self, folder, clients, cluster):
+        super().__init__()
+        self.tally, self.nodes_killed_at = Counter(), []
+        # The cluster is timed, so it keeps the default.
+        self.settings = {} if cluster else {"mqtt.keepalive_seconds": 2}
+        self._broker = self.enter_context((RabbitCluster if cluster else Mosquitto)(folder))
+        self.direct_url = self._broker.url
+        nodes = self._broker.nodes if cluster else [self._broker]
+        self._next_node = itertools.cycle(nodes) if cluster else None
+        self._cables = {}
+        for number, client in enumerate(clients):
+            first = number % len(nodes)
+            ports = [node.port for node in nodes[first:] + nodes[:first]]
+            self._cables[client] = [self.enter_context(Cable(port)) for port in ports]
+
+    def url_for(self, client):
+        return ",".join(cable.url for cable in self._cables[client])
+
+    def fail(self, client, how, seconds):
+        """Returns at once. The client's links are "silent" or "cut" for that long."""
+        for cable in self._cables[client]:
+            (cable.go_silent if how == "silent" else cable.cut)()
+            threading.Timer(seconds, cable.mend).start()
+
+    def bring_outages(self, due, chance, longest_seconds):
+        """One for each item, one after another."""
+        kinds = itertools.cycle(("broker killed", "consumer silent", "consumer cut"))
+        for _, kind in zip(due, kinds, strict=False):
+            seconds = chance.uniform(0.1, 1) * longest_seconds
+            if kind.startswith(CONSUMER):
+                self.fail(*kind.split(), seconds)
+                time.sleep(seconds + self.settings.get("mqtt.keepalive_seconds", 5))
+            elif self._next_node:
+                kind, node = "node killed", next(self._next_node)
+                self.nodes_killed_at.append(time.monotonic())
+                node.kill()
+                time.sleep(NODE_DOWN_SECONDS)
+                node.start()
+            else:
+                self._broker.stop()
+                time.sleep(seconds)
+                self._broker.start()
+            self.tally[f"outages: {kind}"] += 1

@@ -1,0 +1,116 @@
+"""Puts the soak together, and runs it."""
+
+import random
+import re
+import time
+import traceback
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, suppress
+from queue import Empty, SimpleQueue
+from threading import Lock
+
+from benchmarks.soak import verdict
+from benchmarks.soak.game_server import GameServer
+from benchmarks.soak.network import CONSUMER, Network
+from benchmarks.soak.staff import FAULTS, Staff
+from table_controller.mqtt.consumer.consumer import consumer_for
+from tests.support.broker import PATIENCE
+from tests.support.stub_table import settings_of
+
+
+class Plan:
+    """Hands out each round's fault to whichever table asks, and calls the outages."""
+
+    def __init__(self, rounds, faults, outages, chance):
+        self.outages_due = SimpleQueue()
+        kinds = [*FAULTS, *chance.choices(list(FAULTS), list(FAULTS.values()), k=faults)][:faults]
+        self._faults = dict(zip(chance.sample(range(rounds), faults), kinds, strict=True))
+        self._outages = set(chance.sample(range(rounds), outages))
+        self._numbers, self._lock = iter(range(rounds)), Lock()
+
+    def __iter__(self):
+        return self
+
+    def __next__(self):
+        with self._lock:
+            number = next(self._numbers)
+        if number in self._outages:
+            self.outages_due.put(True)
+        return self._faults.get(number)
+
+    def end(self):
+        self._numbers = iter(())
+        with suppress(Empty):  # with no play left, further outages would show nothing
+            while True:
+                self.outages_due.get_nowait()
+        self.outages_due.put(None)
+
+
+def soak(
+    folder, rounds, tables, faults, outages, seed, *, cluster=False, careless=False, longest=4.0
+):
+    """What happened, counted. `longest` is the most seconds that a freeze or an outage lasts."""
+    chance, names = random.Random(seed), [f"table-{number + 1}" for number in range(tables)]
+    plan = Plan(rounds, faults, outages, chance)
+    with ExitStack() as stack:
+        network = stack.enter_context(Network(folder, [CONSUMER, *names], cluster))
+        settings = settings_of(mqtt__url=network.url_for(CONSUMER), **network.settings)
+        consumer = stack.enter_context(consumer_for(settings, from_start=True))
+        server = stack.enter_context(GameServer(consumer, names, random.Random(seed), careless))
+        staffs = [
+            Staff(name, folder / name, network, server, random.Random(f"{seed} {name}"), longest)
+            for name in names
+        ]
+        for staff in staffs:
+            stack.callback(staff.go_home)
+        with ThreadPoolExecutor(tables + 1) as pool:
+            due = iter(plan.outages_due.get, None)
+            weather = pool.submit(network.bring_outages, due, chance, longest)
+            try:
+                stuck = [*filter(None, pool.map(lambda staff: _work(staff, plan), staffs))]
+            finally:
+                plan.end()
+            weather.result()
+        _wait_for_last_events([staff for staff in staffs if staff not in stuck], consumer)
+        broken = sum(staff.pc.run.cli("verify").returncode != 0 for staff in staffs)
+    report = _report(staffs, server, network)
+    return report | {"WRONG: chains broken": broken, "WRONG: tables stuck": len(stuck)}
+
+
+def _work(staff, plan):
+    """Returns the staff if they got stuck. The other tables play on."""
+    try:
+        return staff.work(plan)
+    except Exception:
+        traceback.print_exc()
+        return staff
+
+
+def _wait_for_last_events(staffs, consumer):
+    deadline = time.monotonic() + PATIENCE
+    for staff in staffs:
+        while time.monotonic() < deadline:
+            staff.tidy_up()  # the consumer may only now hear of a round that was left over
+            last = staff.pc.events[-1]
+            if consumer.positions.get(staff.table) == (last["stream"], int(last["sequence"])):
+                break
+            time.sleep(0.05)
+
+
+def _report(staffs, server, network):
+    problems = [problem for each in server.problems.values() for problem in each]
+    written = [event for staff in staffs for pc in staff.pcs for event in pc.events]
+    dealt = {key: hands for staff in staffs for key, hands in staff.dealt.items()}
+    known_at = {key: at for staff in staffs for key, at in staff.known_at.items()}
+    living = {staff.pc.stream for staff in staffs}
+    killed_at = network.nodes_killed_at
+    return {
+        "rounds": len(dealt),
+        "results": len(server.results),
+        **dict(sorted(sum((staff.tally for staff in staffs), network.tally).items())),
+        **Counter(f"consumer: {re.sub(r'[^ ]*[0-9][^ ]*', 'N', text)[:70]}" for text in problems),
+        **verdict.judge_bets(server.bets, known_at),
+        **verdict.judge_events(written, server.received, dealt, living, problems),
+        **(verdict.judge_pauses(killed_at, staffs, server) if killed_at else {}),
+    }

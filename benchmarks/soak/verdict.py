@@ -1,0 +1,88 @@
+"""Counts what happened. Every figure whose name starts with WRONG must be 0."""
+
+import re
+from collections import Counter, defaultdict
+
+PAUSE_TARGET_SECONDS = 10
+OWN_FAULT_SECONDS = 10  # for so long, a table's own fault may be what holds it up
+
+
+def judge_bets(bets, known_at):
+    """A card is known from just before its first byte is written to the scanner's port."""
+    late = [bet for bet in bets if bet.taken_at >= known_at.get(bet.round_id, float("inf"))]
+    standing = [bet for bet in bets if "settled" in bet.endings]
+    return {
+        "bets taken": len(bets),
+        **Counter(f"bets {ending}" for bet in bets for ending in bet.endings),
+        "rounds with a bet that stands": len({bet.round_id for bet in standing}),
+        "bets taken after a card was known": len(late),
+        "WRONG: late bets that stand": sum("settled" in bet.endings for bet in late),
+        "WRONG: stakes stranded": sum(not bet.endings for bet in bets),
+        "WRONG: stakes ended twice": sum(len(bet.endings) > 1 for bet in bets),
+        **Counter(f"WRONG in {bet.round_id}: late" for bet in late if "settled" in bet.endings),
+        **Counter(
+            f"WRONG in {bet.round_id}: {bet.endings}" for bet in bets if len(bet.endings) != 1
+        ),
+    }
+
+
+def judge_events(written, received, dealt, living_streams, problems):
+    """Only a journal that was given up may keep events, and the consumer must have said so."""
+    versions, last = defaultdict(list), {}
+    for event in written:
+        versions[event["id"]].append(event)
+    ids, disordered = Counter(event["id"] for event in received), 0
+    for event in received:
+        disordered += event["sequence"] < last.get(event["stream"], "")
+        last[event["stream"]] = event["sequence"]
+    missing = [events[0] for key, events in versions.items() if key not in ids]
+    named = set(re.findall(r"stream (\w+)", " ".join(problems))) - living_streams
+    unheard = {event["stream"] for event in missing} - last.keys() - living_streams
+    left = sum(event["stream"] in named | unheard for event in missing)
+    seconds = sum("has had its round." in problem for problem in problems)
+    results = [event["data"] for event in received if event["type"] == "round.result"]
+    return {
+        "events in the journals": len(versions),
+        "events left in a journal that was given up": left,
+        "WRONG: events lost": sum(
+            not (event["stream"] in named | unheard or _is_refused(event, problems))
+            for event in missing
+        ),
+        "second endings that the consumer left out": seconds,
+        "WRONG: events doubled": len(received) - len(ids),
+        "WRONG: events out of order": disordered,
+        "WRONG: events changed": sum(event not in versions[event["id"]] for event in received),
+        "WRONG: results unlike the cards dealt": sum(
+            (data["player"]["cards"], data["banker"]["cards"], data["winner"])
+            not in dealt.get(data["round_id"], ())
+            for data in results
+        ),
+    }
+
+
+def _is_refused(event, problems):
+    words = f"{event['type']} of {event['data'].get('round_id')} is left out"
+    return any(words in problem for problem in problems)
+
+
+def judge_pauses(killed_at, staffs, server):
+    """From a node's death until a round that opened afterwards has been bet on and settled."""
+    bet_on = {bet.round_id for bet in server.bets if "settled" in bet.endings}
+    pauses, mixed = [], []
+    for staff in staffs:
+        rounds = [(at, server.results[key]) for key, at in staff.opened_at.items() if key in bet_on]
+        for killed in killed_at:
+            if killed > max(staff.opened_at.values()) - PAUSE_TARGET_SECONDS:
+                continue  # the soak was ending
+            back = min((end for start, end in rounds if start > killed), default=killed + 999)
+            struck = any(killed - OWN_FAULT_SECONDS < at < back for at in staff.troubles)
+            (mixed if struck else pauses).append(round((back - killed) * 1000))
+    pauses.sort()
+    return {
+        "pauses after a node's death, timed": len(pauses),
+        "pauses: median, ms": pauses[len(pauses) // 2] if pauses else 0,
+        "pauses: longest, ms": max(pauses, default=0),
+        "pauses at a table with a fault of its own too": len(mixed),
+        "pauses of those: longest, ms": max(mixed, default=0),
+        "WRONG: pauses over 10 s": sum(ms > PAUSE_TARGET_SECONDS * 1000 for ms in pauses),
+    }
