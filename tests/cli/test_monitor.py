@@ -1,11 +1,15 @@
 import json
+import shutil
 import signal
 import subprocess
 from contextlib import contextmanager
+from pathlib import Path
+
+import pytest
 
 from tests.support.broker import PATIENCE, Subscriber, wait_until
 from tests.support.controller import COMMAND, cli
-from tests.support.stub_table import event_of
+from tests.support.stub_table import StubTable, event_of
 
 
 @contextmanager
@@ -59,3 +63,30 @@ def test_an_absent_broker_is_named_with_its_remedy(broker):
     done = cli("monitor", "--broker", broker.url)
     assert (done.returncode, done.stdout) == (2, "")
     assert f"no broker answers at {broker.url}" in done.stderr
+
+
+def test_a_position_file_gives_each_event_once_over_stops_and_restarts(tmp_path, broker):
+    table, file, lines = StubTable(), tmp_path / "positions.json", []
+    shutil.copy(Path(__file__).parent / "format_1" / "positions.json", file)
+    with table.linked(broker.url):
+        for stop in (signal.SIGINT, signal.SIGTERM, signal.SIGTERM):
+            table.emit(300)  # while it is away
+            arguments = ("--broker", broker.url, "--json", "--positions", file)
+            with monitor(tmp_path, *arguments, stop=stop) as (out, _):
+                wait_until(out)  # so the stop comes while it is catching up
+            lines += out().splitlines()
+        with monitor(tmp_path, *arguments) as (out, _):
+            table.emit()
+            wait_until(lambda: "one-901" in out())
+    assert [json.loads(line) for line in lines + out().splitlines()] == [
+        event_of(number) for number in range(4, 902)
+    ]
+    assert json.loads(file.read_text()) == {"format": 1, "positions": {"table-1": ["one", 901]}}
+
+
+@pytest.mark.parametrize("text", ["", '{"format":1,"posit', '{"format":2,"positions":{}}'])
+def test_a_damaged_position_file_is_named_and_left_alone(tmp_path, broker, text):
+    (file := tmp_path / "positions.json").write_text(text)
+    done = cli("monitor", "--broker", broker.url, "--json", "--positions", file)
+    assert (done.returncode, done.stdout, file.read_text()) == (2, "", text)
+    assert f"{file} does not hold positions of format 1" in done.stderr

@@ -3,6 +3,9 @@
 import json
 import time
 
+import pytest
+
+from benchmarks.soak.skewed import WallClock
 from table_controller.contract.times import format_time
 from table_controller.mqtt.keys import KEY_VARIABLE
 from table_controller.mqtt.sender import send_command
@@ -109,3 +112,13 @@ def test_the_video_key_cannot_cancel_and_no_secret_is_written_down(tmp_path):
     written = [path.read_bytes() for path in table.data_dir.iterdir()]
     written += [(export + table.output + json.dumps(heard.events())).encode()]
     assert not any(b"sesame" in content for content in written)
+
+
+@pytest.mark.parametrize(("seconds", "words"), [(40, "ahead of"), (-40, "behind")])
+def test_a_table_whose_clock_is_off_is_obeyed_with_a_warning(tmp_path, broker, seconds, words):
+    table = Run(tmp_path, broker.url, AT_ONCE)
+    WallClock(table, tmp_path / "clock", seconds)
+    with table:
+        sent = cli("send", "pause", "--broker", broker.url)
+    assert (sent.returncode, sent.stdout) == (0, "accepted\n")
+    assert f"clock is 40 seconds {words} this PC's" in sent.stderr

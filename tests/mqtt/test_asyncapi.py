@@ -77,6 +77,8 @@ def test_all_that_the_fault_campaign_emits_fits_and_reads_as_cloudevents():
                 validate("state", as_sent(state))
     rest = ["!dealer ana", "!close", "!open", "9S", "2H", "KD", "3C", "!void 1", "!undo"]
     seen.update(check_event(json.dumps(event)) for event in replay(rest).events)
+    witnessed = ["!set devices.shoe.role=witness", "9S", "2H", "KD", "3C", "!confirm"]
+    seen.update(check_event(json.dumps(event)) for event in replay(witnessed).events)
     assert seen == set(BY_TYPE)
 
 

@@ -7,6 +7,7 @@ from contextlib import ExitStack
 import pytest
 
 from table_controller import BettingWindow, Consumer, StakeError
+from table_controller.mqtt.consumer import presence
 from table_controller.mqtt.keys import KEY_VARIABLE
 from tests.support.broker import Cable, Mosquitto, Subscriber, wait_until
 from tests.support.controller import AT_ONCE, Run, cli
@@ -80,6 +81,38 @@ def test_bets_follow_the_table_and_a_frozen_table_is_lost(pcs, broker, heard):
         assert window.seconds_left == 0
         table.process.send_signal(signal.SIGCONT)
         next_status(consumer, "online")
+
+
+@pytest.fixture
+def persistent(tmp_path):
+    config = f"persistence true\npersistence_location {tmp_path}/\n{Mosquitto.OPEN}"
+    with Mosquitto(tmp_path / "persistent", config) as broker:
+        yield broker
+
+
+def test_a_dead_tables_retained_online_does_not_keep_it_alive(persistent, tmp_path, monkeypatch):
+    monkeypatch.setattr(presence, "MISSED_BEATS", 1.5)
+    with Run(tmp_path, persistent.url, AT_ONCE, env=KEY):
+        with Subscriber(persistent.url) as heard:
+            heard.wait_for("state")
+        persistent.process.send_signal(signal.SIGUSR1)  # save now
+        wait_until((tmp_path / "mosquitto.db").exists)
+        persistent.stop()
+    persistent.start()
+    with Subscriber(persistent.url) as heard, Consumer(persistent.url) as consumer:
+        heard.wait_for("status", status="online")
+        next_status(consumer, "lost")
+
+
+def test_a_brokers_clean_stop_is_not_blamed_on_its_tables(persistent, tmp_path):
+    with Run(tmp_path, persistent.url, AT_ONCE, env=KEY), Consumer(persistent.url) as consumer:
+        next_status(consumer, "online")
+        persistent.process.terminate()
+        persistent.process.wait()
+        persistent.start()
+        while (message := consumer.receive(30)).topic != "status":
+            assert message.topic != "problem", message
+        assert message.body == {"status": "online"}
 
 
 def test_a_spare_pc_ends_the_round_once_and_the_old_one_stays_out(pcs, broker, heard, monkeypatch):

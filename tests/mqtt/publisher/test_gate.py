@@ -83,7 +83,7 @@ def test_an_unfit_command_is_turned_away_with_a_reason_that_names_no_card(change
     refusal = check(signed(**change))
     assert refusal.id == "a1"
     assert reason in refusal.reason
-    assert "7H" not in refusal.reason.removesuffix("as in: enter 7H")
+    assert "7H" not in refusal.reason.removesuffix("as in: enter 7H banker-2")
 
 
 def test_unsigned_retained_and_oversized_commands_are_turned_away():

@@ -3,6 +3,8 @@ import signal
 import sqlite3
 import threading
 
+import paho.mqtt.client as paho
+
 from table_controller.mqtt.publisher import publishing
 from tests.support.broker import Cable, Mosquitto, Subscriber, wait_until
 from tests.support.stub_table import StubTable, event_of
@@ -204,3 +206,25 @@ def test_stopping_leaves_no_thread_behind(broker, table):
     with table.linked(broker.url):
         wait_until(lambda: table.connected)
     assert "mqtt-link" not in [thread.name for thread in threading.enumerate()]
+
+
+def test_events_and_only_events_carry_the_content_type_of_cloudevents(broker, table):
+    types = {}
+
+    def note(client):
+        client.on_message = lambda _, __, message: types.update(
+            {message.topic.rpartition("/")[2]: getattr(message.properties, "ContentType", None)}
+        )
+
+    resend = {"id": "a", "table": "table-1", "command": "resend 1 1"}
+    table.emit()
+    with (
+        Subscriber(broker.url, protocol=paho.MQTTv5, prepare=note) as other,
+        table.linked(broker.url),
+    ):
+        wait_until(lambda: "state" in types)
+        other.publish("studio/v1/table-1/commands", resend)
+        wait_until(lambda: "resent" in types)
+    assert {name: kind for name, kind in types.items() if kind} == dict.fromkeys(
+        ("events", "resent"), "application/cloudevents+json"
+    )
