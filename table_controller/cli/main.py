@@ -1,5 +1,6 @@
 """The `table-controller` command: loads the one command asked for, and reports errors."""
 
+import codecs
 import errno
 import io
 import os
@@ -53,11 +54,19 @@ def _show_version(asked: bool) -> None:
         raise typer.Exit
 
 
+def _suits_as_letters(error: UnicodeError) -> tuple[str, int]:
+    """For a terminal that has no suit symbols."""
+    assert isinstance(error, UnicodeEncodeError)
+    letters = dict(zip("♠♥♦♣", "SHDC", strict=True))
+    return letters.get(error.object[error.start], "?"), error.start + 1
+
+
 def main() -> None:
+    codecs.register_error("suits", _suits_as_letters)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             # A file or a pipe would get the locale's code page, which may have no suits.
-            stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="replace")
+            stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="suits")
     _warn_of_replaced_settings(sys.argv[1:])
     try:
         build_app(sys.argv[1] if len(sys.argv) > 1 else None)(prog_name="table-controller")

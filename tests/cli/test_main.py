@@ -1,9 +1,10 @@
 import os
+import subprocess
 from importlib.metadata import version
 
 import pytest
 
-from tests.support.controller import cli
+from tests.support.controller import COMMAND, cli
 from tests.support.journal import command
 
 
@@ -44,3 +45,12 @@ def test_a_second_settings_file_replaces_the_first_with_a_warning(tmp_path):
     both = command("odds", f"--config={first}", "--config", second)
     assert (both.status, both.out, alone.err) == (0, alone.out, "")
     assert f"only the last --config is read, which is {second}, and not {first}." in both.err
+
+
+def test_a_terminal_without_suit_symbols_shows_letters():
+    near, far = os.openpty()
+    with open(near, "rb", 0) as screen, open(far, "wb") as terminal:
+        narrow = os.environ | {"PYTHONIOENCODING": "latin-1", "NO_COLOR": "1", "TERM": "dumb"}
+        hand = b"9S\n2H\nKD\n3C\n"
+        subprocess.run([*COMMAND, "replay", "-"], input=hand, stdout=terminal, env=narrow)
+        assert b"9S KD" in screen.read(4096)
