@@ -2,8 +2,9 @@
 
     python -m benchmarks.camera_frames --frames 100000 --keep results.jsonl
 
-Half of the frames hold no card that may be read. With --keep, a run goes on where the file ends;
-several processes can share one file, each with its own --shard. Times are CPU time on one core.
+Half of the frames hold no sound card. It fails if a card is named that is not the one printed.
+With --keep, a run goes on where the file ends; several processes can share one file, each with its
+own --shard. Times are CPU time on one core.
 """
 
 import argparse
@@ -73,10 +74,25 @@ def only(payloads):
     return next(iter(payloads)) if len(payloads) == 1 else None
 
 
+def card_read(row, reader):
+    return CARDS.get((row[reader][0] or "").upper())
+
+
 def is_wrong(row, reader):
-    """Any card but the expected one. A defective card is wrong even under its own name."""
-    card = CARDS.get((row[reader][0] or "").upper())
-    return card is not None and card != CARDS.get(row["expected"])
+    """Whether it named any card but the one that was printed."""
+    return card_read(row, reader) not in (None, CARDS.get(row["printed"]))
+
+
+def is_read_though_damaged(row, reader):
+    return row["kind"] == "defective" and row[reader][0] == row["printed"]
+
+
+def is_overruled(row):
+    """Whether both libraries read the same code, and our reader did not."""
+    return row["pyzbar"][0] == row["zxing-cpp"][0] and row["pyzbar"][0] not in (
+        None,
+        row["ours"][0],
+    )
 
 
 def report(rows):
@@ -90,17 +106,24 @@ def report(rows):
     def share_read(chosen, reader):
         return f"{statistics.mean(row[reader][0] == row['expected'] for row in chosen):.2%}"
 
+    def count(test):
+        return lambda chosen, reader: str(sum(test(row, reader) for row in chosen))
+
     def median_ms(chosen, reader):
         return f"{statistics.median(row[reader][1] for row in chosen):.2f}"
 
     def cards(among, level):
         return [row for row in among if row["expected"] and row["level"] == level]
 
+    def damaged(among):
+        return [row for row in among if row["kind"] == "defective"]
+
     levels = ("realistic", "hard", "mixed", "odd")
     print(f"| | frames | {' | '.join(READERS)} |\n{'|---' * 6}|")
     for level in levels:
         line(f"read, {level}", cards(compared, level), share_read)
-    line("wrong cards", compared, lambda some, by: str(sum(is_wrong(row, by) for row in some)))
+    line("wrong cards", compared, count(is_wrong))
+    line("damaged, read under the right name", damaged(compared), count(is_read_though_damaged))
     line("median ms, realistic", cards(compared, "realistic"), median_ms)
     line("median ms, hard", cards(compared, "hard"), median_ms)
     line("median ms, empty", [row for row in compared if row["kind"] == "felt"], median_ms)
@@ -110,6 +133,10 @@ def report(rows):
     print(f"\nOurs on all {len(rows):,} frames ({negatives:,} negatives): {len(wrong)} wrong cards")
     for row in wrong:
         print(f"  {row}")
+    rightly = sum(is_read_though_damaged(row, "ours") for row in rows)
+    print(f"damaged, read under the right name: {rightly} of {len(damaged(rows)):,}")
+    overruled = sum(map(is_overruled, compared))
+    print(f"read alike by both libraries, and not by ours: {overruled} in {len(compared):,} frames")
     for level in levels:
         if chosen := cards(rows, level):
             print(f"read, {level}: {share_read(chosen, 'ours')} of {len(chosen):,}")
@@ -124,7 +151,7 @@ def report(rows):
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--frames", type=int, default=2000)
-    parser.add_argument("--seed", type=int, default=1003, help="lower seeds were tuned on")
+    parser.add_argument("--seed", type=int, default=1004, help="lower seeds were tuned on")
     parser.add_argument("--compare-every", type=int, default=1, metavar="N")
     parser.add_argument("--keep", type=Path, metavar="FILE")
     parser.add_argument("--shard", type=int, nargs=2, default=(1, 1), metavar=("THIS", "OF"))

@@ -62,7 +62,7 @@ NEGATIVES = ("felt", "face", "back", "foreign", "defective")
 
 class Frame(NamedTuple):
     image: Pixels
-    expected: str | None  # None: no card may be read
+    expected: str | None  # None: there is no sound card
     printed: str | None  # also for foreign and defective codes
 
 
