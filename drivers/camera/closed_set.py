@@ -13,7 +13,7 @@ import numpy as np
 from drivers.camera.arrays import Array, smoothed
 from drivers.camera.fitting import QUIET, Fit, padded
 from drivers.camera.profiles import Profile
-from drivers.camera.symbologies import SAMPLES, Pattern, patterns
+from drivers.camera.symbologies import SAMPLES, Pattern
 
 TEMPLATE_BLURS = (0.5 * SAMPLES, 1.0 * SAMPLES)
 END_SLIPS = (-2.2, -1.4, -0.7, 0, 0.7, 1.4)  # in modules, outwards; blur makes bars look longer
@@ -32,6 +32,7 @@ class Evidence(NamedTuple):
     symbol_margin: float  # over the best other symbol, in the weakest place
     code_margin: float  # over the best other code that a scanner would accept
     damage_margin: float  # over the same code with a band blanked or blotted
+    checked: bool  # it has a check symbol
 
     @property
     def convincing(self) -> bool:
@@ -49,7 +50,10 @@ class Evidence(NamedTuple):
         """A code's first showing takes in the most rows, so it has the main say on damage.
 
         In a few rows, a scratch or a finger's edge can pass for the bar or space that is gone.
+        With no check symbol, it can also turn one character into another.
         """
+        if not self.checked and first.symbol_margin < -10 and self.symbol_margin < 100:
+            return False
         return first.damage_margin > 0 or (first.damage_margin > -30 and self.damage_margin > 60)
 
 
@@ -61,9 +65,9 @@ class _Proposal(NamedTuple):
 
 
 class ClosedSet:
-    def __init__(self, payloads: Iterable[str], symbology: str) -> None:
+    def __init__(self, patterns: Iterable[Pattern]) -> None:
         by_length = defaultdict(list)
-        for pattern in patterns(payloads, symbology):
+        for pattern in patterns:
             by_length[len(pattern.ink)].append(pattern)
         self._families = [_Family(members) for members in by_length.values()]
 
@@ -79,6 +83,11 @@ class ClosedSet:
         for proposal in proposals[:2]:
             if proposal.likeness >= max(MIN_LIKENESS, proposals[0].likeness - 0.04):
                 yield _examine(profile, proposal)
+
+    def bears_out(self, payload: str, profiles: Iterable[Profile]) -> bool:
+        """Whether any of the profiles gives reason to believe a library that read `payload`."""
+        weighed = (evidence for profile in profiles for evidence in self.weigh(profile))
+        return any(evidence.plausible and evidence.payload == payload for evidence in weighed)
 
 
 class _Family:
@@ -153,6 +162,7 @@ def _examine(profile: Profile, proposal: _Proposal) -> Evidence:
         symbol_margin=symbols[0],
         code_margin=symbols[0] + symbols[1] if pattern.checked else symbols[0],
         damage_margin=damage,
+        checked=pattern.checked,
     )
 
 

@@ -16,6 +16,7 @@ from drivers.camera.libraries import Barcode
 from drivers.camera.locating import is_blank, patches
 from drivers.camera.profiles import Profile, profiles_along
 from drivers.camera.straightening import Strip, straighten
+from drivers.camera.symbologies import patterns, unusual_patterns
 from drivers.device import SetupError
 
 # These two bound the time that one frame can take.
@@ -58,10 +59,10 @@ class Reader:
         cv2.setNumThreads(1)
         threadpool_limits(1, "blas")
         self._known = dict.fromkeys(payloads).keys()
-        self._has_check_symbol = symbology == "code128"
+        self._symbology = symbology
         self._zxing, self._zbar = libraries.zxing(symbology), libraries.zbar(symbology)
         self._own_decoder = own_decoder
-        self._closed_set = ClosedSet(self._known if own_decoder else (), symbology)
+        self._closed_set = ClosedSet(patterns(self._known if own_decoder else (), symbology))
         if not (self._zxing or self._zbar or own_decoder):
             raise SetupError("own_decoder is off, and " + "; ".join(missing_libraries()))
         # ITF holds pairs of digits, so an odd number of them is printed with a zero in front.
@@ -70,40 +71,67 @@ class Reader:
 
     def read(self, frame: Array) -> Sight:
         """`frame` is grey, one byte a pixel."""
-        if is_blank(frame):
-            return Sight(blank=True)
         by_zxing = self._zxing(frame) if self._zxing else []
-        # pyzbar is the slow one, so it is shown only the barcode once that is found.
-        shown = _around(frame, by_zxing[0].outline) if by_zxing else frame
-        by_zbar = self._zbar(shown) if self._zbar else []
+        # A small, faint barcode can lie in a frame that looks blank, so zxing-cpp is asked first.
+        if not by_zxing and is_blank(frame):
+            return Sight(blank=True)
+        by_zbar = self._ask_zbar(frame, by_zxing)
         if not by_zxing and not by_zbar:
-            return self._look_closely(frame)[0]
+            own = self._look_closely(frame)[0]
+            return own if own.payload else self._read_negative(frame) or own
+        if agreed := self._agreement(by_zxing, by_zbar):
+            return agreed
 
-        first = (by_zxing or by_zbar)[0]
-        payloads = {self._unpadded.get(read.payload, read.payload) for read in by_zxing + by_zbar}
         # Now and then a library misreads, check symbol and all: alone, it is not believed.
-        confirmed = by_zxing and by_zbar and self._has_check_symbol
-        if len(payloads) == 1 and self._own_decoder and not confirmed:
+        first, payloads = (by_zxing or by_zbar)[0], self._payloads(by_zxing + by_zbar)
+        if len(payloads) == 1 and self._own_decoder:
             objection = self._objection(frame, Barcode(min(payloads), first.outline))
             if objection and objection.payload is None:
                 return objection
             payloads |= {objection.payload} if objection and objection.payload else set()
-        outline = first.outline if by_zxing else _located(frame, first.outline)
-        if len(payloads) > 1:
-            return Sight(outline=outline, conflict=tuple(sorted(payloads)))
-        return Sight(payloads.pop(), outline, by_library=True)
+        return _sight(payloads, first.outline if by_zxing else _located(frame, first.outline))
+
+    def _payloads(self, reads: list[Barcode]) -> set[str]:
+        return {self._unpadded.get(read.payload, read.payload) for read in reads}
+
+    def _ask_zbar(self, frame: Array, by_zxing: list[Barcode]) -> list[Barcode]:
+        """pyzbar is the slow one, so it is first shown only the barcode that has been found."""
+        if self._zbar is None:
+            return []
+        nearby = self._zbar(_around(frame, by_zxing[0].outline)) if by_zxing else []
+        if nearby and self._payloads(nearby) == self._payloads(by_zxing):
+            return nearby
+        return self._zbar(frame) or nearby
+
+    def _agreement(self, by_zxing: list[Barcode], by_zbar: list[Barcode]) -> Sight | None:
+        """What both libraries read stands, however it was printed, unless there is another card."""
+        agreed = self._payloads(by_zxing) & self._payloads(by_zbar)
+        for read in by_zxing:
+            if self._payloads([read]) & agreed:
+                known = self._known & self._payloads(by_zxing + by_zbar)
+                return _sight(agreed | known, read.outline)
+        return None
+
+    def _read_negative(self, frame: Array) -> Sight | None:
+        """Neither library looks for light bars on a dark ground by itself."""
+        negative = cv2.bitwise_not(frame)
+        by_zxing = self._zxing(negative) if self._zxing else []
+        return self._agreement(by_zxing, self._ask_zbar(negative, by_zxing)) if by_zxing else None
 
     def _objection(self, frame: Array, read: Barcode) -> Sight | None:
         """What our decoder sees instead of a library's read: another code, or not that one."""
-        for profile in profiles_along(frame, read.outline):
-            for evidence in self._closed_set.weigh(profile):
-                if evidence.plausible and evidence.payload == read.payload:
-                    return None
+        rows_read = profiles_along(frame, read.outline)
+        if self._closed_set.bears_out(read.payload, rows_read):
+            return None
         own, plausible = self._look_closely(frame, backing=read.payload)
         if own.payload:
             return None if own.payload == read.payload else own
-        refuted = read.payload in self._known and read.payload not in plausible
-        return own if refuted and own.outline is not None else None
+        if own.outline is None or read.payload in plausible or read.payload not in self._known:
+            return None
+        # There are too many ways to print a code to try them on every frame, or for every code.
+        unusual = ClosedSet(unusual_patterns(read.payload, self._symbology))
+        all_rows = (profile for _, profile in islice(_profiles(frame), 2))
+        return None if unusual.bears_out(read.payload, chain(rows_read, all_rows)) else own
 
     def _look_closely(self, frame: Array, backing: str | None = None) -> tuple[Sight, set[str]]:
         """What our decoder sees, and the codes that it finds likelier than any other.
@@ -138,6 +166,13 @@ class Reader:
         rows = cv2.resize(strip.grey, None, fx=2, fy=2, interpolation=cv2.INTER_CUBIC)
         payloads = {read.payload for read in library(np.clip(rows, 0, 255).astype(np.uint8))}
         return payloads.pop() if len(payloads) == 1 and len(min(payloads)) >= LONG_CODE else None
+
+
+def _sight(payloads: set[str], outline: Array) -> Sight:
+    """What the libraries' reads come to."""
+    if len(payloads) > 1:
+        return Sight(outline=outline, conflict=tuple(sorted(payloads)))
+    return Sight(min(payloads), outline, by_library=True)
 
 
 def _profiles(frame: Array) -> Iterator[tuple[Strip, Profile]]:

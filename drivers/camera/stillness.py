@@ -1,4 +1,4 @@
-"""Spares the reader the frames of a table that is printed on, or cluttered, and has not changed."""
+"""Spares the reader the frames of a table that shows no barcode and has not changed."""
 
 import cv2
 
@@ -23,11 +23,11 @@ class StillnessFilter:
     def read(self, frame: Array) -> Sight:
         if self._unread < MAX_FRAMES_UNREAD and self._is_unchanged(frame):
             self._unread += 1
-            return Sight()
+            return Sight(blank=is_blank(frame))
         sight, self._unread = self._reader.read(frame), 0
-        if not sight.blank and sight.outline is None:
+        if sight.outline is None:
             self._without_barcode = _blocks(frame)
-        elif sight.blank or self._is_unchanged(frame):
+        elif self._is_unchanged(frame):
             self._without_barcode = None
         return sight
 

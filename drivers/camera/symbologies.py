@@ -4,9 +4,10 @@ Ink is sampled `SAMPLES` times for each module, the width of the narrowest bar.
 """
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache
+from itertools import permutations, product
 
 import numpy as np
 from barcode.charsets import code39, code128, itf
@@ -15,7 +16,9 @@ from drivers.camera.arrays import Array
 
 SAMPLES = 2
 WIDE_RATIOS = (2.0, 2.5, 3.0)  # Code 39 and ITF leave a wide bar's width to the printer
-_TO_C, _TO_B, _START_A, _START_B, _START_C = 99, 100, 103, 104, 105
+WIDE_GAPS = (1.5, 2.0, 3.0, 4.0, 5.0)  # Code 39 does the same with the gap between characters
+_START, _SWITCH = {"A": 103, "B": 104, "C": 105}, {"A": 101, "B": 100, "C": 99}
+_SHIFT, _FNC1 = 98, 102
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,44 +40,68 @@ class Pattern:
         return np.concatenate([symbol.alphabet[symbol.value] for symbol in self.symbols])
 
 
+_Printings = Callable[[str], Iterator[Pattern]]
+
+
 def patterns(payloads: Iterable[str], symbology: str) -> list[Pattern]:
     """Each usual way to print each payload. One that the symbology cannot hold has none."""
-    printings = {"code128": _code128, "code39": _code39, "itf": _itf}[symbology]
-    return [
-        Pattern(payload, tuple(symbols), checked=symbology == "code128")
-        for payload in dict.fromkeys(payloads)
-        for symbols in printings(payload)
-    ]
+    printings: dict[str, _Printings] = {"code128": _code128, "code39": _code39, "itf": _itf}
+    return [each for payload in dict.fromkeys(payloads) for each in printings[symbology](payload)]
 
 
-def _code128(payload: str) -> Iterator[list[Symbol]]:
+def unusual_patterns(payload: str, symbology: str) -> list[Pattern]:
+    """Further valid ways: wide gaps in Code 39; FNC1, a shift or a change of set in Code 128."""
+    if symbology == "code39":
+        return [pattern for gap in WIDE_GAPS for pattern in _code39(payload, gap)]
+    return list(_code128(payload, usual=False)) if symbology == "code128" else []
+
+
+def _code128(payload: str, *, usual: bool = True) -> Iterator[Pattern]:
     if not re.fullmatch(r"[ -~]+", payload):
         return
     alphabet, stop = _from_modules(tuple(code128.CODES)), _from_modules((code128.STOP + "11",))
-    for values in _code128_values(payload):
+    for values in (_usual_values if usual else _unusual_values)(payload):
         check = (values[0] + sum(place * value for place, value in enumerate(values))) % 103
-        yield [*(Symbol(alphabet, value) for value in [*values, check]), Symbol(stop)]
+        symbols = (*(Symbol(alphabet, value) for value in [*values, check]), Symbol(stop))
+        yield Pattern(payload, symbols, checked=True)
 
 
-def _code128_values(payload: str) -> Iterator[list[int]]:
-    """All in code set B or A, or with the digits at either end packed in pairs in set C."""
-
-    def text(part: str) -> list[int]:
-        return [ord(character) - 32 for character in part]
-
-    def pairs(part: str) -> list[int]:
-        return [int(pair) for pair in re.findall("..", part)]
-
-    yield [_START_B, *text(payload)]
-    if max(payload) <= "_":
-        yield [_START_A, *text(payload)]
-    if leading := re.fullmatch(r"((?:\d\d)+)(.*)", payload):
-        yield [_START_C, *pairs(leading[1]), *([_TO_B, *text(leading[2])] if leading[2] else [])]
+def _usual_values(payload: str) -> Iterator[list[int]]:
+    """All in one code set, or with the digits at either end packed in pairs in set C."""
+    for code_set in "BAC":
+        yield from _spelt((_START[code_set], code_set, payload))
+    if leading := re.fullmatch(r"((?:\d\d)++)(.+)", payload):
+        yield from _spelt((_START["C"], "C", leading[1]), (_SWITCH["B"], "B", leading[2]))
     if (trailing := re.fullmatch(r"(.*?)((?:\d\d)+)", payload)) and trailing[1]:
-        yield [_START_B, *text(trailing[1]), _TO_C, *pairs(trailing[2])]
+        yield from _spelt((_START["B"], "B", trailing[1]), (_SWITCH["C"], "C", trailing[2]))
 
 
-def _code39(payload: str) -> Iterator[list[Symbol]]:
+def _unusual_values(payload: str) -> Iterator[list[int]]:
+    for first in "ABC":
+        yield from _spelt((_START[first], first, ""), (_FNC1, first, payload))
+    for (first, second), at in product(permutations("ABC", 2), range(len(payload))):
+        head = _START[first], first, payload[:at]
+        yield from _spelt(head, (_SWITCH[second], second, payload[at:]))
+        if "C" not in (first, second):
+            shifted = _SHIFT, second, payload[at]
+            yield from _spelt(head, shifted, (None, first, payload[at + 1 :]))
+
+
+def _spelt(*parts: tuple[int | None, str, str]) -> Iterator[list[int]]:
+    """Each part is a control symbol, a code set and text. Nothing, if a set lacks its text."""
+    values: list[int] = []
+    for control, code_set, text in parts:
+        if not re.fullmatch({"A": "[ -_]*", "B": ".*", "C": r"(\d\d)*"}[code_set], text):
+            return
+        values += [] if control is None else [control]
+        if code_set == "C":
+            values += [int(pair) for pair in re.findall("..", text)]
+        else:
+            values += [ord(character) - 32 for character in text]
+    yield values
+
+
+def _code39(payload: str, gap: float = 1) -> Iterator[Pattern]:
     characters = list(code39.MAP)
     if not payload or not set(payload) <= set(characters):
         return
@@ -84,12 +111,13 @@ def _code39(payload: str) -> Iterator[list[Symbol]]:
 
     letters, edge = [elements(bits) for _, bits in code39.MAP.values()], elements(code39.EDGE)
     for ratio in WIDE_RATIOS:
-        alphabet = _from_elements(tuple(letter + "N" for letter in [*letters, edge]), ratio)
+        alphabet = _from_elements(tuple(letter + "G" for letter in [*letters, edge]), ratio, gap)
         values = [len(letters), *map(characters.index, payload)]
-        yield [*(Symbol(alphabet, v) for v in values), Symbol(_from_elements((edge,), ratio))]
+        symbols = (*(Symbol(alphabet, v) for v in values), Symbol(_from_elements((edge,), ratio)))
+        yield Pattern(payload, symbols, checked=False)
 
 
-def _itf(payload: str) -> Iterator[list[Symbol]]:
+def _itf(payload: str) -> Iterator[Pattern]:
     if not re.fullmatch("[0-9]+", payload):
         return
     digits = "0" * (len(payload) % 2) + payload
@@ -101,7 +129,8 @@ def _itf(payload: str) -> Iterator[list[Symbol]]:
     for ratio in WIDE_RATIOS:
         start, stop = (Symbol(_from_elements((ends,), ratio)) for ends in ("NNNN", "WNN"))
         alphabet = _from_elements(woven, ratio)
-        yield [start, *(Symbol(alphabet, int(pair)) for pair in re.findall("..", digits)), stop]
+        pairs = (Symbol(alphabet, int(pair)) for pair in re.findall("..", digits))
+        yield Pattern(payload, (start, *pairs, stop), checked=False)
 
 
 @cache
@@ -111,8 +140,8 @@ def _from_modules(symbols: tuple[str, ...]) -> Array:
 
 
 @cache
-def _from_elements(symbols: tuple[str, ...], ratio: float) -> Array:
-    """Symbols spelt as narrow and wide elements, which alternate from a bar."""
-    widths = {"N": SAMPLES, "W": round(SAMPLES * ratio)}
+def _from_elements(symbols: tuple[str, ...], ratio: float, gap: float = 1) -> Array:
+    """Symbols spelt as narrow elements, wide ones and gaps, which alternate from a bar."""
+    widths = {"N": SAMPLES, "W": round(SAMPLES * ratio), "G": round(SAMPLES * gap)}
     rows = [np.repeat(1 - np.arange(len(s)) % 2, [widths[e] for e in s]) for s in symbols]
     return np.array(rows, np.float32)

@@ -1,4 +1,5 @@
 import json
+from pathlib import Path
 
 import cv2
 import numpy as np
@@ -37,6 +38,13 @@ def test_prints_a_line_for_each_picture_however_it_was_saved(tmp_path):
         {"file": "in/5.png", "code": None, "card": None},
     ]
     assert "labels.csv" in result.stderr
+
+
+def test_reads_code_39_with_wide_gaps_between_its_characters(tmp_path):
+    picture = Path(__file__).parents[1] / "drivers/faults/code39-wide-gap.png"
+    settings = "--set", "devices.camera.driver=camera", "--set", "devices.camera.symbology=code39"
+    result = cli("decode", str(picture), "--json", *settings, cwd=tmp_path)
+    assert lines(result) == [{"file": str(picture), "code": "S7", "card": "7S"}]
 
 
 def test_follows_the_settings_and_outlines_the_barcode(tmp_path):

@@ -10,8 +10,9 @@ from drivers.camera.libraries import Barcode
 from drivers.camera.reader import Reader, missing_libraries
 from drivers.camera.symbologies import SAMPLES, patterns
 from drivers.device import SetupError
-from simulators.camera.artwork import modules
-from simulators.camera.frames import FAULTS, PRINTED, render
+from simulators.camera import optics
+from simulators.camera.artwork import face, modules
+from simulators.camera.frames import FAULTS, PRINTED, drawn, render
 from table_controller.codes.tables import NAMED
 from table_controller.table.commands.vocabulary import BARCODES
 from tests.support.camera import photograph, reader
@@ -54,6 +55,16 @@ def test_a_foreign_or_defective_code_is_seen_and_is_never_a_card(kind):
 )
 def test_damage_that_a_scratch_or_a_finger_hides_in_a_few_rows_is_no_read(frame):
     assert reader().read(render("defective", *frame).image).payload is None
+
+
+def test_scratches_in_a_few_rows_do_not_turn_an_itf_code_into_another():
+    rng = np.random.default_rng([6, 694])
+    rng.integers(100), rng.integers(4)  # the draws that led to this frame
+    ranges = FAULTS["wear"][rng.integers(2)]
+    faults = drawn(rng, ranges)
+    frame = optics.photograph(face(rng, "AS", modules("100171", "itf"), faults), rng, faults)
+    table = tuple(str(code) for code in range(100100, 100152))
+    assert reader(table, "itf").read(frame).payload not in table
 
 
 @pytest.mark.parametrize("payload", ["S1", "SB", "TK", "Sk", "SKK", "CUP"])
