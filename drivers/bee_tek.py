@@ -17,6 +17,7 @@ _CARD_REMAINS = re.compile(r"(?i:card:|<card|\[game|game\]|burn)|(10|[A2-9TJQK])
 class BeeTekParser(Parser):
     def __init__(self, config: DeviceConfig) -> None:
         self._position = config.position
+        self._burn_position = config.position if config.deals_in_burn_mode else "burn"
         self._text = ""
 
     def feed(self, data: bytes) -> list[Output]:
@@ -47,7 +48,7 @@ class BeeTekParser(Parser):
         burning = "burn" in mode.lower()
         if (card := _CARD.fullmatch(body)) and (burning or mode.lower().startswith("game")):
             name = (card[1].replace("10", "T") + card[2]).upper()
-            return Scan(name, "burn" if burning else self._position, once=True)
+            return Scan(name, self._burn_position if burning else self._position, once=True)
         if words == "game" or "not read" in words or words.startswith(("card", "alarm:e3")):
             return NoRead(once=True)
         if len(body) <= len("Card:10S") and _CARD_NAME.search(body[3:]) and words[0] != "w":

@@ -14,11 +14,19 @@ class SetupError(Exception):
     """The device can never work as configured. Trouble that may pass is `Disconnected`."""
 
 
+@dataclass(frozen=True, kw_only=True)
+class LineConfig:
+    baud: int | None = None  # None: the driver's usual rate
+    framing: str = "8N1"  # data bits, parity, stop bits
+    flow: str = "none"  # or "rtscts", "xonxoff"
+    rts: bool = True
+    dtr: bool = True
+
+
 @dataclass(frozen=True)
-class DeviceConfig:
+class DeviceConfig(LineConfig):
     driver: str = "serial"
     port: str = ""
-    baud: int | None = None  # None: the driver's usual rate
     payloads: tuple[str, ...] = ()  # every code that means something at this table
     failed_reads: tuple[str, ...] = ()  # what a scanner sends in place of a code
     position: str | None = None
@@ -26,6 +34,8 @@ class DeviceConfig:
     ack: bool = False
     beep: bool | None = None  # None: only where the scanner is known to take the command
     layout: str = "us"
+    deals_in_burn_mode: bool = False
+    keys: Mapping[str, str] = field(default_factory=dict)  # of a keypad: key -> command
     region: tuple[int, int, int, int] | None = None  # x, y, width, height
     symbology: str = "code128"
     own_decoder: bool = True

@@ -33,6 +33,11 @@ class LineParser(Parser):
         self._after_noise = False  # which a suffix ended, but that byte may be part of a frame
         self._too_long = False
         self._resends_asked = 0
+        self._code_owed = False  # what was asked for again was more than noise
+        self._noise_unanswered = False
+        if config.ack:
+            # It may be waiting since a scan that came while the port was closed, or was stale.
+            self.greeting = (Send(ACK),)
         # The beep command is Honeywell's, and so is the ACK/NAK mode.
         if config.ack if config.beep is None else config.beep:
             self.rejection_sound = BEEP * 2
@@ -59,15 +64,19 @@ class LineParser(Parser):
 
     @property
     def patience_seconds(self) -> float | None:
-        if self._line or self._too_long:
+        if self._line or self._too_long or self._noise_unanswered:
             return QUIET_SECONDS
         return RESEND_SECONDS if self._resends_asked else None
 
     def quiet(self) -> list[Output]:
-        if self._line or self._too_long:
-            return self._end_line(by_suffix=False)
-        unanswered, self._resends_asked = self._resends_asked, 0
-        return [NoRead()] if unanswered else []
+        is_unfinished = self._line or self._too_long
+        outputs = self._end_line(by_suffix=False) if is_unfinished else []
+        if self._noise_unanswered:
+            return outputs + (self._ask_again() or self._taken([NoRead()]))
+        if self._resends_asked and not is_unfinished:
+            # Our NAK may have been lost, and the scanner reads nothing until it has an answer.
+            return self._taken([NoRead()] if self._code_owed else [])
+        return outputs
 
     def cut_off(self) -> list[Output]:
         if self._line:
@@ -88,13 +97,13 @@ class LineParser(Parser):
             # Power-up leaves NULs and FFs. Anything else before a suffix was probably a code.
             if by_suffix and len(line.strip(b"\x00\xff ")) > 1:
                 return self._spoiled(NoRead())
-            return [Notice("line noise")] if had_bytes else []
+            return self._noise([Notice("line noise")] if had_bytes else [])
         text = core.translate(_MARK_NOISE).decode("ascii")
         if text.encode() != core:
             return self._spoiled(self._payloads.scan(text))
         before, _, after = line.strip().partition(core)
         if after_stx and len(before) > 1 and not by_suffix:
-            return [Notice("a binary message, which is no code")]
+            return self._noise([Notice("a binary message, which is no code")])
         if (before or after) and self._payloads.may_be_remnant(text, len(before), len(after)):
             return self._spoiled(NoRead())
         noise = b"" if (before, after) == (b"", b"\0") else before + after  # a NUL can end a code
@@ -103,14 +112,27 @@ class LineParser(Parser):
         notices = [Notice("line noise beside a code")] if noise else []
         return self._taken([*notices, *self._payloads.scans(text)])
 
+    def _noise(self, notices: list[Output]) -> list[Output]:
+        """It may be all that is left of a scan. It is answered if no code follows it at once."""
+        self._noise_unanswered = self._acknowledges
+        return notices
+
     def _spoiled(self, reading: Output) -> list[Output]:
-        if self._acknowledges and self._resends_asked < MAX_RESENDS:
-            self._resends_asked += 1
-            return [Send(NAK), Notice("a spoiled code: asked the scanner to send it again")]
+        if request := self._ask_again():
+            self._code_owed = True
+            return [*request, Notice("a spoiled code: asked the scanner to send it again")]
         return self._taken([reading])
+
+    def _ask_again(self) -> list[Output]:
+        if not self._acknowledges or self._resends_asked >= MAX_RESENDS:
+            return []
+        self._resends_asked += 1
+        self._noise_unanswered = False
+        return [Send(NAK)]
 
     def _taken(self, readings: list[Output]) -> list[Output]:
         self._resends_asked = 0
+        self._code_owed = self._noise_unanswered = False
         return [*readings, Send(ACK)] if self._acknowledges else readings
 
 

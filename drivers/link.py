@@ -87,7 +87,7 @@ class Link:
             if self._rejected:
                 self._rejected = False
                 if self._parser.rejection_sound:
-                    port.write(self._parser.rejection_sound)
+                    self._pass_on([*self._parser.wake_up, Send(self._parser.rejection_sound)], port)
 
     def _pass_on(self, outputs: Sequence[Output], port: Port | None) -> None:
         """Readings go first: a write that fails must not take them with it."""

@@ -27,6 +27,7 @@ class Parser(ABC):
     """
 
     greeting: tuple[Send, ...] = ()  # for every new connection
+    wake_up: tuple[Send, ...] = ()  # before the rejection sound, which the device does not expect
     rejection_sound = b""
 
     @abstractmethod

@@ -4,15 +4,19 @@ import errno
 import os
 import re
 import socket
-from contextlib import suppress
+import sys
+from contextlib import ExitStack, suppress
 from typing import Protocol
 from urllib.parse import urlsplit
 
 import serial
 
-from drivers.device import SetupError
+from drivers.device import LineConfig, SetupError
+from drivers.exclusive import check_unused, is_pty, others_kept_out
+from drivers.parity import with_parity, without_parity
 from drivers.parser import QUIET_SECONDS
 
+_USUAL_LINE = LineConfig()
 _WRITE_SECONDS = 0.2
 _MAX_READ_BYTES = 4096
 # A serial server that loses power sends nothing. These notice it within about five seconds.
@@ -31,37 +35,68 @@ class Port(Protocol):
 
 
 class SerialPort:
-    def __init__(self, url: str, baud: int) -> None:
+    def __init__(self, url: str, baud: int, line: LineConfig = _USUAL_LINE) -> None:
         self._is_network = is_network(url)
+        self._framing = line.framing
         # Built anew for each attempt, because hwgrep:// looks for its device only once.
-        self._serial = serial.serial_for_url(
+        self.serial = serial.serial_for_url(
             url,
+            do_not_open=True,
             baudrate=baud,
+            bytesize=int(line.framing[0]),
+            parity=line.framing[1],
+            stopbits=float(line.framing[2:]),
+            rtscts=line.flow == "rtscts",
+            xonxoff=line.flow == "xonxoff",
             timeout=QUIET_SECONDS,
             write_timeout=None if url.lower().startswith("rfc2217:") else _WRITE_SECONDS,
             exclusive=True,
         )
-        with suppress(AttributeError, NotImplementedError, OSError, ValueError):
-            self._serial.set_low_latency_mode(True)  # Linux only, and many adapters refuse
-        if connection := getattr(self._serial, "_socket", None):
-            _keep_alive(connection)
+        self.serial.rts, self.serial.dtr = line.rts, line.dtr
+        with ExitStack() as stack:
+            self._open()
+            stack.callback(self.serial.close)
+            if (descriptor := getattr(self.serial, "fd", None)) is not None:
+                stack.enter_context(others_kept_out(descriptor))
+                _check_parity(descriptor, self.serial.parity)
+            with suppress(AttributeError, NotImplementedError, OSError, ValueError):
+                self.serial.set_low_latency_mode(True)  # Linux only, and many adapters refuse
+            if connection := getattr(self.serial, "_socket", None):
+                _keep_alive(connection)
+            self._resources = stack.pop_all()
+
+    def _open(self) -> None:
+        path = str(self.serial.port)
+        check_unused(path)  # first, since opening would flush the other's input and reset its line
+        try:
+            self.serial.open()
+        except Exception as error:  # termios has its own
+            if error_number(error) != errno.EINVAL or not is_pty(path):
+                raise
+            self.serial.bytesize, self.serial.parity = 8, "N"  # a pty has no others
+            self.serial.open()
 
     def read(self) -> bytes:
-        data = self._serial.read(self._serial.in_waiting or 1)
+        data = self.serial.read(self.serial.in_waiting or 1)
         # A socket gives a byte at a time, and a burst must be seen whole before its first card.
         with suppress(OSError):  # the next read meets the same trouble
-            while self._is_network and 0 < len(data) < _MAX_READ_BYTES and self._serial.in_waiting:
-                if not (more := self._serial.read(1)):
+            while self._is_network and 0 < len(data) < _MAX_READ_BYTES and self.serial.in_waiting:
+                if not (more := self.serial.read(1)):
                     break
                 data += more
-        return data
+        return without_parity(data, self._framing)
+
+    def discard_input(self) -> None:
+        """Raises, as reading does, if the device has gone."""
+        if self.serial.in_waiting:
+            self.read()
 
     def write(self, data: bytes) -> None:
         with suppress(serial.SerialTimeoutException):  # a device that does not listen still talks
-            self._serial.write(data)
+            self.serial.write(with_parity(data, self._framing))
 
     def close(self) -> None:
-        self._serial.close()
+        self._resources.close()
 
 
 def is_network(url: str) -> bool:
@@ -106,6 +141,7 @@ def explain(error: Exception) -> str:
         errno.EAGAIN: "another program has it open",
         errno.EBUSY: "another program has it open",
         errno.ENOTTY: "not the kind of device that this driver reads",
+        errno.EINVAL: "it does not take these line settings",
         errno.EIO: "the device has gone",
     }
     if number is not None and number > 0:
@@ -113,6 +149,17 @@ def explain(error: Exception) -> str:
     if "returned no data" in str(error) or "socket disconnected" in str(error):
         return "the device has gone"
     return str(error.__context__ or error) or type(error).__name__
+
+
+def _check_parity(descriptor: int, parity: str) -> None:
+    """pyserial turns the check off. With it a spoiled character is a NUL, and not another one."""
+    if sys.platform != "win32" and parity != "N":
+        import termios
+
+        with suppress(termios.error):
+            modes = termios.tcgetattr(descriptor)
+            modes[0] = modes[0] & ~termios.IGNPAR | termios.INPCK
+            termios.tcsetattr(descriptor, termios.TCSANOW, modes)
 
 
 def _keep_alive(connection: socket.socket) -> None:

@@ -81,6 +81,14 @@ class Felt:
 
 
 @dataclass(frozen=True, slots=True)
+class Key:
+    """One of a keypad's `keys`. A key that sends text is only `typed`, and again while held."""
+
+    name: str
+    motion: Literal["down", "up", "typed"]
+
+
+@dataclass(frozen=True, slots=True)
 class Connected:
     """The link is up and stale input is gone: every byte from now on is read."""
 
@@ -92,4 +100,4 @@ class Disconnected:
     reason: str
 
 
-Reading = Scan | NoRead | Notice | Stall | Report | Felt | Connected | Disconnected
+Reading = Scan | NoRead | Notice | Stall | Report | Felt | Key | Connected | Disconnected

@@ -6,6 +6,7 @@ from pkgutil import resolve_name
 from typing import TYPE_CHECKING, BinaryIO, NamedTuple
 
 from drivers.device import Device, DeviceConfig, Post, SetupError
+from drivers.parity import without_parity
 from drivers.parser import Parser, Send
 from drivers.readings import Reading
 
@@ -56,7 +57,11 @@ def make_parser(config: DeviceConfig) -> Parser:
         raise SetupError(
             f"{config.driver} is not a driver that reads bytes: those are {', '.join(PORT_DRIVERS)}"
         )
-    parser: Parser = resolve_name(PORT_DRIVERS[config.driver].parser)(config)
+    name = PORT_DRIVERS[config.driver].parser
+    if config.keys:
+        sends_events = config.driver == "keyboard" and not reads_standard_input(config)
+        name = "drivers.keyboard.keypad:" + ("EventKeypad" if sends_events else "TextKeypad")
+    parser: Parser = resolve_name(name)(config)
     return parser
 
 
@@ -65,16 +70,18 @@ def port_opener(config: DeviceConfig) -> Callable[[], "Port"]:
 
     check_url(config.port)
     baud = config.baud or PORT_DRIVERS[config.driver].usual_baud
+    open_serial = partial(SerialPort, config.port, baud, config)
     if config.driver == "keyboard":
         from drivers.keyboard.event_port import keyboard_opener
 
-        return keyboard_opener(config.port, baud)
-    return partial(SerialPort, config.port, baud)
+        return keyboard_opener(config.port, open_serial)
+    return open_serial
 
 
 def read_capture(config: DeviceConfig, file: BinaryIO) -> Iterator[Reading]:
     """The readings in a file of a device's raw bytes."""
     parser = make_parser(config)
     while data := file.read(4096):
-        yield from (output for output in parser.feed(data) if not isinstance(output, Send))
+        outputs = parser.feed(without_parity(data, config.framing))
+        yield from (output for output in outputs if not isinstance(output, Send))
     yield from (output for output in parser.finish() if not isinstance(output, Send))

@@ -7,9 +7,10 @@ from collections.abc import Sequence
 from drivers.delays import Delays
 from drivers.device import Post
 from drivers.parser import Output, Send
-from drivers.readings import NoRead, Notice, Report, Scan, Stall
+from drivers.readings import Key, NoRead, Notice, Report, Scan, Stall
 
 NOTICES_PER_MINUTE = 10
+MAX_KEY_AGE_SECONDS = 1.0
 
 
 class Relay:
@@ -29,7 +30,7 @@ class Relay:
 
     def pass_on(self, outputs: Sequence[Output]) -> None:
         self._delays.note_codes(sum(isinstance(output, Scan | NoRead) for output in outputs))
-        for output in outputs:
+        for output in map(self._unless_outdated, outputs):
             if isinstance(output, Notice):
                 if notice := self._notices.admit(output, time.monotonic()):
                     self._post(notice)
@@ -37,6 +38,13 @@ class Relay:
                 if isinstance(output, Scan | NoRead | Report):
                     self._introduce(output)
                 self._post(output)
+
+    def _unless_outdated(self, output: Output) -> Output:
+        """A late `confirm` could release a hand that the dealer has not seen on the screen."""
+        is_press = isinstance(output, Key) and output.motion != "up"
+        if is_press and (self._delays.seconds_late(time.monotonic()) or 0) > MAX_KEY_AGE_SECONDS:
+            return Notice("a key was held up on its way, and is ignored: press it again")
+        return output
 
     def _introduce(self, reading: Scan | NoRead | Report) -> None:
         if notice := self._notices.release():

@@ -35,11 +35,13 @@ def host_packet(opcode: int, data: bytes = b"") -> bytes:
     return body + checksum(body)
 
 
-_PACKETS_ON = (Send(b"\0", pause_seconds=0.05), Send(host_packet(SET_PARAMETER, b"\xff\xee\x01")))
+_WAKE_UP = Send(b"\0", pause_seconds=0.05)
+_PACKETS_ON = (_WAKE_UP, Send(host_packet(SET_PARAMETER, b"\xff\xee\x01")))
 
 
 class SsiParser(Parser):
-    greeting = _PACKETS_ON  # after a NUL that wakes a sleeping scanner
+    greeting = _PACKETS_ON
+    wake_up = (_WAKE_UP,)
 
     def __init__(self, config: DeviceConfig) -> None:
         self._payloads = Payloads(config)

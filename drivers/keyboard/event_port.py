@@ -9,24 +9,24 @@ from pathlib import Path
 from drivers.device import SetupError
 from drivers.keyboard.keys import EVENT
 from drivers.parser import QUIET_SECONDS
-from drivers.ports import Port, SerialPort
+from drivers.ports import Port
 
 INPUT_DEVICES = Path("/dev/input")
 
 
-def keyboard_opener(port: str, baud: int) -> Callable[[], Port]:
+def keyboard_opener(port: str, open_serial: Callable[[], Port]) -> Callable[[], Port]:
     if _is_input_device(port) and find_spec("evdev") is None:
         raise SetupError(
             "reading an input device needs Linux and evdev: pip install evdev. Or set port to "
             '"-", and let the scanner type at the console.'
         )
-    return partial(_open, port, baud)
+    return partial(_open, port, open_serial)
 
 
-def _open(port: str, baud: int) -> Port:
+def _open(port: str, open_serial: Callable[[], Port]) -> Port:
     """Key events can also come over a pty or TCP, as a simulated scanner's do."""
     # Asked at each attempt: a udev link is missing while its scanner sleeps.
-    return EventPort(port) if _is_input_device(port) else SerialPort(port, baud)
+    return EventPort(port) if _is_input_device(port) else open_serial()
 
 
 def _is_input_device(port: str) -> bool:

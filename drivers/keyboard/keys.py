@@ -3,33 +3,42 @@
 import struct
 from dataclasses import replace
 
-from drivers.device import DeviceConfig, SetupError
-from drivers.keyboard.layouts import KEYPAD_DIGITS, LAYOUTS
+from drivers.device import DeviceConfig
+from drivers.keyboard.layouts import KEYPAD_DIGITS, layout_named
 from drivers.line import LineParser
 from drivers.parser import QUIET_SECONDS, Output, Parser
 
 # `struct input_event` on 64-bit Linux: seconds, microseconds, type, code, value.
 EVENT = struct.Struct("<QQHHi")
 SYNC, KEY = 0, 1
+EVENTS_DROPPED = 3
 UP, DOWN = 0, 1
 LEFT_SHIFT, CAPS_LOCK, ALT, ALT_GR = 42, 58, 56, 100
 
 _SHIFTS, _CONTROLS = {LEFT_SHIFT, 54}, {29, 97}
 _MODIFIERS = {*_SHIFTS, *_CONTROLS, ALT, ALT_GR}
 _NUM_LOCK = 69
-_EVENTS_DROPPED = 3
 _LAST_EVENT_TYPE = 0x1F
 _UNKNOWN = "?"  # keeps a code with a key missing from passing for another
 _SLOW_TYPING_SECONDS = 0.5  # a wireless scanner can stall in mid-code
+
+
+def take_event(data: bytearray, stray: bytearray) -> tuple[int, int, int] | None:
+    """Takes the next event's type, code and value from `data`. What comes before it is `stray`."""
+    while len(data) >= EVENT.size:
+        seconds, microseconds, kind, code, value = EVENT.unpack_from(data)
+        if not seconds >> 32 and microseconds < 1_000_000 and kind <= _LAST_EVENT_TYPE:
+            del data[: EVENT.size]
+            return kind, code, value
+        stray.append(data.pop(0))
+    return None
 
 
 class KeyParser(Parser):
     """Bytes that are no event count as typed text, so a capture of either kind can be replayed."""
 
     def __init__(self, config: DeviceConfig) -> None:
-        if config.layout not in LAYOUTS:
-            raise SetupError(f"there is no layout {config.layout}: use {', '.join(LAYOUTS)}")
-        self._layout = LAYOUTS[config.layout]
+        self._layout = layout_named(config.layout)
         self._lines = LineParser(replace(config, ack=False, beep=False))
         self._input = bytearray()
         self._held: set[int] = set()
@@ -39,15 +48,11 @@ class KeyParser(Parser):
     def feed(self, data: bytes) -> list[Output]:
         self._input += data
         typed = bytearray()
-        while len(self._input) >= EVENT.size:
-            seconds, microseconds, kind, code, value = EVENT.unpack_from(self._input)
-            if seconds >> 32 or microseconds >= 1_000_000 or kind > _LAST_EVENT_TYPE:
-                typed.append(self._input.pop(0))
-                continue
-            del self._input[: EVENT.size]
+        while event := take_event(self._input, stray=typed):
+            kind, code, value = event
             if kind == KEY:
                 typed += self._key(code, value).encode("ascii", "replace")
-            elif (kind, code) == (SYNC, _EVENTS_DROPPED):
+            elif (kind, code) == (SYNC, EVENTS_DROPPED):
                 typed += _UNKNOWN.encode()
         return self._lines.feed(bytes(typed))
 

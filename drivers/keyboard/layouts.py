@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+from drivers.device import SetupError
+
 # The four rows of the main block, left to right.
 _KEY_CODES = (*range(2, 14), *range(16, 28), *range(30, 42), *range(43, 54))
 KEYPAD_DIGITS = dict(zip((82, 79, 80, 81, 75, 76, 77, 71, 72, 73), "0123456789", strict=True))
@@ -15,6 +17,15 @@ _EVERYWHERE = KEYPAD_DIGITS | {
     78: "+",
     83: ".",
     98: "/",
+}
+# Linux's names for the keys that are the same in every country.
+KEY_NAMES = {
+    **{code: f"F{n}" for n, code in enumerate((*range(59, 69), 87, 88, *range(183, 195)), 1)},
+    **{code: f"KP{digit}" for code, digit in KEYPAD_DIGITS.items()},
+    **{55: "KPASTERISK", 74: "KPMINUS", 78: "KPPLUS", 83: "KPDOT", 96: "KPENTER", 98: "KPSLASH"},
+    **{1: "ESC", 14: "BACKSPACE", 15: "TAB", 28: "ENTER", 57: "SPACE", 119: "PAUSE"},
+    **dict(enumerate(("HOME", "UP", "PAGEUP", "LEFT", "RIGHT", "END", "DOWN", "PAGEDOWN"), 102)),
+    **{110: "INSERT", 111: "DELETE"},
 }
 
 
@@ -53,3 +64,9 @@ LAYOUTS = {
         {4: "#", 6: "[", 9: "\\", 11: "@", 12: "]"},
     ),
 }
+
+
+def layout_named(name: str) -> Layout:
+    if name not in LAYOUTS:
+        raise SetupError(f"there is no layout {name}: use {', '.join(LAYOUTS)}")
+    return LAYOUTS[name]

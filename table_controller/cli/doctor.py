@@ -25,7 +25,7 @@ def doctor(
     config: Config = None,
     sets: Sets = None,
 ) -> None:
-    """Check a table's settings, ports, broker and journal, and say how to mend what is wrong.
+    """Check a table's settings, devices, broker and journal, and say how to mend any fault.
 
     It exits with 1 if it finds a problem. A warning alone is not one.
     """
@@ -47,11 +47,11 @@ def doctor(
     if checks.is_running(data_dir):
         raise InputError("the table is running, and its devices are in use. Stop it first.")
     configs = readers.device_configs(settings, (*load_codes(settings.cards.codes), *BARCODES))
-    if listen or device or not configs:
-        device = readers.choose(configs, device)
+    if listen or device or not readers.card_readers(configs):
+        device = readers.choose(configs, device, keypad_too=listen)
         configs = {device: configs[device]}
     if listen and device:
         found = listening.listen(device, configs[device], settings.cards.codes)
     else:
-        found = known_hand.prove_scan_order(settings, configs)
+        found = known_hand.prove_scan_order(settings, readers.card_readers(configs))
     raise Exit(1 if findings.show(found) else 0)

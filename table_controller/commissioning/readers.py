@@ -11,25 +11,41 @@ from drivers.readings import Reading, Stall
 from drivers.registry import open_device
 from table_controller.errors import InputError
 from table_controller.scanlog.readings import device_config
+from table_controller.settings.drivers import DRIVERS
 from table_controller.settings.model import Settings
 from table_controller.text import suggestion
 
 NO_DEVICE = "Give --port, or set devices.NAME.port in the settings."
+_FELT_CAMERA = "a felt-camera, which reads only hands"
 
 
 def device_configs(settings: Settings, payloads: tuple[str, ...]) -> dict[str, DeviceConfig]:
     return {name: device_config(device, payloads) for name, device in settings.devices.items()}
 
 
-def choose(configs: Mapping[str, DeviceConfig], name: str | None) -> str:
-    """The device that `--device` names, or the only one."""
+def card_readers(configs: Mapping[str, DeviceConfig]) -> dict[str, DeviceConfig]:
+    """Those that read one card at a time, unlike a keypad or a camera over the felt."""
+    return {
+        name: config
+        for name, config in configs.items()
+        if not (config.keys or DRIVERS[config.driver].watches_felt)
+    }
+
+
+def choose(configs: Mapping[str, DeviceConfig], name: str | None, keypad_too: bool = False) -> str:
+    """The device that `--device` names, or the only card reader."""
     if not configs:
         raise InputError(f"there is no device to read. {NO_DEVICE}")
-    if name is None and len(configs) > 1:
-        raise InputError(f"say which device with --device: {', '.join(configs)}")
+    readers = card_readers(configs)
+    if name is None and len(readers) > 1:
+        raise InputError(f"say which device with --device: {', '.join(readers)}")
     if name is not None and name not in configs:
         raise InputError(f"--device: the settings have no {name}.{suggestion(name, configs)}")
-    return name or next(iter(configs))
+    name = name or next(iter(readers or configs))
+    if name not in readers and not (keypad_too and configs[name].keys):
+        what = "a keypad, which reads no cards" if configs[name].keys else _FELT_CAMERA
+        raise InputError(f"devices.{name} is {what}. This needs a card reader")
+    return name
 
 
 class Inbox:

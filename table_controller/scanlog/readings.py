@@ -6,15 +6,22 @@ from hashlib import sha256
 
 from drivers import readings
 from drivers.device import DeviceConfig
+from drivers.lamps.board import BoardConfig
 from table_controller.contract import inputs
 from table_controller.contract.payloads import FAILED_READS
 from table_controller.settings.devices import DeviceSettings
+from table_controller.settings.lamps import LampSettings
 
 
 def device_config(device: DeviceSettings, payloads: Iterable[str]) -> DeviceConfig:
     return DeviceConfig(
         **device.model_dump(exclude={"role"}), payloads=tuple(payloads), failed_reads=FAILED_READS
     )
+
+
+def board_config(board: LampSettings) -> BoardConfig:
+    outputs = tuple(dict.fromkeys(board.channels.values()))
+    return BoardConfig(**board.model_dump(exclude={"channels"}), outputs=outputs)
 
 
 def input_of(reading: readings.Reading, device: str) -> inputs.Input:
@@ -32,6 +39,8 @@ def input_of(reading: readings.Reading, device: str) -> inputs.Input:
         case readings.Felt(player, banker, unsure, picture):
             digest = sha256(picture).hexdigest() if picture else None
             return inputs.Felt(device, player, banker, unsure, digest)
+        case readings.Key():
+            raise TypeError("a key is no input of the table: its command is")
         case readings.Connected():
             return inputs.Link(device, True)
         case readings.Disconnected(reason):

@@ -1,7 +1,7 @@
-"""Settings of one reader: `devices.NAME.*`."""
+"""Settings of one card reader or keypad: `devices.NAME.*`."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal, Self
 
@@ -9,7 +9,7 @@ from pydantic import AfterValidator, Field, NonNegativeInt, model_validator
 
 from table_controller.contract.payloads import standard_position
 from table_controller.settings.drivers import DRIVERS, Driver
-from table_controller.settings.section import Section
+from table_controller.settings.line import HandshakeSettings
 
 Position = Annotated[str, AfterValidator(standard_position)]
 Pixels = Annotated[int, Field(gt=0, le=30_000)]
@@ -25,7 +25,7 @@ def _either(names: Iterable[str], quote: str = "") -> str:
     return f"{', '.join(others)} or {last}" if others else last
 
 
-class DeviceSettings(Section):
+class DeviceSettings(HandshakeSettings):
     """But for `role`, the fields are those of the drivers' `DeviceConfig`."""
 
     driver: DriverName = Field("serial", description=f"{_either(DRIVERS, '`')}.")
@@ -38,9 +38,6 @@ class DeviceSettings(Section):
         max_length=1024,
         description="A device path or any pyserial URL. `keyboard`: an input device, or `-` for "
         "standard input. Cameras: an index, a stream's URL or a video file.",
-    )
-    baud: int | None = Field(
-        None, gt=0, le=12_000_000, description="Unset: 9600, or 4800 for `angel-eye`."
     )
     position: Position | None = Field(
         None,
@@ -56,6 +53,9 @@ class DeviceSettings(Section):
     )
     layout: Literal["us", "uk", "de", "fr"] = Field(
         "us", description="`keyboard`: the scanner's own country setting: `us`, `uk`, `de` or `fr`."
+    )
+    deals_in_burn_mode: bool = Field(
+        False, description="`bee-tek`: cards that are drawn in its burn mode are ordinary cards."
     )
     region: tuple[int, int, int, int] | None = Field(
         None, description="`camera`: the part to watch, as [x, y, width, height] in pixels."
@@ -96,10 +96,18 @@ class DeviceSettings(Section):
             if getattr(self, option) and option not in self.kind.options:
                 takers = [name for name, row in DRIVERS.items() if option in row.options]
                 raise ValueError(f"{option} is only for the driver {_either(takers)}")
+        if self.deals_in_burn_mode and self.driver != "bee-tek":
+            raise ValueError("deals_in_burn_mode is only for the driver bee-tek")
         if self.kind.watches_felt and self.role != "witness":
             raise ValueError(f"a {self.driver} is always a witness")
-        if not all(re.fullmatch("[!-~]{1,16}", prefix) for prefix in self.prefixes):
-            raise ValueError("a prefix is 1 to 16 ASCII letters, digits or signs")
-        if len({prefix.upper() for prefix in self.prefixes}) < len(self.prefixes):
-            raise ValueError("two prefixes differ only in case, which Caps Lock would swap")
+        if not self.kind.sends_text and (self.framing.startswith("7") or self.flow == "xonxoff"):
+            raise ValueError(f"the driver {self.driver} needs 8 data bits, and no xonxoff")
+        _check_typed(self.prefixes, "prefix", "prefixes")
         return self
+
+
+def _check_typed(texts: Collection[str], one: str, several: str) -> None:
+    if not all(re.fullmatch("[!-~]{1,16}", text) for text in texts):
+        raise ValueError(f"a {one} is 1 to 16 ASCII letters, digits or signs")
+    if len({text.upper() for text in texts}) < len(texts):
+        raise ValueError(f"two {several} differ only in case, which Caps Lock would swap")

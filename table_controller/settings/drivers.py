@@ -10,15 +10,16 @@ class Driver(NamedTuple):
     options: tuple[str, ...] = ()  # of the settings that only some drivers take
     in_shoe: bool = False  # it reads each card once, as it is drawn, and names the card itself
     runs_hand: bool = False  # it also reports each card's place, and the result
+    sends_text: bool = False  # so seven bits will do, and XON and XOFF are no data
     camera: bool = False  # it sends pictures, not bytes
     watches_felt: bool = False  # it reports whole hands, and so can only be a witness
 
 
 DRIVERS = {
-    "serial": Driver(("ack", "prefixes", "position")),
+    "serial": Driver(("ack", "prefixes", "position"), sends_text=True),
     "ssi": Driver(("prefixes", "position")),
     "angel-eye": Driver(in_shoe=True, runs_hand=True),
-    "bee-tek": Driver(("position",), in_shoe=True),
+    "bee-tek": Driver(("position",), in_shoe=True, sends_text=True),
     "keyboard": Driver(("prefixes", "position")),
     "camera": Driver(("position", "size"), camera=True),
     "felt-camera": Driver(("player", "banker", "faces", "size"), camera=True, watches_felt=True),

@@ -1,11 +1,15 @@
 import errno
 import signal
 from contextlib import closing
+from pathlib import Path
 
 import pytest
 
 from drivers.device import DeviceConfig
-from simulators.actions import EndHand, ShowCard, ShowCode
+from drivers.keyboard.keys import DOWN, EVENT, KEY
+from drivers.parity import SEVEN_BIT_FRAMINGS, with_parity
+from drivers.registry import PORT_DRIVERS
+from simulators.actions import EndHand, LineNoise, ShowCard, ShowCode
 from simulators.devices.registry import encoder, serve
 from table_controller.cli.options import settings_from
 from table_controller.codes.files import code_file_text
@@ -19,11 +23,14 @@ from table_controller.commissioning.doctor.known_hand import (
     judge,
     judge_witness,
 )
+from table_controller.commissioning.readers import card_readers, choose
 from table_controller.errors import InputError
 from table_controller.journal.writer import Journal
 from tests.support.broker import Mosquitto
 from tests.support.devices import connected
 from tests.support.setup_commands import invoke, prompting, read_until
+
+FAULTS = Path(__file__).parents[1] / "drivers/faults"
 
 
 @pytest.fixture
@@ -148,6 +155,57 @@ def test_a_scanners_bytes_give_away_its_driver_and_its_codes(driver, codes):
 )
 def test_other_bytes_get_their_own_advice(bursts, config, words):
     assert words in advice(bursts, **config)
+
+
+def test_listening_names_seven_bits_with_even_parity(scanner):
+    with prompting("doctor", "--listen", "--port", scanner.port) as run:
+        read_until(run.stderr, "Listening")
+        scanner.perform(LineNoise((FAULTS / "seven-bits-even-parity.bin").read_bytes()))
+        read_until(run.stdout, "53 39 8D")
+        run.send_signal(signal.SIGINT)
+        out = run.stdout.read()
+    assert 'Set framing = "7E1"' in out and "S9 is 9S" in out and "baud" not in out
+
+
+@pytest.mark.parametrize("framing", SEVEN_BIT_FRAMINGS)
+@pytest.mark.parametrize("driver", ["serial", "bee-tek"])
+def test_each_parity_is_named_with_the_driver_behind_it(driver, framing):
+    found = advice([b"\0", *(with_parity(b, framing) for b in bursts_of(driver, "standard"))])
+    assert f'framing = "{framing}"' in found and f"{driver} fits these bytes" in found
+
+
+@pytest.mark.parametrize("driver", PORT_DRIVERS)
+def test_eight_bit_bytes_are_not_taken_for_seven(driver):
+    for codes in NAMED:
+        assert "framing" not in advice([*bursts_of(driver, codes), b"\xb1"], driver=driver)
+
+
+def test_listening_to_a_keypad_names_its_keys():
+    pressed = [EVENT.pack(1, 0, KEY, code, DOWN) for code in (59, 288)]
+    found = advice(pressed, driver="keyboard", port="pad", keys={"F1": "confirm"})
+    assert "F1 gives `confirm`" in found and "CODE288 is not in its `keys`" in found
+
+
+def test_only_card_readers_are_asked_for_cards():
+    others = {"pad": DeviceConfig(keys={"A": "cut"}), "felt": DeviceConfig("felt-camera")}
+    configs = others | {"scanner": DeviceConfig()}
+    assert choose(configs, None) == "scanner" and list(card_readers(configs)) == ["scanner"]
+    for name in others:
+        with pytest.raises(InputError, match="needs a card reader"):
+            choose(configs, name)
+
+
+@pytest.mark.parametrize(("setting", "status"), [("false", 1), ("true", 0)])
+def test_a_shoe_that_deals_in_its_burn_mode_is_told_the_setting(setting, status):
+    with closing(serve("bee-tek")) as shoe:
+        options = ("--port", shoe.port, f"--set=devices.scanner.deals_in_burn_mode={setting}")
+        with prompting("doctor", "--deal", "--driver", "bee-tek", *options) as run:
+            read_until(run.stderr, "Put these six cards")
+            for card in HAND:
+                shoe.perform(ShowCard("", card, "burn"))
+            out = run.stdout.read()
+            assert run.wait() == out.count("PROBLEM") == status
+    assert ("devices.scanner.deals_in_burn_mode = true" in out) == bool(status)
 
 
 def test_a_file_that_lost_a_zero_from_every_code_is_found_out_by_a_scan(tmp_path):

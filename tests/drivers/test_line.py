@@ -176,6 +176,23 @@ def test_honeywell_mode_asks_for_a_spoiled_code_again():
     assert (in_play(outputs), sent(outputs)) == (scans("10H"), NAK + ACK)
 
 
+@pytest.mark.parametrize("noise", [b"\xfe\xf8", b"\x80\r", b"\0", b" \r", b"\x02\0\0\x0131"])
+def test_honeywell_mode_answers_a_scan_of_which_only_noise_is_left(noise):
+    again = outputs_of(parser_for("serial", ack=True), noise, None, b"10H\r")
+    assert (in_play(again), sent(again)) == (scans("10H"), NAK + ACK)
+    only_noise = outputs_of(parser_for("serial", ack=True), noise)
+    assert (in_play(only_noise), sent(only_noise)) == ([], NAK + ACK)
+
+
+def test_honeywell_mode_does_not_ask_twice_for_a_code_that_follows_noise():
+    outputs = outputs_of(parser_for("serial", ack=True), b"\xff\x0210H\x03")
+    assert (in_play(outputs), sent(outputs)) == (scans("10H"), ACK)
+
+
+def test_honeywell_mode_frees_a_scanner_that_did_not_hear_the_nak():
+    assert sent(outputs_of(parser_for("serial", ack=True), b"1\xb0H\r")) == NAK + ACK
+
+
 def test_honeywell_mode_gives_up_aloud():
     outputs = outputs_of(parser_for("serial", ack=True), b"1\xb0H\r" * 3)
     assert (in_play(outputs), sent(outputs)) == (scans("1?H"), NAK + NAK + ACK)

@@ -90,7 +90,7 @@ def test_a_serial_server_is_probed_while_the_table_is_quiet():
         closing(serve("serial", transport="tcp")) as scanner,
         closing(SerialPort(scanner.port, 9600)) as port,
     ):
-        assert port._serial._socket.getsockopt(socket.SOL_SOCKET, socket.SO_KEEPALIVE)
+        assert port.serial._socket.getsockopt(socket.SOL_SOCKET, socket.SO_KEEPALIVE)
 
 
 def test_a_honeywell_is_acknowledged_asked_again_and_made_to_beep():
@@ -101,7 +101,23 @@ def test_a_honeywell_is_acknowledged_asked_again_and_made_to_beep():
         assert next_reading() == Scan("SA")
         device.signal(True)
         device.signal(False)
-        wait_until(lambda: scanner.heard == NAK + ACK + BEEP * 2)
+        wait_until(lambda: scanner.heard == ACK + NAK + ACK + BEEP * 2)
+
+
+def test_a_honeywell_that_scanned_while_nobody_listened_is_freed_and_its_card_not_dealt():
+    with closing(serve("serial", ack=True)) as scanner:
+        scanner.perform(ShowCode("SA"))
+        with driven("serial", scanner.port, ack=True) as (_, next_reading):
+            assert next_reading() == Connected()
+            wait_until(lambda: scanner.heard == ACK)
+            scanner.perform(ShowCode("DK"))
+            assert next_reading() == Scan("DK")
+
+
+def test_a_zebra_is_woken_before_its_beep():
+    with connected("ssi") as (scanner, device, _):
+        device.signal(False)
+        wait_until(lambda: scanner.heard.endswith(bytes.fromhex("FD 41 00 05 E6 04 00 06 FF 0B")))
 
 
 def test_a_new_zebra_has_its_packets_turned_on_and_is_acknowledged():

@@ -15,6 +15,7 @@ def device(*pairs):
 def test_every_setting_reaches_the_driver():
     assert {field.name for field in fields(DeviceConfig)} == {
         *(DeviceSettings.model_fields.keys() - {"role"}),
+        "keys",
         "payloads",
         "failed_reads",
     }
@@ -44,9 +45,20 @@ def test_a_position_is_taken_as_people_write_it(text, position):
         (["driver=ssi", "ack=true"], "ack is only for the driver serial"),
         (["driver=angel-eye", "position=P1"], "position is only for the driver"),
         (["driver=camera", "prefixes.X=P1"], "only for the driver serial, ssi or keyboard"),
+        (["framing=9N1"], "as in 8N1 or 7E1"),
+        (["driver=ssi", "framing=7E1"], "needs 8 data bits"),
+        (["driver=angel-eye", "flow=xonxoff"], "no xonxoff"),
+        (["flow=rtscts", "rts=false"], "works RTS itself"),
+        (["deals_in_burn_mode=true"], "only for the driver bee-tek"),
         (["layout=dvorak"], "'us', 'uk', 'de' or 'fr'"),
     ],
 )
 def test_a_setting_that_the_driver_would_ignore_or_misread_is_refused(pairs, cause):
     with pytest.raises(InputError, match=cause):
         device(*pairs)
+
+
+@pytest.mark.parametrize("text", ['"7e1"', '"7-E-1"', "7E1"])
+def test_a_framing_is_taken_as_people_write_it(tmp_path, text):
+    (tmp_path / "table.toml").write_text(f"devices.a.framing = {text}")
+    assert settings_from(tmp_path / "table.toml", []).devices["a"].framing == "7E1"

@@ -7,7 +7,7 @@ from filelock import FileLock, Timeout
 
 from table_controller.codes.tables import load_codes, printed_codes
 from table_controller.commissioning.doctor.broker import check_broker
-from table_controller.commissioning.doctor.devices import check_devices
+from table_controller.commissioning.doctor.devices import PortUsers, check_devices
 from table_controller.commissioning.doctor.evidence import check_evidence
 from table_controller.commissioning.doctor.findings import Finding
 from table_controller.commissioning.doctor.journal import check_journal
@@ -38,7 +38,7 @@ def check_table(settings: Settings, data_dir: Path) -> Iterator[Finding]:
         # A serial server would drop the table to serve us.
         yield Finding("warning", "devices", "not tried, because the table is running")
     else:
-        yield from check_devices(device_configs(settings, payloads))
+        yield from _check_equipment(settings, payloads)
     for ok, text, remedy in check_broker(settings):
         yield Finding("ok" if ok else "PROBLEM", "mqtt", text, remedy)
     try:
@@ -59,6 +59,11 @@ def is_running(data_dir: Path) -> bool:
     except OSError:
         pass  # the journal's own check says what is wrong with the folder
     return False
+
+
+def _check_equipment(settings: Settings, payloads: tuple[str, ...]) -> Iterator[Finding]:
+    users = PortUsers()
+    yield from check_devices(device_configs(settings, payloads), users)
 
 
 def _check_payouts(settings: Settings) -> Iterator[Finding]:

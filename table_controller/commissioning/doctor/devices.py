@@ -10,9 +10,11 @@ from pathlib import Path
 from serial.tools import list_ports
 
 from drivers.device import DeviceConfig, SetupError
+from drivers.exclusive import PortInUse
+from drivers.lamps.board import BoardConfig
 from drivers.ports import error_number, explain
 from drivers.readings import Connected, Disconnected
-from drivers.registry import port_opener, reads_standard_input
+from drivers.registry import make_parser, port_opener, reads_standard_input
 from table_controller.commissioning.doctor.findings import Finding
 from table_controller.commissioning.readers import NO_DEVICE, reading_from
 from table_controller.errors import InputError
@@ -23,16 +25,30 @@ _STABLE_NAMES = (Path("/dev/serial/by-id"), Path("/dev/input/by-id"))
 _UDEV_RULE = "the udev rule in deploy/70-table-scanner.rules"
 
 
-def check_devices(configs: Mapping[str, DeviceConfig]) -> Iterator[Finding]:
+class PortUsers:
+    """Finds two devices or boards that are set to one port."""
+
+    def __init__(self) -> None:
+        self._first: dict[str, str] = {}
+
+    def clash(self, subject: str, port: str) -> Finding | None:
+        first = self._first.setdefault(os.path.realpath(port), subject)
+        if not port or first == subject:
+            return None
+        text = f"it has the same port as {first.removeprefix('devices.')}"
+        if subject.startswith("lamps."):
+            return Finding("PROBLEM", subject, text, "Each board needs a port of its own.")
+        remedy = "Scanners that share a port are one device, with `prefixes`."
+        return Finding("PROBLEM", subject, text, remedy)
+
+
+def check_devices(configs: Mapping[str, DeviceConfig], users: PortUsers) -> Iterator[Finding]:
     if not configs:
         yield Finding("PROBLEM", "devices", "there is none", f"{NO_DEVICE} {_ports_here('serial')}")
-    users: dict[str, str] = {}
     for name, config in configs.items():
         subject = f"devices.{name}"
-        place = "-" if reads_standard_input(config) else os.path.realpath(config.port)
-        if config.port and (first := users.setdefault(place, name)) != name:
-            remedy = "Scanners that share a port are one device, with `prefixes`."
-            yield Finding("PROBLEM", subject, f"it has the same port as {first}", remedy)
+        if clash := users.clash(subject, "-" if reads_standard_input(config) else config.port):
+            yield clash
         elif reads_standard_input(config):
             yield Finding("ok", subject, "types at the console, so that window must keep the focus")
         elif DRIVERS[config.driver].camera:
@@ -41,14 +57,16 @@ def check_devices(configs: Mapping[str, DeviceConfig]) -> Iterator[Finding]:
             yield from _check_port(subject, config)
 
 
-def remedy_for(config: DeviceConfig, error: Exception) -> str:
+def remedy_for(config: DeviceConfig | BoardConfig, error: Exception) -> str:
     """What to do about a port that would not open."""
     number = error_number(error)
     if "://" in config.port and not config.port.startswith("hwgrep:"):
         return "Check the address, and that the serial server is on and serves no other program."
     if number in (errno.EACCES, errno.EPERM):
         return _permission_remedy(Path(config.port))
-    if number in (errno.EAGAIN, errno.EBUSY):
+    if number == errno.EINVAL:
+        return "Check `baud` and `framing`, or try another adapter."
+    if number in (errno.EAGAIN, errno.EBUSY) or isinstance(error, PortInUse):
         return (
             "Stop the other program. ModemManager holds a new scanner for ten seconds, unless "
             f"{_UDEV_RULE} keeps it off."
@@ -58,6 +76,11 @@ def remedy_for(config: DeviceConfig, error: Exception) -> str:
 
 def _check_port(subject: str, config: DeviceConfig) -> Iterator[Finding]:
     try:
+        make_parser(config)
+    except SetupError as error:
+        yield Finding("PROBLEM", subject, str(error))
+        return
+    try:
         port_opener(config)().close()
     except SetupError as error:
         yield Finding("PROBLEM", subject, str(error), _ports_here(config.driver))
@@ -66,13 +89,22 @@ def _check_port(subject: str, config: DeviceConfig) -> Iterator[Finding]:
         text = f"{config.port}: {explain(error)}"
         yield Finding("PROBLEM", subject, text, remedy_for(config, error))
         return
-    yield Finding("ok", subject, f"{config.port} opens, for the {config.driver} driver")
-    if config.port.startswith(("/dev/ttyACM", "/dev/ttyUSB", "/dev/input/event")):
-        stable = _stable_name(Path(config.port))
+    use = "as a keypad" if config.keys else f"for the {config.driver} driver"
+    yield Finding("ok", subject, f"{config.port} opens, {use}")
+    has_handshake = config.flow != "none" or not (config.rts and config.dtr)
+    if has_handshake and config.port.lower().startswith("socket://"):
+        remedy = "Set them in the serial server, or use rfc2217://."
+        yield Finding("warning", subject, "socket:// does not carry flow, rts and dtr", remedy)
+    yield from check_name(subject, config.port)
+
+
+def check_name(subject: str, port: str) -> Iterator[Finding]:
+    if port.startswith(("/dev/ttyACM", "/dev/ttyUSB", "/dev/input/event")):
+        stable = _stable_name(Path(port))
         yield Finding(
             "warning",
             subject,
-            f"{config.port} can have another number after a replug",
+            f"{port} can have another number after a replug",
             f"Use {stable}" if stable else f"Give it a name with {_UDEV_RULE}.",
         )
 

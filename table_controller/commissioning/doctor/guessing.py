@@ -5,8 +5,9 @@ from dataclasses import replace
 
 from drivers.device import DeviceConfig
 from drivers.keyboard.layouts import LAYOUTS
+from drivers.parity import SEVEN_BIT_FRAMINGS, with_parity, without_parity
 from drivers.parser import QUIET_SECONDS, Output
-from drivers.readings import NoRead, Notice, Report, Scan
+from drivers.readings import Key, NoRead, Notice, Report, Scan
 from drivers.registry import PORT_DRIVERS, make_parser
 from drivers.ssi import ACK, host_packet
 from table_controller.codes.tables import NAMED, load_codes
@@ -16,16 +17,27 @@ from table_controller.table.commands.vocabulary import parse_barcode
 
 _USUAL_RATES = (9600, 4800, 19200, 38400, 57600, 115200)
 _MAX_PREFIX_CHARS = 2
+_MIN_PARITY_BYTES = 3
 _SHOWN_CODES = 6
 
 
 def guess(bursts: Sequence[bytes], config: DeviceConfig, codes: str) -> Iterator[Finding]:
     """`bursts` have silence between them. `config` and `codes` are what the settings say now."""
+    if framing := _seven_bit_framing(b"".join(bursts)):
+        parity = {"E": "even parity", "O": "odd parity"}.get(framing[1], "mark or no parity")
+        text = f"these are seven-bit characters with {parity}"
+        yield Finding("PROBLEM", "line", text, f'Set framing = "{framing}" for this device.')
+        bursts = [without_parity(burst, framing) for burst in bursts]
+    if config.keys:
+        yield from _name_keys(bursts, config)
+        return
     driver = _driver(bursts, config)
     if driver is None:
         now = config.baud or PORT_DRIVERS[config.driver].usual_baud
         others = ", ".join(str(rate) for rate in _USUAL_RATES if rate != now)
         remedy = f"The device may not run at {now} baud. Set `baud` to one of {others}."
+        if config.framing != "8N1":
+            remedy += f' Or its framing may not be {config.framing}: try "8N1".'
         yield Finding("PROBLEM", "driver", "no driver understands these bytes", remedy)
         return
     remedy = "" if driver == config.driver else f'Set driver = "{driver}" for this device.'
@@ -74,6 +86,35 @@ def guess_code_table(payloads: Sequence[str], codes: str) -> Finding:
     return Finding("warning", "codes", f"no known code table has {shown}", remedy)
 
 
+def _seven_bit_framing(data: bytes) -> str | None:
+    """Read as eight bits, such text has its parity in the eighth."""
+    data = data.strip(b"\0\xff")  # of a power-up
+    for framing in SEVEN_BIT_FRAMINGS:
+        plain = without_parity(data, framing)
+        fitting = [
+            (byte, char)
+            for byte, char, due in zip(data, plain, with_parity(plain, framing), strict=True)
+            if byte == due and _is_text(char)
+        ]
+        enough = len(fitting) >= max(_MIN_PARITY_BYTES, 0.9 * len(data))
+        # Plain text with one byte of noise can fit a parity too.
+        if enough and sum(byte != char for byte, char in fitting) >= max(1, 0.1 * len(data)):
+            return framing
+    return None
+
+
+def _is_text(byte: int) -> bool:
+    return 0x20 <= byte < 0x7F or byte in b"\r\n\t\x02\x03\x1b"
+
+
+def _name_keys(bursts: Sequence[bytes], config: DeviceConfig) -> Iterator[Finding]:
+    for output in dict.fromkeys(_outputs(bursts, config)):
+        if isinstance(output, Key) and output.motion != "up":
+            yield Finding("ok", "keys", f"{output.name} gives `{config.keys[output.name]}`")
+        elif isinstance(output, Notice):
+            yield Finding("warning", "keys", output.text)
+
+
 def _driver(bursts: Sequence[bytes], config: DeviceConfig) -> str | None:
     """Formats with a checksum come first, since nothing passes for them by chance."""
 
@@ -87,7 +128,7 @@ def _driver(bursts: Sequence[bytes], config: DeviceConfig) -> str | None:
     if any(map(_is_from_bee_tek, outputs("bee-tek"))) and b"]<" in b"".join(bursts):
         return "bee-tek"
     data = b"".join(bursts)
-    text_bytes = sum(0x20 <= byte < 0x7F or byte in b"\r\n\t\x02\x03\x1b" for byte in data)
+    text_bytes = sum(map(_is_text, data))
     if config.driver == "keyboard" and _card_payloads(bursts, config):
         return "keyboard"
     if text_bytes and text_bytes >= 0.8 * len(data.replace(b"\0", b"")):

@@ -50,11 +50,31 @@ def prove_scan_order(settings: Settings, configs: Mapping[str, DeviceConfig]) ->
     with reading_from(configs) as inbox, suppress(KeyboardInterrupt):
         if trouble := _collect(inbox, set(configs), settings, seen):
             yield trouble
+    in_burn_mode = _dealt_in_burn_mode(seen, configs)
+    for name in in_burn_mode:
+        yield Finding(
+            "PROBLEM",
+            f"devices.{name}",
+            "the shoe is in its burn mode, where its cards are taken for burn cards",
+            "Put it in its game mode. If this table deals in burn mode, set "
+            f"devices.{name}.deals_in_burn_mode = true.",
+        )
+    seen = [each._replace(position=None) if each.device in in_burn_mode else each for each in seen]
     witnesses = [name for name in configs if settings.devices[name].role == "witness"]
     if len(witnesses) < len(configs):
         yield from judge([each for each in seen if each.device not in witnesses], settings)
     for name in witnesses:
         yield from judge_witness(name, [each for each in seen if each.device == name])
+
+
+def _dealt_in_burn_mode(seen: Sequence[Seen], configs: Mapping[str, DeviceConfig]) -> list[str]:
+    return [
+        name
+        for name, config in configs.items()
+        if config.driver == "bee-tek"
+        and config.position != "burn"
+        and any((each.device, each.position) == (name, "burn") for each in seen)
+    ]
 
 
 def judge_witness(name: str, seen: Sequence[Seen]) -> Iterator[Finding]:

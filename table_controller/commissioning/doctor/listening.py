@@ -8,7 +8,7 @@ from time import monotonic
 
 from drivers.device import DeviceConfig, SetupError
 from drivers.ports import Port, explain
-from drivers.registry import port_opener, reads_standard_input
+from drivers.registry import make_parser, port_opener, reads_standard_input
 from table_controller.commissioning.doctor.devices import remedy_for
 from table_controller.commissioning.doctor.findings import Finding
 from table_controller.commissioning.doctor.guessing import guess
@@ -32,6 +32,7 @@ def listen(name: str, config: DeviceConfig, codes: str) -> Iterator[Finding]:
         raise InputError("a camera sends pictures. Try one with: table-controller decode FILE")
     bursts: list[bytes] = []
     try:
+        make_parser(config)  # a misnamed key is refused before anything is pressed
         with suppress(KeyboardInterrupt), closing(_bursts(config)) as arriving:
             for burst in arriving:
                 bursts.append(burst)
@@ -67,9 +68,10 @@ def _bursts(config: DeviceConfig) -> Generator[bytes, None, None]:
             room -= len(data)
             yield data
         return
+    task = "Press each key" if config.keys else "Scan or draw a few cards"
     with closing(port_opener(config)()) as port:
         print(
-            f"Listening on {config.port}. Scan or draw a few cards. "
+            f"Listening on {config.port}. {task}. "
             f"It ends {LAST_BYTE_SECONDS} seconds after the last, or with Ctrl-C.",
             file=sys.stderr,
             flush=True,

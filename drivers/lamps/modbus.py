@@ -1,0 +1,61 @@
+"""Lamp driver `modbus`: a relay board with a coil for each relay, over RTU or TCP.
+
+pymodbus makes and reads the frames. The port is our own, for its line settings and its lock.
+"""
+
+import logging
+import time
+
+from pymodbus.framer import FramerRTU, FramerSocket
+from pymodbus.pdu import DecodePDU, ModbusPDU
+from pymodbus.pdu.bit_message import WriteSingleCoilRequest
+
+from drivers.lamps.board import USUAL_BAUD, BoardConfig
+from drivers.ports import SerialPort
+
+ANSWER_SECONDS = 0.5
+_RTU_GAP_BITS = 39  # three and a half characters of silence end a frame
+
+# It would log each spoiled frame, and an outage is told once.
+logging.getLogger("pymodbus").setLevel(logging.CRITICAL)
+
+
+class ModbusBoard:
+    def __init__(self, config: BoardConfig) -> None:
+        baud = config.baud or USUAL_BAUD
+        self._is_tcp = config.port.startswith("tcp://")
+        self._framer = (FramerSocket if self._is_tcp else FramerRTU)(DecodePDU(is_server=False))
+        self._gap_seconds = 0 if self._is_tcp else max(0.002, _RTU_GAP_BITS / baud)
+        self._unit = config.unit
+        self._transaction = 0
+        self._port = SerialPort(config.url, baud, config)
+
+    def switch(self, output: int, on: bool) -> None:
+        # One frame that noise has spoiled is no outage.
+        answer = self._write_coil(output - 1, on) or self._write_coil(output - 1, on)
+        if answer is None:
+            protocol = "TCP" if self._is_tcp else "RTU"
+            raise OSError(f"unit {self._unit} does not answer Modbus {protocol}")
+        if answer.isError():
+            raise OSError(f"it refuses output {output} (Modbus exception {answer.exception_code})")
+
+    def close(self) -> None:
+        self._port.close()
+
+    def _write_coil(self, address: int, on: bool) -> ModbusPDU | None:
+        if self._is_tcp:
+            self._transaction = self._transaction % 0xFFFF + 1
+        request = WriteSingleCoilRequest(
+            address=address, bits=[on], dev_id=self._unit, transaction_id=self._transaction
+        )
+        time.sleep(self._gap_seconds)
+        self._port.discard_input()
+        self._port.serial.write(self._framer.buildFrame(request))
+        heard, deadline = b"", time.monotonic() + ANSWER_SECONDS
+        while time.monotonic() < deadline:
+            heard += self._port.read()
+            used, answer = self._framer.handleFrame(heard, self._unit, self._transaction)
+            if answer:
+                return answer
+            heard = heard[used:]
+        return None

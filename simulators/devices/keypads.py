@@ -1,0 +1,23 @@
+"""A keypad or foot pedal that is a keyboard to Linux. One that sends text is a line scanner."""
+
+from drivers.keyboard.keys import DOWN, EVENT, KEY, SYNC, UP
+from drivers.keyboard.layouts import KEY_NAMES, LAYOUTS
+from simulators.actions import LineNoise
+from simulators.devices.cables import Cable
+from simulators.devices.speaker import Scanner
+from simulators.devices.wired import WiredDevice
+
+_REPEAT = 2
+_CODES = {name.upper(): code for code, name in (*LAYOUTS["us"].plain.items(), *KEY_NAMES.items())}
+
+
+class Keypad(WiredDevice):
+    def __init__(self, cable: Cable) -> None:
+        super().__init__(Scanner(), cable)
+
+    def press(self, key: str, repeats: int = 0, bounces: int = 0) -> None:
+        """A key that is held `repeats`, and a worn one `bounces` as it closes and as it opens."""
+        chatter = [UP, DOWN] * bounces
+        values = [DOWN, *chatter, *[_REPEAT] * repeats, *chatter, UP]
+        events = (EVENT.pack(1, 0, KEY, _CODES[key.upper()], value) for value in values)
+        self.perform(LineNoise(b"".join(event + EVENT.pack(1, 0, SYNC, 0, 0) for event in events)))
