@@ -9,15 +9,9 @@ from simulators.actions import Replug, ShowCode, Unplug
 from simulators.devices.registry import serve
 from table_controller.codes.files import code_file_text
 from table_controller.game.cards import DECK
-from tests.support.broker import Mosquitto, Subscriber, wait_until
+from tests.support.broker import Subscriber, wait_until
 from tests.support.controller import AT_ONCE, Run
 from tests.support.parsers import HAND
-
-
-@pytest.fixture(scope="module")
-def broker(tmp_path_factory):
-    with Mosquitto(tmp_path_factory.mktemp("broker")) as broker:
-        yield broker
 
 
 @pytest.fixture

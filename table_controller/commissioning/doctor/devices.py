@@ -51,6 +51,10 @@ def check_devices(configs: Mapping[str, DeviceConfig], users: PortUsers) -> Iter
             yield clash
         elif reads_standard_input(config):
             yield Finding("ok", subject, "types at the console, so that window must keep the focus")
+        elif DRIVERS[config.driver].watches_felt:
+            from table_controller.commissioning.doctor.felt import check_felt_camera
+
+            yield from check_felt_camera(name, config)
         elif DRIVERS[config.driver].camera:
             yield from _check_camera(name, config)
         else:
