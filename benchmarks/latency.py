@@ -89,7 +89,8 @@ def running(*arguments):
         [sys.executable, *map(str, arguments)], stdout=subprocess.PIPE
     ) as process:
         try:
-            assert (line := process.stdout.readline())
+            line = process.stdout.readline()
+            assert line
             yield line
         finally:
             process.kill()

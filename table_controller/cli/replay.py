@@ -1,5 +1,6 @@
 """`replay`: a scan log through the table's logic."""
 
+import gc
 import sys
 from collections.abc import Iterator
 from contextlib import ExitStack
@@ -52,6 +53,7 @@ def replay(
 
     Exits 1 if there was an incident, or a round is left unfinished.
     """
+    gc.set_threshold(50_000)  # replay makes no cycles, so frequent collections only cost time
     from table_controller.scanlog.replay import Replay
     from table_controller.settings.loading import Layers
 
@@ -88,7 +90,7 @@ def _report(
     import msgspec
 
     from table_controller.game.roads import roads_document
-    from table_controller.scanlog.audit import Audit
+    from table_controller.scanlog.audit import COUNTED, Audit
     from table_controller.table.play.shoes import standing_results
     from table_controller.terminal import EventPrinter
     from table_controller.text import printable
@@ -102,8 +104,9 @@ def _report(
         if prints_events:
             out.write(encoder.encode_lines(events))
         for event in events:
-            audit.add(event, run.line, run.told)
-            if event.type == "round.opened":
+            if event.type in COUNTED:
+                audit.add(event, run.line, run.told)
+            elif event.type == "round.opened":
                 last_played = run.table.state.shoe
             if printer:
                 printer.show(msgspec.to_builtins(event), f"line {run.line}" if run.line else "")

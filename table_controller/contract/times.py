@@ -5,11 +5,12 @@ from functools import lru_cache
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _MILLISECOND = timedelta(milliseconds=1)
+_SECONDS = [f":{second:02}" for second in range(60)]
+_THOUSANDTHS = [f".{ms:03}Z" for ms in range(1000)]
 
 
 def format_time(ms: int) -> str:
-    minute, rest = divmod(ms, 60_000)
-    return f"{_format_minute(minute)}:{rest // 1000:02}.{rest % 1000:03}Z"
+    return _format_minute(ms // 60_000) + _SECONDS[ms // 1000 % 60] + _THOUSANDTHS[ms % 1000]
 
 
 def optional_time(ms: int | None) -> str | None:

@@ -12,6 +12,7 @@ CUT = "CUT"
 
 _RANK_VALUES = dict(zip(RANKS, (1, 2, 3, 4, 5, 6, 7, 8, 9, 0, 0, 0, 0), strict=True))
 VALUES = {card: _RANK_VALUES[card[0]] for card in DECK}
+_value_of = VALUES.__getitem__
 
 Pair = Literal["perfect", "coloured", "mixed"]
 
@@ -33,7 +34,7 @@ def parse_card(text: str) -> str | None:
 
 
 def total(cards: Iterable[str]) -> int:
-    return sum([VALUES[card] for card in cards]) % 10
+    return sum(map(_value_of, cards)) % 10
 
 
 def pair_type(first: str, second: str) -> Pair | None:

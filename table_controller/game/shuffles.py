@@ -3,8 +3,10 @@
 A hand is written here as a letter for each card, in the order in which they left the shoe.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
+from functools import lru_cache
 from itertools import accumulate
+from operator import add
 from random import Random
 from string import ascii_letters
 
@@ -12,7 +14,7 @@ from table_controller.game.cards import DECK, RANKS
 from table_controller.game.drawing import next_side
 
 STEPS_IN_ORDER = 8  # a fair shoe has so many once in some hundred million
-STRETCH_CARDS = range(12, 21)
+STRETCH_CARDS = range(12, 18)
 
 _LETTER = dict(zip(DECK, ascii_letters, strict=True))
 _CARD = dict(zip(ascii_letters, DECK, strict=True))
@@ -28,7 +30,7 @@ _NEIGHBOURS = {
 
 def letters_of(player: Sequence[str], banker: Sequence[str]) -> str:
     drawn = (player[0], banker[0], player[1], banker[1], *player[2:], *banker[2:])
-    return "".join([_LETTER[card] for card in drawn])
+    return "".join(map(_LETTER.__getitem__, drawn))
 
 
 def hands_of(letters: str) -> tuple[list[str], list[str]]:
@@ -41,9 +43,11 @@ def hands_of(letters: str) -> tuple[list[str], list[str]]:
 
 def is_in_deck_order(latest: str) -> bool:
     """Each maker has its own order of suits, and runs some of them backwards."""
-    steps = 0
-    for index in range(len(latest) - 1):
-        if (pair := latest[index : index + 2]) in _NEIGHBOURS:
+    steps, pairs = 0, [*map(add, latest, latest[1:])]
+    if _NEIGHBOURS.isdisjoint(pairs):
+        return False
+    for pair in pairs:
+        if pair in _NEIGHBOURS:
             steps += 1
             if steps == STEPS_IN_ORDER:
                 return True
@@ -52,23 +56,25 @@ def is_in_deck_order(latest: str) -> bool:
     return False
 
 
-def stretches_of(shoes: Iterable[Sequence[str]]) -> set[int]:
+@lru_cache(maxsize=8)  # a shoe is remembered for several that follow
+def stretches_of(shoe: str) -> frozenset[int]:
     """A mark for the cards of each few consecutive hands, however they were picked up."""
-    marks = set()
-    for hands in shoes:
-        sums = [0, *accumulate(sum(map(_WEIGHT.__getitem__, hand)) for hand in hands)]
-        counts = [0, *accumulate(map(len, hands))]
-        for first in range(len(hands)):
-            for end in range(first + 2, min(first + 6, len(sums))):
-                if counts[end] - counts[first] in STRETCH_CARDS:
-                    marks.add(sums[end] - sums[first])
-    return marks
-
-
-def repeats_a_stretch(latest: str, new_cards: int, stretches: set[int]) -> bool:
-    """Whether one of those stretches ends at one of the last `new_cards`."""
-    weights = [_WEIGHT[letter] for letter in reversed(latest)]
-    return any(
-        not stretches.isdisjoint(accumulate(weights[skip : skip + STRETCH_CARDS[-1]]))
-        for skip in range(new_cards)
+    hands = shoe.split()
+    sums = [0, *accumulate(map(_WEIGHT.__getitem__, "".join(hands)))]
+    starts = [0, *accumulate(map(len, hands))]
+    return frozenset(
+        sums[end] - sums[start]
+        for few in (2, 3, 4)
+        for start, end in zip(starts, starts[few:], strict=False)
+        if end - start in STRETCH_CARDS
     )
+
+
+def repeats_a_stretch(latest: str, new_cards: int, stretches: frozenset[int]) -> bool:
+    """Whether one of those stretches ends at one of the last `new_cards`."""
+    shortest, longest = STRETCH_CARDS[0], STRETCH_CARDS[-1]
+    sums = [0, *accumulate(map(_WEIGHT.__getitem__, latest[: -longest - new_cards - 1 : -1]))]
+    marks: list[int] = []
+    for skip, skipped in enumerate(sums[:new_cards]):
+        marks += map(skipped.__rsub__, sums[skip + shortest : skip + longest + 1])
+    return not stretches.isdisjoint(marks)

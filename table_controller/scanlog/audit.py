@@ -14,7 +14,7 @@ from table_controller.table.state import Round, State
 
 MOST_LISTED = 10_000
 MOST_STRANGERS = 5
-_COUNTED = {
+COUNTED = {
     *("shoe.started", "round.result", "round.cancelled", "round.voided"),
     *("scan.rejected", "incident.opened", "command.refused", "witness.reported"),
 }
@@ -30,9 +30,7 @@ class Audit:
         self._strangers: dict[str, str] = {}  # an unknown code -> where it first came
 
     def add(self, event: Event, line: int, told: Input) -> None:
-        """`line` holds the event's input. A device's raw bytes have no lines: then it is 0."""
-        if event.type not in _COUNTED:
-            return
+        """Of a COUNTED type. `line` holds its input, or is 0 for a device's raw bytes."""
         self._counts[event.type] += 1
         place = f"line {line}" if line else f"event {int(event.sequence)}"
         match event.data:

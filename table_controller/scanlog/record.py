@@ -10,14 +10,14 @@ from table_controller.table.state import Shoe
 class Record:
     def __init__(self) -> None:
         self._standing: dict[int, int] = {}  # shoe -> a bit for each round whose result stands
-        self._shoe: Shoe | None = None
+        self.shoe: Shoe | None = None
 
     def follow(self, shoe: Shoe) -> None:
-        if shoe is not self._shoe:
-            if past := self._shoe:
-                rounds = (played.round for played in past.results if not played.voided)
-                self._standing[past.number] = sum(1 << number for number in rounds)
-            self._shoe = shoe
+        """Each time that the table has another shoe."""
+        if past := self.shoe:
+            rounds = (played.round for played in past.results if not played.voided)
+            self._standing[past.number] = sum(1 << number for number in rounds)
+        self.shoe = shoe
 
     def vouch(self, void: Command, table: Table) -> Command:
         shoe, number = table.named_round(void.argument.partition(" ")[0]) or (0, 0)

@@ -89,7 +89,8 @@ class Replay:
         now, self.told = table.state.now, told
         if time is not None and now is not None and time < now:
             raise BadLine(f"time runs backwards: {format_time(time)} is before {format_time(now)}")
-        self._record.follow(table.state.shoe)
+        if table.state.shoe is not self._record.shoe:
+            self._record.follow(table.state.shoe)
         if isinstance(told, Command) and told.name == "void":
             told = self._record.vouch(told, table)
         starts = (self._opens_by_card or self._keep_going) and _what_it_starts(told)

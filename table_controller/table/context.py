@@ -40,7 +40,7 @@ class TableContext:
         self.refusal: str | None = None
         self.urgent = False  # the latest input stopped betting early
         self.payouts: dict[tuple[Outcome, tuple[str, ...]], dict[str, str]] = {}  # a cache
-        self.stretches: set[int] | None = None  # a cache, of `State.earlier_shoes`
+        self.stretches: frozenset[int] | None = None  # a cache, of `State.earlier_shoes`
         self._limits: tuple[GameRules, dict[str, BetView]] | None = None
         self._source = f"/tables/{table_id}"
         self._id_start = f"{table_id}.{stream}."

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
+from operator import itemgetter
 
 from table_controller.table import incidents
 from table_controller.table.context import TableContext
@@ -47,7 +48,7 @@ def _between_rounds(state: State, now: int) -> Timer | None:
         timers.append((idle_at, _stood_idle))
     if state.auto_running and rules.open == "auto" and not rounds.why_no_bets(state):
         timers.append((max(now, state.opens_at or now), rounds.open_round))
-    return min(timers, key=lambda timer: timer[0], default=None)
+    return min(timers, key=itemgetter(0), default=None)
 
 
 def _clear_result(table: TableContext) -> None:

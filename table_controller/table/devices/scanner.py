@@ -77,8 +77,9 @@ def follows_a_cancel(state: State) -> bool:
 
 def _may_be_read_again(state: State, scan: Scan, face: str) -> bool:
     current = state.round
-    earlier = current.player + current.banker + [c.face for c in current.sealed] if current else []
-    if face not in earlier and not (state.shoe.kept and state.shoe.kept.face == face):
+    unseen = current.sealed if current else [state.shoe.kept]
+    is_dealt = current and (face in current.player or face in current.banker)
+    if not (is_dealt or (unseen and any(card and card.face == face for card in unseen))):
         return False
     reader = state.rules.readers.get(scan.device or "")
     in_shoe = scan.once and not (reader and reader.camera)  # a card can be shown to one twice
@@ -116,9 +117,13 @@ def _is_repeat(state: State, scan: Scan, code: str, alike: Collection[str] = ())
     now, window_ms, recent = state.now, state.rules.repeat_ms, state.recent
     if now is None or scan.once or not window_ms:
         return False
-    for old in [old for old, read_at in recent.items() if now - read_at >= window_ms]:
-        del recent[old]
-    repeat = recent.pop(code, None) is not None or any(old in alike for old in recent)
+    repeat = False
+    for old, read_at in [*recent.items()]:
+        if now - read_at >= window_ms:
+            del recent[old]
+        elif old == code or old in alike:
+            repeat = True
+    recent.pop(code, None)
     if len(recent) >= MAX_RECENT_CODES:
         del recent[next(iter(recent))]
     recent[code] = now

@@ -26,9 +26,11 @@ def change_reasons(state: State, name: str | None) -> list[ChangeReason]:
 
 
 def too_old_at(state: State, name: str | None = None) -> int | None:
-    resting = name not in (None, in_play(state))
-    since = state.sets.get(name or "", CardSet()).since if resting else state.cards_since
-    if since is None or change_reasons(state, name) or not state.rules.change_ms:
+    since, reasons = state.cards_since, state.change_reasons
+    if name is not None and name != in_play(state):
+        resting = state.sets.get(name, CardSet())
+        since, reasons = resting.since, resting.change_reasons
+    if since is None or reasons or not state.rules.change_ms:
         return None
     return since + state.rules.change_ms
 
@@ -73,7 +75,7 @@ def put_in_play(table: TableContext, name: str | None, new_cards: bool) -> None:
 def why_foreign(table: TableContext, code: str | None) -> str | None:
     """Codes tell only where the code table is large enough for no two sets to share them."""
     state = table.state
-    if not state.sets or len(table.codes) < 2 * len(DECK) * state.shoe.game.decks:
+    if len(table.codes) < 2 * len(DECK) * state.shoe.game.decks:
         return None
     for name, cards in state.sets.items():
         if code in cards.former_codes:

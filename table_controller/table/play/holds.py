@@ -87,8 +87,8 @@ def release(table: TableContext, resolution: str, by: str, *, resume_round: bool
 
 
 def card_deadline(table: TableContext) -> int | None:
-    timeout_ms = table.state.rules.card_timeout_ms
-    return table.after(timeout_ms) if timeout_ms else None
+    now, timeout_ms = table.state.now, table.state.rules.card_timeout_ms
+    return now + timeout_ms if timeout_ms and now is not None else None
 
 
 def _postponed(state: State, incident: Incident, deadline: int | None) -> int | None:

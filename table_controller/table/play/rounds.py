@@ -5,6 +5,8 @@
              no clock, or an early card   `rescan`, `undo`
 """
 
+from functools import lru_cache
+
 from table_controller.contract import events
 from table_controller.contract.rules import GameRules
 from table_controller.game import shuffles
@@ -15,8 +17,6 @@ from table_controller.table.context import TableContext
 from table_controller.table.play import card_sets, holds, shoes
 from table_controller.table.state import Card, Check, Played, Round, State
 
-_GROUPS = {name: bet.group for name, bet in BETS.items()}
-
 
 def next_bets(state: State, game: GameRules, number: int) -> tuple[str, ...]:
     if state.shoe.kept and state.shoe.kept_was_seen:
@@ -25,8 +25,13 @@ def next_bets(state: State, game: GameRules, number: int) -> tuple[str, ...]:
 
 
 def _bets_of_round(game: GameRules, number: int) -> tuple[str, ...]:
-    until = {"main": number, "pairs": game.pairs_until, "bonus": game.bonus_until}
-    return tuple([name for name in game.bets if number <= until[_GROUPS[name]]])
+    return _open_bets((*game.bets,), number <= game.pairs_until, number <= game.bonus_until)
+
+
+@lru_cache(maxsize=16)
+def _open_bets(offered: tuple[str, ...], pairs: bool, bonus: bool) -> tuple[str, ...]:
+    is_open = {"main": True, "pairs": pairs, "bonus": bonus}
+    return tuple(name for name in offered if is_open[BETS[name].group])
 
 
 def why_no_bets(state: State) -> str | None:

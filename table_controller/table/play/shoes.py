@@ -102,7 +102,7 @@ def why_impossible(table: TableContext, card: Card) -> str | None:
         return "this very card has come out already"
     if shoe.seen.get(card.face, 0) >= shoe.game.decks:
         return f"it would be copy {shoe.game.decks + 1}"
-    return card_sets.why_foreign(table, card.code)
+    return card_sets.why_foreign(table, card.code) if table.state.sets else None
 
 
 def count(state: State, card: Card) -> None:
@@ -143,7 +143,7 @@ def watch_shuffle(table: TableContext) -> None:
     """After each result."""
     state, shoe = table.state, table.state.shoe
     if table.stretches is None:
-        table.stretches = shuffles.stretches_of(map(str.split, state.earlier_shoes))
+        table.stretches = frozenset().union(*map(shuffles.stretches_of, state.earlier_shoes))
     latest, new = (
         "".join([played.cards for played in shoe.results[-6:]]),
         len(shoe.results[-1].cards),
