@@ -1,7 +1,7 @@
 """Serves a set of routes from a thread of its own."""
 
 import asyncio
-import os
+import errno
 import socket
 import ssl
 import threading
@@ -92,7 +92,10 @@ def _listen(host: str, port: int, key: str, any_port: bool) -> socket.socket:
     except OSError as error:
         if any_port and port:
             return _listen(host, 0, key, any_port)
-        cause = os.strerror(error.errno) if error.errno and error.errno > 0 else "no such host"
+        # Not os.strerror, which knows none of Windows' socket errors.
+        said = str(error.strerror).partition(" (while")[0]
+        known = {errno.EADDRINUSE: "Address already in use"}
+        cause = known.get(error.errno, said) if error.errno and error.errno > 0 else "no such host"
         raise InputError(
             f"web.{key}: cannot serve pages on {host}:{port}: {cause}. "
             f"Choose another address with --set web.{key}=HOST:PORT"

@@ -49,7 +49,7 @@ def test_a_second_settings_file_replaces_the_first_with_a_warning(tmp_path):
 
 def test_a_terminal_without_suit_symbols_shows_letters():
     near, far = os.openpty()
-    with open(near, "rb", 0) as screen, open(far, "wb") as terminal:
+    with os.fdopen(near, "rb", 0) as screen, os.fdopen(far, "wb") as terminal:
         narrow = os.environ | {"PYTHONIOENCODING": "latin-1", "NO_COLOR": "1", "TERM": "dumb"}
         hand = b"9S\n2H\nKD\n3C\n"
         subprocess.run([*COMMAND, "replay", "-"], input=hand, stdout=terminal, env=narrow)

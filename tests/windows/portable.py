@@ -3,7 +3,9 @@
 So no list of portable tests is kept. Where the product asks for such a thing, the test fails.
 """
 
+import inspect
 import os
+import re
 import signal
 import socket
 import sys
@@ -18,6 +20,12 @@ UNIX_MODULES = {"evdev", "fcntl", "grp", "pty", "pwd", "resource", "termios"}
 
 # Test support imports this for its pty scanner, which most of its users never open.
 sys.modules["tty"] = ModuleType("tty")
+
+
+@pytest.fixture(autouse=True)
+def without_file_modes(request):
+    if re.search(r"\b(st_mode|chmod)\b", inspect.getsource(request.function)):
+        pytest.skip("needs Unix's file modes")
 
 
 @pytest.fixture(autouse=True)

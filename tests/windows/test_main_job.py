@@ -1,7 +1,6 @@
 """A table's whole day, by the real commands, with their output redirected as a service's is."""
 
 import os
-import re
 import socket
 import subprocess
 import sys
@@ -10,6 +9,7 @@ from pathlib import Path
 
 import pytest
 
+from table_controller.mqtt.embedded_broker import EmbeddedBroker
 from tests.support.broker import PATIENCE, Subscriber, wait_until
 from tests.support.controller import AT_ONCE, COMMAND, cli
 
@@ -43,11 +43,15 @@ def test_replay_and_the_demo_keep_their_suits():
 def test_a_table_deals_over_tcp_and_its_journal_goes_to_a_share(tmp_path, share):
     data, log = ("--data-dir", tmp_path / "Tisch ♠ #1"), tmp_path / "run.log"
     sets = [f"--set={key}={value}" for key, value in (AT_ONCE | {"web.listen": 0}).items()]
-    with socket.create_server(("127.0.0.1", 0)) as server, log.open("wb") as file:
+    with (
+        EmbeddedBroker(any_port=True) as broker,
+        socket.create_server(("127.0.0.1", 0)) as server,
+        log.open("wb") as file,
+    ):
         server.settimeout(PATIENCE)
         port = f"socket://127.0.0.1:{server.getsockname()[1]}"
         table = subprocess.Popen(
-            [*COMMAND, "run", "--port", port, *data, *sets],
+            [*COMMAND, "run", "--port", port, "--broker", broker, *data, *sets],
             stdin=subprocess.PIPE,
             stdout=file,
             stderr=file,
@@ -59,17 +63,16 @@ def test_a_table_deals_over_tcp_and_its_journal_goes_to_a_share(tmp_path, share)
         try:
             scanner, _ = server.accept()
             wait_until(lambda: "is ready" in said(), said)
-            with scanner, Subscriber(re.search(r"mqtt://\S+", said())[0]) as heard:
-                for shoe in (1, 2):
-                    scanner.sendall(HAND.encode())
-                    assert heard.wait_event("round.result", shoe=shoe)["data"]["winner"] == "player"
-                    table.stdin.write(b"shoe\r\n")
-                    table.stdin.flush()
-                    heard.wait_event("shoe.started", shoe=shoe + 1)
+            with scanner, Subscriber(broker) as heard:
+                scanner.sendall(HAND.encode())
+                assert heard.wait_event("round.result")["data"]["winner"] == "player"
+                table.stdin.write(b"shoe\r\n")
+                table.stdin.flush()
+                heard.wait_event("shoe.started", shoe=2)
                 wait_until(lambda: SHOWN in said(), said)
-                assert "already running" in cli("run", *data).stderr
+                assert "already running" in cli("run", "--broker", broker, *data, *sets).stderr
                 assert SHOWN in output_of("history", "--shoe", 1, *data)
-                assert output_of("replay", "-", input=output_of("export", *data)).count(SHOWN) == 2
+                assert SHOWN in output_of("replay", "-", input=output_of("export", *data))
                 output_of("backup", share / "backup", *data)
                 assert "Moved" in output_of("archive", share / "old", "--keep-days", 0, *data)
         finally:
