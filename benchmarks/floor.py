@@ -1,4 +1,4 @@
-"""Many tables at Turbo pace, one Mosquitto, one `floor` and its page in Chromium.
+"""Many tables at Turbo pace with heartbeats, one Mosquitto, one `floor` and its page.
 
 Times each incident from the scan that raises it to the frame that shows it, beside a bare
 subscriber that only hears it, and follows the memory of the monitor and of the page.
@@ -9,8 +9,10 @@ import heapq
 import json
 import os
 import random
-import selectors
+import resource
+import socket
 import statistics
+import struct
 import subprocess
 import sys
 import tempfile
@@ -19,11 +21,15 @@ from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import ExitStack, closing
 from pathlib import Path
 
-import paho.mqtt.client as paho
 import psutil
+from msgspec import structs
+from msgspec.json import encode
 
+from table_controller.contract.documents import HEARTBEAT_SECONDS
 from table_controller.contract.inputs import Scan, Tick
+from table_controller.contract.times import format_time
 from table_controller.game.cards import DECK
+from table_controller.runtime.table_thread import BEAT_SECONDS
 from table_controller.web.floor.history import History
 from table_controller.web.floor.reading import read_event
 from tests.support.broker import Mosquitto
@@ -33,7 +39,7 @@ from tests.support.screens import BareTable, chromium, now_ms
 TARGET_MS, GROWTH_TARGET = 1000, 1.1
 CARD_MS, MANAGER_MS, LAST_ROUND = 900, 4000, 70
 INCIDENT_SHARE = 0.015  # of cards: far more than a studio has, for the sake of the percentile
-WARM_UP_SECONDS = 25
+JOINING_MS, WARM_UP_SECONDS = 20_000, 25
 
 # The second callback runs once the frame with the incident in it has been drawn.
 WATCH_THE_PAGE = """() => {
@@ -54,28 +60,71 @@ subscribe.callback(heard, "studio/v1/+/events", 1, hostname="127.0.0.1", port=in
 """
 
 
+class BareLink:
+    """MQTT 3.1.1 at QoS 1, written out: paho would cost the tables as much as the monitor."""
+
+    def __init__(self, port, client_id):
+        self._socket = socket.create_connection(("127.0.0.1", port))
+        self._socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        self._send(0x10, self._text("MQTT") + b"\x04\x02\x00\x00" + self._text(client_id))
+        assert self._socket.recv(4) == b"\x20\x02\x00\x00", "the broker refused a table"
+        self._sent = 0
+
+    def publish(self, topic, payload, retain):
+        self._sent += 1
+        self._send(0x32 | retain, self._text(topic) + struct.pack("!H", self._sent) + payload)
+        if self._sent == 256:
+            self._sent = 0
+            self._socket.recv(4096)  # the acknowledgements so far
+
+    def _send(self, kind, body):
+        head, left = [kind], len(body)
+        while left > 127:
+            head.append(left % 128 | 128)
+            left //= 128
+        self._socket.sendall(bytes([*head, left]) + body)
+
+    @staticmethod
+    def _text(text):
+        return struct.pack("!H", len(text)) + text.encode()
+
+
 class PlayingTable:
     """The real table's logic and documents, on a connection of its own, with no journal."""
 
-    def __init__(self, number, history):
+    def __init__(self, number, history, idle):
         self._chance = random.Random(number)
         self.table = table = BareTable({"table.id": f"table-{number}"}, now_ms() - 3_600_000)
         # It is in mid-shoe, with roads to draw, and the monitor has heard it up to here.
         table.play_at_random(self._chance.randrange(5, 60), seed=number)
         history.add(table.id, read_event(json.loads(table.latest().events[-1]), 0))
         table.opening = []
-        self._behind_ms = None
-        self.client = paho.Client(paho.CallbackAPIVersion.VERSION2)
-        self.incidents = []
+        self._is_idle = idle
+        self.incidents, self.heartbeats = [], 0
 
-    def connect(self, port):
-        self.client.connect("127.0.0.1", port, keepalive=0)
-        self.table.publish_with(lambda topic, body, keep: self.client.publish(topic, body, 1, keep))
+    def connect(self, port, first_act_at):
+        self._link = BareLink(port, self.table.id)
+        self._act_at = float("inf") if self._is_idle else first_act_at
+        self._behind_ms = first_act_at - self.table.now  # it goes on where it stood
+        self.table.publish_with(self._publish)
 
-    def act(self):
-        """Does what is due, and says when to come back."""
+    def step(self):
+        """Acts, or else sends its heartbeat. Says when to come back."""
+        if now_ms() >= self._act_at:
+            self._act_at = self._act()
+        else:
+            self.heartbeats += 1
+            self._publish(f"{self.table.settings.mqtt.prefix}/{self.table.id}/state", b"", True)
+        return min(self._act_at, now_ms() + BEAT_SECONDS * 1000)
+
+    def _publish(self, topic, payload, retain):
+        if topic.endswith("/state"):
+            beat = {"time": format_time(now_ms()), "heartbeat_seconds": HEARTBEAT_SECONDS}
+            payload = encode(structs.replace(self.table.state, **beat, run="a" * 16))
+        self._link.publish(topic, payload, retain)
+
+    def _act(self):
         table, state = self.table, self.table.state
-        self._behind_ms = self._behind_ms or now_ms() - table.now  # it goes on where it stood
         table.now = now_ms() - self._behind_ms
         if state.incident:
             table.command("resume")
@@ -99,20 +148,19 @@ class PlayingTable:
         return now_ms() + (CARD_MS if busy else table.machine.deadline - table.now)
 
 
-def play(tables, seconds):
+def play(tables, port, seconds):
     """The tables start at different moments. Returns how far behind their schedule they fell."""
-    acknowledgements = selectors.DefaultSelector()
-    for table in tables:
-        acknowledgements.register(table.client.socket(), selectors.EVENT_READ, table.client)
-    start, lags = now_ms(), []
-    due = [(start + 20_000 * number // len(tables), number) for number in range(len(tables))]
-    while due[0][0] < start + seconds * 1000:
-        for key, _ in acknowledgements.select(max(0, due[0][0] - now_ms()) / 1000):
-            key.data.loop_read()
-        at, number = due[0]
-        if at <= now_ms():
-            lags.append(now_ms() - at)
-            heapq.heapreplace(due, (tables[number].act(), number))
+    start, lags, count = now_ms(), [], len(tables)
+    due = [(start + JOINING_MS * number // count, number, True) for number in range(count)]
+    while now_ms() < start + seconds * 1000:
+        at, number, joins = due[0]
+        if at > now_ms():
+            time.sleep(0.002)
+            continue
+        lags.append(now_ms() - at)
+        if joins:
+            tables[number].connect(port, now_ms())
+        heapq.heapreplace(due, (tables[number].step(), number, False))
     return statistics.quantiles(lags, n=100)[98]
 
 
@@ -140,16 +188,17 @@ def cpu_seconds(processes):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--tables", type=int, default=500)
-    parser.add_argument("--seconds", type=int, default=600)
+    parser.add_argument("--tables", type=int, default=2000)
+    parser.add_argument("--seconds", type=int, default=120)
+    parser.add_argument("--idle", type=int, default=0, help="how many send only heartbeats")
     options = parser.parse_args()
+    most_files = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
+    resource.setrlimit(resource.RLIMIT_NOFILE, (most_files, most_files))
     with ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
         with closing(History(folder / "floor-studio-v1.sqlite3", 1)) as history:
-            tables = [PlayingTable(number, history) for number in range(options.tables)]
+            tables = [PlayingTable(n, history, n < options.idle) for n in range(options.tables)]
         broker = stack.enter_context(Mosquitto(folder))
-        for table in tables:
-            table.connect(broker.port)
         heard = stack.enter_context((folder / "heard").open("w"))
         start(stack, [sys.executable, "-c", BARE_SUBSCRIBER, broker.port], stdout=heard)
         arguments = ["--broker", broker.url, "--data-dir", folder, "--set", "web.floor=0"]
@@ -161,11 +210,18 @@ def main():
         devtools = page.context.new_cdp_session(page)
 
         pool = stack.enter_context(ThreadPoolExecutor(1))
-        playing = pool.submit(play, tables, WARM_UP_SECONDS + options.seconds)
+        playing = pool.submit(play, tables, broker.port, WARM_UP_SECONDS + options.seconds)
         time.sleep(WARM_UP_SECONDS)
         children = psutil.Process().children(recursive=True)
-        groups = [process], [child for child in children if "chrom" in child.name()]
-        since, cpu, memory = now_ms(), [*map(cpu_seconds, groups)], []
+        groups = {
+            "monitor": [process],
+            "Chromium": [child for child in children if "chrom" in child.name()],
+            "broker": [psutil.Process(broker.process.pid)],
+            "tables": [psutil.Process()],
+        }
+        since, memory = now_ms(), []
+        cpu = {name: cpu_seconds(group) for name, group in groups.items()}
+        beats = -sum(table.heartbeats for table in tables)
         events = -sum(table.table.machine.sequence for table in tables)
         for quarter in range(1, 5):
             left = since / 1000 + options.seconds * quarter / 4 - time.time()
@@ -175,14 +231,16 @@ def main():
             heap = devtools.send("Runtime.getHeapUsage")["usedSize"]
             memory.append((process.memory_info().rss / 2**20, heap / 2**20))
         lag = playing.result()
-        cpu = [(cpu_seconds(groups[n]) - cpu[n]) / options.seconds for n in range(2)]
+        cpu = {name: (cpu_seconds(groups[name]) - cpu[name]) / options.seconds for name in cpu}
+        beats += sum(table.heartbeats for table in tables)
         events += sum(table.table.machine.sequence for table in tables)
         time.sleep(3)
         assert page.locator(".tile").count() == options.tables
         shown = delays(tables, page.evaluate("shown"), since)
         bare = delays(tables, [*map(str.split, (folder / "heard").read_text().splitlines())], since)
 
-    print(f"{options.tables} tables, {events / options.seconds:.0f} events a second, ", end="")
+    print(f"{options.tables} tables, {events / options.seconds:.0f} events ", end="")
+    print(f"and {beats / options.seconds:.0f} heartbeats a second, ", end="")
     print(f"{len(shown)} incidents in {options.seconds} s; the tables lagged {lag:.0f} ms (p99)")
     print(f"{'':16}{'on screen':>12}{'bare':>12}")
     for name, share in (("median", 0.5), ("99th percentile", 0.99), ("slowest", 1)):
@@ -190,7 +248,7 @@ def main():
         print(f"{name:16}{shown[index]:9.0f} ms{bare[index]:9.0f} ms")
     for name, sizes in zip(("monitor", "page's heap"), zip(*memory, strict=True), strict=True):
         print(f"{name}, MiB after each quarter:", *(f"{size:.1f}" for size in sizes))
-    print(f"share of a core: monitor {cpu[0]:.0%}, Chromium {cpu[1]:.0%}")
+    print("share of a core:", ", ".join(f"{name} {share:.0%}" for name, share in cpu.items()))
     print(f"load average: {os.getloadavg()[0]:.1f}")
     grown = memory[-1][0] / memory[0][0]
     sys.exit(shown[int(0.99 * len(shown))] > TARGET_MS or grown > GROWTH_TARGET)

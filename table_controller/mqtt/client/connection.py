@@ -30,7 +30,7 @@ from table_controller.mqtt.client.failures import (
     NoRetainError,
     OldBrokerError,
 )
-from table_controller.mqtt.client.packets import packet_bytes, properties_of
+from table_controller.mqtt.client.packets import QuickClient, packet_bytes, properties_of
 from table_controller.mqtt.client.waker import Waker
 
 MAX_IN_FLIGHT = 64
@@ -222,7 +222,7 @@ class Connection:
         self, protocol: MQTTProtocolVersion, client_id: str, will: tuple[str, bytes] | None
     ) -> Client:
         path = self.endpoint.websocket_path
-        client = Client(
+        client = QuickClient(
             CallbackAPIVersion.VERSION2,
             client_id,
             protocol=protocol,

@@ -1,9 +1,13 @@
-"""What a publish carries besides its topic and payload, and how large that makes it."""
+"""What a publish carries besides its topic and payload: its size, and how to pass over it."""
 
 from functools import cache
 
+from paho.mqtt.client import Client, MQTTMessage
+from paho.mqtt.enums import MQTTErrorCode, MQTTProtocolVersion
 from paho.mqtt.packettypes import PacketTypes
-from paho.mqtt.properties import Properties
+from paho.mqtt.properties import Properties, VariableByteIntegers
+
+_QOS_BITS, _QOS_1 = 0b110, 0b010
 
 
 class _Packed(Properties):
@@ -18,6 +22,23 @@ class _Packed(Properties):
     def pack(self) -> bytes:
         packed: bytes = vars(self)["packed"]
         return packed
+
+
+class QuickClient(Client):
+    """paho spends most of a message's time on unpacking properties, which we never read."""
+
+    def _handle_publish(self) -> MQTTErrorCode:
+        flags, packet = self._in_packet["command"], self._in_packet["packet"]
+        if self.protocol != MQTTProtocolVersion.MQTTv5 or flags & _QOS_BITS != _QOS_1:
+            return super()._handle_publish()
+        topic_end = 2 + int.from_bytes(packet[:2])
+        id_end = topic_end + 2
+        length, digits = VariableByteIntegers.decode(packet[id_end : id_end + 4])  # type: ignore[no-untyped-call]
+        message = MQTTMessage(int.from_bytes(packet[topic_end:id_end]), bytes(packet[2:topic_end]))
+        message.payload, message.retain = bytes(packet[id_end + digits + length :]), bool(flags & 1)
+        if self.on_message:
+            self.on_message(self, None, message)
+        return self._send_puback(message.mid)
 
 
 @cache

@@ -21,6 +21,7 @@ class Presence:
     def __init__(self) -> None:
         self.state: Json | None = None
         self.state_at: float | None = None  # None while it may be a broker's old copy
+        self.heartbeat_seconds: float | None = None
         self.said: Json | None = None  # its own `status`, or its will
         self.open_at: dict[str, float] = {}  # by its clock, when each round was last shown open
         self._stopped_at = ("", 0)  # the stream and sequence of the last event that ended betting
@@ -30,11 +31,6 @@ class Presence:
         self._joined_at = 0.0
         self._has_state = self._after_outage = False
         self._clock: deque[tuple[float, float]] = deque()  # when, and its time less ours
-
-    @property
-    def heartbeat_seconds(self) -> float | None:
-        promised = self.state and self.state.get("heartbeat_seconds")
-        return promised if isinstance(promised, int | float) and promised > 0 else None
 
     @property
     def is_outdated(self) -> bool:
@@ -67,7 +63,9 @@ class Presence:
 
     def on_state(self, state: Json, now: float) -> bool:
         """Returns whether it says anything new, and is no mere heartbeat."""
-        earlier, self.state = self.state, state
+        earlier, self.state, promised = self.state, state, state.get("heartbeat_seconds")
+        is_promise = isinstance(promised, int | float) and promised > 0
+        self.heartbeat_seconds = promised if is_promise else None
         is_live, self._has_state = self._has_state, True  # the first may be a retained one
         self._note_progress(state, is_live)
         if is_live and earlier and state.get("time") != earlier.get("time"):
