@@ -172,6 +172,15 @@ def test_a_second_controller_with_the_same_id_stops_and_the_first_goes_on(
     assert {status["status"] for status in heard.bodies("status")} == {"online"}
 
 
+def test_a_second_controller_also_stops_at_a_broker_that_retains_nothing(tmp_path):
+    with (
+        Mosquitto(tmp_path, f"retain_available false\n{Mosquitto.OPEN}") as broker,
+        Run(tmp_path / "first", broker.url, AT_ONCE, env=KEY) as first,
+        Run(tmp_path / "second", broker.url, AT_ONCE, env=KEY) as second,
+    ):
+        wait_until(lambda: "another controller is running" in first.output + second.output)
+
+
 def test_play_goes_on_within_a_small_packet_limit_and_with_nothing_retained(tmp_path, monkeypatch):
     config = f"max_packet_size 2048\nretain_available false\n{Mosquitto.OPEN}"
     with (

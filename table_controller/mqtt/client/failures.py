@@ -36,6 +36,10 @@ class NoRetainError(BrokerError):
     """It refuses a login whose will is to be retained."""
 
 
+class DeniedError(BrokerError):
+    """It let us log in, and refuses one topic."""
+
+
 class HungUpError(BrokerError):
     """It took the connection, and gave no answer to the login."""
 
@@ -110,7 +114,7 @@ def refused(endpoint: Endpoint, reason: ReasonCode) -> BrokerError:
 
 def denied(action: str, topic: str, reason: ReasonCode) -> BrokerError:
     remedy = _REMEDIES.get(reason.value, "")
-    return BrokerError(f"the broker refused to let us {action} {topic} ({reason})", remedy)
+    return DeniedError(f"the broker refused to let us {action} {topic} ({reason})", remedy)
 
 
 def lost(endpoint: Endpoint, reason: ReasonCode | None = None) -> BrokerError:

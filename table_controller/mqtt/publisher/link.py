@@ -130,7 +130,13 @@ class TableLink:
         if self._succession:
             update = self._latest()
             undelivered = max(self._delivered, self._outbox.delivered()) < update.last_sequence
-            self._succession.check(self._endpoint, topics, update.state, undelivered)
+            self._succession.check(
+                self._endpoint,
+                topics,
+                update.state,
+                undelivered=undelivered,
+                pushed_out=self._short_lives > 0,
+            )
         # Always the same id: the broker then drops our last, half-open connection at once,
         # whose will would otherwise say `lost` of a table that is back.
         client_id = "tc" + hashlib.sha256(topics.status.encode()).hexdigest()[:20]

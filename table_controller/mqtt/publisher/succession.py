@@ -16,7 +16,7 @@ from table_controller.contract.events import ChangeReason
 from table_controller.contract.inputs import Takeover
 from table_controller.mqtt.client.connection import Connection, Received, connect
 from table_controller.mqtt.client.endpoint import Endpoint
-from table_controller.mqtt.client.failures import BrokerError
+from table_controller.mqtt.client.failures import DeniedError
 from table_controller.mqtt.topics import Status, Topics
 
 LISTEN_SECONDS = HEARTBEAT_SECONDS + 0.3
@@ -92,25 +92,30 @@ class Succession:
     def has_spoken(self, until: float) -> None:
         self._is_new, self._spoke_at = False, until
 
-    def check(self, endpoint: Endpoint, topics: Topics, state: bytes, undelivered: bool) -> None:
+    def check(
+        self,
+        endpoint: Endpoint,
+        topics: Topics,
+        state: bytes,
+        *,
+        undelivered: bool,
+        pushed_out: bool,
+    ) -> None:
         """Raises Displaced, or BrokerError. A login that may not read `state` learns nothing."""
         own = msgspec.json.decode(state, type=Speaker)
         try:
             connection = connect(endpoint, [topics.state, topics.status])
-        except BrokerError as error:
-            if "ACL" in error.remedy:
-                return
-            raise
+        except DeniedError:
+            return
         with connection:
             connection.sync()
             retained, online = _hear(connection, topics, 0)
-            if retained and retained.run == own.run and not self._was_long_away(retained):
-                return
             live = None
             may_be_alive = retained and retained.heartbeat_seconds and retained.run != own.run
-            # A broker that has lost its retained documents shows a successor only by its heartbeat.
+            # Only its heartbeat shows a rival at another node, or at a broker that has restarted.
             at_stake = own.phase in IN_PLAY or undelivered
-            if (may_be_alive and online) or (at_stake and self._was_long_away(retained)):
+            may_be_replaced = at_stake and self._was_long_away(retained)
+            if (may_be_alive and online) or may_be_replaced or pushed_out:
                 live, _ = _hear(connection, topics, LISTEN_SECONDS)
             if other := live or retained:
                 self._judge(own, other, is_live=live is not None)
