@@ -9,7 +9,7 @@ from benchmarks.soak.hands import DECK, draw_hand
 from benchmarks.soak.pc import KEY, Pc
 from table_controller import InputError
 from table_controller.mqtt.sender import send_command
-from tests.support.broker import PATIENCE
+from tests.support.broker import PATIENCE, wait_until
 from tests.support.stub_table import settings_of
 
 BETTING_SECONDS = 0.8  # of which `BettingWindow` keeps 0.5 as its margin
@@ -36,6 +36,7 @@ CLOCK_OFFSETS = (0, 0, 3, -3, 40, -40, 3600, -3600)
 EARLY_SHARE, EARLY_SHARE_IN_A_FAULT = 0.05, 0.5
 ROUNDS_A_SHOE = 60
 LOOK_SECONDS = 0.015
+START_SECONDS = 4 * PATIENCE  # many may start at once, on a busy machine
 
 
 class Interrupted(Exception):
@@ -94,7 +95,7 @@ class Staff:
         self._early_at = None
 
     def _until_done(self, done, opens=False):
-        deadline = time.monotonic() + 4 * PATIENCE
+        deadline = time.monotonic() + 3 * START_SECONDS
         while not done():
             assert time.monotonic() < deadline, self._why_stuck()
             with suppress(Interrupted):
@@ -231,7 +232,7 @@ class Staff:
             self._hand_of = None
         elif fault == "killed twice":  # the second time as it recovers
             pc.start()
-            pc.run.wait_output(".")
+            wait_until(lambda: pc.run.output, "its first word", START_SECONDS)
             time.sleep(chance.uniform(0, 0.02))
             pc.kill()
         self._start(pc)
@@ -249,12 +250,12 @@ class Staff:
     def _start(self, pc):
         connections = pc.seen["device.connected"]
         pc.start()
-        self._watch(lambda: pc.seen["device.connected"] > connections, 2 * PATIENCE)
+        self._watch(lambda: pc.seen["device.connected"] > connections, START_SECONDS)
 
     def _bring_back(self, old):
         """Somebody switches it on, and tries to finish its round."""
         old.start()
-        old.run.wait_output("is ready|may not deal")
+        wait_until(lambda: "is ready" in old.run.output or old.is_displaced, timeout=START_SECONDS)
         with suppress(BrokenPipeError):
             old.run.type("resume")
         time.sleep(BETTING_SECONDS)
