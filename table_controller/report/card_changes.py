@@ -35,6 +35,9 @@ class CardChanges:
         if now >= self._period.start and self._began_in_time(change):
             self._made.append(change)
 
+    def forget_owed(self) -> None:
+        self._owed.clear()
+
     def awaited(self) -> bool:
         return any(map(self._began_in_time, self._owed.values()))
 

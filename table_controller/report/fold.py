@@ -4,7 +4,7 @@ A round belongs to the period in which it opened, with all that became of it. An
 to the period in which it opened too, but time held is cut at the period's ends.
 """
 
-from collections import defaultdict
+from collections import defaultdict, deque
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
@@ -20,6 +20,7 @@ from table_controller.report.source import Event, Source
 from table_controller.report.tally import QUARTER_MS, Tally, Timeline
 
 BREAK_MS = 600_000  # a longer wait for the next round is a break, and no part of the pace
+ROUNDS_KEPT = 2  # a witness may give its verdict just after the next round has opened
 FAILED_READS = {"no_read": "failed_reads", "unknown_code": "unknown_codes"}
 
 Data = dict[str, Any]
@@ -51,29 +52,29 @@ class Fold:
         self._voids = {_decode(event.data)["round_id"]: event for event in source.voids}
         self._voids_listed: set[str] = set()
         self._rounds: dict[str | None, Round] = {}  # the latest, and any that never ended
-        self._latest_id: str | None = None
+        self._latest: deque[str] = deque()
         self._pacing: Round | None = None  # the latest, until its shoe ends
         self._incident: Incident | None = None
         self._dealer: str | None = None
         self._shoe: Data = {}
         self._uncounted = Tally()
-        self._is_past_the_end = False
+        self._rounds_past_the_end = 0
 
     def run(self) -> None:
         steps, stream, expected, unreadable = self._steps(), None, 0, 0
         before: Event | None = None
         for event in self._source.events:
-            sequence = int(event.sequence)
-            if sequence != expected or event.stream != stream:
-                self._on_break(before, event)
-            before, stream, expected = event, event.stream, sequence + 1
-            if step := steps.get(event.type):
-                try:
+            try:
+                sequence = int(event.sequence)
+                if sequence != expected or event.stream != stream:
+                    self._on_break(before, event)
+                before, stream, expected = event, event.stream, sequence + 1
+                if step := steps.get(event.type):
                     step(_decode(event.data), _time(event))
-                except (LookupError, TypeError, ValueError):
-                    unreadable += 1
-                if self._is_past_the_end and not self._changes.awaited():
-                    break
+            except (LookupError, TypeError, ValueError):
+                unreadable += 1
+            if self._rounds_past_the_end >= ROUNDS_KEPT and not self._changes.awaited():
+                break
         if unreadable:
             self._remark(f"{unreadable} malformed events were left out.")
         self._end_incident(self._source.until)
@@ -119,6 +120,8 @@ class Fold:
                 f"{missing:,} events between {period.spell(then)} and {period.spell(now)} are "
                 "missing, so the figures may be too low."
             )
+        elif missing and now < period.start:  # what was owed may have been changed meanwhile
+            self._changes.forget_owed()
         self._end_incident(then if missing else now, resolution="unknown")
 
     def _on_opened(self, data: Data, now: int) -> None:
@@ -127,13 +130,13 @@ class Fold:
         if self._pacing and now - self._pacing.opened <= BREAK_MS:
             self._pacing.tally["paced"] += 1
             self._pacing.tally["paced_ms"] += now - self._pacing.opened
-        if (latest := self._rounds.get(self._latest_id)) and latest.ended:
-            del self._rounds[self._latest_id]
+        self._latest.append(round_id)
+        if len(self._latest) > ROUNDS_KEPT and self._rounds[old := self._latest.popleft()].ended:
+            del self._rounds[old]
         tally = self.tallies[dealer] if counts else self._uncounted
         opened = Round(now, dealer, counts, tally, first_release="limits" not in data)
-        self._latest_id = round_id
         self._pacing = self._rounds[round_id] = opened
-        self._is_past_the_end = now >= self._period.end
+        self._rounds_past_the_end += now >= self._period.end
         self._changes.on_round(self._shoe.get("set"))
         if not counts:
             return

@@ -20,6 +20,7 @@ WORDS = {
     "held_before": "held before the hand",
     "repeat": "same card again",
     "manager": "manager's decision",
+    "unknown": "not on record",
     "superseded": "gave way to another",
     "repeats_earlier_shoe": "repeats an earlier shoe",
 }
@@ -152,7 +153,7 @@ def _figures(who: str, named: Sequence[tuple[str, Figures]]) -> Iterator[Section
         [
             (
                 name,
-                ", ".join(f"{plain_words(doubt)} {count:,}" for doubt, count in f.doubts.items()),
+                ", ".join(f"{plain_words(doubt)} ({count:,})" for doubt, count in f.doubts.items()),
             )
             for name, f in named
             if f.doubts

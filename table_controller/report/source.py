@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from msgspec import Raw, Struct
+from msgspec import Raw, Struct, json
 
 # What was open when the period began is learned from this many events before it: about 12 shoes.
 LEAD_IN = 10_000
@@ -17,6 +17,9 @@ class Event(Struct, gc=False):
     sequence: str
     data: Raw
     time: str | None = None
+
+
+decode_events = json.Decoder(Event).decode_lines
 
 
 class Source(NamedTuple):

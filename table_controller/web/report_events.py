@@ -8,13 +8,11 @@ from contextlib import closing
 from pathlib import Path
 from typing import Any
 
-import msgspec
-
 from table_controller.contract.times import format_time, parse_time
 from table_controller.report.document import Report
 from table_controller.report.making import make_report
 from table_controller.report.period import Period
-from table_controller.report.source import LEAD_IN, Event, Source
+from table_controller.report.source import LEAD_IN, Event, Source, decode_events
 
 BATCH = 2000
 
@@ -25,8 +23,6 @@ _VOIDS = f"""
 SELECT heard, json FROM events
 WHERE +table_id = :table AND CAST(json AS TEXT) GLOB '*"round.voided"*' AND round_id IN (
     SELECT round_id FROM events WHERE {_STREAM} AND sequence >= :start AND sequence < :end)"""
-
-_decode = msgspec.json.Decoder(Event).decode
 
 
 def floor_report(history: Path, tables: Iterable[str], period: Period, decks: int) -> Report:
@@ -71,11 +67,10 @@ class _Stream:
         return bisect_left(range(self._last + 1), ms, key=self.time_of)
 
     def _read(self, query: str, **values: Any) -> list[Event]:
-        events = []
-        for heard, json in self._db.execute(query, self._key | values):
-            event = _decode(json)
+        rows = self._db.execute(query, self._key | values).fetchall()
+        events = decode_events(b"\n".join([json for _, json in rows]))
+        for event, (heard, _) in zip(events, rows, strict=True):
             event.time = event.time or format_time(heard * 1000)  # a replayed log may have no times
-            events.append(event)
         return events
 
 

@@ -97,14 +97,18 @@ def _csv(report: Report, period: Period) -> Response:
 
 def _view(report: Report, period: Period) -> Response:
     tables = report.tables
-    totals = {
-        "Rounds": f"{sum(table.rounds for table in tables):,}",
-        "Voided": f"{report.rounds['voided']:,}",
-        "Cancelled": f"{report.rounds['cancelled']:,}",
-        "Incidents": f"{len(report.incidents):,}",
-        "Time held": duration(sum(table.held_seconds for table in tables)),
-        "Card changes": f"{sum(bool(change.made_at) for change in report.card_changes):,}",
-    }
+    totals = [  # each with the section that says more
+        ("Rounds", f"{sum(table.rounds for table in tables):,}", "table_rounds"),
+        ("Voided", f"{report.rounds['voided']:,}", "voids"),
+        ("Cancelled", f"{report.rounds['cancelled']:,}", "cancellations"),
+        ("Incidents", f"{len(report.incidents):,}", "incidents"),
+        ("Time held", duration(sum(table.held_seconds for table in tables)), "table_trouble"),
+        (
+            "Card changes",
+            f"{sum(bool(change.made_at) for change in report.card_changes):,}",
+            "card_changes",
+        ),
+    ]
     return json_response(
         {
             "heading": heading(period),

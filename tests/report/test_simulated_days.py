@@ -23,10 +23,10 @@ from tests.support.simulated_days import play_days
 ZONE = "Asia/Kathmandu"
 ENDINGS = ("result", "cancelled", "voided")
 TABLES = {
-    "alone": (1, 350, ["rounds.confirm=doubtful"]),
+    "alone": (1, 250, ["rounds.confirm=doubtful", "cards.change_hours=0.2"]),
     "witnessed": (
         2,
-        200,
+        150,
         ["devices.scanner.port=loop://", "devices.shoe.port=loop://", "devices.shoe.role=witness"],
     ),
 }
@@ -109,6 +109,7 @@ def test_the_days_have_something_of_everything(days):
     figures = own_figures(days, *periods(days)[0])
     wanted = ("cancelled", "incidents", "doubted", "rescans", "failed_reads", "unknown_codes")
     assert all(figures[name] for name in wanted) and len(days.changes) > 2
+    assert days.changes[-1]["made"] - days.changes[0]["due"] > 12 * 3_600_000
     assert figures["voided"] or figures["witnesses"]["shoe"]["disagrees"]
 
 
@@ -142,6 +143,8 @@ def test_every_number_is_the_simulations_own(days, which):
         (c["reason"], format_time(c["due"]), format_time(c["made"]), (c["made"] - c["due"]) / 1000)
         for c in changes
     ]
+
+    assert [c["rounds_while_due"] for c in report["card_changes"]] == [c["rounds"] for c in changes]
 
     (odds,) = report["odds"]
     compared = [each for group in ("outcomes", "ranks", "suits", "cards") for each in odds[group]]

@@ -10,9 +10,10 @@ from itertools import cycle
 
 from msgspec.structs import replace
 
+from simulators.dealer import SECONDS_TO_SHUFFLE
 from simulators.mistakes import Faults
 from simulators.steps import IN_PLAY, Dealt, Say, Wait
-from table_controller.contract.inputs import Command, Scan
+from table_controller.contract.inputs import Command, Scan, Tick
 from table_controller.contract.payloads import face_of, says_no_read
 from table_controller.journal.writer import Journal
 from table_controller.runtime.recorder import Recorder
@@ -21,7 +22,7 @@ from table_controller.simulation.virtual import VirtualTable
 
 DEALERS = ("Mia", "=Jonas", "Wei")
 HANDS_IN_A_SHIFT = 25
-REST_SECONDS = 9 * 3600
+REST_SECONDS = 13 * 3600
 
 
 @dataclass
@@ -50,6 +51,12 @@ class Onlooker:
         return getattr(self._recorder.table, name)
 
     def apply(self, told, now):
+        events = []
+        while isinstance(told, Tick) and (self.deadline or now) < now:  # it looks at each timer
+            events += self._apply(told, self.deadline)
+        return events + self._apply(told, now)
+
+    def _apply(self, told, now):
         if isinstance(told, Command):
             told = replace(told, by=self.by)
         events = self._recorder.apply(told, now)
@@ -92,7 +99,9 @@ class Onlooker:
 
     def _watch_cards(self, before, screen, given, now):
         if screen.card_change_due and not before.card_change_due:
-            self.changes.append({"reason": screen.card_change_due, "due": now, "made": None})
+            self.changes.append({"reason": screen.card_change_due, "due": now, "rounds": 0})
+        if screen.card_change_due and screen.round_id not in (None, before.round_id):
+            self.changes[-1]["rounds"] += 1
         if before.card_change_due and not screen.card_change_due:
             self.changes[-1]["made"] = now
 
@@ -107,7 +116,7 @@ class Onlooker:
 
 
 def play_days(folder, settings, seed, results):
-    """Three dealers take turns, and the table rests for hours after each cutting card."""
+    """Three dealers take turns, and the table rests for hours after every other shoe."""
     virtual = VirtualTable(settings, seed, Faults())
     journal = Journal(folder, settings.table.id)
     recorder = Recorder(journal, configure(settings))
@@ -121,10 +130,10 @@ def play_days(folder, settings, seed, results):
     virtual._take = take_as_its_speaker
     virtual._take(Say(f"dealer {next(dealers)}"))
     for beat in virtual.play(results):
-        if isinstance(beat.step, Dealt):
+        if beat.step == Wait(SECONDS_TO_SHUFFLE) and virtual.look().shoe % 2:
+            virtual._take(Wait(REST_SECONDS))
+        elif isinstance(beat.step, Dealt):
             hands += 1
-            if virtual.look().phase == "shuffling" and not virtual.look().card_change_due:
-                virtual._take(Wait(REST_SECONDS))
             if hands % HANDS_IN_A_SHIFT == 0:
                 virtual._take(Say(f"dealer {next(dealers)}"))
     onlooker.events = recorder.commit()

@@ -8,11 +8,9 @@ import msgspec
 from table_controller.journal.database import HAS_VOID, Damaged
 from table_controller.journal.reader import Reader
 from table_controller.report.period import Period
-from table_controller.report.source import LEAD_IN, Event, Source
+from table_controller.report.source import LEAD_IN, Event, Source, decode_events
 
 BATCH = 2000
-
-_decode_lines = msgspec.json.Decoder(Event).decode_lines
 
 
 def journal_source(reader: Reader, period: Period) -> Source:
@@ -44,6 +42,6 @@ def _in_batches(reader: Reader, rows: range) -> Iterator[Event]:
 def _events(reader: Reader, which: str, *values: int) -> list[Event]:
     query = f"SELECT CAST(events AS BLOB) FROM entries WHERE {which} ORDER BY number"
     try:
-        return _decode_lines(b"\n".join([row[0] for row in reader.db.execute(query, values)]))
+        return decode_events(b"\n".join([row[0] for row in reader.db.execute(query, values)]))
     except (msgspec.DecodeError, UnicodeError):
         raise Damaged(reader.path, "an event cannot be read, and `verify` names its row") from None

@@ -58,7 +58,7 @@ function bars(slots, key, title) {
     const middle = `${(index + 0.5) * step}%`;
     const tip = shape("title", {}, `${slot.label}: ${counted(slot[key])} ${key}`);
     const drawn = [shape("rect", { x, width, y: base - height, height }, tip)];
-    if (index === highest || slots.length <= MOST_FIGURES) {
+    if (index === highest || (slot[key] && slots.length <= MOST_FIGURES)) {
       const crowded = index !== highest && slots.length > MOST_LABELS ? "crowded" : "";
       const place = { x: middle, y: base - height - 4, class: `figure ${crowded}` };
       drawn.push(shape("text", place, counted(slot[key])));

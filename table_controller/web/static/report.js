@@ -16,13 +16,13 @@ import { oddsOf, timelineOf } from "./report-charts.js";
  * @typedef {object} View
  * @property {string} heading
  * @property {string[]} findings
- * @property {Record<string, string>} totals
+ * @property {string[][]} totals Each is a name, a figure, and the section that says more.
  * @property {import("./report-charts.js").Slot[]} timeline
  * @property {Section[]} sections
  * @property {import("./report-charts.js").Odds[]} odds
  */
 
-const FIRST_ROWS = 10;
+const FIRST_ROWS = matchMedia("(max-width: 50rem)").matches ? 5 : 15;
 const FIELDS = ["from", "to", "table", "zone"];
 const DAY_MS = 86400000;
 const OWN_ZONE = Intl.DateTimeFormat().resolvedOptions().timeZone;
@@ -122,13 +122,18 @@ function showRefusal({ error, choices }, asked) {
 }
 
 function reportOf(/** @type {View} */ view) {
-  const totals = Object.entries(view.totals).map(([name, value]) =>
-    el("div", {}, el("dt", {}, name), el("dd", {}, value)),
+  const totals = view.totals.map(([name, value, section]) =>
+    el(
+      "button",
+      { onclick: () => find(`#${section}`)?.scrollIntoView() },
+      name,
+      el("strong", {}, value),
+    ),
   );
   return [
     el("p", { class: "dim" }, view.heading),
     ...view.findings.map((finding) => el("p", { class: "finding" }, finding)),
-    el("dl", { id: "totals" }, totals),
+    el("nav", { id: "totals" }, totals),
     ...timelineOf(view.timeline),
     ...view.sections.map(sectionOf),
     ...oddsOf(view.odds),
@@ -157,12 +162,12 @@ function sectionOf(
   const more = el("button", { onclick: showAll }, label);
   return el(
     "section",
-    { id: name, class: columns.length > 7 || columns.includes("Note") ? "whole-row" : null },
+    { id: name, class: ["When", "Opened", "Due"].includes(columns[0]) ? "whole-row" : null },
     el("h2", {}, title),
     rows.length
       ? el(
           "table",
-          { class: columns.length > 4 && "many" },
+          { class: columns.length > 3 && "many" },
           el("thead", {}, el("tr", {}, head)),
           body,
         )
