@@ -1,7 +1,8 @@
 """What a report needs from a store of one table's events."""
 
+import sqlite3
 from collections.abc import Iterable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from msgspec import Raw, Struct, json
 
@@ -19,7 +20,13 @@ class Event(Struct, gc=False):
     time: str | None = None
 
 
-decode_events = json.Decoder(Event).decode_lines
+_decode_lines = json.Decoder(Event).decode_lines
+
+
+def read_events(db: sqlite3.Connection, query: str, values: Any) -> list[Event]:
+    """From the query's `json` column, in one step: each step has to wait for Python's lock."""
+    joined = f"SELECT CAST(group_concat(json, char(10)) AS BLOB) FROM ({query})"
+    return _decode_lines(db.execute(joined, values).fetchone()[0] or b"")
 
 
 class Source(NamedTuple):

@@ -12,15 +12,16 @@ from table_controller.contract.times import format_time, parse_time
 from table_controller.report.document import Report
 from table_controller.report.making import make_report
 from table_controller.report.period import Period
-from table_controller.report.source import LEAD_IN, Event, Source, decode_events
+from table_controller.report.source import LEAD_IN, Event, Source, read_events
 
 BATCH = 2000
 
 _STREAM = "table_id = :table AND stream = :stream"
-_FROM = f"SELECT heard, json FROM events WHERE {_STREAM} AND sequence >= :start ORDER BY sequence"
+_FROM = f"SELECT json FROM events WHERE {_STREAM} AND sequence >= :start ORDER BY sequence"
+_HEARD = f"SELECT heard FROM events WHERE {_STREAM} AND sequence = :sequence"
 # A void may come at any later time, and from another PC's stream, so it is found by its round.
 _VOIDS = f"""
-SELECT heard, json FROM events
+SELECT json FROM events
 WHERE +table_id = :table AND CAST(json AS TEXT) GLOB '*"round.voided"*' AND round_id IN (
     SELECT round_id FROM events WHERE {_STREAM} AND sequence >= :start AND sequence < :end)"""
 
@@ -67,10 +68,12 @@ class _Stream:
         return bisect_left(range(self._last + 1), ms, key=self.time_of)
 
     def _read(self, query: str, **values: Any) -> list[Event]:
-        rows = self._db.execute(query, self._key | values).fetchall()
-        events = decode_events(b"\n".join([json for _, json in rows]))
-        for event, (heard, _) in zip(events, rows, strict=True):
-            event.time = event.time or format_time(heard * 1000)  # a replayed log may have no times
+        events = read_events(self._db, query, self._key | values)
+        for event in events:
+            if not event.time:  # as from a replayed log
+                place = self._key | {"stream": event.stream, "sequence": int(event.sequence)}
+                (heard,) = self._db.execute(_HEARD, place).fetchone() or (0,)
+                event.time = format_time(heard * 1000)
         return events
 
 

@@ -8,7 +8,7 @@ import msgspec
 from table_controller.journal.database import HAS_VOID, Damaged
 from table_controller.journal.reader import Reader
 from table_controller.report.period import Period
-from table_controller.report.source import LEAD_IN, Event, Source, decode_events
+from table_controller.report.source import LEAD_IN, Event, Source, read_events
 
 BATCH = 2000
 
@@ -40,8 +40,8 @@ def _in_batches(reader: Reader, rows: range) -> Iterator[Event]:
 
 
 def _events(reader: Reader, which: str, *values: int) -> list[Event]:
-    query = f"SELECT CAST(events AS BLOB) FROM entries WHERE {which} ORDER BY number"
+    query = f"SELECT events AS json FROM entries WHERE {which} ORDER BY number"
     try:
-        return decode_events(b"\n".join([row[0] for row in reader.db.execute(query, values)]))
+        return read_events(reader.db, query, values)
     except (msgspec.DecodeError, UnicodeError):
         raise Damaged(reader.path, "an event cannot be read, and `verify` names its row") from None
