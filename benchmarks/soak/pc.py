@@ -23,6 +23,7 @@ class Pc:
         self.run = Run(folder, url, settings, env={KEY_VARIABLE: KEY})
         self.clock = WallClock(self.run, folder / "clock", clock_offset)
         self.events = []  # all that its journal has held
+        self.overwritten = set()  # the ids of those that a copy has wiped out
         self.scans = 0  # that it has read
         self.seen = Counter()
         self.stream = self.round_id = self.incident = None
@@ -66,6 +67,7 @@ class Pc:
         shutil.move(self._folder / "copy", self.run.data_dir / FILE_NAME)
         self._next_entry, self.round_id, self.incident = 1, None, None
         self.has_copy, self.is_copy = False, True
+        self.overwritten |= {event["id"] for event in self.events}
         self.look()
 
     @property
@@ -88,6 +90,7 @@ class Pc:
 
     def _show(self, event):
         self.events.append(event)
+        self.overwritten.discard(event["id"])
         kind, data, self.stream = event["type"], event["data"], event["stream"]
         self.seen[kind] += 1
         self.on_felt += {"card.dealt": 1, "card.withdrawn": -1}.get(kind, 0)

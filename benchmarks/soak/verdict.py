@@ -26,7 +26,7 @@ def judge_bets(bets, known_at):
     }
 
 
-def judge_events(written, received, dealt, living_streams, problems):
+def judge_events(written, received, dealt, living_streams, problems, overwritten=()):
     """Only a journal that was given up may keep events, and the consumer must have said so."""
     versions, last = defaultdict(list), {}
     for event in written:
@@ -36,19 +36,18 @@ def judge_events(written, received, dealt, living_streams, problems):
         disordered += event["sequence"] < last.get(event["stream"], "")
         last[event["stream"]] = event["sequence"]
     missing = [events[0] for key, events in versions.items() if key not in ids]
-    named = set(re.findall(r"stream (\w+)", " ".join(problems))) - living_streams
-    unheard = {event["stream"] for event in missing} - last.keys() - living_streams
-    left = sum(event["stream"] in named | unheard for event in missing)
-    seconds = sum("has had its round." in problem for problem in problems)
+    named = set(re.findall(r"stream (\w+)", " ".join(problems)))
+    never_heard = {event["stream"] for event in missing} - last.keys()
+    given_up = (named | never_heard) - living_streams
+    others = [e for e in missing if not (e["stream"] in given_up or e["id"] in overwritten)]
+    lost = [event for event in others if not _is_refused(event, problems)]
     results = [event["data"] for event in received if event["type"] == "round.result"]
     return {
         "events in the journals": len(versions),
-        "events left in a journal that was given up": left,
-        "WRONG: events lost": sum(
-            not (event["stream"] in named | unheard or _is_refused(event, problems))
-            for event in missing
-        ),
-        "second endings that the consumer left out": seconds,
+        "events left in a journal that was given up": len(missing) - len(others),
+        "second endings that the consumer left out": len(others) - len(lost),
+        "WRONG: events lost": len(lost),
+        **{f"WRONG in {event['id']}: {event['type']} is lost": 1 for event in lost[:20]},
         "WRONG: events doubled": len(received) - len(ids),
         "WRONG: events out of order": disordered,
         "WRONG: events changed": sum(event not in versions[event["id"]] for event in received),
