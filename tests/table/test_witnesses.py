@@ -293,3 +293,12 @@ def test_a_camera_vouches_for_a_hand_after_a_restart_but_not_with_what_it_saw_be
     t.ready().sees("9S KH", "2D 5C").scan("9S").tell(Start()).do("resume").scan("2D KH 5C")
     assert t.checked_by is None
     assert t.sees("9S KH", "2D 5C").checked_by == ["shoe"]
+
+
+@pytest.mark.parametrize("opens", ["dealer", "first-card"])
+def test_burn_cards_that_a_witness_reads_late_are_never_named(opens):
+    burn = {"game.burn": "first-card", "rounds.open": opens, "devices.shoe.role": "witness"}
+    table = Dealing(burn).scan("4C", device="shoe").scan("4C")
+    table = table.to_dealing() if opens == "dealer" else table
+    table.scan("8H 3H 7H 6H 9S 2D KH 4D", device="shoe").scan("9S 2D KH 5C").wait(2)
+    assert (table.incident, table.state["doubts"]) == (None, ["witness_unsure"])

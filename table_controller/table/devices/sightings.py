@@ -80,7 +80,19 @@ def account_of(sighting: Sighting, check: Check, state: State) -> Account:
     if sighting.felt:
         return _of_felt(sighting.felt, Counter(sighting.left_lying), check)
     accounts = [_of_reads(reads, check) for reads in _beginnings(sighting, check, state)]
-    return min(accounts, key=lambda each: ("agrees", "unsure", "disagrees").index(each.verdict))
+    account = min(accounts, key=lambda each: ("agrees", "unsure", "disagrees").index(each.verdict))
+    # Its reads may be burn cards, which prove nothing and must never be named.
+    if account.verdict == "disagrees" and _may_hold_the_burn(sighting, check, state):
+        return Account("unsure")
+    return account
+
+
+def _may_hold_the_burn(sighting: Sighting, check: Check, state: State) -> bool:
+    """Whether a shoe's first hand began before the witness had read all of the face-down burn."""
+    shown = state.shoe.burn_card
+    if check.key[1] > 1 or shown is None or state.shoe.game.burn != "first-card":
+        return False
+    return len(sighting.early) <= shoes.burn_count(shown)
 
 
 def _beginnings(sighting: Sighting, check: Check, state: State) -> Iterator[list[Read]]:
