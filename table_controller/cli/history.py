@@ -1,6 +1,7 @@
 """`history`: rounds from the journal, for a dispute."""
 
 import sys
+from pathlib import Path
 from typing import Annotated
 
 from typer import Option
@@ -27,6 +28,10 @@ def history(
         ),
     ] = None,
     form: Annotated[Format, Option("--format")] = Format.table,
+    pictures: Annotated[
+        Path | None,
+        Option(metavar="FOLDER", help="Also write these rounds' pictures of the felt there."),
+    ] = None,
     table: TableId = None,
     data_dir: DataDir = None,
     config: Config = None,
@@ -35,6 +40,7 @@ def history(
     """List a shoe's rounds, or show one round with each scan, incident and decision."""
     from table_controller.journal.history import formats
     from table_controller.journal.history.lookup import look_up
+    from table_controller.journal.history.pictures import write_pictures
     from table_controller.journal.history.shoes import events_of_shoes
 
     if at is not None and (round_name is not None or shoe is not None):
@@ -56,5 +62,11 @@ def history(
         formats.write_shoe_events(events, records, sys.stdout)
     else:
         formats.write_stories(records, sys.stdout)
+    if pictures:
+        written = [
+            f"Wrote {path}" for path in write_pictures(records, reader.path.parent, pictures)
+        ]
+        for line in written or ["No picture of the felt is kept for that."]:
+            print(printable(line), file=sys.stderr)
     if remark:
         print(printable(remark), file=sys.stderr)

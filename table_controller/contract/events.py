@@ -89,6 +89,7 @@ class ShoeStarted(Data):
     new_cards: bool
     set: str | None = None
     shuffler: str | None = None
+    decks: int | None = None
 
 
 class ShoeEnded(Data):

@@ -2,19 +2,22 @@
 
 import logging
 import re
+from collections import deque
 from collections.abc import Mapping
 from contextlib import ExitStack, closing
 from functools import partial
 from pathlib import Path
 from threading import Event, Thread
-from typing import Self
+from typing import Any, Self
 
 from platformdirs import user_data_path
 
 from table_controller.contract.requests import Reply, Request
 from table_controller.errors import InputError
+from table_controller.mqtt.client.endpoint import endpoint_for
 from table_controller.mqtt.consumer.consumer import Consumer, consumer_for
 from table_controller.mqtt.keys import signing_key
+from table_controller.mqtt.pictures import follow_pictures
 from table_controller.mqtt.sender import send_command
 from table_controller.settings.model import Settings
 from table_controller.web.access import Access
@@ -27,6 +30,9 @@ from table_controller.web.report_routes import report_routes
 from table_controller.web.server import WebServer
 
 log = logging.getLogger(__name__)
+
+MAX_WAITING_PICTURES = 100
+Message = tuple[str, str, dict[str, Any]]  # a table, a topic and its body
 
 
 class Floor:
@@ -80,8 +86,9 @@ class Floor:
             stack.callback(server.stop)
             stack.enter_context(consumer)
             stopping = Event()
+            pictures = self._follow_pictures(stopping)
             reader = Thread(
-                target=_read, args=(consumer, studio, stopping), name="floor", daemon=True
+                target=_read, args=(consumer, pictures, studio, stopping), name="floor", daemon=True
             )
             reader.start()
             stack.callback(reader.join)
@@ -96,6 +103,17 @@ class Floor:
 
     def __exit__(self, *_: object) -> None:
         self._resources.close()
+
+    def _follow_pictures(self, stopping: Event) -> deque[Message]:
+        pictures: deque[Message] = deque(maxlen=MAX_WAITING_PICTURES)
+
+        def take(table: str, incident: str, jpeg: bytes) -> None:
+            pictures.append((table, "picture", {"incident": incident, "jpeg": jpeg}))
+
+        broker = endpoint_for(self._settings, self._broker_url), self._settings.mqtt.prefix
+        arguments = (*broker, take, stopping)
+        Thread(target=follow_pictures, args=arguments, name="pictures", daemon=True).start()
+        return pictures
 
     def _has_key(self) -> bool:
         try:
@@ -116,14 +134,14 @@ class Floor:
         )
 
 
-def _read(consumer: Consumer, studio: Studio, stopping: Event) -> None:
+def _read(consumer: Consumer, pictures: deque[Message], studio: Studio, stopping: Event) -> None:
     try:
         while not stopping.is_set():
-            if message := consumer.receive(REVIEW_SECONDS):
+            if message := pictures.popleft() if pictures else consumer.receive(REVIEW_SECONDS):
                 try:
                     studio.take(*message)
                 except Exception:
-                    log.exception("A message from %s could not be shown.", message.table)
+                    log.exception("A message from %s could not be shown.", message[0])
             studio.review()
     finally:
         studio.board.set_broker(False, "the monitor has stopped listening")

@@ -1,13 +1,13 @@
 import hashlib
-import threading
-import urllib.request
+
+import httpx
 
 from table_controller.journal.pictures import load_picture
-from table_controller.mqtt.client.endpoint import make_endpoint
-from table_controller.mqtt.pictures import follow_pictures
+from table_controller.runtime.floor import Floor
 from tests.support.broker import free_port, wait_until
 from tests.support.controller import Run
 from tests.support.filmed_felt import cards_of, draw_hand, filmed_table
+from tests.support.stub_table import settings_of
 
 
 def hand_of(cards):
@@ -20,18 +20,12 @@ def test_a_skipped_scan_is_caught_with_a_picture_and_a_true_hand_goes_out(tmp_pa
     with filmed_table(tmp_path, broker, web__listen=listen, **patient) as dealer:
         hand = hand_of("KS 3C 4D 4H 5S")  # without its KS, Banker has a natural 9
         dealer.deal(hand, "skipped scan")
-        incident = dealer.heard.wait_event("incident.opened", kind="witness_disagrees")["data"]
-        direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
-        jpeg = direct.open(f"http://{listen}/picture").read()
+        dealer.heard.wait_event("incident.opened", kind="witness_disagrees")
+        jpeg = httpx.get(f"http://{listen}/picture", trust_env=False).content
 
-        on_floor, stopping = [], threading.Event()
-
-        def take(*picture):
-            on_floor.append(picture)
-            stopping.set()
-
-        follow_pictures(make_endpoint(broker.url, {}), "studio/v1", take, stopping)
-        assert on_floor == [("table-1", incident["incident"], jpeg)]
+        with Floor(settings_of(mqtt__url=broker.url), data_dir=tmp_path, any_port=True) as floor:
+            address = f"{floor.url.rstrip('/')}/tables/table-1/picture"
+            wait_until(lambda: httpx.get(address, trust_env=False).content == jpeg)
 
         assert dealer.settle(hand, results=1)
         result = dealer.heard.events("round.result")[0]["data"]
@@ -41,6 +35,8 @@ def test_a_skipped_scan_is_caught_with_a_picture_and_a_true_hand_goes_out(tmp_pa
         digest = hashlib.sha256(jpeg).hexdigest()
         assert wait_until(lambda: load_picture(dealer.run.data_dir, digest)) == jpeg
         assert digest in dealer.run.cli("export").stdout
+        dealer.run.cli("history", "--round", 1, "--pictures", tmp_path / "out")
+        assert jpeg in [path.read_bytes() for path in (tmp_path / "out").iterdir()]
 
 
 def test_with_no_whole_deck_the_camera_stays_away_and_says_why(tmp_path, broker, heard):

@@ -42,7 +42,8 @@ def start(
     ahead = [] if asked else state.doubts_ahead
     state.doubts_ahead = [each for each in ahead if "doubtful" not in DOUBTS[each].heeded_by]
     state.failed_reads = state.dropped = state.dropped_ahead = 0
-    table.emit(ShoeStarted(state.shoe.number, new_cards, card_sets.in_play(state), state.shuffler))
+    cards = card_sets.in_play(state), state.shuffler, state.shoe.game.decks
+    table.emit(ShoeStarted(state.shoe.number, new_cards, *cards))
     state.shuffler = None
 
 
