@@ -1,6 +1,7 @@
 """Takes the pictures of the screens: python -m benchmarks.screenshots FOLDER [--all]
 
-With --all it takes every screen on a wall and on a tablet, in more of their states.
+With --all it takes every screen at every size, in more of their states, and names any text that is
+clipped.
 """
 
 import argparse
@@ -16,9 +17,16 @@ from table_controller.runtime.floor import Floor
 from table_controller.web.access import one_time_access
 from table_controller.web.display import serve_display
 from tests.support.broker import Mosquitto, Subscriber, wait_until
-from tests.support.screens import WITNESSED, BareTable, chromium, now_ms
+from tests.support.screens import (
+    SIZES,
+    WITNESSED,
+    BareTable,
+    chromium,
+    felt_jpeg,
+    illegible_text,
+    now_ms,
+)
 
-SIZES = {"": (1920, 1080), "-tablet": (1024, 768), "-upright": (820, 1180)}
 NAMES = ("Turbo A", "Turbo B", "Turbo C", "Turbo D", "Turbo E", "Classic 1", "Classic 2")
 NAMES += ("Salon Privé", "Jade Room", "Lotus", "Dragon Hall", "Golden Gate")
 LIMITS = {"player": 25000, "banker": 25000, "banker_no_commission": 25000, "tie": 2500}
@@ -64,6 +72,7 @@ def waiting_results(publish):
         table = tables[f"dealer-{name}"] = BareTable(values | (WITNESSED if seen else {}))
         if name == "disagrees":
             table.publish_with(publish)
+            table.jpeg = felt_jpeg()
         if seen:
             table.tell(Link("shoe", True))
         table.close_bets()
@@ -89,7 +98,7 @@ def main():
         broker = stack.enter_context(Mosquitto(scratch))
         wire = stack.enter_context(Subscriber(broker.url, "none"))
         settings = BareTable({"web.floor": 0}).settings
-        floor = stack.enter_context(Floor(settings, broker.url, scratch, **still))
+        floor = stack.enter_context(Floor(settings, broker.url, scratch, key=bytes(32), **still))
         page = stack.enter_context(chromium()).new_page()
         page.on("pageerror", lambda error: print("page error:", error))
         page.on("console", lambda message: print("console:", message.text))
@@ -120,7 +129,7 @@ def main():
             shots |= {
                 "floor-panel": (floor.url, "text=Turbo B", "summary >> nth=2"),
                 "floor-disagrees": (floor.url, "text=Turbo F", "summary"),
-                "floor-undo": (floor.url, "text=Turbo B", "text=Take back a card"),
+                "floor-undo": (floor.url, "text=Turbo B", "#panel >> text=Take back a card"),
                 "floor-enter": (floor.url, enter),
                 "floor-confirm": (floor.url, enter, "[aria-label=TH]"),
                 "dealer-held": (displays[1].url,),
@@ -139,6 +148,8 @@ def main():
                 for selector in clicks:
                     page.click(selector)
                 page.wait_for_timeout(400)
+                for flaw in illegible_text(page):
+                    print(f"{shot}{suffix}: {flaw}")
                 picture = Image.open(io.BytesIO(page.screenshot())).convert("RGB")
                 small = picture.quantize(255, Image.Quantize.FASTOCTREE, dither=Image.Dither.NONE)
                 small.save(options.folder / f"{shot}{suffix}.png", optimize=True)

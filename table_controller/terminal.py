@@ -15,6 +15,7 @@ WINNER_STYLES = {"player": "bold bright_blue", "banker": "bold bright_red", "tie
 LINES = {
     "shoe.started": ("bold", "── Shoe {shoe} ──"),
     "shoe.ended": ("bold", "── End of shoe {shoe}: {reason} ──"),
+    "shoe.suspect": (TROUBLE, "!! Shoe {shoe} is SUSPECT: {reason}. Tell the manager"),
     "shoe.cut_card": (WARNING, "Cutting card: round {last_round} is the last of the shoe"),
     "shoe.burned": (PLAIN, "Burn: {count} face down"),
     "round.cancelled": (TROUBLE, "!! Round {round} CANCELLED ({reason}): return the stakes"),
@@ -27,6 +28,9 @@ LINES = {
     "command.refused": (WARNING, "`{command}` refused: {reason}"),
     "card.withdrawn": (WARNING, "Card {position} taken back from {hand}"),
     "cards.change_due": (WARNING, "New cards are due: {reason}"),
+    "cards.changed": (PLAIN, "New cards are in"),
+    "note.added": (PLAIN, "Note by {by}: {text}"),
+    "round.rescanned": (WARNING, "Round {round} is scanned again"),
     "cards.dropped": (WARNING, "Cards on the floor: {count}"),
     "dealer.changed": (PLAIN, "Dealer: {dealer}"),
     "device.connected": (QUIET, "{device} connected"),
@@ -34,6 +38,8 @@ LINES = {
     "table.opened": (PLAIN, "Table open"),
     "table.closed": (PLAIN, "Table closed"),
 }
+# Added to an event's line where it has that field.
+REMARKS = {"set": "set {}", "shuffler": "shuffled by {}", "note": "{}"}
 # Left out where one line a round is enough.
 DETAIL_LINES = {
     "round.opened": (QUIET, "Round {round}: please place your bets"),
@@ -57,6 +63,8 @@ REASONS = {
     "idle": "the table stood idle",
     "video_lost": "the video was lost",
     "dropped_cards": "cards fell to the floor",
+    "unshuffled": "its cards come in a new deck's order",
+    "repeats_earlier_shoe": "a stretch of its cards repeats a recent shoe",
 }
 
 
@@ -119,7 +127,9 @@ class EventPrinter:
             template = "── Shoe {shoe}, new cards ──"
         if data.get("reason") in REASONS:
             data = {**data, "reason": REASONS[data["reason"]]}
-        return [(template.format_map(data) or kind[:80], style)]
+        remarks = [words.format(data[field]) for field, words in REMARKS.items() if data.get(field)]
+        line = [(template.format_map(data) or kind[:80], style)]
+        return [*line, (f" ({', '.join(remarks)})", PLAIN)] if remarks else line
 
 
 def _result(data: Mapping[str, Any]) -> list[Piece]:

@@ -20,7 +20,13 @@ MAX_WAITING = 10_000
 # Printing takes the interpreter from the threads that are publishing the same card.
 YIELD_SECONDS = 0.01
 LAST_WORDS_SECONDS = 2.0
-TROUBLE = {"incident.opened", "device.disconnected", "command.refused", "round.voided"}
+TROUBLE = {
+    "incident.opened",
+    "device.disconnected",
+    "command.refused",
+    "round.voided",
+    "shoe.suspect",
+}
 WAYS_ON = {
     "closed": ("open",),
     "shuffling": ("shoe", "shoe new-cards"),
@@ -152,13 +158,22 @@ def waiting_for(update: Update, explained: str | None = None) -> str:
     text: str = state["instruction"]
     ways_on = WAYS_ON.get(state["phase"], ())
     commands = [command for command in state["commands"] if command in ways_on]
+    if state["sets"] and "shoe new-cards" in commands:
+        commands = [_start_with(each) for each in state["sets"]]
     if incident := state["incident"]:
         commands = incident["commands"]
         if incident["incident"] != explained:
             text += f": {incident['message']}"
     if state["closing"] and state["phase"] != "closed":
         text += " (the table closes after this round)"
+    if state["cards_expire_soon"] and not state["card_change_due"]:
+        text += " (the cards dealt last will be too old before another shoe is over)"
     return f"{text}  [{' | '.join(commands)}]" if commands else text
+
+
+def _start_with(cards: dict[str, Any]) -> str:
+    is_due = cards["card_change_due"] or cards["cards_expire_soon"]
+    return f"shoe {cards['name']}{' new-cards' if is_due else ''}"
 
 
 def _own(stream: TextIO | None) -> TextIO:

@@ -4,6 +4,7 @@ import asyncio
 import time
 from collections import deque
 from collections.abc import Iterator
+from typing import Any
 
 import msgspec
 from starlette.exceptions import HTTPException
@@ -11,12 +12,12 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import BaseRoute, Route
 
-from table_controller.contract.events import ScanRejected
+from table_controller.contract import events
 from table_controller.contract.requests import RunningTable, Update
 from table_controller.settings.model import Settings
 from table_controller.web.access import Access
 from table_controller.web.guard import from_this_pc
-from table_controller.web.live import live_response
+from table_controller.web.live import ending_news, live_response
 from table_controller.web.managers import Managers
 from table_controller.web.routes import (
     NO_ANSWER,
@@ -34,8 +35,6 @@ MANAGER_SECONDS = 180
 REPLY_SECONDS = 5
 UNNAMED_DEALER = "dealer display"
 
-_REJECTED = f'"{ScanRejected.TYPE}"'.encode()
-
 
 def serve_display(
     settings: Settings,
@@ -51,7 +50,7 @@ def serve_display(
 
 
 def display_routes(table: RunningTable, access: Access, speed: float = 1.0) -> list[BaseRoute]:
-    recent = deque([(table.latest(), time.monotonic())], maxlen=32)
+    recent = deque([(table.latest(), time.monotonic())], maxlen=256)
     table.listen(lambda update: recent.append((update, time.monotonic())))
 
     async def live(request: Request) -> Response:
@@ -104,11 +103,27 @@ class _TableUpdates:
         view = {"state": msgspec.Raw(update.state), "fault": update.fault, "status": "online"}
         yield "table", view | {"age_ms": age_ms, "speed": self._speed}
         if told is not None:
-            yield from self._rejections(told.last_sequence, update.last_sequence)
+            yield from self._happenings(told.last_sequence, update.last_sequence)
 
-    def _rejections(self, after: int, through: int) -> Iterator[tuple[str, object]]:
+    def _happenings(self, after: int, through: int) -> Iterator[tuple[str, object]]:
         for update, _ in self._recent.copy():
             if after < update.last_sequence <= through:
-                for event in [msgspec.json.decode(e) for e in update.events if _REJECTED in e]:
-                    if event["type"] == ScanRejected.TYPE:
-                        yield "rejected", event["data"]["reason"]
+                for event in map(msgspec.json.decode, update.events):
+                    if news := _news_of(event["type"], event["data"], update):
+                        yield news
+
+
+def _news_of(kind: str, data: dict[str, Any], update: Update) -> tuple[str, object] | None:
+    """What a page must be told of an event that leaves no trace in the state."""
+    match kind:
+        case events.ScanRejected.TYPE:
+            return "rejected", data["reason"]
+        case events.CardsDropped.TYPE:
+            return "dropped", data["count"]
+        case events.CommandRefused.TYPE:
+            # Whoever did not use a barcode has had an answer.
+            dealer = msgspec.json.decode(update.state)["dealer"] or "dealer"
+            return ("refused", data) if data["by"] == dealer else None
+        case events.RoundVoided.TYPE | events.RoundCancelled.TYPE:
+            return "ended", ending_news(kind, data["shoe"], data["round"], data["round_id"])
+    return None

@@ -43,6 +43,11 @@ class Streams:
             self.open -= 1
 
 
+def ending_news(kind: str, shoe: int, number: int, round_id: str) -> dict[str, object]:
+    """What players are told of a round that is voided or cancelled."""
+    return {"how": kind.removeprefix("round."), "shoe": shoe, "round": number, "round_id": round_id}
+
+
 def live_response(request: Request, updates: Updates) -> StreamingResponse:
     streams: Streams = request.app.state.streams
     if streams.open >= MAX_PAGES:

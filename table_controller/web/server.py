@@ -5,11 +5,13 @@ import errno
 import socket
 import ssl
 import threading
+import time
 from collections.abc import Sequence
 
 import uvicorn
 from starlette.applications import Starlette
 from starlette.routing import BaseRoute
+from uvicorn.protocols.http.h11_impl import H11Protocol
 
 from table_controller.errors import InputError
 from table_controller.settings.web import WebSettings, split_address
@@ -59,17 +61,33 @@ class _QuietServer(uvicorn.Server):
         await self.stopping.wait()
 
 
+class _Connection(H11Protocol):
+    """At the limit, the oldest one that has not asked for anything makes room for a new one."""
+
+    def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
+        super().connection_made(transport)
+        self.made_at = time.monotonic()
+        if len(self.connections) > MAX_CONNECTIONS:
+            ours = [each for each in self.connections if isinstance(each, _Connection)]
+            leaving = min(ours, key=lambda each: (each.is_being_answered, each.made_at))
+            self.connections.discard(leaving)
+            leaving.transport.abort()
+
+    @property
+    def is_being_answered(self) -> bool:
+        return bool(self.cycle and not (self.cycle.more_body or self.cycle.response_complete))
+
+
 def _config(app: Guard, web: WebSettings) -> uvicorn.Config:
     config = uvicorn.Config(
         app,
-        http="h11",
+        http=_Connection,
         ws="none",
         lifespan="off",
         log_config=None,
         log_level="error",
         access_log=False,
         proxy_headers=False,
-        limit_concurrency=MAX_CONNECTIONS,
         timeout_graceful_shutdown=2,
         ssl_certfile=web.tls_file,
         ssl_keyfile_password="-" if web.tls_file else None,  # never prompt on the console

@@ -1,5 +1,6 @@
 """For the screens: a real table with no journal or thread, and the system's Chromium."""
 
+import io
 import json
 import random
 import shutil
@@ -209,3 +210,68 @@ def updates_from(client, path):
 
 def next_update(stream, kind, fits=lambda news: True):
     return next(news for found, news in stream if found == kind and fits(news))
+
+
+SIZES = {"": (1920, 1080), "-tablet": (1024, 768), "-upright": (768, 1024), "-phone": (390, 844)}
+
+# Each piece of text must lie within every box around it, clear of all other text, and be legible.
+_ILLEGIBLE = """() => {
+  const found = [], placed = [], range = document.createRange();
+  const root = document.querySelector("dialog, #panel:not([hidden])") ?? document.body;
+  const walker = document.createTreeWalker(root, NodeFilter.SHOW_TEXT);
+  for (let node; (node = walker.nextNode()); ) {
+    const parent = node.parentElement, text = node.data.trim();
+    if (!text || parent.closest("svg, option, .toast") || !parent.checkVisibility()) continue;
+    const size = parseFloat(getComputedStyle(parent).fontSize);
+    if (size < 11) found.push(`small: ${text}`);
+    range.selectNodeContents(node);
+    for (const line of range.getClientRects()) {
+      const middle = (line.top + line.bottom) / 2;
+      const [top, bottom] = [middle - size * 0.35, middle + size * 0.35];
+      let scroller = null;
+      for (let box = parent; box; box = box.parentElement) {
+        const style = getComputedStyle(box), edge = box.getBoundingClientRect();
+        if (style.display === "inline" || line.width < 1) continue;
+        if (style.overflowY === "auto") scroller ??= box;
+        const sideways = line.left < edge.left - 2 || line.right > edge.right + 2;
+        if (sideways || (!scroller && (top < edge.top - 2 || bottom > edge.bottom + 2))) {
+          found.push(`clipped by ${box.tagName} ${box.id || box.className}: ${text}`);
+        }
+        if (style.position === "fixed") break;
+      }
+      if (parent.closest("h4")) continue;  // a day's heading lies over the rows that scroll
+      const cell = parent.closest("td, th, dt, dd"), gap = cell ? 3 : -2;
+      for (const other of placed) {
+        const apart = Math.max(line.left - other.line.right, other.line.left - line.right);
+        const level = top < other.bottom && other.top < bottom && scroller === other.scroller;
+        if (level && apart < (cell === other.cell ? -2 : gap)) {
+          found.push(`${other.text} runs into ${text}`);
+        }
+      }
+      placed.push({ line, top, bottom, text, scroller, cell });
+    }
+  }
+  for (const input of root.querySelectorAll("[type=datetime-local]")) {
+    const probe = input.cloneNode();
+    Object.assign(probe.style, { position: "absolute", width: "max-content" });
+    input.after(probe);
+    if (probe.offsetWidth > input.offsetWidth) found.push(`cut off: ${input.value}`);
+    probe.remove();
+  }
+  return [...new Set(found)];
+}"""
+
+
+def illegible_text(page):
+    """What is clipped, collides or is under 11 px, on the page or in whatever lies over it."""
+    return page.evaluate(_ILLEGIBLE)
+
+
+def felt_jpeg():
+    from PIL import Image, ImageDraw
+
+    picture, saved = Image.new("RGB", (640, 360), "#14532d"), io.BytesIO()
+    for left in (60, 170, 380, 490):
+        ImageDraw.Draw(picture).rounded_rectangle((left, 115, left + 90, 245), 8, "white")
+    picture.save(saved, "JPEG")
+    return saved.getvalue()

@@ -9,85 +9,20 @@ import pytest
 from playwright.sync_api import expect
 
 from table_controller.contract.inputs import Link, Tick
-from table_controller.contract.times import parse_time
-from table_controller.runtime.controller import Controller
-from table_controller.runtime.floor import Floor
-from table_controller.web.display import serve_display
-from tests.support.broker import PATIENCE, Cable, Mosquitto, Subscriber, wait_until
-from tests.support.controller import AT_ONCE, PtyScanner, cli
+from table_controller.contract.times import format_time, parse_time
+from table_controller.mqtt.keys import make_local_key
+from tests.support.broker import wait_until
+from tests.support.controller import cli
+from tests.support.pages import MARKUP, Studio, hear, press, sign_in, void_with
 from tests.support.screens import (
     BANKER_WINS,
-    PASSWORD,
     PLAYER_WINS,
     TIE,
     WITNESSED,
     BareTable,
-    access_for_ana,
-    chromium,
     client_of,
     order,
-    settings_of,
 )
-
-MARKUP = "<img src=x onerror=alert(1)>"
-COUNT_NOTES = """
-window.notes = 0;
-const start = OscillatorNode.prototype.start;
-OscillatorNode.prototype.start = function (at) { window.notes += 1; start.call(this, at); };
-"""
-
-expect.set_options(timeout=PATIENCE * 1000)
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with chromium() as browser:
-        yield browser
-
-
-class Studio:
-    def __init__(self, stack, folder, browser):
-        self._stack, self._folder = stack, folder
-        self.access = access_for_ana()
-        self.broker = stack.enter_context(Mosquitto(folder))
-        self.wire = stack.enter_context(Subscriber(self.broker.url))
-        self.errors = []
-        self._context = stack.enter_context(browser.new_context(timezone_id="Asia/Manila"))
-        self._context.add_init_script(COUNT_NOTES)
-        self._context.on("weberror", lambda error: self.errors.append(error.error))
-
-    def start_table(self, values=()):
-        self.scanner = self._stack.enter_context(PtyScanner())
-        self.data_dir = self._folder / "table"
-        own = {"mqtt.url": self.broker.url, "devices.scanner.port": self.scanner.port}
-        settings = settings_of(AT_ONCE | own | {"web.listen": 0} | dict(values))
-        table = self._stack.enter_context(Controller(settings, self.data_dir, access=self.access))
-        self.wire.wait_event("device.connected")
-        return table
-
-    def bare_table(self, values=(), now=None):
-        table = BareTable({"web.listen": 0} | dict(values), now)
-        table.publish_with(self.wire.publish)
-        return table
-
-    def display_of(self, table):
-        server = serve_display(table.settings, table, access=self.access)
-        self._stack.callback(server.stop)
-        return server.url
-
-    def start_floor(self, port=0):
-        settings = settings_of({"web.floor": port})
-        self.floor = Floor(settings, self.broker.url, self._folder, access=self.access)
-        return self._stack.enter_context(self.floor).url
-
-    def through_a_cable(self, url):
-        cable = self._stack.enter_context(Cable(urlsplit(url).port))
-        return cable, cable.url.replace("mqtt:", "http:")
-
-    def open(self, url):
-        page = self._context.new_page()
-        page.goto(url)
-        return page
 
 
 @pytest.fixture
@@ -96,21 +31,6 @@ def studio(tmp_path, browser):
         studio = Studio(stack, tmp_path, browser)
         yield studio
     assert studio.errors == []
-
-
-def press(page, label):
-    page.get_by_role("button", name=label, exact=True).last.click()
-
-
-def sign_in(page):
-    page.get_by_label("Name").fill("Ana")
-    page.get_by_label("Password").fill(PASSWORD)
-    page.get_by_label("Password").press("Enter")
-    expect(page.locator("#session")).to_have_text("Sign out ana")
-
-
-def hear(page):
-    wait_until(lambda: page.evaluate("window.notes"), "a sound")
 
 
 def test_a_round_appears_on_all_three_screens(studio):
@@ -206,8 +126,11 @@ def test_after_an_overdraw_the_manager_sees_which_result_is_to_be_voided(studio)
     expect(dialog).to_contain_text(re.compile("Round 1.*Player wins"))
     cards = [card.get_attribute("data-card") for card in dialog.locator("[data-card]").all()]
     assert cards == ["9S", "KD", "2H", "5C"]
-    press(dealer, "Confirm: Void result")
+    void_with(dealer, "misread, ticket 4711")
     expect(dealer.locator(".toast")).to_have_text("Voided: table-1 · Shoe 1 · Round 1")
+    assert table.requests[-1].text == "void table-1.one.1.1 misread, ticket 4711"
+    expect(dealer.locator("#incident p")).to_contain_text("no longer stands")
+    expect(dealer.locator("#incident")).not_to_contain_text("Void result")
 
 
 def test_a_page_that_loses_its_connection_says_so_and_catches_up(studio):
@@ -315,14 +238,16 @@ def test_a_dispute_is_found_by_table_and_time_after_a_restart_and_voided(studio)
         assert stranger.post("/tables/table-1/command", json=order("pause")).status_code == 401
         assert 'outcome="banker",table="table-1"} 1.0' in stranger.get("/metrics").text
     press(floor, "Find a round")
-    in_manila = floor.evaluate("new Date(Date.now() + 8 * 3600e3 + 60e3).toISOString()")[:16]
-    floor.locator("dialog input").fill(in_manila)
+    dealt_ms = parse_time(studio.wire.events("round.result")[-1]["time"])
+    floor.locator("dialog input").fill(format_time(dealt_ms + 8 * 3_600_000)[:16])
     press(floor, "Search")
-    expect(floor.locator(".found .events")).to_contain_text("Banker wins")
+    expect(floor.locator(".found").first).to_contain_text("S1 R2")
+    floor.locator(".found").first.evaluate("row => row.open = true")  # the minute may have both
+    expect(floor.locator("details[open] .events")).to_contain_text("Banker wins")
     press(floor, "Void result")
     sign_in(floor)
-    press(floor, "Confirm: Void result")
-    studio.wire.wait_event("round.voided", round=2)
+    void_with(floor, "a dispute")
+    studio.wire.wait_event("round.voided", round=2, note="a dispute")
     expect(floor.locator("summary > b")).to_have_text(["Voided (was Banker)", "Player wins"])
     expect(floor.locator(".tile .road .cell")).to_have_count(1)
 
@@ -348,7 +273,7 @@ def test_a_voided_round_stays_open_and_in_view_and_no_other_offers_its_button(st
     cards = [card.get_attribute("data-card") for card in dialog.locator("[data-card]").all()]
     assert cards == ["9S", "KD", "2H", "5C"]
     place = opened.bounding_box()["y"]
-    press(floor, "Confirm: Void result")
+    void_with(floor, MARKUP)
 
     expect(floor.locator(".toast")).to_have_text("Voided: table-1 · Shoe 1 · Round 1")
     expect(opened.locator(".events")).to_contain_text("voided by ana")
@@ -358,7 +283,7 @@ def test_a_voided_round_stays_open_and_in_view_and_no_other_offers_its_button(st
     expect(opened.locator("summary")).to_contain_text("S1 R1")
     expect(opened.locator("summary")).to_be_in_viewport()
     assert opened.bounding_box()["y"] == pytest.approx(place, abs=2)
-    expect(floor.get_by_role("button", name="Void result")).to_have_count(0)
+    expect(floor.locator(".history").get_by_role("button", name="Void result")).to_have_count(0)
 
 
 def test_a_time_with_no_seconds_marks_every_round_of_that_minute(studio):
@@ -378,6 +303,7 @@ def test_a_time_with_no_seconds_marks_every_round_of_that_minute(studio):
 
 
 def test_a_dealers_call_and_a_table_that_is_closing_are_told_in_plain_words(studio):
+    make_local_key()
     floor = studio.open(studio.start_floor())
     expect(floor.locator("#empty")).to_be_visible()
     expect(floor.locator("#troubles")).to_be_empty()
@@ -473,7 +399,10 @@ def test_two_managers_who_each_press_once_take_back_one_card(studio):
             sign_in(page)
             floor.reload()  # the two servers share their sign-ins here
         expect(page.locator("dialog")).to_contain_text(re.compile("K♦.*PLAYER’s second place"))
-    for page, answer in ((dealer, "Done"), (floor, "Refused: the last card is banker-1")):
+    for page, answer in (
+        (dealer, "Done"),
+        (floor, "Refused: the last card is BANKER’s first place"),
+    ):
         page.locator("dialog").get_by_role("button", name="Confirm").click()
         expect(page.locator(".toast")).to_contain_text(answer)
     expect(dealer.locator("[data-card]")).to_have_count(2)
@@ -484,8 +413,9 @@ def test_a_card_that_is_scanned_while_the_dialog_is_open_is_not_taken_back(studi
     table.close_bets()
     dealer = studio.open(studio.display_of(table))
     press(dealer, "More…")
-    press(dealer, "Take back a card")
-    expect(dealer.locator(".toast")).to_have_text("There is no card to take back.")
+    expect(dealer.get_by_role("button", name="Cancel round")).to_be_visible()
+    expect(dealer.get_by_role("button", name="Take back a card")).to_have_count(0)
+    press(dealer, "Back")
     table.scan("9S", "2H")
     expect(dealer.locator("[data-card]")).to_have_count(2)
     press(dealer, "More…")
@@ -495,7 +425,7 @@ def test_a_card_that_is_scanned_while_the_dialog_is_open_is_not_taken_back(studi
     expect(dealer.locator("#hands [data-card]")).to_have_count(3)
     assert cards_in(dealer, "dialog [data-card]") == ["2H"]
     dealer.locator("dialog").get_by_role("button", name="Confirm").click()
-    expect(dealer.locator(".toast")).to_contain_text("the last card is player-2, not banker-1")
+    expect(dealer.locator(".toast")).to_contain_text("is PLAYER’s second place, not BANKER’s first")
     assert (table.state.player.cards, table.state.banker.cards) == (["9S", "KD"], ["2H"])
 
 
@@ -509,7 +439,7 @@ def test_a_card_that_goes_to_banker_never_goes_to_player(studio):
     expect(dealer.locator("dialog")).to_contain_text("This card goes to BANKER’s first place.")
     table.command("undo")
     dealer.locator("dialog").get_by_role("button", name="Confirm").click()
-    expect(dealer.locator(".toast")).to_contain_text("owed is player-1, not banker-1")
+    expect(dealer.locator(".toast")).to_contain_text("is PLAYER’s first place, not BANKER’s first")
     assert table.state.player.cards == []
 
 
@@ -519,9 +449,10 @@ def test_the_floor_names_no_place_to_a_table_of_the_first_release(studio):
     state = json.loads(table.latest().state)
     for added in ("prompt", "doubts", "questions", "last_place", "owed_place", "witnesses"):
         del state[added]
-    del state["incident"]["witnesses"]
+    del state["incident"]["witnesses"], state["manager_commands"], state["sets"]
     studio.wire.publish("studio/v1/table-1/status", b'{"status": "online"}', True)
     studio.wire.publish("studio/v1/table-1/state", json.dumps(state).encode(), True)
+    make_local_key()
     floor = studio.open(studio.start_floor())
     floor.route("**/command", lambda route: route.fulfill(json={"accepted": True}))
     press(floor, "Sign in")

@@ -1,8 +1,11 @@
 import asyncio
 import shutil
+import socket
 import ssl
 import subprocess
 from concurrent.futures import Future
+from contextlib import ExitStack
+from urllib.parse import urlsplit
 
 import httpx
 import pytest
@@ -11,6 +14,7 @@ from starlette.applications import Starlette
 from table_controller.errors import InputError
 from table_controller.web import display
 from table_controller.web.display import display_routes, serve_display
+from table_controller.web.server import MAX_CONNECTIONS
 from tests.support.screens import (
     PASSWORD,
     PLAYER_WINS,
@@ -178,3 +182,18 @@ def test_with_a_certificate_the_pages_use_https(table, tmp_path):
     with client_of(server.url, verify=ssl.create_default_context(cafile=pem)) as client:
         assert "Secure" in sign_in(client).headers["set-cookie"]
     server.stop()
+
+
+def test_connections_that_send_nothing_do_not_lock_the_buttons():
+    table = BareTable({"web.listen": 0})
+    with ExitStack() as stack:
+        server = serve_display(table.settings, table, access=access_for_ana())
+        stack.callback(server.stop)
+        client = stack.enter_context(client_of(server.url))
+        page = stack.enter_context(updates_from(client, "/live"))
+        address = ("127.0.0.1", urlsplit(server.url).port)
+        for number in range(MAX_CONNECTIONS + 40):
+            silent = stack.enter_context(socket.create_connection(address))
+            silent.sendall(b"GET / HT" * (number % 2))
+        assert client.post("/command", json=order("round")).json()["accepted"]
+        assert next_update(page, "table", lambda news: news["state"]["phase"] == "betting")

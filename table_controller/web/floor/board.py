@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from itertools import takewhile
+from typing import Any
 
 import msgspec
 from msgspec import Struct, structs
@@ -38,11 +39,14 @@ class Tile(Struct, frozen=True):
     incident_at: float = 0.0
     phase_at: float = 0.0
     devices_at: float = 0.0
+    suspect_at: float = 0.0
     overdue: bool = False
     unreadable: bool = False  # the latest state was malformed, so the one here is out of date
     roads: bytes = b"null"
     miniature: bytes = b"[]"
     picture: tuple[str, bytes] | None = None  # an incident's id, and the felt as a JPEG
+    subject: dict[str, Any] | None = None  # the incident's round, as the history has it
+    ending: dict[str, object] | None = None  # the latest void or cancellation
     problem: str | None = None
     problem_at: float = 0.0
 
@@ -72,6 +76,7 @@ _TIMED: dict[str, Callable[[StateDocument], object]] = {
     "incident_at": _incident_of,
     "phase_at": lambda state: (state.phase, state.round_id, _incident_of(state)),
     "devices_at": lambda state: state.devices,
+    "suspect_at": lambda state: state.suspect,
 }
 
 
@@ -150,6 +155,7 @@ class Board:
             unreadable=False,
             picture=picture,
             overdue=overdue,
+            subject=None if "incident_at" in times else tile.subject,
             **times,
         )
         if earlier and _place_of(earlier) != _place_of(state):
@@ -162,6 +168,13 @@ class Board:
 
     def set_picture(self, table: str, incident: str, jpeg: bytes) -> None:
         self._change(table, picture=(incident, jpeg))
+
+    def set_subject(self, table: str, subject: dict[str, Any] | None) -> None:
+        if subject != self._tile(table).subject:
+            self._change(table, subject=subject)
+
+    def set_ending(self, table: str, ending: dict[str, object]) -> None:
+        self._change(table, ending=ending)
 
     def set_problem(self, table: str, problem: str, *, unreadable: bool = False) -> None:
         unreadable |= self._tile(table).unreadable

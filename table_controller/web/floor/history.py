@@ -38,7 +38,7 @@ PRAGMA user_version = {FORMAT};
 _OF_ITS_EVENTS = """(
     SELECT json_extract(CAST(json AS TEXT), '{}') FROM events
     WHERE events.round_id = rounds.round_id AND events.table_id = rounds.table_id
-    ORDER BY sequence {} LIMIT 1)"""
+    ORDER BY rowid {} LIMIT 1)"""
 _ROUND_FIELDS = {
     **{name: name for name in ("round_id", "opened", "ended", "outcome", "incident")},
     "dealer": _OF_ITS_EVENTS.format("$.data.dealer", "ASC"),
@@ -127,12 +127,25 @@ class History:
     def feed(self, table: str, stream: str, after: int, through: int) -> list[msgspec.Raw]:
         """The latest of these events, oldest first."""
         return self._events(
-            "stream = ? AND sequence > ? AND sequence <= ?",
+            "stream = ? AND sequence > ? AND sequence <= ? ORDER BY sequence",
             (table, stream, max(after, through - FEED_EVENTS), through),
         )
 
     def round_events(self, table: str, round_id: str) -> list[msgspec.Raw]:
-        return self._events("round_id = ?", (table, round_id))
+        """As they were heard, since a new PC may end a round of the former one's stream."""
+        return self._events("round_id = ? ORDER BY rowid", (table, round_id))
+
+    def round_of_incident(self, table: str, incident: str) -> dict[str, Any] | None:
+        """Of one that was opened lately."""
+        stream, sequence = self.position(table)
+        for raw in reversed(self.feed(table, stream, 0, sequence)):
+            data = msgspec.json.decode(raw)["data"]
+            if data.get("incident") == incident and isinstance(data.get("round_id"), str):
+                return self.round(table, data["round_id"])
+        return None
+
+    def round(self, table: str, round_id: str) -> dict[str, Any] | None:
+        return next(iter(self._rounds("round_id = ?", table, round_id, 1)), None)
 
     def rounds_before(self, table: str, ms: int, count: int = PAGE_ROUNDS) -> list[dict[str, Any]]:
         """Newest first, like all lists of rounds."""
@@ -172,15 +185,15 @@ class History:
         )
 
     def _events(self, which: str, values: tuple[object, ...]) -> list[msgspec.Raw]:
-        query = f"SELECT json FROM events WHERE table_id = ? AND {which} ORDER BY sequence LIMIT ?"
+        query = f"SELECT json FROM events WHERE table_id = ? AND {which} LIMIT ?"
         with self._lock:
             return [msgspec.Raw(row[0]) for row in self._db.execute(query, (*values, ROUND_EVENTS))]
 
-    def _rounds(self, which: str, table: str, ms: int, count: int) -> list[dict[str, Any]]:
+    def _rounds(self, which: str, table: str, value: object, count: int) -> list[dict[str, Any]]:
         names, columns = _ROUND_FIELDS.keys(), ", ".join(_ROUND_FIELDS.values())
         query = f"SELECT json, {columns} FROM rounds WHERE table_id = ? AND {which} LIMIT ?"
         with self._lock:
-            rows = self._db.execute(query, (table, ms, count)).fetchall()
+            rows = self._db.execute(query, (table, value, count)).fetchall()
         return [
             msgspec.json.decode(json) | dict(zip(names, row, strict=True)) for json, *row in rows
         ]

@@ -39,6 +39,7 @@ class FloorUpdates:
                 continue
             view = _view(tile, self._speed) | _trouble(tile)
             view |= {"display": self._displays.get(tile.table), "picture": bool(tile.jpeg)}
+            view |= {"subject": tile.subject}
             if self._miniatures.get(tile.table) is not tile.miniature:
                 self._miniatures[tile.table] = tile.miniature
                 view["big_road"] = Raw(tile.miniature)
@@ -65,6 +66,8 @@ class ScoreboardUpdates:
                 "table",
                 _view(tile, self._speed) | ({"status": "unknown"} if self._cut_off else {}),
             )
+        if told.version and tile.ending is not told.ending:
+            yield "ended", tile.ending
 
 
 class FeedUpdates:
@@ -101,9 +104,7 @@ def _view(tile: Tile, speed: float) -> dict[str, object]:
         "age_ms": round((now - tile.state_at) * 1000),
         "speed": speed,
         "status": tile.status,
-        "status_age_ms": round((now - tile.status_at) * 1000),
         "fault": tile.fault,
-        "warning": tile.warning,
         "unreadable": tile.unreadable,
         "problem": tile.problem,
         "problem_age_ms": round((now - tile.problem_at) * 1000),

@@ -22,7 +22,7 @@ Shape = TypeVar("Shape")
 # A later release may add to these lists, and the floor then shows the new word as it comes.
 _OPEN_LISTS = (
     *(events.IncidentKind, events.ChangeReason, events.ShoeEndReason, events.RejectReason),
-    *(documents.Phase, documents.Prompt, events.Doubt, events.Verdict),
+    *(documents.Phase, documents.Prompt, events.Doubt, events.Verdict, events.SuspectReason),
 )
 _Word = Annotated[str, Meta(max_length=64)]
 

@@ -5,11 +5,13 @@ import sqlite3
 import time
 from typing import Any
 
+from table_controller.contract import events
 from table_controller.text import printable
 from table_controller.web.floor.board import MAX_TABLES, Board
 from table_controller.web.floor.history import History
 from table_controller.web.floor.metrics import Metrics
 from table_controller.web.floor.reading import (
+    HeardEvent,
     read_event,
     read_picture,
     read_roads,
@@ -17,10 +19,14 @@ from table_controller.web.floor.reading import (
     read_status,
 )
 from table_controller.web.floor.roster import Roster
+from table_controller.web.live import ending_news
 
 PRUNE_SECONDS = 1.0
 REVIEW_SECONDS = 0.5
 MAX_PROBLEM_LENGTH = 300
+FRESH_EVENTS = 10  # an event that trails its table's state by more is being caught up on
+_ENDINGS = (events.RoundVoided, events.RoundCancelled)
+_BEARING_ON_A_SUBJECT = (events.IncidentOpened, events.RoundResult, *_ENDINGS)
 
 log = logging.getLogger(__name__)
 
@@ -83,6 +89,7 @@ class Studio:
             state, json = read_state(body)
             self.board.set_state(table, state, json)
             self.metrics.start(table, state)
+            self._look_up_subject(table)
         elif topic == "picture":
             self.board.set_picture(table, *read_picture(body))
         elif topic == "roads":
@@ -94,10 +101,28 @@ class Studio:
         elif topic == "events":
             event = read_event(body, int(time.time() * 1000))
             self.metrics.count(table, event)
+            self._announce(table, event)
             self.history.add(table, event)
+            if isinstance(event.data, _BEARING_ON_A_SUBJECT):
+                self._look_up_subject(table)
             if time.monotonic() >= self._prune_at:
                 self._prune_at = time.monotonic() + PRUNE_SECONDS
                 self.history.prune(time.time())
+
+    def _announce(self, table: str, event: HeardEvent) -> None:
+        if isinstance(data := event.data, _ENDINGS):
+            state = (tile := self.board.get(table)) and tile.document
+            if state and event.sequence >= int(state.sequence) - FRESH_EVENTS:
+                news = ending_news(data.TYPE, data.shoe, data.round, data.round_id)
+                self.board.set_ending(table, news)
+
+    def _look_up_subject(self, table: str) -> None:
+        if (tile := self.board.get(table)) and tile.incident:
+            if tile.subject:
+                subject = self.history.round(table, tile.subject["round_id"])
+            else:
+                subject = self.history.round_of_incident(table, tile.incident)
+            self.board.set_subject(table, subject)
 
     def _report(self, table: str, problem: str, *, unreadable: bool) -> None:
         problem = problem[:MAX_PROBLEM_LENGTH]

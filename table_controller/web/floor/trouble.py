@@ -9,6 +9,11 @@ from table_controller.web.floor.board import Tile
 # The gravest comes first.
 Level = Literal["lost", "held", "unplugged", "warned"]
 
+_SUSPICIONS = {
+    "unshuffled": "Its cards come in a new deck's order",
+    "repeats_earlier_shoe": "A stretch of its cards repeats a recent shoe",
+}
+
 
 class Trouble(NamedTuple):
     key: str  # tells one trouble of a table from the next
@@ -67,6 +72,10 @@ def _at_the_table(tile: Tile, state: StateDocument) -> Trouble | None:
         title = "Result not confirmed"
         advice = "The hand is complete, and its result waits for the dealer to check the cards."
         return Trouble(f"{title} {state.round_id}", title, advice, tile.phase_at, "warned")
+    if state.suspect:
+        title, seen = "Suspect shoe", _SUSPICIONS.get(state.suspect, "Its order is suspect")
+        advice = f"{seen}. Play goes on. Look into the shuffle, and end the shoe if in doubt."
+        return Trouble(f"{title} {state.shoe}", title, advice, tile.suspect_at, "warned")
     if away:
         title = "Witness not connected"
         advice = f"No link to {', '.join(away)}. Play goes on. Check the cable."

@@ -37,11 +37,26 @@ export function redraw(node, facts, build) {
   node.replaceChildren(...present([build()]));
 }
 
+const DOUBLE_TAP_MS = 500;
+let lastTap = null;
+addEventListener("click", (event) => (lastTap = event.detail ? event : null), true);
+
+// The second half of a double tap must not press whatever has just appeared under the finger.
+function shieldLastTap(within) {
+  const left = lastTap ? lastTap.timeStamp + DOUBLE_TAP_MS - performance.now() : 0;
+  if (left <= 0) return;
+  const shield = el("div", { class: "shield", onmousedown: (event) => event.preventDefault() });
+  Object.assign(shield.style, { left: `${lastTap.clientX}px`, top: `${lastTap.clientY}px` });
+  within.append(shield);
+  setTimeout(() => shield.remove(), left);
+}
+
 // Resolves to the value that `build` closes it with, or to null when it is dismissed.
 export function dialog(title, build) {
   return new Promise((resolve) => {
     const close = (value) => {
       resolve(value);
+      if (node.isConnected) shieldLastTap(document.body);
       node.close();
       node.remove();
     };
@@ -58,6 +73,7 @@ export function dialog(title, build) {
     );
     document.body.append(node);
     node.showModal();
+    shieldLastTap(node);
   });
 }
 
@@ -66,4 +82,5 @@ export function toast(text, style = "", ms = style === "bad" ? 8000 : 2500) {
   $(".toast")?.remove();
   document.body.append(node);
   setTimeout(() => node.remove(), ms);
+  return node;
 }

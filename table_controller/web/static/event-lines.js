@@ -2,15 +2,23 @@
 
 import { cardName } from "./cards.js";
 import { el } from "./dom.js";
+import { firstSentence, labelOf, plainly } from "./labels.js";
 import { changeReason, WINS, incidentName, localTime, sentence } from "./words.js";
 
 const plain = (name) => sentence(name).toLowerCase();
 
-// It says what happened; the rest is advice. The full stop of an initial does not end it.
-const firstSentence = (message) => message.split(/(?<=(?<!\b[A-Z])\.) /)[0].replaceAll("`", "");
+const ofSet = ({ set }) => (set ? ` (set ${set})` : "");
 
 const LINES = {
-  "shoe.started": (data) => `Shoe ${data.shoe} started${data.new_cards ? ", with new cards" : ""}`,
+  "shoe.started": (data) =>
+    `Shoe ${data.shoe} started${ofSet(data)}${data.new_cards ? ", with new cards" : ""}` +
+    (data.shuffler ? `, shuffled by ${data.shuffler}` : ""),
+  "shoe.suspect": (data) => `Shoe ${data.shoe} is suspect: ${plain(data.reason)}`,
+  "cards.changed": (data) =>
+    `New cards are in${ofSet(data)}` +
+    (data.reasons.length ? `, as ${data.reasons.map(changeReason).join(" and ")}` : ""),
+  "note.added": (data) => `Note by ${data.by}: ${data.text}`,
+  "round.rescanned": (data) => `Rescan, by ${data.by}`,
   "shoe.ended": (data) => `Shoe ${data.shoe} ended: ${plain(data.reason)}`,
   "shoe.burned": (data) =>
     data.card
@@ -31,20 +39,22 @@ const LINES = {
     `${WINS[data.winner]}: Player ${data.player.total}, Banker ${data.banker.total}` +
     (data.checked_by?.length ? `, checked by ${data.checked_by.join(" and ")}` : ""),
   "round.cancelled": (data) => `Round ${data.round} cancelled by ${data.by}: ${plain(data.reason)}`,
-  "round.voided": (data) => `Round ${data.round} of shoe ${data.shoe} voided by ${data.by}`,
-  "incident.opened": (data) => `${incidentName(data.kind)}. ${firstSentence(data.message)}`,
+  "round.voided": (data) =>
+    `Round ${data.round} of shoe ${data.shoe} voided by ${data.by}${data.note ? `: ${data.note}` : ""}`,
+  "incident.opened": (data) => `${incidentName(data.kind)}. ${plainly(firstSentence(data.message))}`,
   "incident.closed": (data) =>
-    `${incidentName(data.kind)}: closed by ${data.by} (${data.resolution})`,
+    `${incidentName(data.kind)}: closed by ${data.by} (${labelOf(data.resolution)})`,
   "scan.rejected": (data) =>
     `Scan rejected: ${plain(data.reason)}${data.device ? ` (${data.device})` : ""}`,
   "cards.dropped": (data) => `Cards on the floor: ${data.count}`,
-  "cards.change_due": (data) => `New cards are due: ${changeReason(data.reason)}`,
+  "cards.change_due": (data) => `New cards are due${ofSet(data)}: ${changeReason(data.reason)}`,
   "dealer.changed": (data) => `Dealer ${data.dealer} takes over`,
   "device.connected": (data) => `${data.device} connected`,
   "device.disconnected": (data) => `${data.device} disconnected: ${data.reason}`,
-  "command.refused": (data) => `“${data.command}” from ${data.by} refused: ${data.reason}`,
+  "command.refused": (data) =>
+    `“${labelOf(data.command)}” from ${data.by} refused: ${plainly(data.reason)}`,
 };
-const STANDS_OUT = /^incident\.opened|rejected|refused|cancelled|voided|disconnected|change_due|doubted/;
+const STANDS_OUT = /^incident\.opened|rejected|refused|cancelled|voided|disconnected|change_due|doubted|suspect/;
 
 export function eventLine({ type, time, data }) {
   const ms = Date.parse(time);

@@ -16,6 +16,7 @@ import { el } from "./dom.js";
  */
 
 const ORDINALS = ["first", "second", "third"];
+const PICTURE_TRIES = 4;
 
 /** @param {string} place As in "banker-2". */
 function partsOf(place) {
@@ -77,8 +78,9 @@ export function markCards(hands, asked) {
 /**
  * The scans beside each witness that disagrees, or null if none does.
  * @param {State} state
+ * @param {string | null} picture The address of the felt's picture, if there may be one.
  */
-export function readings(state) {
+export function readings(state, picture) {
   const witnesses = state.incident?.witnesses ?? [];
   if (witnesses.length === 0) return null;
   const scans = { player: state.player.cards, banker: state.banker.cards };
@@ -87,7 +89,23 @@ export function readings(state) {
     { class: "readings" },
     reading("Scanned", scans, witnesses),
     witnesses.map((witness) => reading(`Witness ${witness.device}`, witness, [scans])),
+    picture && feltPicture(picture),
   );
+}
+
+/**
+ * It takes no room until it has come. A camera may need a moment, and not every witness is one.
+ * @param {string} src
+ */
+function feltPicture(src) {
+  let tries = 0;
+  const onerror = () => {
+    if (++tries < PICTURE_TRIES) setTimeout(() => image.setAttribute("src", src), tries * 500);
+  };
+  const onload = () => figure.removeAttribute("hidden");
+  const image = el("img", { src, alt: "The felt, as the camera saw it", onload, onerror });
+  const figure = el("figure", { class: "felt-picture", hidden: true }, image);
+  return figure;
 }
 
 /** @type {(title: string, hands: Hands, others: Hands[]) => HTMLElement} */

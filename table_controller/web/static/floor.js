@@ -2,31 +2,40 @@
 
 import { $, button, dialog, el, redraw, setText, toast } from "./dom.js";
 import { followPage, withClock } from "./live.js";
+import { chooseInstant } from "./local-times.js";
 import { closePanel, openPanel, updatePanel } from "./panel.js";
 import { call, refreshSession, showSessionIn } from "./session.js";
 import { offerSound, play } from "./sound.js";
-import { Tile } from "./tile.js";
+import { Tile, tiles } from "./tile.js";
 import { localTime, thisMinute, zoneName } from "./words.js";
 
 const ALARM_MS = 4000;
+const LEVELS = ["lost", "held", "unplugged", "warned"];
 const byName = new Intl.Collator("en", { numeric: true }).compare;
 
-const tiles = new Map();
 let outOfOrder = true;
 let blind = null; // why this page cannot see the tables
+let reachable = false; // whether commands can go out
 let sounded = new Set();
 let silenced = new Set();
 
 function showTable(news) {
   if (!tiles.has(news.id)) {
-    tiles.set(news.id, new Tile(() => openPanel(news.id, tiles.get(news.id).view)));
+    tiles.set(news.id, new Tile(() => openPanel(news.id)));
     outOfOrder = true;
   }
   const tile = tiles.get(news.id);
   const before = [tile.trouble?.key, tile.name].join();
-  tile.show(withClock(news));
+  tile.show({ ...withClock(news), reachable });
   outOfOrder ||= before !== [tile.trouble?.key, tile.name].join();
   updatePanel(tile.view);
+}
+
+function retired(id) {
+  tiles.get(id)?.discard();
+  tiles.delete(id);
+  outOfOrder = true;
+  closePanel(id);
 }
 
 function arrange() {
@@ -34,7 +43,8 @@ function arrange() {
   outOfOrder = false;
   const all = [...tiles.values()];
   const troubled = all.filter((tile) => tile.trouble);
-  troubled.sort((a, b) => a.trouble.rank - b.trouble.rank || a.troubleSince - b.troubleSince);
+  const rank = (tile) => LEVELS.indexOf(tile.trouble.level);
+  troubled.sort((a, b) => rank(a) - rank(b) || a.troubleSince - b.troubleSince);
   const calm = all.filter((tile) => !tile.trouble).sort((a, b) => byName(a.name, b.name));
   place($("#calm"), calm);
   place($("#attention"), troubled);
@@ -75,10 +85,17 @@ function soundAlarm(again = false) {
   $("#silence").hidden = ringing.length === 0;
 }
 
-function showTroubles({ broker, history }) {
+function showTroubles({ broker, history, has_key }) {
   const lines = [broker && `NO BROKER, so these tiles are out of date: ${broker}`, history];
   redraw($("#troubles"), lines, () => lines.map((line) => line && el("p", {}, line)));
   document.body.classList.toggle("stale", Boolean(broker));
+  $("#watching").hidden = has_key;
+  reachable = has_key && !broker;
+  for (const tile of tiles.values()) {
+    tile.view.reachable = reachable;
+    tile.draw();
+    updatePanel(tile.view);
+  }
   blind = broker && "broker";
   outOfOrder = true;
 }
@@ -99,7 +116,7 @@ async function findRound() {
     });
     const onsubmit = (event) => {
       event.preventDefault();
-      close({ id: table.value, at: new Date(time.value).getTime() });
+      close({ id: table.value, time: time.value });
     };
     return el(
       "form",
@@ -109,7 +126,8 @@ async function findRound() {
       el("button", { class: "primary" }, "Search"),
     );
   });
-  if (wanted) openPanel(wanted.id, tiles.get(wanted.id)?.view, wanted.at);
+  const at = wanted && (await chooseInstant(wanted.time));
+  if (at !== null) openPanel(wanted.id, at);
 }
 
 function tick() {
@@ -141,5 +159,6 @@ followPage("/live", {
   },
   troubles: showTroubles,
   table: showTable,
+  retired,
   told: arrange,
 })();

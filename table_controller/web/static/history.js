@@ -1,18 +1,19 @@
 // A table's past rounds: the latest, or those around a time.
 
 import { button, el, toast } from "./dom.js";
+import { chooseInstant, whichOfTwo } from "./local-times.js";
 import { RoundRow } from "./round-row.js";
 import { call } from "./session.js";
-import { localTime, thisMinute, zoneName } from "./words.js";
+import { tiles } from "./tile.js";
+import { IN_PLAY, localTime, thisMinute, zoneName } from "./words.js";
 
 const MAX_FOLLOWED = 200; // rounds that a list left open all shift keeps
 const HALF_A_PAGE = 25;
 const MINUTE_MS = 60000;
-const NEAR_MS = 5 * MINUTE_MS;
 
 export class RoundList {
   constructor(id, name) {
-    Object.assign(this, { name, url: `/tables/${id}`, rounds: new Map(), rows: new Map() });
+    Object.assign(this, { id, name, url: `/tables/${id}`, rounds: new Map(), rows: new Map() });
     this.time = el("input", {
       type: "datetime-local",
       step: 1,
@@ -21,15 +22,13 @@ export class RoundList {
     });
     this.note = el("p", { class: "dim" });
     this.list = el("div", { class: "rounds" });
-    this.earlier = button(
-      "Earlier rounds",
-      () => this.load(`?before=${this.oldest() + 1}`),
-      "quiet",
-    );
-    this.scroller = el("div", { class: "scrolls" }, this.list, this.earlier);
-    const onsubmit = (event) => {
+    this.earlier = button("Earlier rounds", () => this.turnPage(this.earlier), "quiet");
+    this.later = button("Later rounds", () => this.turnPage(this.later), "quiet");
+    this.scroller = el("div", { class: "scrolls" }, this.later, this.list, this.earlier);
+    const onsubmit = async (event) => {
       event.preventDefault();
-      this.start(new Date(this.time.value).getTime());
+      const at = await chooseInstant(this.time.value);
+      if (at !== null) this.start(at);
     };
     this.node = el(
       "section",
@@ -50,19 +49,31 @@ export class RoundList {
   async start(at) {
     Object.assign(this, { at, rounds: new Map(), rows: new Map() });
     this.time.value = at === null ? thisMinute() : localTime(at);
-    await this.refresh();
+    const page = (await this.refresh()) ?? [];
+    const later = at === null ? 0 : page.filter((round) => round.opened > at).length;
+    this.later.hidden = at === null;
+    this.earlier.hidden = page.length - later < HALF_A_PAGE;
     const found = this.list.querySelectorAll(".found");
     if (found.length === 1) found[0].open = true; // among several, the manager chooses
-    (found[0] ?? this.list).scrollIntoView({ block: "start" });
-    this.scroller.scrollBy(0, -80);
+    const mark = found[0] ?? this.list.querySelector(".gap") ?? this.list;
+    const top = (node) => node.getBoundingClientRect().top;
+    this.scroller.scrollBy(0, top(mark) - top(this.scroller) - 80);
   }
 
   refresh() {
     return this.load(this.at === null ? "" : `?at=${this.at}`, this.at === null);
   }
 
-  oldest() {
-    return Math.min(...[...this.rounds.values()].map((round) => round.opened));
+  // Later rounds keep coming, so that button stays.
+  async turnPage(pressed) {
+    const times = [...this.rounds.values()].map((round) => round.opened);
+    const before = this.rounds.size;
+    if (pressed === this.earlier) {
+      const page = await this.load(`?before=${Math.min(...times) + 1}`);
+      if (page) pressed.hidden = page.length < HALF_A_PAGE;
+    } else if (await this.load(`?after=${Math.max(this.at, ...times) - 1}`)) {
+      if (this.rounds.size === before) toast("There is no later round yet.");
+    }
   }
 
   async load(query, trim = false) {
@@ -82,8 +93,9 @@ export class RoundList {
       rounds.delete(round_id);
       this.rows.delete(round_id);
     }
-    this.earlier.hidden = found.length < HALF_A_PAGE;
+    if (trim && found.length >= HALF_A_PAGE) this.earlier.hidden = false;
     this.draw(newestFirst);
+    return found;
   }
 
   markVoided(round_id) {
@@ -92,26 +104,52 @@ export class RoundList {
   }
 
   draw(rounds) {
-    const found = this.at === null ? [] : roundsAt(rounds, this.at);
-    const dayOf = (round) => localTime(round.opened).slice(0, 10);
+    const found = this.at === null ? [] : roundsAt(rounds, this.at, this.inPlay());
+    const dayOf = (round) => {
+      const day = localTime(round.opened).slice(0, 10);
+      return [day === today ? "Today" : day, whichOfTwo(round.opened)].filter(Boolean).join(", ");
+    };
     const today = localTime(Date.now()).slice(0, 10);
+    const remark = this.remark(rounds, found);
     this.keepingPlace(() => {
       const nodes = rounds.flatMap((round, index) => {
         const day = dayOf(round);
         const newDay = index === 0 || day !== dayOf(rounds[index - 1]);
         const row = this.rowOf(round);
         row.classList.toggle("found", found.includes(round));
-        return newDay ? [el("h4", {}, day === today ? "Today" : day), row] : [row];
+        return newDay ? [el("h4", {}, day), row] : [row];
       });
+      if (this.at !== null && found.length === 0) {
+        const before = rounds.find((round) => round.opened < this.at);
+        const place = before ? nodes.indexOf(this.rowOf(before)) : nodes.length;
+        nodes.splice(place, 0, el("p", { class: "gap" }, remark));
+      }
       this.list.replaceChildren(...nodes);
     });
-    this.note.textContent = `Times are in ${zoneName}. ${this.remark(rounds, found)}`;
+    this.note.textContent = `Times are in ${zoneName}. ${remark}`;
   }
 
   remark(rounds, found) {
     if (this.at === null) return rounds.length ? "" : "No round is on record yet.";
     if (found.length > 1) return `${found.length} rounds were in play then, and are marked.`;
-    return found.length ? "" : "No round within five minutes of that time.";
+    if (found.length) return "";
+    const time = localTime(this.at).slice(11);
+    const before = rounds.find((round) => round.opened < this.at);
+    const after = rounds.findLast((round) => round.opened > this.at);
+    return isHole(before, after, this.inPlay())
+      ? `The history has a hole at ${time}. Look in the table’s journal.`
+      : `The history has no round in play at ${time}.`;
+  }
+
+  // The round that the table is known to be playing, and the time by its clock.
+  inPlay() {
+    const { state, status, now } = tiles.get(this.id)?.view ?? {};
+    const plays = status === "online" && IN_PLAY.includes(state?.phase);
+    return plays ? { round_id: state.round_id, now: now() } : {};
+  }
+
+  showButtons() {
+    for (const row of this.rows.values()) if (row.node.open) row.showButton();
   }
 
   // The open round stays where it is on the screen, whatever arrives above it.
@@ -127,23 +165,27 @@ export class RoundList {
   }
 
   rowOf(round) {
-    const row = this.rows.get(round.round_id) ?? new RoundRow(this.url, this.name);
+    const row = this.rows.get(round.round_id) ?? new RoundRow(this.id, this.name);
     this.rows.set(round.round_id, row);
     row.show(round);
     return row.node;
   }
 }
 
-// Those in play at a time, or else the nearest. A time with no seconds means its whole minute.
-function roundsAt(newestFirst, at) {
+// Those in play at a time. A time with no seconds means its whole minute.
+function roundsAt(rounds, at, current) {
   const until = at + (at % MINUTE_MS === 0 ? MINUTE_MS : 1000);
-  const inPlay = newestFirst.filter((round, index) => {
-    const ended = round.ended ?? newestFirst[index - 1]?.opened ?? Date.now();
-    return round.opened < until && ended >= at;
+  return rounds.filter((round) => {
+    const isCurrent = round.round_id === current.round_id;
+    const lastKnown = isCurrent ? current.now : Date.parse(round.last_heard);
+    return round.opened < until && (round.ended ?? lastKnown) >= at;
   });
-  if (inPlay.length > 0) return inPlay;
-  const before = newestFirst.find((round) => round.opened < until);
-  if (before && at - (before.ended ?? before.opened) < NEAR_MS) return [before];
-  const after = newestFirst.findLast((round) => round.opened >= until);
-  return after && after.opened - at < NEAR_MS ? [after] : [];
+}
+
+// Whether something is missing between two neighbours, of which either may be missing too.
+function isHole(before, after, current) {
+  if (before && before.ended === null && before.round_id !== current.round_id) return true;
+  if (!after) return false;
+  if (before?.shoe === after.shoe && after.round > 1) return after.round !== before.round + 1;
+  return after.round > 1 || after.shoe > (before?.shoe ?? 0) + 1;
 }

@@ -68,7 +68,7 @@ export function whileVisible(start) {
 export function withClock(view) {
   const madeAt = performance.now() - view.age_ms;
   const now = () => Date.parse(view.state.time) + (performance.now() - madeAt) * view.speed;
-  return { ...view, until: (time) => Date.parse(time) - now() };
+  return { ...view, now, until: (time) => Date.parse(time) - now() };
 }
 
 // Whole seconds left for bets, or null.
@@ -76,6 +76,7 @@ export function secondsToBet(view) {
   const { phase, closes_at, incident } = view.state;
   const running = ["betting", "last_bets"].includes(phase) && closes_at && !incident;
   if (!running || view.status !== "online" || view.fault) return null;
+  if (document.body.matches(".offline, .stale")) return null;
   const seconds = Math.ceil(view.until(closes_at) / 1000);
   return Number.isNaN(seconds) ? null : Math.max(0, seconds);
 }

@@ -1,25 +1,27 @@
 // The side panel of one table: the manager's commands, its history and its live events.
 
-import { advice, remediesOf, remedy, remedyButtons } from "./commands.js";
-import { $, button, el, redraw, setText } from "./dom.js";
+import { $, button, el, setText } from "./dom.js";
 import { eventLine } from "./event-lines.js";
-import { readings } from "./evidence.js";
 import { RoundList } from "./history.js";
 import { follow } from "./live.js";
-import { linksOf, targetFor } from "./tile.js";
-import { IN_PLAY, placeOf } from "./words.js";
+import { offersOf, remediesOf } from "./offers.js";
+import { linksOf, showAdvice, tiles } from "./tile.js";
+import { placeOf } from "./words.js";
 
 const FEED_LINES = 100;
 const CHANGES_A_ROUND = /^round\.(opened|result|cancelled|voided)|^incident\.opened/;
 
 let shown = null;
 
-// `view` is missing for a table that is only in the history.
-export function openPanel(id, view, at = null) {
-  closePanel();
+export function openPanel(id, at = null) {
+  // The browser's Back then closes the panel, and stays on the monitor.
+  if (!shown) history.pushState("panel", "");
+  shown?.stop();
+  const view = tiles.get(id)?.view; // a retired table is only in the history
   const name = view?.state?.name ?? id;
   const rounds = new RoundList(id, name);
   const [place, actions] = [el("span", { class: "dim" }), el("div", { class: "actions" })];
+  const headline = el("p", { class: "trouble", role: "alert" });
   const [feed, behind] = [
     el("ol", { class: "events scrolls", id: "feed" }),
     el("span", { class: "odd" }),
@@ -32,8 +34,9 @@ export function openPanel(id, view, at = null) {
       place,
       el("span", { class: "spacer" }),
       view && linksOf(view),
-      button("Back", closePanel, "quiet"),
+      button("Back", () => closePanel(), "quiet"),
     ),
+    headline,
     actions,
     el("h3", {}, "History ", behind),
     rounds.node,
@@ -53,35 +56,40 @@ export function openPanel(id, view, at = null) {
       if (events.some(({ type }) => CHANGES_A_ROUND.test(type))) rounds.refresh();
     },
   });
-  shown = { id, place, actions, stop };
+  shown = { id, place, headline, actions, rounds, stop };
   if (view) updatePanel(view);
 }
 
 export function updatePanel(view) {
-  if (shown?.id !== view.id || !view.state) return;
-  const { incident, phase } = view.state;
-  const inPlay = IN_PLAY.includes(phase);
-  const usual = incident ? remediesOf(view.state) : ["pause", inPlay ? "cancel" : "end-shoe"];
-  const cardsOut = ["dealing", "confirming"].includes(phase);
-  const names =
-    view.status === "online" ? [...new Set([...usual, ...(cardsOut ? ["undo"] : [])])] : [];
-  const target = targetFor(view);
-  // A pause means the table, whichever round it has reached by the time it is confirmed.
-  const choose = (_, name) =>
-    remedy(name === "pause" ? { ...target, round_id: null } : target, name);
-  setText(shown.place, placeOf(view.state));
-  redraw(shown.actions, [names, target, view.state.player, view.state.banker], () => [
-    incident && el("p", { class: "odd" }, advice(incident.message)),
-    readings(view.state),
-    remedyButtons(target, names, choose),
-  ]);
+  if (shown?.id !== view.id) return;
+  const { state, trouble, status } = view;
+  const pause = state?.commands.includes("pause") ? ["pause"] : [];
+  const names = state ? [...(state.incident ? remediesOf(view) : pause), ...offersOf(view)] : [];
+  const quiet = { offline: "Switched off", unknown: "No word from it yet" }[status];
+  setText(shown.place, state && placeOf(state));
+  setText(shown.headline, trouble?.title ?? quiet);
+  shown.headline.dataset.level = trouble?.level ?? "";
+  showAdvice(shown.actions, view, [...new Set(names)]);
+  shown.rounds.showButtons();
 }
 
-export function closePanel() {
+// With an id, only if it is that table's.
+export function closePanel(id = shown?.id) {
+  if (!shown || shown.id !== id) return;
+  hidePanel();
+  if (history.state === "panel") history.back();
+}
+
+function hidePanel() {
   shown?.stop();
   shown = null;
   $("#panel").hidden = true;
 }
+
+addEventListener("popstate", () => {
+  if (shown) $("dialog")?.close();
+  hidePanel();
+});
 
 addEventListener("keydown", (event) => {
   if (event.key === "Escape" && !$("dialog")) closePanel();

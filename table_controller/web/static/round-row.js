@@ -1,16 +1,18 @@
 // One round in a table's history. It opens to its events, and to the button that voids it.
 
 import { SIDES, smallHand } from "./cards.js";
-import { remedy } from "./commands.js";
+import { remedy, roundTarget } from "./commands.js";
 import { button, el, redraw, toast } from "./dom.js";
 import { eventLine } from "./event-lines.js";
+import { labelOf } from "./labels.js";
 import { call } from "./session.js";
+import { takesCommands, tiles } from "./tile.js";
 import { WINS, localTime, placeOf, sentence } from "./words.js";
 
 // It changes in place: a row that was built anew would let another slide under the pointer.
 export class RoundRow {
-  constructor(url, tableName) {
-    Object.assign(this, { url, tableName });
+  constructor(id, tableName) {
+    Object.assign(this, { id, tableName, url: `/tables/${id}` });
     this.summary = el("summary");
     this.heading = el("p", { class: "line" });
     this.events = el("ol", { class: "events" });
@@ -36,6 +38,7 @@ export class RoundRow {
         verdictOf(round),
         round.incident && "\u00a0⚠",
       ),
+      round.dealer ? el("small", {}, `Dealer ${round.dealer}`) : "",
     );
     if (this.node.open) this.explain();
   }
@@ -51,10 +54,7 @@ export class RoundRow {
   async explain() {
     const { round } = this;
     const { round_id } = round;
-    redraw(this.heading, round, () => [
-      el("span", {}, placeOf(round), " · ", el("code", {}, round_id)),
-      round.outcome === "result" && button("Void result", () => this.voidResult(), "danger"),
-    ]);
+    this.showButton();
     const events = await call(
       "GET",
       `${this.url}/events?${new URLSearchParams({ round_id })}`,
@@ -62,13 +62,31 @@ export class RoundRow {
     if (events && round === this.round) this.events.replaceChildren(...events.map(eventLine));
   }
 
-  voidResult() {
+  showButton() {
     const { round } = this;
-    const title = `${this.tableName} · ${placeOf(round)}`;
-    const result = { ...round, when: `Opened ${localTime(round.opened).replace("T", " at ")}` };
-    const target = { url: `${this.url}/command`, title, round_id: round.round_id, incident: null };
-    return remedy({ ...target, result }, "void");
+    const view = tiles.get(this.id)?.view;
+    const name = takesCommands(view) && endingFor(round, view);
+    redraw(this.heading, [round, name], () => [
+      el("span", {}, placeOf(round), " · ", el("code", {}, round.round_id)),
+      name && button(labelOf(name), () => this.end(name, view.state), "danger"),
+    ]);
   }
+
+  end(name, state) {
+    const { round } = this;
+    const target = roundTarget(this.tableName, round);
+    const when = `Opened ${localTime(round.opened).replace("T", " at ")}`;
+    const result = target.result && { ...target.result, when };
+    const table = { url: `${this.url}/command`, incident: null, first_release: !state.prompt };
+    return remedy({ ...target, ...table, result }, name);
+  }
+}
+
+// The table knows nothing of a former PC's rounds, so the history says which command fits.
+function endingFor({ outcome, round_id }, { id, state }) {
+  const isFormer = !round_id.startsWith(`${id}.${state.stream}.`);
+  if (isFormer && !state.prompt) return null; // a table of the first release would refuse
+  return { result: "void", open: isFormer && "cancel" }[outcome];
 }
 
 function verdictOf({ outcome, winner }) {

@@ -4,37 +4,51 @@ import { SIDES, showHands } from "./cards.js";
 import { $, el, redraw, setText } from "./dom.js";
 import { followPage, secondsToBet, whileVisible, withClock } from "./live.js";
 import { SHAPES, markIcon, showRoad } from "./roads.js";
-import { phaseOf, placeOf, sentence } from "./words.js";
+import { cannotPlay, phaseOf, placeOf, sentence } from "./words.js";
 
 const DERIVED = ["big_eye_boy", "small_road", "cockroach"];
 const ROADS = ["bead_plate", "big_road", ...DERIVED];
 const ASK_MS = 6000;
+const ANNOUNCED_MS = 20000;
+const UNAVAILABLE = "This table is not available just now";
 
 // Choices live in the address, so that a wall screen can be started with them.
 const choices = new URLSearchParams(location.search);
 let view = null;
 let roads = null;
 let asking = null;
-let askTimer;
+let askTimer, announcementTimer;
 
 function showTable() {
   const { state } = view;
   const away = view.status !== "online";
-  const notice = away || view.fault ? "This table is not available just now" : state.notice;
+  const unable = away || view.fault || (cannotPlay(state) && state.phase !== "closed");
+  const notice = (!away && !view.fault && state.notice) || (unable ? UNAVAILABLE : null);
+  const isVoid = state.phase === "result" && !state.winner;
   document.title = `${state.name}: scoreboard`;
   document.body.classList.toggle("stale", away);
   setText($("#name"), state.name);
+  $("#name").dataset.long = state.name.length > 20;
   setText($("#place"), placeOf(state) + (state.last_hand ? " · Last hand" : ""));
   setText($("#phase"), notice ?? phaseOf(state));
-  $("#status").dataset.mood = notice
-    ? "notice"
-    : (state.phase === "result" && state.winner) || state.phase;
+  $("#status").dataset.mood =
+    notice || isVoid || state.prompt === "no_bets"
+      ? "notice"
+      : (state.phase === "result" && state.winner) || state.phase;
   showHands($("#hands"), state);
   redraw($("#bets"), [state.limits, state.bets], () =>
     Object.entries(state.limits).map(([name, bet]) => betRow(name, bet, state.bets.includes(name))),
   );
   setText($("#small-print"), smallPrint(state));
   showCountdown();
+}
+
+function announce({ how, shoe, round }) {
+  const which = shoe === view?.state?.shoe ? `Round ${round}` : `Round ${round} of shoe ${shoe}`;
+  const what = how === "voided" ? "is void: its result does not stand, and" : "is cancelled:";
+  setText($("#announcement"), `${which} ${what} its stakes are returned.`);
+  clearTimeout(announcementTimer);
+  announcementTimer = setTimeout(() => setText($("#announcement"), ""), ANNOUNCED_MS);
 }
 
 function showCountdown() {
@@ -54,7 +68,7 @@ function amount(text) {
 function betRow(name, { pays, min, max }, open) {
   const best = Math.max(...Object.values(pays).map(Number));
   let limits = "No limit";
-  if (min && max) limits = `${amount(min)} – ${amount(max)}`;
+  if (min && max) limits = `${amount(min)}\u00a0– ${amount(max)}`;
   else if (min || max) limits = min ? `from ${amount(min)}` : `up to ${amount(max)}`;
   return el(
     "tr",
@@ -153,6 +167,7 @@ whileVisible(
       view = withClock(news);
       if (view.state) showTable();
     },
+    ended: announce,
     roads(news) {
       roads = news;
       ask(null);

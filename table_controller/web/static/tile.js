@@ -1,13 +1,23 @@
 // One table's tile on the floor monitor.
 
 import { SIDES, smallHand } from "./cards.js";
-import { advice, remediesOf, remedyButtons, targetOf } from "./commands.js";
-import { $, button, el, redraw, setText } from "./dom.js";
+import { confirmed, remedyButtons, targetOf } from "./commands.js";
+import { $, button, el, redraw, setText, toast } from "./dom.js";
 import { isWitness, readings, witnessChip } from "./evidence.js";
+import { advice } from "./labels.js";
 import { secondsToBet } from "./live.js";
+import { messageOf, remediesOf } from "./offers.js";
 import { SHAPES, columnsOf, drawRoad } from "./roads.js";
-import { troubleOf } from "./trouble.js";
-import { changeReason, closingNotice, phaseOf, placeOf, roughly, stopwatch } from "./words.js";
+import { call, isManager, signIn } from "./session.js";
+import {
+  changeReason,
+  closingNotice,
+  phaseOf,
+  placeOf,
+  roughly,
+  setInPlay,
+  stopwatch,
+} from "./words.js";
 
 const ROAD_COLUMNS = 20;
 const BRIEF_MS = 2000;
@@ -21,6 +31,7 @@ const SHORT_WORDS = {
   held: "Held",
   offline: "Switched off",
   blank: "No state",
+  unknown: "No word yet",
 };
 
 const tileOf = new WeakMap();
@@ -35,18 +46,47 @@ const sight = new IntersectionObserver(
   { root: $("main"), rootMargin: "300px" },
 );
 
-export const targetFor = ({ id, state }) => targetOf(`/tables/${id}/command`, state);
+export const tiles = new Map();
+
+export const targetFor = (view) =>
+  targetOf(`/tables/${view.id}/command`, view, () => tiles.get(view.id)?.view ?? view);
+
+export const takesCommands = (view) =>
+  Boolean(view?.reachable && view.state && view.status === "online" && !view.fault);
 
 export const linksOf = ({ id, display }) => [
   el("a", { href: `/tables/${id}/scoreboard`, target: "_blank" }, "Scoreboard"),
   display && el("a", { href: display, target: "_blank" }, "Dealer"),
 ];
 
-const alertOf = (trouble, view) => [
-  el("p", {}, advice(trouble.message)),
-  trouble.incident && readings(view.state),
-  trouble.incident && el("div", {}, remedyButtons(targetFor(view), remediesOf(view.state))),
-];
+// What is wrong with a table, and what can be done about it.
+export function showAdvice(node, view, names) {
+  const { id, state, trouble } = view;
+  const held = trouble?.level === "held";
+  const message = held ? messageOf(view) : trouble?.message;
+  const target = takesCommands(view) && names.length > 0 && targetFor(view);
+  const away = ["lost", "offline"].includes(view.status);
+  const picture =
+    held && view.picture ? `/tables/${id}/picture?${encodeURIComponent(trouble.key)}` : null;
+  const evidence = held && [state.incident, state.player, state.banker, picture];
+  redraw(node, [message, evidence, names, target, away], () => [
+    message && el("p", {}, advice(message)),
+    held && readings(state, picture),
+    target && el("div", {}, remedyButtons(target, names)),
+    away && button("Retire table", () => retire(view), "quiet"),
+  ]);
+}
+
+async function retire({ id, state }) {
+  if (!isManager() && !(await signIn())) return;
+  const name = state?.name ?? id;
+  const meaning = "It leaves the floor until it runs again. Its rounds stay in the history.";
+  if (!(await confirmed(name, "Retire table", meaning, { style: "danger" }))) return;
+  await call("POST", `/tables/${id}/retire`).then(
+    () => toast(`Retired: ${name}`),
+    (error) => toast(error.message, "bad"),
+  );
+}
 
 export class Tile {
   constructor(open) {
@@ -68,6 +108,7 @@ export class Tile {
         part("div", "advice"),
       ),
       el("p", { class: "line" }, part("span", "place"), part("span", "devices")),
+      part("p", "staff"),
       part("div", "felt"),
       part("div", "road"),
       part("p", "closing"),
@@ -84,8 +125,8 @@ export class Tile {
   }
 
   show(view) {
-    const trouble = troubleOf(view);
-    if (trouble?.key !== this.trouble?.key) this.troubleSince = performance.now() - trouble?.age;
+    const { trouble } = view;
+    if (trouble?.key !== this.trouble?.key) this.troubleSince = performance.now() - trouble?.age_ms;
     Object.assign(this, { view, trouble, name: view.state?.name ?? view.id });
     this.undrawnRoad = view.big_road ?? this.undrawnRoad;
     this.problemUntil = view.problem
@@ -106,13 +147,10 @@ export class Tile {
     const { state } = view;
     const mood = moodOf(view, trouble);
     if (this.node.dataset.mood !== mood) Object.assign(this.node.dataset, { mood, table: view.id });
-    setText(this.phase, SHORT_WORDS[mood] ?? phaseOf(state));
+    setText(this.phase, SHORT_WORDS[mood] ?? (state && phaseOf(state)));
     setText(this.headline, trouble?.title);
-    const facts = [
-      trouble?.message,
-      trouble?.incident && [state.incident, state.player, state.banker, targetFor(view)],
-    ];
-    redraw(this.advice, facts, () => trouble && alertOf(trouble, view));
+    if (trouble) showAdvice(this.advice, view, trouble.level === "held" ? remediesOf(view) : []);
+    else redraw(this.advice, null, () => null);
     redraw(this.links, [view.display], () => linksOf(view));
     if (this.undrawnRoad) this.showRoad(this.undrawnRoad);
     this.undrawnRoad = null;
@@ -122,7 +160,12 @@ export class Tile {
 
   showState(state, online) {
     setText(this.place, placeOf(state) + (state.last_hand ? " · Last hand" : ""));
-    setText(this.closing, closingNotice(state));
+    const set = setInPlay(state);
+    const staff = [state.dealer && `Dealer ${state.dealer}`, set && `Set ${set}`];
+    setText(this.staff, staff.filter(Boolean).join(" · "));
+    const due = (state.sets ?? []).filter((each) => each.card_change_due && !each.in_play);
+    const notices = due.map(({ name }) => `New cards due for set ${name}`);
+    setText(this.closing, [closingNotice(state), ...notices].filter(Boolean).join(" · "));
     redraw(this.felt, [state.player, state.banker], () =>
       SIDES.map((side) => smallHand(side, state[side])),
     );
@@ -151,7 +194,7 @@ export class Tile {
   // A table that is just starting has no status or reader for a moment: that is worth no alarm.
   get alarming() {
     return (
-      this.trouble && (!this.trouble.oftenBrief || performance.now() - this.troubleSince > BRIEF_MS)
+      this.trouble && (!this.trouble.often_brief || performance.now() - this.troubleSince > BRIEF_MS)
     );
   }
 
@@ -170,13 +213,13 @@ export class Tile {
     setText(this.countdown, secondsToBet(view));
     if (due) setText(this.change, `New cards due: ${changeReason(due)}`);
     else setText(this.change, Number.isNaN(left) ? "" : `New cards in ${roughly(left)}`);
-    this.change.classList.toggle("due", Boolean(due) || left < 30 * 60000);
+    this.change.classList.toggle("due", Boolean(due) || left < 30 * 60000 || Boolean(view.state.cards_expire_soon));
   }
 }
 
 function moodOf({ state, status }, trouble) {
-  if (trouble) return ["lost", "held", "unplugged", "warned"][trouble.rank];
-  if (status === "offline") return "offline";
+  if (trouble) return trouble.level;
+  if (status !== "online") return status;
   if (!state) return "blank";
   return (state.phase === "result" && state.winner) || state.phase;
 }

@@ -9,7 +9,6 @@ export const PHASES = {
   last_bets: "Last bets",
   dealing: "Bets closed",
   confirming: "Checking the cards",
-  result: "Result",
 };
 
 export const IN_PLAY = ["betting", "last_bets", "dealing", "confirming"];
@@ -22,7 +21,7 @@ const CHANGE_REASONS = {
   video_lost: "the video was lost",
   dropped_cards: "cards fell to the floor",
   defective_barcode: "a barcode is defective",
-  impossible_card: "the shoe holds a card too many",
+  impossible_card: "a card did not belong in the shoe",
 };
 
 export function sentence(name) {
@@ -32,15 +31,30 @@ export function sentence(name) {
 
 export const changeReason = (reason) => CHANGE_REASONS[reason] ?? sentence(reason).toLowerCase();
 
+const INCIDENT_NAMES = {
+  manual: "Paused for the manager",
+  takeover: "Round left by the former PC",
+  close_unheard: "Bets closed unheard",
+  stalled: "Scans were held up",
+};
+
 export const incidentName = (kind) =>
-  kind === "manual" ? "Paused for the manager" : sentence(kind);
+  Object.hasOwn(INCIDENT_NAMES, kind) ? INCIDENT_NAMES[kind] : sentence(kind);
 
 export const closingNotice = ({ closing }) => (closing ? "Closes after this round" : null);
 
-export const phaseOf = (state) =>
-  state.phase === "result" && state.winner
-    ? WINS[state.winner]
-    : (PHASES[state.phase] ?? sentence(state.phase));
+export function phaseOf({ phase, winner, prompt }) {
+  if (phase === "result") return winner ? WINS[winner] : "Result voided";
+  if (prompt === "no_bets") return "No bets on this round";
+  return PHASES[phase] ?? sentence(phase);
+}
+
+export const cannotPlay = ({ prompt, instruction }) =>
+  prompt
+    ? ["wait_for_broker", "connect_reader"].includes(prompt)
+    : ["Wait for the broker", "Connect the card reader"].includes(instruction);
+
+export const setInPlay = ({ sets }) => sets?.find((set) => set.in_play)?.name;
 
 export const placeOf = ({ shoe, round }) =>
   [shoe && `Shoe ${shoe}`, round && `Round ${round}`].filter(Boolean).join(" · ");

@@ -206,3 +206,14 @@ def test_a_picture_is_shown_only_during_its_incident(floor):
         assert floor.tile.jpeg == jpeg
     table.command("resume")
     assert floor.tile.picture is None
+
+
+def test_a_suspect_shoe_is_trouble_until_the_next_begins(floor):
+    table, cards = floor.table(), iter([rank + suit for suit in "SDCH" for rank in "A23456789TJQK"])
+    for _ in range(8):
+        table.close_bets()
+        while table.state.phase == "dealing":
+            table.scan(next(cards))
+    assert floor.title == "Suspect shoe"
+    table.command("shoe")
+    assert floor.title is None

@@ -1,0 +1,66 @@
+// The dialogs that ask for a few words, a count or a set of cards.
+
+import { button, dialog, el } from "./dom.js";
+import { changeReason } from "./words.js";
+
+/**
+ * @typedef {{
+ *   name: string,
+ *   in_play: boolean,
+ *   card_change_due: string | null,
+ *   cards_expire_soon: boolean,
+ * }} CardSet
+ */
+
+export const EXPIRING = "These cards will be too old before the shoe is over";
+
+/**
+ * A form of one line. A table takes no control characters, and no line of spaces.
+ * @param {{ label: string, most: number, action: string, style?: string }} field
+ * @param {(text: string) => void} done
+ */
+export function textForm({ label, most, action, style = "primary" }, done) {
+  const limits = { required: true, maxlength: most, pattern: ".*\\S.*" };
+  const input = el("input", { ...limits, autofocus: true, autocomplete: "off" });
+  const onsubmit = (/** @type {Event} */ event) => {
+    event.preventDefault();
+    done(/** @type {HTMLInputElement} */ (input).value.replace(/[\s\p{C}]+/gu, " ").trim());
+  };
+  const save = el("button", { class: `${style} wide` }, action);
+  return el("form", { onsubmit }, el("label", {}, label, input), save);
+}
+
+/** @type {(question: string, action: string) => Promise<string | null>} */
+export const askName = (question, action) =>
+  dialog(question, (close) => textForm({ label: "Name or badge number", most: 64, action }, close));
+
+/** @type {() => Promise<number | null>} */
+export const askCount = () =>
+  dialog("How many more cards fell to the floor?", (close) =>
+    el(
+      "div",
+      { class: "choices" },
+      [1, 2, 3, 4, 5, 6].map((count) => button(count, () => close(count))),
+    ),
+  );
+
+/** @type {(sets: CardSet[], newCards: boolean) => Promise<CardSet | null>} */
+export const askSet = (sets, newCards) =>
+  dialog(newCards ? "Which set has been changed?" : "Which set is in the shoe?", (close) =>
+    el(
+      "div",
+      { class: "choices" },
+      sets.map((set) => {
+        const disabled = !newCards && Boolean(set.card_change_due);
+        const onclick = () => close(set);
+        return el("button", { disabled, onclick }, set.name, el("small", {}, remarkOn(set)));
+      }),
+    ),
+  );
+
+/** @param {CardSet} set */
+function remarkOn({ card_change_due, cards_expire_soon, in_play }) {
+  if (card_change_due) return `New cards are due: ${changeReason(card_change_due)}`;
+  if (cards_expire_soon) return EXPIRING;
+  return in_play ? "Dealt last" : "";
+}
