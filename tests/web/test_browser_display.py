@@ -7,7 +7,7 @@ from contextlib import ExitStack
 import pytest
 from playwright.sync_api import expect
 
-from table_controller.contract.inputs import Broker, Link, Takeover
+from table_controller.contract.inputs import Broker, Link, Stall, Takeover, Unheard
 from tests.support.pages import Studio, press, sign_in, void_with
 from tests.support.screens import PLAYER_WINS, WITNESSED, BareTable, felt_jpeg
 
@@ -114,6 +114,28 @@ def test_a_round_of_the_former_pc_is_cancelled_from_the_display(visit):
     press(page, "Confirm: Cancel round")
     expect(page.locator(".toast")).to_have_text("Cancelled: table-1 · Shoe 3 · Round 7")
     assert table.machine.state.former_ended == ["table-1.old.3.7"]
+
+
+def test_bets_that_may_have_been_late_are_not_let_stand_without_a_warning(visit):
+    table, page = visit()
+    table.play(PLAYER_WINS[:1])
+    table.tell(Unheard())
+    expect(page.locator("#incident b")).to_have_text("Bets closed unheard. ")
+    expect(page.locator("#incident button")).to_have_text(["Cancel round", "Resume"])
+    press(page, "Resume")
+    expect(page.locator("dialog")).to_contain_text("also any that were taken after a card")
+
+
+def test_after_a_stall_the_result_before_the_open_round_can_be_voided(visit):
+    table, page = visit()
+    table.play(PLAYER_WINS)
+    table.wait(4)
+    table.tell(Stall(3000))
+    expect(page.locator("#incident b")).to_have_text("Scans were held up. ")
+    press(page, "Void result")
+    void_with(page, "the felt shows a third card")
+    expect(page.locator(".toast")).to_have_text("Voided: table-1 · Shoe 1 · Round 1")
+    expect(page.locator("#incident button")).to_have_text(["Resume", "Cancel round"])
 
 
 def test_a_shoe_names_its_set_and_its_shuffler_and_old_cards_are_warned_of(visit):

@@ -20,6 +20,7 @@ MINIATURE_COLUMNS = 20
 # After the broker's return. By then a table has found it again, or the consumer has missed it.
 ROLL_CALL_SECONDS = 8.5
 CONFIRM_SECONDS = 30  # a result that has waited this long for its dealer is overdue
+PICTURE_SECONDS = 30  # how long a picture waits for its incident
 AWAY = ("lost", "offline")
 
 
@@ -44,7 +45,7 @@ class Tile(Struct, frozen=True):
     unreadable: bool = False  # the latest state was malformed, so the one here is out of date
     roads: bytes = b"null"
     miniature: bytes = b"[]"
-    picture: tuple[str, bytes] | None = None  # an incident's id, and the felt as a JPEG
+    jpeg: bytes | None = None  # the felt, during this incident
     subject: dict[str, Any] | None = None  # the incident's round, as the history has it
     ending: dict[str, object] | None = None  # the latest void or cancellation
     problem: str | None = None
@@ -57,10 +58,6 @@ class Tile(Struct, frozen=True):
     @property
     def incident(self) -> str | None:
         return _incident_of(self.document) if self.document else None
-
-    @property
-    def jpeg(self) -> bytes | None:
-        return self.picture[1] if self.picture and self.picture[0] == self.incident else None
 
 
 def _incident_of(state: StateDocument) -> str | None:
@@ -84,9 +81,11 @@ class Board:
     def __init__(self) -> None:
         self.broker_trouble: str | None = "Not connected yet"
         self.history_trouble: str | None = None
+        self.alerts_trouble: str | None = None
         self._tiles: dict[str, Tile] = {}  # in the order of their latest change
         self._version = 0
         self._lock = threading.RLock()
+        self._pictures: dict[str, tuple[str, bytes, float]] = {}  # ahead of their incidents
         self._joined_at = time.monotonic()
         self._stated: set[str] = set()  # since then. A first state may be the broker's old copy.
         # A broker may still hold `online` for a table that was away: that needs a sign of life.
@@ -145,19 +144,18 @@ class Board:
             made_at -= age
         if earlier and state.time and earlier.time == state.time:
             made_at = tile.state_at
-        picture = None if tile.jpeg and tile.incident != _incident_of(state) else tile.picture
         times = _times(earlier, state, made_at)
-        overdue = tile.overdue and "phase_at" not in times
-        self._change(
-            table,
-            state=json,
-            document=state,
-            unreadable=False,
-            picture=picture,
-            overdue=overdue,
-            subject=None if "incident_at" in times else tile.subject,
+        changes: dict[str, object] = {
+            "state": json,
+            "document": state,
+            "unreadable": False,
             **times,
-        )
+        }
+        if "phase_at" in times:
+            changes |= {"overdue": False}
+        if "incident_at" in times:
+            changes |= {"subject": None, "jpeg": None}
+        self._change(table, **changes)
         if earlier and _place_of(earlier) != _place_of(state):
             self._believe(table)
 
@@ -167,7 +165,10 @@ class Board:
         self._change(table, roads=msgspec.json.encode(roads), miniature=msgspec.json.encode(shown))
 
     def set_picture(self, table: str, incident: str, jpeg: bytes) -> None:
-        self._change(table, picture=(incident, jpeg))
+        """It travels apart from the state, and so may come first."""
+        with self._lock:
+            self._pictures[table] = incident, jpeg, time.monotonic()
+            self._match_pictures(time.monotonic())
 
     def set_subject(self, table: str, subject: dict[str, Any] | None) -> None:
         if subject != self._tile(table).subject:
@@ -202,6 +203,7 @@ class Board:
         """Notices what comes with time alone. While the broker is away, no table is to blame."""
         if self.broker_trouble:
             return
+        self._match_pictures(now)
         roll_called = now >= self._joined_at + ROLL_CALL_SECONDS
         for table in list(self._doubted) if roll_called else ():
             self._believe(table)
@@ -212,6 +214,14 @@ class Board:
                 self.set_status(tile.table, Status("lost"))
             elif waits and not tile.overdue and now >= tile.phase_at + CONFIRM_SECONDS:
                 self._change(tile.table, overdue=True)
+
+    def _match_pictures(self, now: float) -> None:
+        with self._lock:
+            for table, (incident, jpeg, came_at) in list(self._pictures.items()):
+                if fits := self._tile(table).incident == incident:
+                    self._change(table, jpeg=jpeg)
+                if fits or now > came_at + PICTURE_SECONDS:
+                    del self._pictures[table]
 
     def _believe(self, table: str) -> None:
         if status := self._doubted.pop(table, None):

@@ -27,11 +27,16 @@ class FloorUpdates:
         self._miniatures: dict[str, bytes] = {}
 
     def since_last(self) -> Iterator[Item]:
-        troubles = {"broker": self._board.broker_trouble, "history": self._board.history_trouble}
+        board = self._board
+        troubles = {
+            "broker": board.broker_trouble,
+            "history": board.history_trouble,
+            "alerts": board.alerts_trouble,
+        }
         if troubles != self._troubles:
             self._troubles = troubles
             yield "troubles", troubles | {"has_key": self._has_key}
-        for tile in self._board.changed_since(self._version):
+        for tile in board.changed_since(self._version):
             self._version = max(self._version, tile.version)
             if tile.retired:
                 self._miniatures.pop(tile.table, None)

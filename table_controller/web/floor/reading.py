@@ -14,7 +14,7 @@ from table_controller.contract.times import parse_time
 from table_controller.game.roads import ROWS, RoadsDocument
 
 MAX_DOCUMENT_BYTES = 16 * 1024  # of a state or an event
-MAX_PICTURE_BYTES = 256 * 1024
+MAX_PICTURE_BYTES = 1_000_000
 MAX_COLUMNS = 500  # a shoe of 16 decks has at most 208 rounds
 
 Shape = TypeVar("Shape")
@@ -85,7 +85,7 @@ def read_roads(body: dict[str, Any]) -> RoadsDocument:
 def read_picture(body: dict[str, Any]) -> tuple[str, bytes]:
     jpeg = bytes(body["jpeg"])
     if not jpeg.startswith(b"\xff\xd8") or len(jpeg) > MAX_PICTURE_BYTES:
-        raise ValueError(f"it is no JPEG of at most {MAX_PICTURE_BYTES // 1024} KiB")
+        raise ValueError(f"it is no JPEG of at most {MAX_PICTURE_BYTES // 10**6} MB")
     return str(body["incident"]), jpeg
 
 

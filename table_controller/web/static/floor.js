@@ -85,8 +85,8 @@ function soundAlarm(again = false) {
   $("#silence").hidden = ringing.length === 0;
 }
 
-function showTroubles({ broker, history, has_key }) {
-  const lines = [broker && `NO BROKER, so these tiles are out of date: ${broker}`, history];
+function showTroubles({ broker, history, alerts, has_key }) {
+  const lines = [broker && `NO BROKER, so these tiles are out of date: ${broker}`, history, alerts];
   redraw($("#troubles"), lines, () => lines.map((line) => line && el("p", {}, line)));
   document.body.classList.toggle("stale", Boolean(broker));
   $("#watching").hidden = has_key;

@@ -205,7 +205,12 @@ def test_a_picture_is_shown_only_during_its_incident(floor):
         floor.studio.take("one", "picture", {"incident": floor.tile.incident, "jpeg": sent})
         assert floor.tile.jpeg == jpeg
     table.command("resume")
-    assert floor.tile.picture is None
+    assert floor.tile.jpeg is None
+    floor.studio.take("one", "picture", {"incident": "one.one.incident.2", "jpeg": jpeg})
+    floor.studio.take("ghost", "picture", {"incident": "long ago", "jpeg": jpeg})
+    table.command("pause")
+    floor.wait(0)
+    assert [tile.jpeg for tile in floor.studio.board.tiles()] == [jpeg]
 
 
 def test_a_suspect_shoe_is_trouble_until_the_next_begins(floor):
