@@ -4,22 +4,24 @@
 
 Ordinary and jumbo decks are read at three sizes, on three felts. A dropped card is one that was
 not even reported as unnamed, and a stray is an unnamed card where none lies. Times are CPU time
-on one core.
+on one core. Ctrl-C prints the figures so far.
 """
 
 import argparse
 import sys
 import time
 from collections import Counter, defaultdict
+from contextlib import suppress
 from itertools import count
 
 import cv2
 import numpy as np
 
+from drivers.felt.learning import learn
 from drivers.felt.outlines import contains
 from drivers.felt.reader import read_cards
 from simulators.felt.artwork import DESIGNS
-from simulators.felt.stills import FAULTS, learned_deck, still
+from simulators.felt.stills import FAULTS, deck_samples, still
 
 VIEWS = [(design, width) for design in DESIGNS.values() for width in (60, 84, 120)]
 COLUMNS = "named", "cannot tell", "dropped", "wrong", "stray"
@@ -50,12 +52,11 @@ def meets(outline, pose):
     return contains(outline, pose.x, pose.y) or contains(card, *outline.mean(axis=0))
 
 
-def measure(cards, seed):
-    decks = [learned_deck(*view, seed) for view in VIEWS]
-    tallies = defaultdict(Counter)
+def measure(cards, seed, tallies):
+    decks = [learn(deck_samples(*view, seed)) for view in VIEWS]
     for number in count():
         if tallies["all"]["cards"] >= cards:
-            return tallies
+            return
         fault, view = FAULTS[number % len(FAULTS)], number // len(FAULTS) % len(VIEWS)
         picture, truth = still(fault, np.random.default_rng([seed, number]), *VIEWS[view])
         start = time.process_time()
@@ -76,7 +77,9 @@ def main():
     options = parser.parse_args()
     cv2.setNumThreads(1)
 
-    tallies = measure(options.cards, options.seed)
+    tallies = defaultdict(Counter)
+    with suppress(KeyboardInterrupt):
+        measure(options.cards, options.seed, tallies)
     print(f"| fault | cards | {' | '.join(COLUMNS)} | ms a card |\n{'|---' * 8}|")
     for fault in (*FAULTS, "all"):
         if total := (tally := tallies[fault])["cards"]:

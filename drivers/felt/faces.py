@@ -11,10 +11,9 @@ from drivers.felt.outlines import side_lengths
 
 WIDTH, HEIGHT = 64, 96
 MAX_SHIFT = 0.25  # by which alignment may move a corner, in halves of the card
-BLURS = (0.9, 0.9), (1.6, 1.6), (1.6, 0), (0, 1.6)  # sigmas across and down
-LEARNED_BLURS = (0.7, 0.7), (1.2, 1.2), (1.3, 0), (0, 1.3)
 DAMPING = 30  # steadies the alignment of an ace, which has little ink to go by
 _CORNERS = np.array([(0, 0), (WIDTH, 0), (WIDTH, HEIGHT), (0, HEIGHT)], np.float32)
+_UNMOVED = np.eye(3)
 _SQUARE = np.array([[(-1, -1), (1, -1), (1, 1), (-1, 1)]], float)
 
 # The felt shows at the border and the rounded corners.
@@ -32,9 +31,10 @@ class Ink(NamedTuple):
     def turned(self) -> "Ink":
         return Ink(*(cv2.flip(layer, -1) for layer in self))
 
-    def blurred(self, across: float, down: float) -> "Ink":
-        shape, black, dark = (smoothed(layer, across, down) for layer in self)
-        return _ink(dark, black / np.maximum(shape, 1e-4))
+    def each_way(self) -> list["Ink"]:
+        """Sideways too, as a steep camera can make a card's long side the shorter one."""
+        sideways = Ink(*map(quarter_turned, self))
+        return [self, self.turned(), sideways, sideways.turned()]
 
     def vector(self) -> Array:
         both = np.concatenate([self.shape.ravel(), 0.6 * self.black.ravel()])
@@ -63,15 +63,11 @@ def quarter_turned(flat: Array) -> Array:
 def ink_of(flat: Array) -> Ink:
     green, red = (_darkness(flat[..., colour].astype(np.float32)) for colour in (1, 2))
     blackness = np.clip((red / np.maximum(green, 0.05) - 0.4) / 0.3, 0, 1)
-    return _ink(green, blackness)
-
-
-def _ink(dark: Array, blackness: Array) -> Ink:
-    strength = np.maximum(dark - 0.12, 0)
+    strength = np.maximum(green - 0.12, 0)
     # Glare pales the ink, so each mark is measured against its own darkest part.
     peak = smoothed(cv2.dilate(strength, np.ones((9, 9), np.uint8)), 2, 2)
     shape = strength / np.maximum(peak, 0.2)
-    return Ink(shape, shape * blackness, dark)
+    return Ink(shape, shape * blackness, green)
 
 
 def _darkness(colour: Array) -> Array:
@@ -83,38 +79,32 @@ def _darkness(colour: Array) -> Array:
     return smoothed(np.clip(1 - colour / np.maximum(paper, 1), 0, 1) * _INSIDE, 0.7, 0.7)
 
 
+class Match(NamedTuple):
+    likeness: float  # a correlation
+    aligned: Ink
+    warp: Array
+
+
 class Face:
     """A learned face, with which others are aligned: no two decks are cut quite alike."""
 
     def __init__(self, flat: Array) -> None:
         self.flat = flat
         self.ink = ink_of(flat)
+        self._vector = self.ink.vector()
 
-    @cached_property
-    def blurred(self) -> list[Ink]:
-        """Sharp, then under each blur. A blurred club is more like a sharp spade than a sharp club."""
-        return [self.ink, *(self.ink.blurred(*sigmas) for sigmas in BLURS)]
-
-    def compare(self, ink: Ink) -> tuple[Array, Ink]:
-        """The correlation under each blur after alignment, and the aligned ink."""
+    def match(self, ink: Ink, start: Array = _UNMOVED) -> Match:
         target, solver = self._alignment
-        soft, warp = cv2.pyrDown(ink.shape), np.eye(3)
+        soft, warp = cv2.pyrDown(ink.shape), start
         for _ in range(8):
             step = solver @ (_warped(soft, warp).ravel() - target)
-            warp = warp @ (np.eye(3) - np.append(step, 0).reshape(3, 3))
+            warp = warp @ (_UNMOVED - np.append(step, 0).reshape(3, 3))
             if abs(step).max() < 0.004:
                 break
-        if abs(cv2.perspectiveTransform(_SQUARE, warp) - _SQUARE).max() <= MAX_SHIFT:
-            ink = Ink(*(_warped(layer, warp) for layer in ink))
-        return self._vectors @ ink.vector(), ink
-
-    def likeness_to_sharper(self, aligned: Ink) -> float:
-        """For a card that lies nearer to the camera than this one did when it was learned."""
-        return max(float(self._vectors[0] @ aligned.blurred(*s).vector()) for s in LEARNED_BLURS)
-
-    @cached_property
-    def _vectors(self) -> Array:
-        return np.array([ink.vector() for ink in self.blurred])
+        if abs(cv2.perspectiveTransform(_SQUARE, warp) - _SQUARE).max() > MAX_SHIFT:
+            warp = start
+        aligned = Ink(*(_warped(layer, warp) for layer in ink))
+        return Match(float(self._vector @ aligned.vector()), aligned, warp)
 
     @cached_property
     def _alignment(self) -> tuple[Array, Array]:

@@ -5,7 +5,8 @@ about one card counts only if another card bears it out, which spares a good but
 """
 
 from collections.abc import Iterator, Mapping, Sequence
-from statistics import median
+from itertools import combinations
+from statistics import median, mode
 
 import cv2
 import numpy as np
@@ -13,40 +14,49 @@ import numpy as np
 from drivers.camera.arrays import Array
 from drivers.felt.deck import CARDS, RANKS, SUITS, Deck, twin_of
 from drivers.felt.faces import Ink
-from drivers.felt.marks import Box, likeness
+from drivers.felt.marks import Box, Mark
 
 NUMBERS, COURTS = "23456789T", "JQK"
 SAME_TOP_PIPS = ("23", "456789T")
-MAX_LIKENESS = 0.975  # between two cards
-MAX_TWIN_LIKENESS = 0.994  # between two that differ only in the shape of their pips
+MAX_LIKENESS = 0.98  # between two cards that are not twins
+MIN_TWIN_GAP = 0.25  # as a share of what parts the closer twins of this deck
 MIN_LAYOUT_LIKENESS = 0.6  # to the likest card of the same rank
-# By how much a mark must be more like another label's than its own.
-RANK_DOUBT, SUIT_DOUBT = 0.04, 0.02
+RANK_DOUBT = 0.04  # by how much a card must be more like another rank than its own
+# A suit's doubt is how many times better the other suit of its colour fits than its own.
+LONE_SUIT_DOUBT, SWAPPED_SUIT_DOUBT = 2.5, 1.25
+LEGIBLE_SUIT_DOUBT = 0.6  # the most that is usual, where pips are large enough to judge by
 
 
 def complaints(deck: Deck, samples: Mapping[str, Sequence[Array]]) -> list[str]:
-    suit_doubts = {card: _suit_doubt(deck, card) for card in CARDS}
-    reasons = _suits(suit_doubts) | _ranks(deck) | _colours(deck)
+    reasons = _suits(deck) | _ranks(deck) | _colours(deck)
     for card in CARDS:
         others = [flat for flat in samples[card] if flat is not deck.faces[card].flat]
         if names := {deck.name(flat) or card for flat in others} - {card}:
             reasons.setdefault(card, f"one of its pictures shows {min(names)}")
     mislabelled = [f"{card} looks mislabelled: {why}" for card, why in reasons.items()]
-    return [*_alike(deck, suit_doubts), *mislabelled, *_miscounted(deck)]
+    return [*_alike(deck), *mislabelled, *_miscounted(deck)]
 
 
-def _alike(deck: Deck, suit_doubts: Mapping[str, float]) -> Iterator[str]:
-    rough = np.array([face.ink.rough_vector() for face in deck.faces.values()])
-    for index, (card, face) in enumerate(deck.faces.items()):
-        turns = face.ink, face.ink.turned()
-        near = np.max([rough[:index] @ ink.rough_vector() for ink in turns], axis=0)
-        for other in (CARDS[number] for number in np.flatnonzero(near > 0.9)):
-            is_twin = other == twin_of(card) and max(suit_doubts[card], suit_doubts[other]) < 0.02
-            limit = MAX_TWIN_LIKENESS if is_twin else MAX_LIKENESS
-            if other == twin_of(card) and card[0] == "A":
-                limit = MAX_TWIN_LIKENESS  # Only the tiny pip in the index speaks for an ace.
-            if max(deck.faces[other].compare(ink)[0][0] for ink in turns) > limit:
-                yield f"{other} and {card} cannot be told apart"
+def _alike(deck: Deck) -> list[str]:
+    def gap(card: str, other: str) -> float:
+        ink = deck.faces[other].ink
+        return 1 - max(deck.faces[card].match(turn).likeness for turn in (ink, ink.turned()))
+
+    twins = {(card, twin_of(card)): gap(card, twin_of(card)) for card in CARDS if card[1] in "SH"}
+    least = max(MIN_TWIN_GAP * np.quantile(list(twins.values()), 0.25), 0.002)
+    pairs = [pair for pair in twins if twins[pair] < least]
+    inks = [face.ink for face in deck.faces.values()]
+    for first, second in np.argwhere(np.triu(_rough_likenesses(inks), 1) > 0.9):
+        card, other = CARDS[first], CARDS[second]
+        if other != twin_of(card) and gap(card, other) < 1 - MAX_LIKENESS:
+            pairs.append((card, other))
+    return [f"{card} and {other} cannot be told apart" for card, other in pairs]
+
+
+def _rough_likenesses(inks: Sequence[Ink]) -> Array:
+    upright = np.array([ink.rough_vector() for ink in inks])
+    turned = np.array([ink.turned().rough_vector() for ink in inks])
+    return np.asarray(np.maximum(upright @ upright.T, upright @ turned.T))
 
 
 def _colours(deck: Deck) -> dict[str, str]:
@@ -65,13 +75,8 @@ def _colours(deck: Deck) -> dict[str, str]:
 
 
 def _ranks(deck: Deck) -> dict[str, str]:
-    def layout(ink: Ink) -> Array:
-        return ink._replace(black=ink.shape).rough_vector()
-
-    inks = [face.ink for face in deck.faces.values()]
-    upright = np.array([layout(ink) for ink in inks])
-    turned = np.array([layout(ink.turned()) for ink in inks])
-    layouts = np.maximum(upright @ upright.T, upright @ turned.T)
+    colourless = [face.ink._replace(black=face.ink.shape) for face in deck.faces.values()]
+    layouts = _rough_likenesses(colourless)
     looks = {card: _rank(deck, card, row) for card, row in zip(CARDS, layouts, strict=True)}
     doubted = {card: rank for card, rank in looks.items() if rank != card[0]}
     unlike = {
@@ -95,40 +100,49 @@ def _rank(deck: Deck, card: str, layouts: Array) -> str:
 
     def score(rank: str) -> float:
         peers = [rank + suit for suit in SUITS if suit != card[1]]
-        index = median(_likeness(deck, card, peer, deck.marks.rank) for peer in peers)
-        return float(index + 2 * pips[rank] + RANK_DOUBT * (rank == card[0]))
+        ink = deck.faces[card].ink
+        index = median(deck.ranks[peer].misfits(ink).min() for peer in peers)
+        return float(2 * pips[rank] - index + RANK_DOUBT * (rank == card[0]))
 
     return max((rank for rank in RANKS if pips[rank] > pips[card[0]] - 0.03), key=score)
 
 
-def _suits(doubts: Mapping[str, float]) -> dict[str, str]:
-    return {
-        card: f"its suit is like that of {twin_of(card)}"
-        for card in CARDS
-        if min(doubts[card], doubts[twin_of(card)]) > 0
-        and doubts[card] + doubts[twin_of(card)] > SUIT_DOUBT
-    }
+def _suits(deck: Deck) -> dict[str, str]:
+    doubted = []
+    for suits in ("SC", "HD"):
+        for ranks in SAME_TOP_PIPS:
+            doubts = _suit_doubts(deck, ranks, suits, deck.marks.top_pips)
+            doubted += [card for card in doubts if doubts[card] > LONE_SUIT_DOUBT]
+            doubted += _swapped(doubts)
+        # Aces and courts have only the small pip in the index in common with other cards.
+        doubts = _suit_doubts(deck, "A234" + COURTS, suits, deck.marks.suit)
+        if median(doubts.values()) < LEGIBLE_SUIT_DOUBT:
+            doubted += _swapped(doubts)
+    return {card: f"its suit is like that of {twin_of(card)}" for card in doubted}
 
 
-def _suit_doubt(deck: Deck, card: str) -> float:
-    """How much more its pips are like those of the other suit of its colour than its own."""
-    rank, suit = card
-    group = next((ranks for ranks in SAME_TOP_PIPS if rank in ranks), None)
-    box = deck.marks.top_pips if group else deck.marks.suit
-    peers = (group or ("23" if rank == "A" else "A23" + COURTS)).replace(rank, "")
-    return median(
-        _likeness(deck, card, twin_of(peer + suit), box) - _likeness(deck, card, peer + suit, box)
-        for peer in peers
-    )
+def _swapped(doubts: Mapping[str, float]) -> list[str]:
+    doubted = [card for card in doubts if doubts[card] > SWAPPED_SUIT_DOUBT]
+    return [card for card in doubted if twin_of(card) in doubted]
+
+
+def _suit_doubts(deck: Deck, ranks: str, suits: str, box: Box) -> dict[str, float]:
+    cards = [rank + suit for suit in suits for rank in ranks]
+    marks = {card: Mark(deck.faces[card].ink, box) for card in cards}
+
+    def misfit(card: str, suit: str) -> float:
+        peers = [marks[rank + suit] for rank in ranks if rank != card[0]]
+        return median(float(peer.misfits(deck.faces[card].ink).min()) for peer in peers)
+
+    return {card: misfit(card, card[1]) / misfit(card, twin_of(card)[1]) for card in cards}
 
 
 def _miscounted(deck: Deck) -> Iterator[str]:
-    """Catches two ranks that are swapped in every suit. Blur merges pips, but never adds any."""
-    for number, rank in enumerate(NUMBERS, 2):
-        counts = sorted(_pip_count(deck, rank + suit) for suit in SUITS)
-        if counts[1] > number:
-            cards = ", ".join(rank + suit for suit in SUITS)
-            yield f"{cards} look mislabelled: they have {counts[1]} pips"
+    """Catches two ranks that are swapped in every suit."""
+    counts = {rank: mode(_pip_count(deck, rank + suit) for suit in SUITS) for rank in NUMBERS}
+    for (low, one), (high, other) in combinations(enumerate(NUMBERS, 2), 2):
+        if (counts[one], counts[other]) == (high, low):
+            yield f"{one} and {other} look mislabelled in every suit: they have each other's pips"
 
 
 def _pip_count(deck: Deck, card: str) -> int:
@@ -138,9 +152,3 @@ def _pip_count(deck: Deck, card: str) -> int:
     left, _, right, _ = deck.marks.all_pips
     areas = stats[1:, cv2.CC_STAT_AREA][(centres[1:, 0] > left) & (centres[1:, 0] < right)]
     return int((areas > 0.6 * areas.max(initial=0)).sum())
-
-
-def _likeness(deck: Deck, card: str, other: str, box: Box) -> float:
-    """At the ends that match best, as a card may lie either way up, or have one index only."""
-    ink, peer = deck.faces[card].ink, deck.faces[other].ink
-    return max(float(likeness(ink, turn, box).max()) for turn in (peer, peer.turned()))

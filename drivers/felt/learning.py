@@ -1,21 +1,21 @@
 """Learns a deck from pictures in which its cards are pointed out."""
 
 from collections.abc import Sequence
-from itertools import islice
+from itertools import compress, islice
 from typing import NamedTuple
 
 import cv2
 import numpy as np
 
 from drivers.camera.arrays import Array, quantile
-from drivers.felt.deck import CARDS, Deck, DeckError, require_whole
+from drivers.felt.deck import CARDS, Deck, DeckError, require_whole, twin_of
 from drivers.felt.faces import flatten, ink_of, quarter_turned
 from drivers.felt.labels import complaints
 from drivers.felt.outlines import contains
 from drivers.felt.paper import CardSize, solid_mask, white_mask, whiteness
 from drivers.felt.patches import Patch
 
-MIN_WIDTH = 36  # pixels
+MIN_WIDTH = 28  # pixels
 
 
 class Sample(NamedTuple):
@@ -42,8 +42,7 @@ def learn(samples: Sequence[Sample]) -> Deck:
                 flats.setdefault(sample.card, []).append(flatten(sample.picture, outline))
     if lost := [card for card in CARDS if card not in flats]:
         raise DeckError(f"no whole card lies at the point given for {', '.join(lost)}")
-    clearest = {card: max(some, key=_clarity) for card, some in flats.items()}
-    deck = Deck(_upright(clearest), size)
+    deck = Deck(_upright(_best(flats)), size)
     if problems := complaints(deck, flats):
         raise DeckError("; ".join(problems))
     return deck
@@ -90,6 +89,22 @@ def _outline_at(patches: list[Patch], sample: Sample) -> Array | None:
                 if contains(outline, sample.x, sample.y):
                     return outline
     return None
+
+
+def _best(flats: dict[str, list[Array]]) -> dict[str, Array]:
+    """A badly outlined or partly hidden sample is like no other, of its own card or its twin."""
+    ways = {
+        card: np.array([[way.rough_vector() for way in ink_of(flat).each_way()] for flat in some])
+        for card, some in flats.items()
+    }
+    best = {}
+    for card, some in flats.items():
+        peers = np.concatenate([ways[card], ways[twin_of(card)]])
+        likeness = (peers @ ways[card][:, 0].T).max(axis=1)
+        np.fill_diagonal(likeness, -1)
+        usual = likeness.max(axis=0) > likeness.max() - 0.05
+        best[card] = max(compress(some, usual), key=_clarity)
+    return best
 
 
 def _clarity(flat: Array) -> float:

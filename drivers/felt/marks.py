@@ -1,15 +1,16 @@
-"""Finds where a deck prints its index and its pips, and compares faces by one such mark."""
+"""Finds where a deck prints its index and its pips, and compares faces by such fine marks."""
 
 from collections.abc import Mapping
 from typing import NamedTuple
 
 import cv2
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from drivers.camera.arrays import Array
 from drivers.felt.faces import HEIGHT, WIDTH, Face, Ink
 
-NO_MARK = -1
+TILE = 16  # pixels, a little more than a pip
 SLACK = 2  # pixels by which a mark may be out of place
 
 
@@ -48,18 +49,55 @@ def find_marks(faces: Mapping[str, Face]) -> Marks:
     )
 
 
-def likeness(ink: Ink, other: Ink, box: Box) -> Array:
-    """The correlation of one mark, at each end of the card."""
-    turned = cv2.flip(ink.dark, -1), cv2.flip(other.dark, -1)
-    return np.array([_correlation(ink.dark, other.dark, box), _correlation(*turned, box)])
+def misfit(learned: Ink, aligned: Ink) -> float:
+    """What is left over when each tile of the learned face is fitted to the aligned one."""
+
+    def tiles(layers: Array) -> Array:
+        windows = sliding_window_view(layers[:, 3:-3, 3:-3], (TILE, TILE), axis=(1, 2))
+        some = windows[:, :: TILE // 2, :: TILE // 2]
+        return some.reshape(len(layers), -1, TILE * TILE).swapaxes(0, 1)
+
+    return float(_left_over(tiles(_variations(learned.dark)), tiles(aligned.dark[None])).sum())
 
 
-def _correlation(shape: Array, other: Array, box: Box) -> float:
-    left, top, right, bottom = box
-    mark = shape[top:bottom, left:right]
-    around = other[max(top - SLACK, 0) : bottom + SLACK, max(left - SLACK, 0) : right + SLACK]
-    if mark.max() < 0.08:
-        return NO_MARK
-    # Half-pixel steps matter, as the strokes of an index are about one pixel wide.
-    mark, around = (cv2.resize(part, None, fx=2, fy=2) for part in (mark, around))
-    return float(cv2.matchTemplate(around, mark, cv2.TM_CCOEFF_NORMED).max())
+class Mark:
+    """One part of a learned face, such as its rank, at each end of the card that has it."""
+
+    def __init__(self, ink: Ink, box: Box) -> None:
+        left, top, right, bottom = box
+        self._size = bottom - top, right - left
+        self._around = np.s_[
+            max(top - SLACK, 0) : bottom + SLACK, max(left - SLACK, 0) : right + SLACK
+        ]
+        ends = (_variations(end)[:, top:bottom, left:right] for end in _ends(ink))
+        self._ends = np.array([end.reshape(len(end), -1) for end in ends])
+
+    def misfits(self, ink: Ink) -> Array:
+        """At each end of the ink, the share of it that this mark cannot account for."""
+        windows = sliding_window_view(_ends(ink)[:, *self._around], self._size, axis=(1, 2))
+        places = windows.reshape(2, -1, self._ends.shape[-1])
+        places = places - places.mean(axis=2, keepdims=True)
+        left = _left_over(self._ends, places.reshape(1, -1, places.shape[-1])).min(axis=0)
+        # The allowance makes bare paper fit no mark.
+        return np.asarray(((left.reshape(2, -1) + 1e-3) / ((places**2).sum(axis=2) + 1e-3)).min(1))
+
+
+def _ends(ink: Ink) -> Array:
+    return np.array([ink.dark, ink.dark[::-1, ::-1]])
+
+
+def _variations(dark: Array) -> Array:
+    """Sums of these make the print paler, shifted, sharper or more blurred in any direction.
+
+    Without them a blurred club is more like a sharp spade than a sharp club.
+    """
+    orders = (1, 0), (0, 1), (2, 0), (0, 2), (1, 1)
+    slopes = [cv2.Sobel(dark, -1, *order, scale=1 / 8) for order in orders]
+    return np.array([dark, np.ones_like(dark), *slopes])
+
+
+def _left_over(terms: Array, targets: Array) -> Array:
+    """The squared error of each target's least-squares fit by the terms, in batches."""
+    gram = terms @ terms.swapaxes(1, 2) + 1e-3 * np.eye(terms.shape[1], dtype=np.float32)
+    weights = targets @ terms.swapaxes(1, 2) @ np.linalg.inv(gram)
+    return np.asarray(((targets - weights @ terms) ** 2).sum(axis=2))

@@ -9,6 +9,7 @@ from drivers.camera.arrays import Array, quantile
 
 MIN_CONTRAST = 35  # grey levels between felt and paper
 MAX_SATURATION = 0.45  # of paper in warm light; most skin has more
+SHADED_SATURATION = 0.25  # what is this grey on a coloured felt is paper, even in deep shade
 THICKEST_PRINT = 0.11  # in card widths: the felt's lines and lettering are thinner
 
 
@@ -40,7 +41,13 @@ def white_mask(picture: Array) -> Array:
     pale = weakest >= cv2.convertScaleAbs(strongest, alpha=1 - MAX_SATURATION)
     # Beside a saturated felt, a card's blurred edge takes on the felt's colour.
     pale = cv2.dilate(pale.view(np.uint8), np.ones((3, 3), np.uint8))
-    return np.asarray((weakest > level) & pale, np.uint8)
+    mask = (weakest > level) & pale
+    if np.median(weakest[::9, ::9] / np.maximum(strongest[::9, ::9], 1)) < 1 - MAX_SATURATION:
+        grey = weakest >= cv2.convertScaleAbs(strongest, alpha=1 - SHADED_SATURATION)
+        # Beside a well-lit card it is more likely to be a sheen on the felt.
+        shaded = cv2.dilate(weakest, np.ones((15, 15), np.uint8)) < 1.4 * level
+        mask |= grey & shaded & (weakest > felt + MIN_CONTRAST)
+    return np.asarray(mask, np.uint8)
 
 
 def solid_mask(picture: Array, size: CardSize) -> Array:
@@ -48,6 +55,10 @@ def solid_mask(picture: Array, size: CardSize) -> Array:
     mask = white_mask(picture)
     bare = picture[::8, ::8][mask[::8, ::8] == 0]
     felt = np.median(bare, axis=0) if len(bare) else np.zeros(3)
+    # An index near the edge bites into a card. A line round the card makes a hole of the bite.
+    for contour in cv2.findContours(mask, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]:
+        if 0.4 < cv2.contourArea(hull := cv2.convexHull(contour)) / size.area < 1.6:
+            cv2.polylines(mask, [hull], True, 1)
     contours, family = cv2.findContours(mask, cv2.RETR_CCOMP, cv2.CHAIN_APPROX_SIMPLE)
     areas = [cv2.contourArea(contour) for contour in contours]
     for index, hole in enumerate(contours):

@@ -1,5 +1,6 @@
 """Still pictures of a few cards with one labelled fault, and a deck learned from clean ones."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import cv2
@@ -7,7 +8,9 @@ import numpy as np
 from numpy.random import Generator, default_rng
 
 from drivers.felt.deck import CARDS, Deck
-from drivers.felt.learning import Sample, learn
+from drivers.felt.faces import flatten
+from drivers.felt.learning import Sample
+from drivers.felt.paper import CardSize
 from simulators.camera.artwork import Pixels, pick
 from simulators.camera.optics import compressed
 from simulators.felt import artwork, painting
@@ -63,17 +66,25 @@ def still(fault: str, rng: Generator, design: Design = ORDINARY, width: float = 
 
 def deck_samples(design: Design = ORDINARY, width: float = 84, seed: int = 0) -> list[Sample]:
     """Each card once, by itself on the felt."""
-    rng, side, samples = default_rng(seed), round(2 * width), []
+    return [Sample(picture, card, *pose[:2]) for card, pose, picture in _each(design, width, seed)]
+
+
+def learned_deck(design: Design = ORDINARY, width: float = 84, seed: int = 0) -> Deck:
+    """Quicker than `learn`, as it knows where each card lies and that its label is right."""
+    flats = {
+        card: flatten(picture, pose.corners().astype(np.float32))
+        for card, pose, picture in _each(design, width, seed)
+    }
+    return Deck(flats, CardSize(width, width * HEIGHT / WIDTH))
+
+
+def _each(design: Design, width: float, seed: int) -> Iterator[tuple[str, Pose, Pixels]]:
+    rng, side = default_rng(seed), round(2 * width)
     for card in CARDS:
         picture = painting.felt((side, side), "green", rng)
         pose = Pose(side / 2, side / 2, width, rng.uniform(-8, 8))
         painting.lay(picture, artwork.printed(artwork.face(card, design), rng), pose)
-        samples.append(Sample(_photographed(picture, rng), card, pose.x, pose.y))
-    return samples
-
-
-def learned_deck(design: Design = ORDINARY, width: float = 84, seed: int = 0) -> Deck:
-    return learn(deck_samples(design, width, seed))
+        yield card, pose, _photographed(picture, rng)
 
 
 def _poses(fault: str, width: float, y: float, rng: Generator) -> list[Pose]:
