@@ -1,7 +1,7 @@
 """Checks a deck's labels against one another: each rank has one index, each suit one pip.
 
-A wrong label either repeats a card, or is one of several that have changed places. So a doubt
-about one card counts only if another card bears it out, which spares a good but blurred deck.
+A wrong label either repeats a card, or is one of several that have changed places. So a slight
+doubt counts only if another card bears it out, which spares a good but blurred deck.
 """
 
 from collections.abc import Iterator, Mapping, Sequence
@@ -112,8 +112,9 @@ def _suits(deck: Deck) -> dict[str, str]:
     for suits in ("SC", "HD"):
         for ranks in SAME_TOP_PIPS:
             doubts = _suit_doubts(deck, ranks, suits, deck.marks.top_pips)
-            doubted += [card for card in doubts if doubts[card] > LONE_SUIT_DOUBT]
             doubted += _swapped(doubts)
+            if len(ranks) > 2:  # One peer is too few to condemn a card by itself.
+                doubted += [card for card in doubts if doubts[card] > LONE_SUIT_DOUBT]
         # Aces and courts have only the small pip in the index in common with other cards.
         doubts = _suit_doubts(deck, "A234" + COURTS, suits, deck.marks.suit)
         if median(doubts.values()) < LEGIBLE_SUIT_DOUBT:

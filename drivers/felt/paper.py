@@ -41,7 +41,7 @@ def white_mask(picture: Array) -> Array:
     pale = weakest >= cv2.convertScaleAbs(strongest, alpha=1 - MAX_SATURATION)
     # Beside a saturated felt, a card's blurred edge takes on the felt's colour.
     pale = cv2.dilate(pale.view(np.uint8), np.ones((3, 3), np.uint8))
-    mask = (weakest > level) & pale
+    mask: Array = (weakest > level) & pale
     if np.median(weakest[::9, ::9] / np.maximum(strongest[::9, ::9], 1)) < 1 - MAX_SATURATION:
         grey = weakest >= cv2.convertScaleAbs(strongest, alpha=1 - SHADED_SATURATION)
         # Beside a well-lit card it is more likely to be a sheen on the felt.

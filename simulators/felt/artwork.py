@@ -36,7 +36,7 @@ DESIGNS = {"ordinary": ORDINARY, "jumbo": JUMBO}
 @lru_cache(maxsize=104)
 def face(card: str, design: Design) -> Pixels:
     """As designed. `printed` gives one deck's copy of it."""
-    rank, suit = card
+    rank, suit = card[0], card[1]
     ink = RED if suit in "HD" else BLACK
     image = blank()
     if rank not in LAYOUTS:
@@ -56,7 +56,7 @@ def face(card: str, design: Design) -> Pixels:
 def printed(image: Pixels, rng: Generator, shift_mm: float = 0.4) -> Pixels:
     """Each deck is cut a little differently, and inked more or less heavily."""
     turn, zoom = rng.uniform(-0.6, 0.6) * shift_mm, rng.uniform(0.99, 1.01)
-    warp = cv2.getRotationMatrix2D(tuple(CENTRE * UNIT), turn, zoom)
+    warp: Pixels = cv2.getRotationMatrix2D(tuple(CENTRE * UNIT), turn, zoom)
     warp[:, 2] += rng.uniform(-shift_mm, shift_mm, 2) * UNIT
     moved = cv2.warpAffine(image, warp, image.shape[1::-1], borderMode=cv2.BORDER_REPLICATE)
     weight = rng.uniform(0.88, 1.05)
@@ -66,7 +66,7 @@ def printed(image: Pixels, rng: Generator, shift_mm: float = 0.4) -> Pixels:
 def back(rng: Generator) -> Pixels:
     """A lattice, with a white border or without."""
     image, border = blank(), pick(rng, (0, 3, 4)) * UNIT
-    y, x = np.indices(image.shape[:2])
+    y, x = np.mgrid[: HEIGHT * UNIT, : WIDTH * UNIT]
     pitch = int(rng.integers(10, 18))
     inked = ((x + y) % pitch > 1) & ((x - y) % pitch > 1)
     inked &= (np.minimum(x, x[:, ::-1]) >= border) & (np.minimum(y, y[::-1]) >= border)

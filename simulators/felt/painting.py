@@ -106,7 +106,7 @@ def sensed(picture: Pixels, rng: Generator) -> Pixels:
 
 @cache
 def _noise(bits: int) -> Pixels:
-    return np.random.default_rng(0).integers(-4, 5, 2**bits + 50_000, np.int8)
+    return np.asarray(np.random.default_rng(0).integers(-4, 5, 2**bits + 50_000, np.int8))
 
 
 @cache

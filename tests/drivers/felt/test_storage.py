@@ -1,0 +1,86 @@
+import hashlib
+import json
+import shutil
+from pathlib import Path
+
+import cv2
+import numpy as np
+import pytest
+from numpy.random import default_rng
+
+from drivers.felt.deck import CARDS, DeckError
+from drivers.felt.reader import read_cards
+from drivers.felt.storage import MAX_BYTES, load_deck, save_deck
+from simulators.felt.artwork import JUMBO
+from simulators.felt.stills import still
+
+SAMPLE = Path(__file__).parent / "deck-format-1"
+FACES = (SAMPLE / "faces.png").read_bytes()
+
+
+@pytest.fixture
+def folder(tmp_path):
+    return shutil.copytree(SAMPLE, tmp_path / "deck")
+
+
+def describe(folder, **fields):
+    path = folder / "deck.json"
+    path.write_text(json.dumps(json.loads(path.read_text()) | fields))
+
+
+def test_the_first_format_still_names_cards():
+    picture, cards = still("clean", default_rng(0), JUMBO)
+    found = read_cards(picture, load_deck(SAMPLE))
+    assert [each.card for each in found] == [card for card, _ in cards]
+
+
+def test_a_saved_deck_comes_back_the_same_with_a_contact_sheet(tmp_path):
+    deck = load_deck(SAMPLE)
+    save_deck(deck, tmp_path / "new")
+    again = load_deck(tmp_path / "new")
+    assert again.size == deck.size
+    assert all(np.array_equal(again.faces[card].flat, deck.faces[card].flat) for card in CARDS)
+    assert cv2.imread(str(tmp_path / "new" / "contact-sheet.png")).shape[1] > 13 * 128
+
+
+def test_a_folder_that_cannot_be_written_is_named(folder):
+    with pytest.raises(DeckError, match="cannot write the deck to"):
+        save_deck(load_deck(SAMPLE), folder / "deck.json")
+
+
+@pytest.mark.parametrize("name", ["deck.json", "faces.png"])
+@pytest.mark.parametrize(
+    ("spoil", "message"),
+    [
+        (lambda path: path.unlink(), "is missing"),
+        (lambda path: path.write_bytes(path.read_bytes()[:40]), "is damaged"),
+        (lambda path: path.write_bytes(b"[" * 100_000), "is damaged"),
+        (lambda path: path.write_bytes(bytes(MAX_BYTES + 1)), "is over 2 MB"),
+    ],
+)
+def test_a_missing_damaged_or_huge_file_is_named(folder, name, spoil, message):
+    spoil(folder / name)
+    with pytest.raises(DeckError, match=f"{name} {message}"):
+        load_deck(folder)
+
+
+@pytest.mark.parametrize("size", [None, [84], [0, 0], [float("nan"), 117], [84, 10**400]])
+def test_an_impossible_card_size_is_damage(folder, size):
+    describe(folder, card_size=size)
+    with pytest.raises(DeckError, match="json is damaged"):
+        load_deck(folder)
+
+
+def test_a_later_format_is_named(folder):
+    describe(folder, format=2)
+    with pytest.raises(DeckError, match="has format 2, and this version reads format 1"):
+        load_deck(folder)
+
+
+@pytest.mark.parametrize("side", [None, 4000])
+def test_a_cut_or_vast_picture_is_damage_even_with_the_right_hash(folder, side):
+    png = cv2.imencode(".png", np.zeros((side, side), np.uint8))[1] if side else FACES[:5000]
+    (folder / "faces.png").write_bytes(png)
+    describe(folder, faces_sha256=hashlib.sha256(png).hexdigest())
+    with pytest.raises(DeckError, match="png is damaged"):
+        load_deck(folder)
