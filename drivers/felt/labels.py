@@ -14,16 +14,16 @@ import numpy as np
 from drivers.camera.arrays import Array
 from drivers.felt.deck import CARDS, RANKS, SUITS, Deck, twin_of
 from drivers.felt.faces import Ink
-from drivers.felt.marks import Box, Mark
+from drivers.felt.marks import Box, Mark, first_pip
 
 NUMBERS, COURTS = "23456789T", "JQK"
-SAME_TOP_PIPS = ("23", "456789T")
+SAME_FIRST_PIP = ("23", "456789T")
 MAX_LIKENESS = 0.98  # between two cards that are not twins
 MIN_TWIN_GAP = 0.25  # as a share of what parts the closer twins of this deck
 MIN_LAYOUT_LIKENESS = 0.6  # to the likest card of the same rank
 RANK_DOUBT = 0.04  # by how much a card must be more like another rank than its own
 # A suit's doubt is how many times better the other suit of its colour fits than its own.
-LONE_SUIT_DOUBT, SWAPPED_SUIT_DOUBT = 2.5, 1.25
+LONE_SUIT_DOUBT, SWAPPED_SUIT_DOUBT = 2.5, 1.4
 LEGIBLE_SUIT_DOUBT = 0.6  # the most that is usual, where pips are large enough to judge by
 
 
@@ -110,8 +110,9 @@ def _rank(deck: Deck, card: str, layouts: Array) -> str:
 def _suits(deck: Deck) -> dict[str, str]:
     doubted = []
     for suits in ("SC", "HD"):
-        for ranks in SAME_TOP_PIPS:
-            doubts = _suit_doubts(deck, ranks, suits, deck.marks.top_pips)
+        for ranks in SAME_FIRST_PIP:
+            pip = first_pip((deck.faces[ranks[0] + suit].ink for suit in suits), deck.marks)
+            doubts = _suit_doubts(deck, ranks, suits, pip)
             doubted += _swapped(doubts)
             if len(ranks) > 2:  # One peer is too few to condemn a card by itself.
                 doubted += [card for card in doubts if doubts[card] > LONE_SUIT_DOUBT]

@@ -1,6 +1,6 @@
 """Finds where a deck prints its index and its pips, and compares faces by such fine marks."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 import cv2
@@ -24,7 +24,6 @@ class Box(NamedTuple):
 class Marks(NamedTuple):
     rank: Box
     suit: Box
-    top_pips: Box
     all_pips: Box
 
 
@@ -44,9 +43,16 @@ def find_marks(faces: Mapping[str, Face]) -> Marks:
     return Marks(
         rank=Box(left, top, right, split),
         suit=Box(left, split, right, bottom),
-        top_pips=Box(right, 6, WIDTH - right, HEIGHT // 3),
         all_pips=Box(right, 6, WIDTH - right, HEIGHT - 6),
     )
+
+
+def first_pip(inks: Iterable[Ink], marks: Marks) -> Box:
+    """Round the top left pip of these cards, which are of one rank."""
+    mean = np.mean([_ends(ink).mean(axis=0) for ink in inks], axis=0)
+    half, left = TILE // 2 - 1, marks.all_pips.left + 3
+    x, y = cv2.minMaxLoc(cv2.blur(mean, (9, 9))[half : HEIGHT // 2, left : WIDTH // 2 + 1])[3]
+    return Box(left + x - half, y, left + x + half + 1, y + 2 * half + 1)
 
 
 def misfit(learned: Ink, aligned: Ink) -> float:

@@ -40,14 +40,14 @@ def white_mask(picture: Array) -> Array:
     level = felt + max(MIN_CONTRAST, 0.8 * (otsu - felt))
     pale = weakest >= cv2.convertScaleAbs(strongest, alpha=1 - MAX_SATURATION)
     # Beside a saturated felt, a card's blurred edge takes on the felt's colour.
-    pale = cv2.dilate(pale.view(np.uint8), np.ones((3, 3), np.uint8))
-    mask: Array = (weakest > level) & pale
+    near_pale = cv2.dilate(pale.view(np.uint8), np.ones((3, 3), np.uint8))
+    mask = np.asarray((weakest > level) & (near_pale > 0), np.uint8)
     if np.median(weakest[::9, ::9] / np.maximum(strongest[::9, ::9], 1)) < 1 - MAX_SATURATION:
         grey = weakest >= cv2.convertScaleAbs(strongest, alpha=1 - SHADED_SATURATION)
         # Beside a well-lit card it is more likely to be a sheen on the felt.
         shaded = cv2.dilate(weakest, np.ones((15, 15), np.uint8)) < 1.4 * level
-        mask |= grey & shaded & (weakest > felt + MIN_CONTRAST)
-    return np.asarray(mask, np.uint8)
+        mask[grey & shaded & (weakest > felt + MIN_CONTRAST)] = 1
+    return mask
 
 
 def solid_mask(picture: Array, size: CardSize) -> Array:
