@@ -7,13 +7,18 @@ import sys
 from table_controller.settings.drivers import DRIVERS
 
 ROUNDS = 3
+SECONDS = 300
 RESULT = re.compile(r"Round +\d+  Player .* = \d  Banker .* = \d")
 DEMO = f"demo --rounds {ROUNDS} --speed 50 --seed 1 --set web.listen=0 --set web.floor=0"
 
 
 def deals(driver: str) -> bool:
     command = [sys.executable, "-m", "table_controller", *DEMO.split(), "--driver", driver]
-    done = subprocess.run(command, capture_output=True, encoding="utf-8", timeout=300)
+    try:
+        done = subprocess.run(command, capture_output=True, encoding="utf-8", timeout=SECONDS)
+    except subprocess.TimeoutExpired as late:
+        said = (late.stdout or b"").decode(errors="replace")
+        done = subprocess.CompletedProcess(command, 1, said, f"It took over {SECONDS} seconds.")
     output = done.stdout + done.stderr
     clean = not done.returncode and "!!" not in output and "Traceback" not in output
     dealt = clean and len(RESULT.findall(output)) == ROUNDS

@@ -1,6 +1,6 @@
 """A pytest plugin for Windows. It skips each test that itself asks for what Windows lacks.
 
-So no list of portable tests is kept. Where the product asks for such a thing, the test fails.
+So a new test runs here without being listed. Where the product asks for such a thing, the test fails.
 """
 
 import inspect
@@ -15,6 +15,19 @@ from types import ModuleType
 import pytest
 
 TESTS = Path(__file__).parent.parent
+# These assume Unix in a way that looks like any other failure. Each is a part of a test's id.
+ASSUME_UNIX = {
+    "a Unix shell, or its paths": (
+        "test_the_commands_work",
+        "test_the_worked_signature_is_what_openssl_gives",
+        "test_the_demo_runs_when_installed_from",
+        "test_prints_a_line_for_each_picture_however_it_was_saved",
+        "test_follows_the_settings_and_outlines_the_barcode",
+    ),
+    "a pty": ("-pty]", "test_a_port_that_is_missing_at_start", "test_a_port_is_not_shared"),
+    "to delete an open file": ("test_a_journal_that_is_deleted", "test_a_deleted_journal"),
+    "the list of a process's sockets": ("test_it_listens_on_loopback_only",),
+}
 NOT_IN_WINE = "CM_MapCrToWin32Err"
 UNIX_MODULES = {"evdev", "fcntl", "grp", "pty", "pwd", "resource", "termios"}
 
@@ -23,7 +36,10 @@ sys.modules["tty"] = ModuleType("tty")
 
 
 @pytest.fixture(autouse=True)
-def without_file_modes(request):
+def skip_what_assumes_unix(request):
+    for what, parts in ASSUME_UNIX.items():
+        if any(part in request.node.nodeid for part in parts):
+            pytest.skip(f"needs {what}")
     if re.search(r"\b(st_mode|chmod)\b", inspect.getsource(request.function)):
         pytest.skip("needs Unix's file modes")
 
