@@ -52,35 +52,38 @@ class Deck:
         matches = self._shortlist(turns)
         if not matches or matches[0][1].likeness < MIN_LIKENESS:
             return None
-        card, best, ink = matches[0]
-        rivals = [match for other, match, _ in matches if other not in (card, twin_of(card))]
+        card, best = matches[0]
+        rivals = [match for other, match in matches if other not in (card, twin_of(card))]
         if not all(_leads(1 - best.likeness, 1 - each.likeness, MIN_LEAD) for each in rivals):
             return None
-        # The twin starts from the winner's alignment, so that it cannot lose by a failed one.
-        twin = self.faces[twin_of(card)]
-        tries = twin.match(ink, best.warp), twin.match(ink.turned(), _TURN @ best.warp @ _TURN)
-        pair = {card: best, twin_of(card): max(tries, key=lambda match: match.likeness)}
-        (least, card), (most, _) = sorted(
-            (misfit(self.faces[each].ink, match.aligned), each) for each, match in pair.items()
-        )
-        likeness, aligned, _ = pair[card]
+        own = misfit(self.faces[card].ink, best.aligned)
+        twins, twin = self._challenge(card, best)
+        if twins < own:
+            card, best, own = twin_of(card), twin, twins
+            twins, _ = self._challenge(card, best)
         is_sure = (
-            _leads(least, most, MIN_SUIT_LEAD)
-            and likeness >= MIN_LIKENESS
-            and blemish(aligned, self.faces[card].ink) <= MAX_BLEMISH
-            and self._index_agrees(card, aligned)
+            _leads(own, twins, MIN_SUIT_LEAD)
+            and best.likeness >= MIN_LIKENESS
+            and blemish(best.aligned, self.faces[card].ink) <= MAX_BLEMISH
+            and self._index_agrees(card, best.aligned)
         )
         return card if is_sure else None
 
-    def _shortlist(self, turns: list[Ink]) -> list[tuple[str, Match, Ink]]:
+    def _challenge(self, card: str, best: Match) -> tuple[float, Match]:
+        """The twin starts from the winner's alignment, so that it cannot lose by a worse one."""
+        twin = self.faces[twin_of(card)]
+        starts = (best.seen, best.warp), (best.seen.turned(), _TURN @ best.warp @ _TURN)
+        match = max((twin.match(*start) for start in starts), key=lambda each: each.likeness)
+        return misfit(twin.ink, match.aligned), match
+
+    def _shortlist(self, turns: list[Ink]) -> list[tuple[str, Match]]:
         """The likest first."""
         rough = np.array([self._rough @ ink.rough_vector() for ink in turns])
         matches = []
         for place in np.argsort(-rough, axis=None)[:SHORTLIST]:
             turn, number = divmod(place, len(CARDS))
             if rough[turn, number] > max(rough.max() - 0.1, MIN_ROUGH_LIKENESS):
-                card, ink = CARDS[number], turns[turn]
-                matches.append((card, self.faces[card].match(ink), ink))
+                matches.append((CARDS[number], self.faces[CARDS[number]].match(turns[turn])))
         return sorted(matches, key=lambda each: -each[1].likeness)
 
     def _index_agrees(self, card: str, aligned: Ink) -> bool:

@@ -82,6 +82,7 @@ def _darkness(colour: Array) -> Array:
 class Match(NamedTuple):
     likeness: float  # a correlation
     aligned: Ink
+    seen: Ink
     warp: Array
 
 
@@ -104,7 +105,7 @@ class Face:
         if abs(cv2.perspectiveTransform(_SQUARE, warp) - _SQUARE).max() > MAX_SHIFT:
             warp = start
         aligned = Ink(*(_warped(layer, warp) for layer in ink))
-        return Match(float(self._vector @ aligned.vector()), aligned, warp)
+        return Match(float(self._vector @ aligned.vector()), aligned, ink, warp)
 
     @cached_property
     def _alignment(self) -> tuple[Array, Array]:

@@ -56,14 +56,19 @@ def first_pip(inks: Iterable[Ink], marks: Marks) -> Box:
 
 
 def misfit(learned: Ink, aligned: Ink) -> float:
-    """What is left over when each tile of the learned face is fitted to the aligned one."""
+    """The percentage left over when each tile of the learned face is fitted to the aligned one.
+
+    A tile counts by its learned ink, so that felt or a finger at the edge cannot decide.
+    """
 
     def tiles(layers: Array) -> Array:
         windows = sliding_window_view(layers[:, 3:-3, 3:-3], (TILE, TILE), axis=(1, 2))
         some = windows[:, :: TILE // 2, :: TILE // 2]
         return some.reshape(len(layers), -1, TILE * TILE).swapaxes(0, 1)
 
-    return float(_left_over(tiles(_variations(learned.dark)), tiles(aligned.dark[None])).sum())
+    terms, seen = tiles(_variations(learned.dark)), tiles(aligned.dark[None])
+    shares = _left_over(terms, seen) / (seen.var(axis=2) * TILE**2 + 0.05)
+    return 100 * float(np.average(shares[:, 0], weights=terms[:, 0].var(axis=1) + 1e-9))
 
 
 class Mark:

@@ -75,3 +75,8 @@ def test_one_face_under_two_labels_is_caught():
 def test_ranks_swapped_in_every_suit_are_caught():
     swaps = {one + suit: other + suit for one, other in ("45", "54") for suit in SUITS}
     assert "4 and 5 look mislabelled in every suit" in complaints_when(swaps)
+
+
+def test_a_club_whose_outline_is_spoilt_by_glare_is_not_taken_for_a_spade():
+    picture, cards = still("glare", default_rng([1001, 5562]), JUMBO)
+    assert judge(read_cards(picture, learn(samples(JUMBO, 84, 1001))), cards)["wrong"] == 0
