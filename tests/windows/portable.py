@@ -1,6 +1,6 @@
 """A pytest plugin for Windows. It skips each test that itself asks for what Windows lacks.
 
-So a new test runs here without being listed. Where the product asks for such a thing, the test fails.
+So a new test runs here without being listed. A test fails if the product asks for such a thing.
 """
 
 import inspect
@@ -25,6 +25,7 @@ ASSUME_UNIX = {
         "test_follows_the_settings_and_outlines_the_barcode",
     ),
     "a pty": ("-pty]", "test_a_port_that_is_missing_at_start", "test_a_port_is_not_shared"),
+    "Unix signals": ("test_a_signal_stops_the_demo", "test_the_floor_serves_while_the_broker"),
     "to delete an open file": ("test_a_journal_that_is_deleted", "test_a_deleted_journal"),
     "the list of a process's sockets": ("test_it_listens_on_loopback_only",),
 }
