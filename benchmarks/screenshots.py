@@ -29,6 +29,7 @@ from tests.support.screens import (
 
 NAMES = ("Turbo A", "Turbo B", "Turbo C", "Turbo D", "Turbo E", "Classic 1", "Classic 2")
 NAMES += ("Salon Privé", "Jade Room", "Lotus", "Dragon Hall", "Golden Gate")
+DEALERS = ("Mei", "Noor", "Ilze", "Tomas", "Grace")
 LIMITS = {"player": 25000, "banker": 25000, "banker_no_commission": 25000, "tie": 2500}
 LIMITS |= dict.fromkeys(("player_pair", "banker_pair", "either_pair"), 1000)
 LIMITS |= dict.fromkeys(("perfect_pair", "player_bonus", "banker_bonus"), 500)
@@ -45,7 +46,7 @@ def studio(publish, caught_up):
         rounds = 58 - (number * 17) % 41
         table = BareTable(values, now=now_ms() - rounds * 19_400 - 50_000)
         table.publish_with(publish)
-        table.command("dealer Mei")
+        table.command(f"dealer {DEALERS[number % len(DEALERS)]}")
         table.play_at_random(rounds, seed=number + 32)
         if number in (0, 1, 6):
             table.close_bets()
@@ -120,11 +121,12 @@ def main():
             "dealer": (displays[0].url,),
             "scoreboard": (f"{displays[0].url}/scoreboard",),
         }
-        if options.all:
-            for shot, table in waiting_results(wire.publish).items():
+        for shot, table in waiting_results(wire.publish).items():
+            if options.all or shot == "dealer-disagrees":
                 display = serve_display(table.settings, table, **still)
                 stack.callback(display.stop)
                 shots[shot] = (display.url,)
+        if options.all:
             enter = "[data-table=table-2] button:text-is('Enter card')"
             shots |= {
                 "floor-panel": (floor.url, "text=Turbo B", "summary >> nth=2"),

@@ -1,6 +1,5 @@
 """For the screens: a real table with no journal or thread, and the system's Chromium."""
 
-import io
 import json
 import random
 import shutil
@@ -267,11 +266,14 @@ def illegible_text(page):
     return page.evaluate(_ILLEGIBLE)
 
 
-def felt_jpeg():
-    from PIL import Image, ImageDraw
+def felt_jpeg(cards=("4S", "KD", "7D", "2H", "3C", "9H")):
+    import cv2
+    from numpy.random import default_rng
 
-    picture, saved = Image.new("RGB", (640, 360), "#14532d"), io.BytesIO()
-    for left in (60, 170, 380, 490):
-        ImageDraw.Draw(picture).rounded_rectangle((left, 115, left + 90, 245), 8, "white")
-    picture.save(saved, "JPEG")
-    return saved.getvalue()
+    from simulators.felt import artwork, painting
+
+    picture = painting.felt((960, 540), "green", default_rng(1))
+    for number, card in enumerate(cards):
+        pose = painting.Pose(105 + 135 * number + 75 * (number > 2), 270, 120, number % 3 * 2 - 2)
+        painting.lay(picture, artwork.face(card, artwork.JUMBO), pose)
+    return cv2.imencode(".jpg", picture)[1].tobytes()

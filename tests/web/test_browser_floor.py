@@ -12,6 +12,7 @@ from table_controller.contract.requests import Request
 from table_controller.contract.times import parse_time
 from table_controller.game.bets import BETS
 from table_controller.runtime import floor as wiring
+from table_controller.web.floor.studio import Studio as FloorStudio
 from tests.support.pages import Studio, press, sign_in, void_with
 from tests.support.screens import (
     BANKER_WINS,
@@ -19,6 +20,7 @@ from tests.support.screens import (
     SIZES,
     TIE,
     WITNESSED,
+    felt_jpeg,
     illegible_text,
 )
 
@@ -30,11 +32,16 @@ class Floor(Studio):
         self.tables, self.answering = {}, threading.Event()
         self.answering.set()
         patch.setattr(wiring, "send_command", self._send)
+        patch.setattr(wiring, "Studio", self._keep_studio)
         self.page = self.open(self.start_floor(key=bytes(32)))
         expect(self.page.locator("#empty")).to_be_visible()
         expect(self.page.locator("#troubles")).to_be_empty()
         press(self.page, "Sign in")
         sign_in(self.page)
+
+    def _keep_studio(self, history):
+        self.studio = FloorStudio(history)
+        return self.studio
 
     def _send(self, _, table, text, *, sender, round_id, incident, **__):
         self.answering.wait()
@@ -198,6 +205,9 @@ def test_no_text_is_clipped_at_any_size_with_long_names_and_large_limits(floor):
     table.close_bets()
     table.witness(*PLAYER_WINS)
     table.scan("9S", "2H", "KD", "4C")
+    table.jpeg = felt_jpeg()
+    picture = {"incident": table.state.incident.incident, "jpeg": table.jpeg}
+    floor.studio.take("long", "picture", picture)
     display, page = floor.display_of(table), floor.page
     board = floor.open(f"{floor.floor.url}/tables/long/scoreboard")
     expect(board.locator("[data-bet=tie] td")).to_have_text(["8:1", "1,000 – 1,250,500"])
@@ -213,10 +223,10 @@ def test_no_text_is_clipped_at_any_size_with_long_names_and_large_limits(floor):
 
     found = {"scoreboard": flaws(board)}
     board.goto(display)
-    expect(board.locator(".reading")).to_have_count(2)
+    expect(board.locator(".readings img")).to_be_visible()
     found["dealer"] = flaws(board)
     board.close()
-    expect(floor.tile("long").locator(".reading")).to_have_count(2)
+    expect(floor.tile("long").locator(".readings img")).to_be_visible()
     found["floor"] = flaws(page)
     expect(floor.panel(name).locator("summary")).to_have_count(4)
     found["panel"] = flaws(page)

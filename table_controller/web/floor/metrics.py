@@ -4,7 +4,14 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import get_args
 
-from prometheus_client import CollectorRegistry, Counter, Histogram, Metric, generate_latest
+from prometheus_client import (
+    CollectorRegistry,
+    Counter,
+    Histogram,
+    Metric,
+    disable_created_metrics,
+    generate_latest,
+)
 from prometheus_client.core import GaugeMetricFamily
 from prometheus_client.registry import Collector
 
@@ -21,6 +28,7 @@ MAX_NAMES = 32  # of one table's devices, incident kinds or verdicts: each is ke
 
 class Metrics:
     def __init__(self, board: Board) -> None:
+        disable_created_metrics()  # type: ignore[no-untyped-call]  # they would double each scrape
         self._registry = registry = CollectorRegistry()
         registry.register(_Presence(board))
 

@@ -115,7 +115,7 @@ function showCountdown() {
   if (view) setText($("#countdown"), secondsToBet(view));
 }
 
-const droppedNow = () => (dropped.round_id === view.state.round_id ? dropped.count : 0);
+const droppedNow = () => (dropped.place === placeOf(view.state) ? dropped.count : 0);
 
 function showReminders(state, instruction) {
   const { last_hand, card_change_due } = state;
@@ -270,7 +270,7 @@ whileVisible(
     rejected,
     refused: refusedBarcode,
     dropped(count) {
-      dropped = { count, round_id: view.state.round_id };
+      dropped = { count, place: placeOf(view.state) };
       show();
     },
     ended({ how, round_id }) {
