@@ -132,3 +132,8 @@ class TcpCable:
                 self._client.shutdown(socket.SHUT_RDWR)
             self._client.close()
             self._client = None
+
+
+def usual_cable(number: int = 0) -> Cable:
+    """A pty where there are ptys, and else that TCP port."""
+    return PtyCable() if os.name == "posix" else TcpCable(number)

@@ -3,7 +3,7 @@
 from drivers.keyboard.keys import DOWN, EVENT, KEY, SYNC, UP
 from drivers.keyboard.layouts import KEY_NAMES, LAYOUTS
 from simulators.actions import LineNoise
-from simulators.devices.cables import Cable
+from simulators.devices.cables import usual_cable
 from simulators.devices.speaker import Scanner
 from simulators.devices.wired import WiredDevice
 
@@ -12,8 +12,8 @@ _CODES = {name.upper(): code for code, name in (*LAYOUTS["us"].plain.items(), *K
 
 
 class Keypad(WiredDevice):
-    def __init__(self, cable: Cable) -> None:
-        super().__init__(Scanner(), cable)
+    def __init__(self) -> None:
+        super().__init__(Scanner(), usual_cable())
 
     def press(self, key: str, repeats: int = 0, bounces: int = 0) -> None:
         """A key that is held `repeats`, and a worn one `bounces` as it closes and as it opens."""

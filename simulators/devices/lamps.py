@@ -12,7 +12,7 @@ from pymodbus.server import ModbusTcpServer
 from pymodbus.simulator import DataType, SimData, SimDevice
 
 from simulators.actions import Action, Replug, SimulatedDevice, Unplug
-from simulators.devices.cables import PtyCable
+from simulators.devices.cables import usual_cable
 from simulators.devices.serial_server import SerialServer
 from simulators.devices.speaker import Speaker
 from simulators.devices.wired import WiredDevice
@@ -34,7 +34,7 @@ class LampBoard:
         self.changes: deque[Change] = deque(maxlen=_KEPT_CHANGES)
         self._device: SimulatedDevice
         if kind == "lcus":
-            self._device = WiredDevice(_Lcus(self._switch), PtyCable())
+            self._device = WiredDevice(_Lcus(self._switch), usual_cable())
         elif kind == "lines":
             self._device = self._server = SerialServer(Speaker(), self._follow_lines)
         else:

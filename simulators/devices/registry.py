@@ -1,12 +1,11 @@
 """Finds the simulated device for a driver's name."""
 
-import os
 from collections.abc import Callable
 from pkgutil import resolve_name
 from typing import Any, Literal
 
 from simulators.actions import Action, SimulatedDevice
-from simulators.devices.cables import PtyCable, TcpCable
+from simulators.devices.cables import PtyCable, TcpCable, usual_cable
 from simulators.devices.scanners import KeyboardScanner, LineScanner, SsiScanner
 from simulators.devices.shoes import AngelEyeShoe, BeeTekShoe
 from simulators.devices.speaker import Speaker
@@ -31,8 +30,9 @@ def serve(
         )
         return camera
     speaker = SPEAKERS[driver](**options)
-    on_pty = transport == "pty" or (transport is None and os.name == "posix")
-    return WiredDevice(speaker, PtyCable() if on_pty else TcpCable(port))
+    if transport is None:
+        return WiredDevice(speaker, usual_cable(port))
+    return WiredDevice(speaker, PtyCable() if transport == "pty" else TcpCable(port))
 
 
 def encoder(driver: str, **options: Any) -> Callable[[Action], bytes]:

@@ -21,13 +21,15 @@ HEADING = """\
 
 # The order in which a table is set up. Groups that are not listed follow.
 _FIRST = ("table", "devices.NAME", "cards", "game", "rounds", "scans", "mqtt")
-_STAND_INS = {"devices": DEFAULT_DEVICE, "bets": "tie", "keys": "floor"}
+_STAND_INS = {"devices": DEFAULT_DEVICE, "bets": "tie", "keys": "floor", "lamps": "tower"}
 _FELT = "felt"
 _NOTES = {
     "devices": "One such section for each device, under a name of your own.",
+    "lamps": "One such section for each board of lamps.",
     "bets": f"One such section for each bet to change: {', '.join(BETS)}.",
     "keys": "One such section for each key that may sign commands over MQTT.",
 }
+_KEYPAD = "keypad"
 _EXAMPLES: dict[str, object] = {
     "table.name": "Baccarat 1",
     "devices.NAME.port": "/dev/ttyACM0",
@@ -39,6 +41,10 @@ _EXAMPLES: dict[str, object] = {
     "devices.NAME.size": (1920, 1080),
     "devices.NAME.player": (200, 400, 700, 400),
     "devices.NAME.banker": (1000, 400, 700, 400),
+    "devices.NAME.keys": {"F1": "confirm"},
+    "lamps.NAME.port": "/dev/ttyUSB0",
+    "lamps.NAME.baud": 9600,
+    "lamps.NAME.channels": {"betting": 1, "held": 2},
     "cards.unique_codes": False,
     "bets.NAME.pays": 8,
     "bets.NAME.min": 1,
@@ -64,11 +70,13 @@ def settings_text(settings: Settings, folder: Path) -> str:
         for name, values in own.items():
             lines += [f"[{top}.{name}]", *_lines(entries, values, folder), ""]
         if not own:
-            # A key's section is not valid until it has a file.
-            mark = "#" if top == "keys" else ""
+            # A key's section is not valid until it has a file, nor a board's without a port.
+            mark = "#" if top in ("keys", "lamps") else ""
             lines += [f"{mark}[{top}.{_STAND_INS[top]}]", *_lines(entries, {}, folder)]
         if top == "devices" and _FELT not in own:
             lines += ["", *_felt_camera(entries, folder)]
+        if top == "devices" and _KEYPAD not in own:
+            lines += ["", *_keypad(entries, folder)]
     return re.sub(r"\n{3,}", "\n\n", "\n".join(lines)).rstrip() + "\n"
 
 
@@ -85,6 +93,16 @@ def _felt_camera(entries: Mapping[str, Entry], folder: Path) -> list[str]:
     ]
 
 
+def _keypad(entries: Mapping[str, Entry], folder: Path) -> list[str]:
+    values = {"driver": "keyboard", "port": "/dev/input/by-id/usb-Keypad-event-kbd"}
+    keys = "devices.NAME.keys"
+    return [
+        f"#[devices.{_KEYPAD}]",
+        *(f"#{name} = {_toml(value)}" for name, value in values.items()),
+        *_lines({keys: entries[keys]}, values, folder),
+    ]
+
+
 def _lines(
     entries: Mapping[str, Entry], values: Mapping[str, object], folder: Path
 ) -> Iterator[str]:
@@ -92,6 +110,8 @@ def _lines(
         name = key.rpartition(".")[2]
         if key.startswith("devices.") and not _takes(str(values.get("driver", "serial")), name):
             continue
+        if key == "devices.NAME.keys" and len(entries) > 1 and name not in values:
+            continue  # it would make a keypad of a scanner
         yield from _comment(entry.description.replace("`", ""))
         if (value := values.get(name)) is not None:
             if entry.is_path or (key == "cards.codes" and str(value).lower() not in NAMED):

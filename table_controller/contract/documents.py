@@ -130,3 +130,5 @@ class StateDocument(Struct):
     earlier_streams: tuple[str, ...] = ()  # of the PCs that this one has taken over from
     heartbeat_seconds: float | None = None  # it is sent again at least this often
     run: str | None = None  # new each time the controller starts
+    lamps: dict[str, bool] | None = None  # each board's name -> connected
+    keypads: dict[str, bool] | None = None

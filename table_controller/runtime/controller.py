@@ -1,4 +1,4 @@
-"""One whole live table: its journal, devices, broker and display, started and stopped in order."""
+"""One whole live table: its journal, equipment, broker and display, started and stopped in turn."""
 
 import logging
 import time
@@ -27,8 +27,11 @@ from table_controller.mqtt.publisher.succession import (
     Succession,
     takeover_from,
 )
+from table_controller.runtime.equipment import Equipment
 from table_controller.runtime.feedback import Feedback
 from table_controller.runtime.felt_pictures import FeltPictures
+from table_controller.runtime.keypads import Keypad
+from table_controller.runtime.lamps import Lamps
 from table_controller.runtime.recorder import Recorder
 from table_controller.runtime.table_thread import TableThread
 from table_controller.scanlog.readings import device_config
@@ -80,15 +83,21 @@ class Controller:
         self._early_listeners: list[Callable[[Update], None]] | None = []
         self._broker_known = Event()
         self._device_heard = {name: Event() for name in self._devices}
+        keypads = [name for name in settings.devices if name not in settings.readers]
+        self._equipment = Equipment(settings.lamps, keypads)
         self._stopping = False
 
     def __enter__(self) -> Self:
         with ExitStack() as stack:
             devices = {name: self._open_device(name, each) for name, each in self._devices.items()}
+            lamps = Lamps(self.settings.lamps, self._equipment, self.seconds_unresponsive)
             journal = stack.enter_context(closing(Journal(self.data_dir, self.settings.table.id)))
+            lamps.start()  # only now that the journal's lock shows that no other run has them
+            stack.callback(lamps.stop)
             recorder = Recorder(journal, self._configure)
-            feedback = Feedback(devices, self._configure.rules.witnesses)
-            self._table = table = TableThread(recorder, feedback, self._speed)
+            readers = {name: devices[name] for name in self.settings.readers}
+            feedback = Feedback(readers, self._configure.rules.witnesses)
+            self._table = table = TableThread(recorder, feedback, self._speed, self._equipment)
             self._start_broker(stack)
             link = TableLink(
                 self.settings,
@@ -114,7 +123,7 @@ class Controller:
             table.is_heard = link.wait_until_delivered
             link.start()
             stack.callback(link.stop)
-            for listener in self._early_listeners or ():
+            for listener in (*(self._early_listeners or ()), lamps.on_update):
                 listener(table.latest())
                 table.listen(listener)
             self._early_listeners = None
@@ -128,6 +137,7 @@ class Controller:
             for heard in self._device_heard.values():
                 heard.wait(FIRST_WORD_SECONDS)
             table.catch_up(FIRST_WORD_SECONDS)
+            stack.callback(lamps.stop)  # "bets open" goes out first, however long the rest takes
             self._resources = stack.pop_all()
         return self
 
@@ -153,16 +163,26 @@ class Controller:
         return self._table.seconds_unresponsive()
 
     def _open_device(self, name: str, config: DeviceConfig) -> Device:
-        post = self._post_typed if reads_standard_input(config) else self._post
+        if config.keys:
+            take = Keypad(name, config.keys, self._equipment, self.submit, self._offer).post
+        else:
+            take = partial(self._post_typed if reads_standard_input(config) else self._post, name)
+
+        def post(reading: Reading) -> None:
+            take(reading)
+            if not self._device_heard[name].is_set():
+                self._device_heard[name].set()
+
         try:
-            return open_device(config, partial(post, name))
+            return open_device(config, post)
         except SetupError as error:
             raise InputError(f"devices.{name}: {error}") from None
 
+    def _offer(self, text: str) -> bool:
+        return self.on_typed(text)
+
     def _post(self, name: str, reading: Reading) -> None:
         self._table.post_reading(name, reading)
-        if not self._device_heard[name].is_set():
-            self._device_heard[name].set()
 
     def _post_typed(self, name: str, reading: Reading) -> None:
         codes = self._configure.codes

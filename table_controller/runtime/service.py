@@ -20,7 +20,7 @@ log = logging.getLogger(__name__)
 
 POLL_SECONDS = 0.2
 STUCK_SECONDS = 5.0
-STOP_SIGNALS = ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK")
+STOP_SIGNALS = ("SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT", "SIGBREAK")
 
 
 def run_table(settings: Settings, data_dir: Path | None, json_log: bool) -> None:
@@ -50,12 +50,12 @@ def _introduce(controller: Controller) -> None:
     log.info("Events   %s/%s/events", settings.mqtt.prefix, settings.table.id)
     if controller.display_url:
         log.info("Display  %s", controller.display_url)
-    if not settings.devices:
+    if not settings.readers:
         log.warning(
             "No scanner is set up: add --port /dev/ttyUSB0 (or COM3), or run `table-controller "
             "doctor` to find one. Until then, cards can be typed: enter 7H"
         )
-    elif all(device.role == "witness" for device in settings.devices.values()):
+    elif all(device.role == "witness" for device in settings.readers.values()):
         log.warning(
             "This table has no card reader, since a witness deals no card. Add a device without "
             'role = "witness". Until then, cards can be typed: enter 7H'

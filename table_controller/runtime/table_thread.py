@@ -35,6 +35,7 @@ from table_controller.game.roads import roads_document
 from table_controller.journal.history.rounds import round_by_id
 from table_controller.journal.writer import Answer, IdTaken
 from table_controller.runtime.clock import Clock
+from table_controller.runtime.equipment import Equipment
 from table_controller.runtime.feedback import Feedback
 from table_controller.runtime.recorder import Recorder
 from table_controller.scanlog.readings import input_of
@@ -65,7 +66,13 @@ Job = Callable[[], object]
 class TableThread:
     """Implements `RunningTable`."""
 
-    def __init__(self, recorder: Recorder, feedback: Feedback, speed: float) -> None:
+    def __init__(
+        self,
+        recorder: Recorder,
+        feedback: Feedback,
+        speed: float,
+        equipment: Equipment | None = None,
+    ) -> None:
         # Gets events and the last sequence straight after their commit, before `state` is made.
         self.publish_at_once: Callable[[Sequence[bytes], int], None] = lambda events, sequence: None
         # Waits a moment for the broker to take the events up to a sequence, and says if it did.
@@ -90,6 +97,8 @@ class TableThread:
         self._missed = 0  # scans and reports that were refused during the fault
         self._results: object = None
         self._roads = b""
+        self._equipment = equipment or Equipment()
+        self._equipment.on_change = partial(self._jobs.put, self._tell_again)
         self._stopping = False
         self._chores_done = self._alive = self._clock.instant()
         self._tell(())
@@ -210,7 +219,7 @@ class TableThread:
         if not self._fault and self._jobs.empty() and self._clock.new_lead(ahead_ms) is not None:
             self._take(Tick(), instant)
         elif self._in_real_time:
-            state = self._encoded(format_time(self._clock.time_at(instant) - ahead_ms))
+            state = self._encoded(self._pc_time())
             self.on_heartbeat(self._latest._replace(events=(), state=state, is_heartbeat=True))
 
     def _take(
@@ -277,14 +286,23 @@ class TableThread:
             return structs.replace(command, on_record=True, payouts=voided.result["payouts"])
         return command
 
-    def _tell(self, events: Sequence[bytes]) -> None:
+    def _tell_again(self) -> None:
+        """There has been no input, and screens count down from the time in `state`."""
+        self._tell((), self._pc_time())
+
+    def _pc_time(self) -> str:
+        now = self._clock.time_at(self._clock.instant())
+        return format_time(now - self._recorder.table.state.clock_ahead_ms)
+
+    def _tell(self, events: Sequence[bytes], time: str | None = None) -> None:
         table = self._recorder.table
         if (results := table.results) is not self._results:
             self._results, self._roads = results, json.encode(roads_document(*results))
         self._state, self._told_at = table.document(), self._clock.instant()
-        state = self._encoded(self._state.time)
+        state = self._encoded(time or self._state.time)
+        warning = "; ".join(filter(None, (self._clock.warning, *self._equipment.links.warnings)))
         self._latest = update = Update(
-            events, table.sequence, state, self._roads, self._fault, self._clock.warning
+            events, table.sequence, state, self._roads, self._fault, warning or None
         )
         for listener in self._listeners:
             try:
@@ -295,7 +313,15 @@ class TableThread:
     def _encoded(self, time: str | None) -> bytes:
         """A table that runs fast, as in the demo, promises no heartbeat: its time is not real."""
         promise = HEARTBEAT_SECONDS if self._in_real_time else None
-        state = structs.replace(self._state, time=time, heartbeat_seconds=promise, run=self._run_id)
+        lamps, keypads, _ = self._equipment.links
+        state = structs.replace(
+            self._state,
+            time=time,
+            heartbeat_seconds=promise,
+            run=self._run_id,
+            lamps=lamps,
+            keypads=keypads,
+        )
         return json.encode(state)
 
     def _is_secret(self) -> bool:

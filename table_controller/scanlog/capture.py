@@ -17,6 +17,8 @@ from table_controller.table.commands.vocabulary import BARCODES
 
 def capture_steps(replay: Replay, settings: Settings, path: Path) -> Iterator[list[Event]]:
     ((name, device),) = settings.devices.items()
+    if device.keys:
+        raise InputError(f"devices.{name} is a keypad, and sends no cards")
     config = device_config(device, (*configure(settings).codes, *BARCODES))
     understood = False
     try:

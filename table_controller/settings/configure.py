@@ -51,7 +51,7 @@ def configure(
         sets=tuple(dict.fromkeys(settings.cards.sets)),
         readers={
             name: Reader(device.driver, device.kind.in_shoe, device.kind.camera)
-            for name, device in settings.devices.items()
+            for name, device in settings.readers.items()
         },
         witnesses=tuple(name for name, each in settings.devices.items() if each.role == "witness"),
         witness_ms=round(rounds.witness_seconds * _SECOND),

@@ -10,6 +10,7 @@ from pydantic import AfterValidator, Field, NonNegativeInt, model_validator
 from table_controller.contract.payloads import standard_position
 from table_controller.settings.drivers import DRIVERS, Driver
 from table_controller.settings.line import HandshakeSettings
+from table_controller.table.commands.vocabulary import COMMANDS, parse_command
 
 Position = Annotated[str, AfterValidator(standard_position)]
 Pixels = Annotated[int, Field(gt=0, le=30_000)]
@@ -23,6 +24,13 @@ else:
 def _either(names: Iterable[str], quote: str = "") -> str:
     *others, last = (f"{quote}{name}{quote}" for name in names)
     return f"{', '.join(others)} or {last}" if others else last
+
+
+def _dealers_command(text: str) -> str:
+    name, argument = parse_command(text)
+    if COMMANDS[name].who != "dealer":
+        raise ValueError(f"`{name}` is a manager's command, and a key has a dealer's rights only")
+    return f"{name} {argument}".strip()
 
 
 class DeviceSettings(HandshakeSettings):
@@ -56,6 +64,11 @@ class DeviceSettings(HandshakeSettings):
     )
     deals_in_burn_mode: bool = Field(
         False, description="`bee-tek`: cards that are drawn in its burn mode are ordinary cards."
+    )
+    keys: dict[str, Annotated[str, AfterValidator(_dealers_command)]] = Field(
+        {},
+        description="Makes it a keypad or pedal, which reads no cards: each key's dealer's "
+        'command, as in `{ F1 = "confirm" }`.',
     )
     region: tuple[int, int, int, int] | None = Field(
         None, description="`camera`: the part to watch, as [x, y, width, height] in pixels."
@@ -102,7 +115,12 @@ class DeviceSettings(HandshakeSettings):
             raise ValueError(f"a {self.driver} is always a witness")
         if not self.kind.sends_text and (self.framing.startswith("7") or self.flow == "xonxoff"):
             raise ValueError(f"the driver {self.driver} needs 8 data bits, and no xonxoff")
+        if self.keys and (self.role == "witness" or self.position or self.prefixes or self.ack):
+            raise ValueError(
+                "a device with keys reads no cards, so it has no role, position, prefixes or ack"
+            )
         _check_typed(self.prefixes, "prefix", "prefixes")
+        _check_typed(self.keys, "key", "keys")
         return self
 
 

@@ -16,11 +16,11 @@ class Driver(NamedTuple):
 
 
 DRIVERS = {
-    "serial": Driver(("ack", "prefixes", "position"), sends_text=True),
+    "serial": Driver(("ack", "prefixes", "position", "keys"), sends_text=True),
     "ssi": Driver(("prefixes", "position")),
     "angel-eye": Driver(in_shoe=True, runs_hand=True),
     "bee-tek": Driver(("position",), in_shoe=True, sends_text=True),
-    "keyboard": Driver(("prefixes", "position")),
+    "keyboard": Driver(("prefixes", "position", "keys")),
     "camera": Driver(("position", "size"), camera=True),
     "felt-camera": Driver(("player", "banker", "faces", "size"), camera=True, watches_felt=True),
 }

@@ -8,6 +8,7 @@ from pydantic import Field, StringConstraints, field_validator, model_validator
 from table_controller.game.bets import BETS, Pays
 from table_controller.settings.alerts import AlertsSettings
 from table_controller.settings.devices import DeviceSettings
+from table_controller.settings.lamps import LampSettings
 from table_controller.settings.network import KeySettings, MqttSettings
 from table_controller.settings.pictures import PicturesSettings
 from table_controller.settings.section import NAME_PATTERN, Section
@@ -179,7 +180,13 @@ class Settings(Section):
     cards: CardsSettings = Field(default_factory=CardsSettings)
     devices: dict[Name, DeviceSettings] = Field(default_factory=dict)
     pictures: PicturesSettings = Field(default_factory=PicturesSettings)
+    lamps: dict[Name, LampSettings] = Field(default_factory=dict)
     mqtt: MqttSettings = Field(default_factory=MqttSettings)
     keys: dict[Name, KeySettings] = Field(default_factory=dict)
     web: WebSettings = Field(default_factory=WebSettings)
     alerts: AlertsSettings = Field(default_factory=AlertsSettings)
+
+    @property
+    def readers(self) -> dict[str, DeviceSettings]:
+        """The devices that see cards, which are all but the keypads."""
+        return {name: device for name, device in self.devices.items() if not device.keys}

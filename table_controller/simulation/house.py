@@ -26,7 +26,7 @@ def simulated_witness(settings: Settings) -> tuple[str, DeviceSettings] | None:
 
 
 def _first(settings: Settings, role: str) -> tuple[str, DeviceSettings] | None:
-    for name, device in settings.devices.items():
+    for name, device in settings.readers.items():
         if device.role == role:
             return name, device.model_copy(update={"position": None, "region": None})
     return None

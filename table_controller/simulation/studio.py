@@ -140,7 +140,7 @@ def playing_table(
             opened.append(stack.enter_context(closing(device)))
             devices[name] = reader.model_copy(update={"port": device.port, **aimed})
         controller = Controller(
-            settings.model_copy(update={"devices": devices}),
+            settings.model_copy(update={"devices": devices, "lamps": {}}),
             folder / settings.table.id,
             speed=plan.speed,
             any_port=True,

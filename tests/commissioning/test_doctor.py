@@ -10,6 +10,7 @@ from drivers.keyboard.keys import DOWN, EVENT, KEY
 from drivers.parity import SEVEN_BIT_FRAMINGS, with_parity
 from drivers.registry import PORT_DRIVERS
 from simulators.actions import EndHand, LineNoise, ShowCard, ShowCode
+from simulators.devices.lamps import LampBoard
 from simulators.devices.registry import encoder, serve
 from table_controller.cli.options import settings_from
 from table_controller.codes.files import code_file_text
@@ -184,6 +185,22 @@ def test_listening_to_a_keypad_names_its_keys():
     pressed = [EVENT.pack(1, 0, KEY, code, DOWN) for code in (59, 288)]
     found = advice(pressed, driver="keyboard", port="pad", keys={"F1": "confirm"})
     assert "F1 gives `confirm`" in found and "CODE288 is not in its `keys`" in found
+
+
+def test_a_keypad_is_no_card_reader_and_its_keys_must_exist(scanner):
+    pad = {"devices__pad__driver": "keyboard", "devices__pad__port": scanner.port}
+    alone = doctor(**pad, devices__pad__keys__F1="confirm").stdout
+    assert "opens, as a keypad" in alone and "there is no card reader" in alone
+    beside = doctor(**pad, devices__pad__keys__F99="confirm", devices__a__port="gone").stdout
+    assert "there is no key F99" in beside and "no position" not in beside
+
+
+def test_lamps_are_tried_and_need_a_port_of_their_own(scanner):
+    with closing(LampBoard("lcus")) as board:
+        ports = {"lamps__a__port": board.port, "lamps__b__port": scanner.port}
+        out = doctor("--port", scanner.port, **ports, lamps__a__channels__held=1).stdout
+    assert f"ok       lamps.a: {board.port} opens" in out
+    assert "lamps.b: it has the same port as scanner" in out and scanner.heard == b""
 
 
 def test_only_card_readers_are_asked_for_cards():

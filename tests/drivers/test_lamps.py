@@ -12,6 +12,7 @@ from simulators.actions import LineNoise, Replug, Unplug
 from simulators.devices.lamps import LampBoard
 from simulators.devices.registry import serve
 from table_controller.commissioning.doctor.lamps import check_board
+from tests.support.controller import PtyScanner
 from tests.support.devices import PATIENCE_SECONDS, wait_until
 
 pytestmark = pytest.mark.filterwarnings("ignore::DeprecationWarning:serial")
@@ -92,5 +93,5 @@ def test_doctor_tries_every_output_and_says_what_is_wrong(tmp_path):
         assert "refuses output 99" in found("modbus", board.port, (1, 99))
         assert "has no channels" in found("modbus", board.port, ())
     assert "no such device Plug the device in" in found("lcus", str(tmp_path / "gone"))
-    with closing(serve("serial")) as pty:
+    with PtyScanner() as pty:
         assert "not the kind of device" in found("lines", pty.port)

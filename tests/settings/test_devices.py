@@ -15,7 +15,6 @@ def device(*pairs):
 def test_every_setting_reaches_the_driver():
     assert {field.name for field in fields(DeviceConfig)} == {
         *(DeviceSettings.model_fields.keys() - {"role"}),
-        "keys",
         "payloads",
         "failed_reads",
     }
@@ -50,6 +49,12 @@ def test_a_position_is_taken_as_people_write_it(text, position):
         (["driver=angel-eye", "flow=xonxoff"], "no xonxoff"),
         (["flow=rtscts", "rts=false"], "works RTS itself"),
         (["deals_in_burn_mode=true"], "only for the driver bee-tek"),
+        (["keys.F1=resume"], "a manager's command"),
+        (["keys.F1=enter 7H"], "a manager's command"),
+        (["keys.F1=confrim"], "no such command.*confirm"),
+        (["keys.F1=dropped"], "is written: dropped N"),
+        (["keys.F1=cut", "role=witness"], "reads no cards"),
+        (["keys.F1=cut", "driver=ssi"], "only for the driver serial or keyboard"),
         (["layout=dvorak"], "'us', 'uk', 'de' or 'fr'"),
     ],
 )

@@ -11,11 +11,13 @@ from table_controller.commissioning.doctor.devices import PortUsers, check_devic
 from table_controller.commissioning.doctor.evidence import check_evidence
 from table_controller.commissioning.doctor.findings import Finding
 from table_controller.commissioning.doctor.journal import check_journal
+from table_controller.commissioning.doctor.lamps import check_board
 from table_controller.commissioning.readers import device_configs
 from table_controller.errors import InputError
 from table_controller.game.cards import CUT
 from table_controller.game.odds import favouring_player
 from table_controller.journal.writer import LOCK_NAME
+from table_controller.scanlog.readings import board_config
 from table_controller.settings.configure import configure
 from table_controller.settings.model import Settings
 from table_controller.table.commands.vocabulary import BARCODES
@@ -64,6 +66,10 @@ def is_running(data_dir: Path) -> bool:
 def _check_equipment(settings: Settings, payloads: tuple[str, ...]) -> Iterator[Finding]:
     users = PortUsers()
     yield from check_devices(device_configs(settings, payloads), users)
+    for name, board in settings.lamps.items():
+        # Several units can be behind one Modbus TCP address.
+        clash = not board.port.startswith("tcp://") and users.clash(f"lamps.{name}", board.port)
+        yield from [clash] if clash else check_board(f"lamps.{name}", board_config(board))
 
 
 def _check_payouts(settings: Settings) -> Iterator[Finding]:

@@ -40,13 +40,13 @@ def _check_confirming(settings: Settings) -> Iterator[Finding]:
 
 
 def _check_roles(settings: Settings) -> Iterator[Finding]:
-    dealing = {name: each for name, each in settings.devices.items() if each.role == "dealing"}
+    dealing = {name: each for name, each in settings.readers.items() if each.role == "dealing"}
     if settings.devices and not dealing:
         yield Finding(
             "PROBLEM",
             "devices",
-            "there is no card reader, since a witness deals no card",
-            'Add a device without role = "witness".',
+            "there is no card reader, since neither a witness nor a keypad deals a card",
+            'Add a device without `keys` or role = "witness".',
         )
     unplaced = [name for name, each in dealing.items() if not (each.position or each.prefixes)]
     if len(unplaced) > 1:

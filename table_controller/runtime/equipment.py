@@ -1,0 +1,41 @@
+"""Which lamps and keypads are connected. They are no inputs of the table, and no journal has it."""
+
+import logging
+from collections.abc import Callable, Iterable
+from threading import Lock
+from typing import Literal, NamedTuple
+
+from drivers.readings import Connected, Disconnected
+
+log = logging.getLogger(__name__)
+
+Kind = Literal["lamps", "keypad"]
+
+
+class Links(NamedTuple):
+    """For `state` and `status`."""
+
+    lamps: dict[str, bool]
+    keypads: dict[str, bool]
+    warnings: tuple[str, ...] = ()
+
+
+class Equipment:
+    def __init__(self, lamps: Iterable[str] = (), keypads: Iterable[str] = ()) -> None:
+        self.on_change: Callable[[], None] = lambda: None
+        self.links = Links(dict.fromkeys(lamps, False), dict.fromkeys(keypads, False))
+        self._warnings: dict[tuple[Kind, str], str] = {}
+        self._lock = Lock()
+
+    def note(self, kind: Kind, name: str, link: Connected | Disconnected) -> None:
+        with self._lock:
+            if isinstance(link, Disconnected):
+                self._warnings[kind, name] = f"no link to the {kind} {name} ({link.reason})"
+                log.warning("The %s %s disconnected: %s. Play goes on.", kind, name, link.reason)
+            else:
+                self._warnings.pop((kind, name), None)
+                log.info("The %s %s connected.", kind, name)
+            lamps, keypads = dict(self.links.lamps), dict(self.links.keypads)
+            (lamps if kind == "lamps" else keypads)[name] = isinstance(link, Connected)
+            self.links = Links(lamps, keypads, tuple(self._warnings.values()))
+        self.on_change()
