@@ -1,6 +1,5 @@
 """Opens a camera, a stream or a video file with OpenCV, and yields its frames."""
 
-import os
 import re
 from collections.abc import Generator
 from pathlib import Path
@@ -47,7 +46,6 @@ def live_frames(
     port: str, size: tuple[int, int] | None = None, in_colour: bool = False
 ) -> Generator[Array, None, None]:
     """Ends only with a CaptureError."""
-    _silence_opencv()
     if "://" in port:
         timeouts = [cv2.CAP_PROP_OPEN_TIMEOUT_MSEC, TIMEOUT_MS]
         timeouts += [cv2.CAP_PROP_READ_TIMEOUT_MSEC, TIMEOUT_MS]
@@ -98,7 +96,6 @@ def recorded_length(path: Path) -> int:
 
 
 def _open_file(path: Path) -> cv2.VideoCapture:
-    _silence_opencv()
     if not path.is_file():
         raise CaptureError("there is no such file")
     # An absolute path cannot be taken for one of FFmpeg's protocols.
@@ -120,10 +117,3 @@ def _frames(capture: cv2.VideoCapture, in_colour: bool) -> Generator[Array, None
         if in_colour and frame.ndim == 2:
             raise CaptureError("its pictures are grey, and the suits need colour")
         yield frame if in_colour or frame.ndim == 2 else cv2.cvtColor(frame, cv2.COLOR_BGR2GRAY)
-
-
-def _silence_opencv() -> None:
-    """It would write to the console at every attempt to reconnect, with the URL's password."""
-    os.environ.setdefault("OPENCV_FFMPEG_LOGLEVEL", "-8")
-    if "OPENCV_LOG_LEVEL" not in os.environ:
-        cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_SILENT)

@@ -119,7 +119,8 @@ class Controller:
                 table.recover()
             if game_in_view(recorder.table.state) != self._configure.rules.game:
                 log.warning("The new settings of `game` and `bets` wait for the next shoe.")
-            table.publish_at_once, table.on_heartbeat = link.publish_at_once, link.on_update
+            table.publish_at_once = link.publish_at_once
+            table.updates.on_heartbeat = link.on_update
             table.is_heard = link.wait_until_delivered
             link.start()
             stack.callback(link.stop)

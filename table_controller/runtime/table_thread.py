@@ -1,7 +1,6 @@
 """The one thread that owns a running table. Everyone else posts inputs to it."""
 
 import logging
-import secrets
 import sqlite3
 import time
 from collections import deque
@@ -11,10 +10,9 @@ from functools import partial
 from queue import Empty, SimpleQueue
 from threading import Event, Lock, Thread
 
-from msgspec import json, structs
+from msgspec import structs
 
 from drivers.readings import Felt, NoRead, Reading, Stall
-from table_controller.contract.documents import HEARTBEAT_SECONDS
 from table_controller.contract.inputs import (
     Broker,
     ClockAhead,
@@ -29,15 +27,14 @@ from table_controller.contract.inputs import (
     Unheard,
 )
 from table_controller.contract.requests import Reply, Request, Update
-from table_controller.contract.times import format_time
 from table_controller.errors import InputError
-from table_controller.game.roads import roads_document
 from table_controller.journal.history.rounds import round_by_id
 from table_controller.journal.writer import Answer, IdTaken
 from table_controller.runtime.clock import Clock
 from table_controller.runtime.equipment import Equipment
 from table_controller.runtime.feedback import Feedback
 from table_controller.runtime.recorder import Recorder
+from table_controller.runtime.updates import Updates
 from table_controller.scanlog.readings import input_of
 from table_controller.table.commands.vocabulary import BadCommand, parse_command
 from table_controller.table.devices.witnesses import witness_of
@@ -45,7 +42,6 @@ from table_controller.table.devices.witnesses import witness_of
 log = logging.getLogger(__name__)
 
 IDLE_SECONDS = 1.0  # chores, and another try at a journal that would not write
-BEAT_SECONDS = HEARTBEAT_SECONDS - 0.2
 AT_ONCE_SECONDS = 1.0  # for the broker to take the news that betting has stopped early
 MAX_WAITING = 1000  # a device that floods is made to wait
 MAX_AHEAD_OF_A_COMMAND = 50  # behind more inputs than this, a command goes first
@@ -77,7 +73,6 @@ class TableThread:
         self.publish_at_once: Callable[[Sequence[bytes], int], None] = lambda events, sequence: None
         # Waits a moment for the broker to take the events up to a sequence, and says if it did.
         self.is_heard: Callable[[int, float], bool] = lambda sequence, seconds: True
-        self.on_heartbeat: Callable[[Update], None] = lambda update: None
         self._recorder = recorder
         self._journal = recorder.journal
         self._feedback = feedback
@@ -89,19 +84,16 @@ class TableThread:
         self._overtaking: deque[Job] = deque()
         self._door = Lock()  # no request gets in behind the stop, where none would answer it
         self._thread = Thread(target=self._run, name="table", daemon=True)
-        self._listeners: tuple[Callable[[Update], None], ...] = ()
         self._links: dict[str | None, Link | Broker] = {}  # the last word of each
         self._fault: str | None = None
-        self._run_id = secrets.token_hex(8)
         self._displaced = False
         self._missed = 0  # scans and reports that were refused during the fault
-        self._results: object = None
-        self._roads = b""
-        self._equipment = equipment or Equipment()
-        self._equipment.on_change = partial(self._jobs.put, self._tell_again)
+        equipment = equipment or Equipment()
+        equipment.on_change = partial(self._jobs.put, self._tell)
+        self.updates = Updates(self._clock, equipment, self._in_real_time)
         self._stopping = False
         self._chores_done = self._alive = self._clock.instant()
-        self._tell(())
+        self._tell()
 
     def recover(self) -> None:
         """Records the start and the settings. Raises if the journal cannot be written."""
@@ -123,10 +115,10 @@ class TableThread:
             self._thread.join()
 
     def latest(self) -> Update:
-        return self._latest
+        return self.updates.latest
 
     def listen(self, listener: Callable[[Update], None]) -> None:
-        self._listeners = (*self._listeners, listener)
+        self.updates.listeners += (listener,)
 
     def picture(self) -> bytes | None:
         return self._feedback.picture
@@ -169,7 +161,7 @@ class TableThread:
 
         def stop_dealing() -> None:
             self._fault, self._displaced = reason, True
-            self._tell(())
+            self._tell()
 
         self._jobs.put(stop_dealing)
 
@@ -195,7 +187,7 @@ class TableThread:
     def _next_job(self) -> Job | None:
         if self._overtaking:
             return self._overtaking.popleft()
-        until_beat = self._told_at + BEAT_SECONDS - self._clock.instant()
+        until_beat = self.updates.seconds_to_heartbeat
         if until_beat <= 0:
             return self._beat
         if self._fault and self._clock.instant() - self._chores_done >= IDLE_SECONDS:
@@ -213,14 +205,12 @@ class TableThread:
             self._take(Tick(), instant)
 
     def _beat(self) -> None:
-        """It comes from the table's own thread, so a table that hangs falls silent."""
-        instant = self._told_at = self._clock.instant()
-        ahead_ms = self._recorder.table.state.clock_ahead_ms
-        if not self._fault and self._jobs.empty() and self._clock.new_lead(ahead_ms) is not None:
-            self._take(Tick(), instant)
-        elif self._in_real_time:
-            state = self._encoded(self._pc_time())
-            self.on_heartbeat(self._latest._replace(events=(), state=state, is_heartbeat=True))
+        table = self._recorder.table
+        clock_has_stepped = self._clock.new_lead(table.state.clock_ahead_ms) is not None
+        if clock_has_stepped and not self._fault and self._jobs.empty():
+            self._take(Tick(), self._clock.instant())
+        else:
+            self.updates.beat(table)
 
     def _take(
         self,
@@ -246,7 +236,7 @@ class TableThread:
             return self._refuse(given)
         self.publish_at_once(lines, recorder.table.sequence)
         self._tell(lines)
-        self._feedback.taken(given, events, picture, self._state, self._is_secret())
+        self._feedback.taken(given, events, picture, self.updates.state, self._is_secret())
         # The next card waits for this, or the hand could have its result first.
         if recorder.table.is_urgent and not self.is_heard(recorder.table.sequence, AT_ONCE_SECONDS):
             self._take(Unheard(), instant)
@@ -286,46 +276,13 @@ class TableThread:
             return structs.replace(command, on_record=True, payouts=voided.result["payouts"])
         return command
 
-    def _tell_again(self) -> None:
-        """There has been no input, and screens count down from the time in `state`."""
-        self._tell((), self._pc_time())
-
-    def _pc_time(self) -> str:
-        now = self._clock.time_at(self._clock.instant())
-        return format_time(now - self._recorder.table.state.clock_ahead_ms)
-
-    def _tell(self, events: Sequence[bytes], time: str | None = None) -> None:
-        table = self._recorder.table
-        if (results := table.results) is not self._results:
-            self._results, self._roads = results, json.encode(roads_document(*results))
-        self._state, self._told_at = table.document(), self._clock.instant()
-        state = self._encoded(time or self._state.time)
-        warning = "; ".join(filter(None, (self._clock.warning, *self._equipment.links.warnings)))
-        self._latest = update = Update(
-            events, table.sequence, state, self._roads, self._fault, warning or None
-        )
-        for listener in self._listeners:
-            try:
-                listener(update)
-            except Exception:
-                log.exception("A screen or the broker's link missed an update.")
-
-    def _encoded(self, time: str | None) -> bytes:
-        """A table that runs fast, as in the demo, promises no heartbeat: its time is not real."""
-        promise = HEARTBEAT_SECONDS if self._in_real_time else None
-        lamps, keypads, _ = self._equipment.links
-        state = structs.replace(
-            self._state,
-            time=time,
-            heartbeat_seconds=promise,
-            run=self._run_id,
-            lamps=lamps,
-            keypads=keypads,
-        )
-        return json.encode(state)
+    def _tell(self, events: Sequence[bytes] | None = None) -> None:
+        self.updates.tell(self._recorder.table, self._fault, events)
 
     def _is_secret(self) -> bool:
-        return self._recorder.table.withheld_from is not None or self._state.phase == "burning"
+        return (
+            self._recorder.table.withheld_from is not None or self.updates.state.phase == "burning"
+        )
 
     def _begin(self, inputs: Sequence[Input], not_before: int = 0) -> None:
         """`Start` pauses a round in play, and makes the table forget its links."""
@@ -350,14 +307,14 @@ class TableThread:
             log.error("The table met %s.", self._fault, exc_info=not self._is_secret())
         self._chores_done = self._clock.instant()
         self._recorder.reload()
-        self._tell(())
+        self._tell()
 
     def _chores(self) -> None:
         self._chores_done = self._clock.instant()
         warning = self._clock.warning
         self._clock.follow_wall(may_jump=self._stands_still())
         if self._clock.warning != warning:
-            self._tell(())
+            self._tell()
         if self._fault and not self._displaced:
             self._try_again()
         elif not self._fault:
@@ -368,7 +325,7 @@ class TableThread:
         """No window runs, and no round is about to open by itself."""
         deadline = self._recorder.table.deadline
         soon = self._clock.time_at(self._clock.instant()) + self._recorder.configure.rules.result_ms
-        return self._state.phase in BETWEEN_ROUNDS and (deadline is None or deadline > soon)
+        return self.updates.state.phase in BETWEEN_ROUNDS and (deadline is None or deadline > soon)
 
     def _try_again(self) -> None:
         note = f"Scans refused: {self._missed}. Cause: {self._fault}"

@@ -196,3 +196,14 @@ def test_play_goes_on_within_a_small_packet_limit_and_with_nothing_retained(tmp_
         wait_until(lambda: heard.latest("state")["incident"])
         assert send(broker, monkeypatch, "cancel") == "accepted"
         assert "Events wait" not in table.output
+
+
+def test_a_spare_pc_finds_the_former_ones_state_at_whichever_broker_retains_it(
+    pcs, broker, heard, tmp_path
+):
+    old = pcs("old")
+    old.scan("9S", "2D")
+    heard.wait_for("state", phase="dealing")
+    old.stop()
+    with Mosquitto(tmp_path) as other:
+        pcs("spare", url=f"{other.url},{broker.url}").wait_output("takeover")

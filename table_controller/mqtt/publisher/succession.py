@@ -6,6 +6,7 @@ It looks through a connection of its own, since joining would push a rightful co
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import replace
 from datetime import datetime
 from typing import Annotated, NamedTuple, cast, get_args
 
@@ -16,7 +17,7 @@ from table_controller.contract.events import ChangeReason
 from table_controller.contract.inputs import Takeover
 from table_controller.mqtt.client.connection import Connection, Received, connect
 from table_controller.mqtt.client.endpoint import Endpoint
-from table_controller.mqtt.client.failures import DeniedError
+from table_controller.mqtt.client.failures import BrokerError, DeniedError
 from table_controller.mqtt.topics import Status, Topics
 
 LISTEN_SECONDS = HEARTBEAT_SECONDS + 0.3
@@ -109,7 +110,11 @@ class Succession:
             return
         with connection:
             connection.sync()
-            retained, online = _hear(connection, topics, 0)
+            found = [_hear(connection, topics, 0)]
+            if self._spoke_at is None:  # a cluster's nodes may each retain a `state` of their own
+                others = [each for each in endpoint.brokers if each is not connection.endpoint]
+                found += [_retained_at(each, topics) for each in others]
+            retained, online = max(found, key=lambda each: each[0].time_ms if each[0] else -1)
             live = None
             may_be_alive = retained and retained.heartbeat_seconds and retained.run != own.run
             # Only its heartbeat shows a rival at another node, or at a broker that has restarted.
@@ -149,6 +154,14 @@ class Succession:
             )
         if self._is_new:
             self._take_over(other)
+
+
+def _retained_at(broker: Endpoint, topics: Topics) -> tuple[Speaker | None, bool]:
+    alone = replace(broker, brokers=[])
+    with suppress(BrokerError), connect(alone, [topics.state, topics.status]) as connection:
+        connection.sync()
+        return _hear(connection, topics, 0)
+    return None, False
 
 
 def _hear(connection: Connection, topics: Topics, seconds: float) -> tuple[Speaker | None, bool]:

@@ -1,0 +1,72 @@
+"""What a running table tells its screens and its broker: updates, and heartbeats."""
+
+import logging
+import secrets
+from collections.abc import Callable, Sequence
+
+from msgspec import json, structs
+
+from table_controller.contract.documents import HEARTBEAT_SECONDS, StateDocument
+from table_controller.contract.requests import Update
+from table_controller.contract.times import format_time
+from table_controller.game.roads import roads_document
+from table_controller.runtime.clock import Clock
+from table_controller.runtime.equipment import Equipment
+from table_controller.table.machine import Table
+
+log = logging.getLogger(__name__)
+
+BEAT_SECONDS = HEARTBEAT_SECONDS - 0.2
+
+
+class Updates:
+    """Only the table's thread makes them, so a table that hangs falls silent."""
+
+    latest: Update
+    state: StateDocument
+
+    def __init__(self, clock: Clock, equipment: Equipment, in_real_time: bool) -> None:
+        """A table that runs fast, as in the demo, promises no heartbeat: its time is not real."""
+        self.listeners: tuple[Callable[[Update], None], ...] = ()
+        self.on_heartbeat: Callable[[Update], None] = lambda update: None
+        self._clock, self._equipment = clock, equipment
+        self._promise = HEARTBEAT_SECONDS if in_real_time else None
+        self._run_id = secrets.token_hex(8)
+        self._results: object = None
+        self._roads = b""
+        self._told_at = clock.instant()
+
+    @property
+    def seconds_to_heartbeat(self) -> float:
+        return self._told_at + BEAT_SECONDS - self._clock.instant()
+
+    def tell(self, table: Table, fault: str | None, events: Sequence[bytes] | None = None) -> None:
+        """`events` are those of the input that has just been committed, if there was one."""
+        if (results := table.results) is not self._results:
+            self._results, self._roads = results, json.encode(roads_document(*results))
+        self.state, self._told_at = table.document(), self._clock.instant()
+        state = self._encoded(self._pc_time(table) if events is None else self.state.time)
+        warning = "; ".join(filter(None, (self._clock.warning, *self._equipment.links.warnings)))
+        self.latest = update = Update(
+            events or (), table.sequence, state, self._roads, fault, warning or None
+        )
+        for listener in self.listeners:
+            try:
+                listener(update)
+            except Exception:
+                log.exception("A screen or the broker's link missed an update.")
+
+    def beat(self, table: Table) -> None:
+        self._told_at = self._clock.instant()
+        if self._promise:
+            state = self._encoded(self._pc_time(table))
+            self.on_heartbeat(self.latest._replace(events=(), state=state, is_heartbeat=True))
+
+    def _pc_time(self, table: Table) -> str:
+        return format_time(self._clock.time_at(self._clock.instant()) - table.state.clock_ahead_ms)
+
+    def _encoded(self, time: str | None) -> bytes:
+        lamps, keypads, _ = self._equipment.links
+        own = {"heartbeat_seconds": self._promise, "run": self._run_id}
+        state = structs.replace(self.state, time=time, lamps=lamps, keypads=keypads, **own)
+        return json.encode(state)
