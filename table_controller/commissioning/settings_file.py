@@ -3,15 +3,15 @@
 import json
 import re
 import textwrap
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 from table_controller.codes.tables import NAMED
 from table_controller.game.bets import BETS
 from table_controller.settings.catalogue import Entry, catalogue
 from table_controller.settings.drivers import DRIVERS
-from table_controller.settings.loading import DEFAULT_DEVICE
-from table_controller.settings.model import Settings
+from table_controller.settings.loading import DEFAULT_DEVICE, Key, Layers
 
 HEADING = """\
 # Settings of one baccarat table. To change a setting, remove the # in front of it.
@@ -53,13 +53,16 @@ _EXAMPLES: dict[str, object] = {
 }
 
 
-def settings_text(settings: Settings, folder: Path) -> str:
-    """For a file in `folder`."""
-    given = settings.model_dump(exclude_unset=True)
+def settings_text(layers: Layers, includes: Sequence[Path], folder: Path) -> str:
+    """For a file in `folder`. What it includes stays in the files that have it."""
+    own_keys = [key for key, each in layers.given().items() if not each.included]
+    given = _only(layers.settings().model_dump(exclude_unset=True), own_keys)
     groups: dict[str, dict[str, Entry]] = {name: {} for name in _FIRST}
     for key, entry in catalogue().items():
         groups.setdefault(key.rpartition(".")[0], {})[key] = entry
     lines = [HEADING]
+    if includes:
+        lines += ["", f"include = {_toml([_seen_from(folder, path) for path in includes])}"]
     for group, entries in groups.items():
         top = group.partition(".")[0]
         if group == top:
@@ -78,6 +81,14 @@ def settings_text(settings: Settings, folder: Path) -> str:
         if top == "devices" and _KEYPAD not in own:
             lines += ["", *_keypad(entries, folder)]
     return re.sub(r"\n{3,}", "\n\n", "\n".join(lines)).rstrip() + "\n"
+
+
+def _only(values: dict[str, Any], keys: Sequence[Key]) -> dict[str, Any]:
+    kept = {}
+    for name, value in values.items():
+        if inner := [key[1:] for key in keys if key[:1] == (name,)]:
+            kept[name] = _only(value, inner) if isinstance(value, dict) and all(inner) else value
+    return kept
 
 
 def _felt_camera(entries: Mapping[str, Entry], folder: Path) -> list[str]:

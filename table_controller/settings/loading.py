@@ -157,6 +157,10 @@ def _nest(given: Layer) -> dict[str, Any]:
     return root
 
 
+def includes_of(path: Path) -> list[Path]:
+    return [_path_from(path.parent, name) for name in _take_includes(_read_file(path, None), path)]
+
+
 def _read_with_includes(path: Path, includers: tuple[Path, ...], done: set[str]) -> Layer:
     """A file is read only once, so that it never undoes the values of one that includes it."""
     identity = os.path.realpath(path)

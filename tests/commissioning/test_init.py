@@ -58,3 +58,14 @@ def test_a_file_is_replaced_only_by_force_and_keeps_its_settings_with_config(tmp
     invoke("init", "--config", path, "--force", "--port", "COM4")
     settings = settings_from(path, [])
     assert (settings.game.decks, settings.devices["scanner"].port) == (6, "COM4")
+
+
+def test_a_rewritten_file_still_follows_the_file_that_it_includes(tmp_path):
+    path, studio = tmp_path / "table.toml", tmp_path / "studio.toml"
+    path.write_text('include = "studio.toml"\nbets.tie.max = 900')
+    studio.write_text("bets.tie = {pays = 9, max = 500}\ndevices.left.baud = 4800")
+    invoke("init", "--config", path, "--force", "--port", "COM4")
+    studio.write_text("bets.tie = {pays = 7, max = 500}\ndevices.left.baud = 1200")
+    settings = settings_from(path, [])
+    tie, left = settings.bets.tie, settings.devices["left"]
+    assert (tie.pays, tie.max, left.port, left.baud) == (7, 900, "COM4", 1200)
