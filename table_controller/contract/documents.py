@@ -130,5 +130,6 @@ class StateDocument(Struct):
     earlier_streams: tuple[str, ...] = ()  # of the PCs that this one has taken over from
     heartbeat_seconds: float | None = None  # it is sent again at least this often
     run: str | None = None  # new each time the controller starts
+    broker: bool = True  # the table has one. Only its own pages can be told that it has none
     lamps: dict[str, bool] | None = None  # each board's name -> connected
     keypads: dict[str, bool] | None = None

@@ -180,4 +180,4 @@ def _own(stream: TextIO | None) -> TextIO:
     """At exit Python flushes its own streams, and aborts if a blocked thread holds one."""
     if stream is None:  # it was closed, or this is pythonw
         return Path(os.devnull).open("w", encoding="utf-8")
-    return open(stream.fileno(), "w", encoding=stream.encoding, errors="replace", closefd=False)
+    return open(stream.fileno(), "w", encoding=stream.encoding, errors=stream.errors, closefd=False)

@@ -102,6 +102,7 @@ def state_document(table: TableContext) -> StateDocument:
         cards_expire_soon=not state.shoe.in_play and card_sets.would_outlast(state),
         suspect=state.shoe.suspect[-1] if state.shoe.suspect and state.shoe.in_play else None,
         earlier_streams=(*state.earlier_streams,),
+        broker=state.broker,
     )
 
 

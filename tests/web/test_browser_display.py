@@ -1,6 +1,5 @@
 """The dealer display and the scoreboard say what is true. One page visits each test's table."""
 
-import json
 import re
 from contextlib import ExitStack
 
@@ -173,9 +172,7 @@ def test_the_felt_stands_beside_the_scans_once_its_picture_has_come(visit):
 def test_a_lost_broker_is_shown_in_mid_round_and_a_lost_page_counts_no_seconds(studio):
     table, page = BareTable({"web.listen": 0, "rounds.betting_seconds": 600}), studio.page
     table.command("round")
-    update = table.latest()
-    state = json.dumps(json.loads(update.state) | {"broker": False}).encode()
-    table.latest = lambda: update._replace(state=state)
+    table.tell(Broker(False))
     cable, url = studio.through_a_cable(studio.display_of(table))
     page.goto(url)
     expect(page.locator("#reminders")).to_contain_text("NO BROKER")
