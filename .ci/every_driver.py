@@ -9,11 +9,12 @@ from table_controller.settings.drivers import DRIVERS
 ROUNDS = 3
 SECONDS = 300
 RESULT = re.compile(r"Round +\d+  Player .* = \d  Banker .* = \d")
-DEMO = f"demo --rounds {ROUNDS} --speed 50 --seed 1 --set web.listen=0 --set web.floor=0"
+DEMO = f"demo --rounds {ROUNDS} --seed 1 --set web.listen=0 --set web.floor=0"
 
 
 def deals(driver: str) -> bool:
     command = [sys.executable, "-m", "table_controller", *DEMO.split(), "--driver", driver]
+    command += [] if DRIVERS[driver].watches_felt else ["--speed", "50"]
     try:
         done = subprocess.run(command, capture_output=True, encoding="utf-8", timeout=SECONDS)
     except subprocess.TimeoutExpired as late:

@@ -62,7 +62,7 @@ class Layers:
     ) -> None:
         if broker is not None:
             self.arguments["mqtt", "url"] = Given(broker, "--broker")
-        names = self._dealing_devices()
+        names = self._devices_meant(driver)
         for option, value in (("port", port), ("driver", driver)):
             if value is None:
                 continue
@@ -74,10 +74,12 @@ class Layers:
             name = next(iter(names), DEFAULT_DEVICE)
             self.arguments["devices", name, option] = Given(value, f"--{option}")
 
-    def _dealing_devices(self) -> list[str]:
-        """Or all devices, where none deals. Their settings have not been checked yet."""
+    def _devices_meant(self, driver: str | None) -> list[str]:
+        """Those that deal, or all where none does. Their settings have not been checked yet."""
         given = {key: each for key, each in self.given().items() if len(key) > 2}
         devices = _nest(given).get("devices", {})
+        if DRIVERS.get(driver or "", Driver()).watches_felt:  # it stands beside those that deal
+            return [name for name in devices if devices[name].get("driver") == driver] or ["felt"]
         return [name for name, values in devices.items() if _deals(values)] or list(devices)
 
     def settings(self) -> Settings:

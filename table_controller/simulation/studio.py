@@ -13,6 +13,7 @@ from simulators.devices.registry import serve
 from simulators.mistakes import A_SKIP_THAT_FITS, FOR_A_VISITOR, NO_FAULTS, Faults
 from simulators.steps import Say
 from table_controller.contract.requests import Request, Update
+from table_controller.errors import InputError
 from table_controller.runtime.controller import Controller
 from table_controller.settings.devices import DeviceSettings
 from table_controller.settings.loading import Layers, layer_of
@@ -89,6 +90,8 @@ def table_settings(layers: Layers, plan: Plan, index: int) -> Settings:
     if not any(key[0] == "bets" for key in layers.given()):
         defaults["bets"] = {bet: {"min": 5, "max": most} for bet, most in LIMITS.items()}
     settings = Layers(layer_of(defaults, "demo") | layers.file, {}, layers.arguments).settings()
+    if plan.speed != 1 and any(each.kind.watches_felt for each in settings.devices.values()):
+        raise InputError("a felt camera's film runs in real time: leave out --speed")
     table = settings.table
     if plan.tables > 1:
         stem = table.id[:60] if ("table", "id") in layers.given() else "table"

@@ -92,3 +92,14 @@ def test_a_shorthand_means_the_dealing_device_beside_witnesses(other):
     layers.add_shorthands(port="COM3", driver="ssi")
     meant = {key[1:] for key, given in layers.given().items() if given.where != "--set"}
     assert meant == {("left", "port"), ("left", "driver")}
+
+
+def test_a_felt_camera_named_by_driver_stands_beside_the_scanner():
+    layers = Layers.read(None, ["devices.shoe.driver=ssi"])
+    layers.add_shorthands(port="1", driver="felt-camera")
+    devices = layers.settings().devices
+    assert [(name, each.role) for name, each in devices.items()] == [
+        ("shoe", "dealing"),
+        ("felt", "witness"),
+    ]
+    assert devices["felt"].port == "1"
