@@ -73,7 +73,7 @@ def measure(cards, seed, tallies):
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--cards", type=int, default=50_000)
-    parser.add_argument("--seed", type=int, default=1002, help="lower seeds were tuned on")
+    parser.add_argument("--seed", type=int, default=1003, help="lower seeds were tuned on")
     options = parser.parse_args()
     cv2.setNumThreads(1)
 

@@ -19,7 +19,8 @@ MAY_HIDE |= {"J": "QK", "Q": "JK", "K": "JQ"}  # Courts differ in little but the
 
 SHORTLIST = 6
 MIN_ROUGH_LIKENESS = 0.7
-MIN_LIKENESS = 0.85
+MIN_LIKENESS, DOUBTFUL_LIKENESS = 0.85, 0.96
+MAX_MISFIT = 8  # per cent: real cards in poor photos reach 3
 # A lead is how many times worse a rival fits than the card that is named.
 MIN_LEAD = 1.5
 MIN_SUIT_LEAD = 1.4
@@ -48,11 +49,14 @@ class Deck:
 
     def name(self, flat: Array) -> str | None:
         """None unless the whole face, its index and its every spot all point to one card."""
-        turns = ink_of(flat).each_way()
-        matches = self._shortlist(turns)
+        matches = self._shortlist(ink_of(flat).each_way())
         if not matches or matches[0][1].likeness < MIN_LIKENESS:
             return None
         card, best = matches[0]
+        if best.likeness < DOUBTFUL_LIKENESS:
+            # A poor outline may have kept the true card off the list. Alignment has mended that.
+            matches += self._shortlist([best.aligned, best.aligned.turned()])
+            card, best = max(matches, key=lambda each: each[1].likeness)
         rivals = [match for other, match in matches if other not in (card, twin_of(card))]
         if not all(_leads(1 - best.likeness, 1 - each.likeness, MIN_LEAD) for each in rivals):
             return None
@@ -64,6 +68,7 @@ class Deck:
         is_sure = (
             _leads(own, twins, MIN_SUIT_LEAD)
             and best.likeness >= MIN_LIKENESS
+            and own <= MAX_MISFIT
             and blemish(best.aligned, self.faces[card].ink) <= MAX_BLEMISH
             and self._index_agrees(card, best.aligned)
         )

@@ -77,6 +77,9 @@ def test_ranks_swapped_in_every_suit_are_caught():
     assert "4 and 5 look mislabelled in every suit" in complaints_when(swaps)
 
 
-def test_a_club_whose_outline_is_spoilt_by_glare_is_not_taken_for_a_spade():
-    picture, cards = still("glare", default_rng([1001, 5562]), JUMBO)
-    assert judge(read_cards(picture, learn(samples(JUMBO, 84, 1001))), cards)["wrong"] == 0
+@pytest.mark.parametrize(
+    ("fault", "width", "seed"), [("glare", 84, [1001, 5562]), ("touching", 60, [1002, 4058])]
+)
+def test_a_poor_outline_gives_no_wrong_suit(fault, width, seed):
+    picture, cards = still(fault, default_rng(seed), JUMBO, width)
+    assert judge(read_cards(picture, learn(samples(JUMBO, width, seed[0]))), cards)["wrong"] == 0
