@@ -75,10 +75,14 @@ def test_all_that_the_fault_campaign_emits_fits_and_reads_as_cloudevents():
             if (state.phase, state.instruction) not in instructions:
                 instructions.add((state.phase, state.instruction))
                 validate("state", as_sent(state))
-    rest = ["!dealer ana", "!close", "!open", "9S", "2H", "KD", "3C", "!void 1", "!undo"]
-    seen.update(check_event(json.dumps(event)) for event in replay(rest).events)
-    witnessed = ["!set devices.shoe.role=witness", "9S", "2H", "KD", "3C", "!confirm"]
-    seen.update(check_event(json.dumps(event)) for event in replay(witnessed).events)
+    hand, witness = ["9S", "2H", "KD", "3C"], "!set devices.shoe.role=witness"
+    for log in (
+        ["!dealer ana", "!close", "!open", *hand, "!void 1", "!undo", "!note a spill"],
+        [witness, *hand, "!confirm"],
+        [witness, "!set rounds.witness=report", *hand, *hand],
+        ["!set rounds.confirm=never", *(rank + "S" for rank in "A23456789TJQK"), "AH", "2H", "3H"],
+    ):
+        seen.update(check_event(json.dumps(event)) for event in replay(log).events)
     assert seen == set(BY_TYPE)
 
 
