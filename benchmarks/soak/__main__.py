@@ -12,7 +12,7 @@ from pathlib import Path
 
 from benchmarks.soak.studio import soak
 
-DEFAULTS = {"rounds": 10_000, "tables": 20, "faults": 600, "outages": 60, "seed": 1}
+DEFAULTS = {"rounds": 10_000, "tables": 24, "faults": 600, "outages": 60, "seed": 1}
 
 
 def main():

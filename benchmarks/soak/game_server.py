@@ -1,9 +1,9 @@
 """Bets at random moments as docs/python.md says, and keeps a ledger that forgives nothing."""
 
-import itertools
 import threading
 import time
 from collections import defaultdict
+from contextlib import suppress
 from dataclasses import dataclass, field
 
 from table_controller import BettingWindow, StakeError, settle
@@ -17,6 +17,7 @@ class Bet:
     round_id: str = ""
     taken_at: float = 0.0  # read after `check` has returned, so it errs late
     endings: list = field(default_factory=list)  # of "settled", "returned" and "returned as late"
+    asked_at: float = 0.0
 
 
 class GameServer:
@@ -52,19 +53,21 @@ class GameServer:
             return sorted(self._unfinished[table])
 
     def _bet(self):
-        chance, tables = self._chance, itertools.cycle(self._windows)
-        while not self._closed.wait(chance.expovariate(len(self._windows) / SECONDS_BETWEEN_TRIES)):
-            table = next(tables)
-            bet = Bet({chance.choice(("player", "banker", "tie")): chance.randint(1, 100)})
+        chance = self._chance
+        while not self._closed.wait(chance.expovariate(1 / SECONDS_BETWEEN_TRIES)):
             with self._lock:
-                try:
-                    bet.round_id = self._windows[table].check(bet.stakes, bet)
-                except StakeError:
-                    continue
-                bet.taken_at = time.monotonic()
-                self.bets.append(bet)
-                self._of_round[bet.round_id].append(bet)
-                self._note_round(table, bet.round_id)
+                for table in self._windows:
+                    side = chance.choice(("player", "banker", "tie"))
+                    with suppress(StakeError):
+                        self._place(table, Bet({side: chance.randint(1, 100)}))
+
+    def _place(self, table, bet):
+        bet.asked_at = time.monotonic()
+        bet.round_id = self._windows[table].check(bet.stakes, bet)
+        bet.taken_at = time.monotonic()
+        self.bets.append(bet)
+        self._of_round[bet.round_id].append(bet)
+        self._note_round(table, bet.round_id)
 
     def _read(self):
         while message := self._consumer.receive():

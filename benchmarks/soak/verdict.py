@@ -16,6 +16,7 @@ def judge_bets(bets, known_at):
         **Counter(f"bets {ending}" for bet in bets for ending in bet.endings),
         "rounds with a bet that stands": len({bet.round_id for bet in standing}),
         "bets taken after a card was known": len(late),
+        "of those, asked for before the card": sum(b.asked_at < known_at[b.round_id] for b in late),
         "WRONG: late bets that stand": sum("settled" in bet.endings for bet in late),
         "WRONG: stakes stranded": sum(not bet.endings for bet in bets),
         "WRONG: stakes ended twice": sum(len(bet.endings) > 1 for bet in bets),

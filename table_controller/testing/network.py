@@ -81,13 +81,18 @@ class Network:
         if not self._link:
             return
 
+        def knows_clock(heard: Presence) -> bool:
+            return bool(heard.state_at and heard.table_time(0) is not None)
+
         def is_current(is_hearing: bool, heard: Presence) -> bool:
-            is_live = is_hearing and heard.state_at and (heard.said or {}).get("status") == "online"
+            is_live = (
+                is_hearing and knows_clock(heard) and (heard.said or {}).get("status") == "online"
+            )
             return bool(is_live and heard.state == json.loads(table.latest().state))
 
         table.wait_for_broker()
         # A consumer that has just joined trusts no `state` until it has heard the clock move.
-        self._wait(is_current, lambda heard: heard.state_at or table.apply(Tick(), 1))
+        self._wait(is_current, lambda heard: knows_clock(heard) or table.apply(Tick(), 1))
         self.last_state = json.loads(table.latest().state)
 
     def _wait(

@@ -132,7 +132,7 @@ class Connection:
         self.endpoint = endpoint
         self.retains = retains
         self.max_packet_bytes: int | None = None
-        self.heard_at = time.monotonic()
+        self.heard_at = self.drained_at = time.monotonic()  # drained: nothing was left to read
         self._is_mqtt5 = protocol == MQTTProtocolVersion.MQTTv5
         self._waker = waker
         self._lock = threading.Lock()  # around every call into paho
@@ -307,10 +307,12 @@ class Connection:
             self._fail()
 
     def _exchange(self, readable: bool) -> None:
-        for _ in range(_READS_PER_POLL if readable else 0):
-            before = len(self._arrivals)
-            self._client.loop_read()
+        for _ in range(_READS_PER_POLL):
+            before, tried_at = len(self._arrivals), time.monotonic()
+            if readable:
+                self._client.loop_read()
             if len(self._arrivals) == before:
+                self.drained_at = tried_at
                 break
         now = time.monotonic()
         if readable and not self._failure:

@@ -31,6 +31,8 @@ __all__ = ["Consumer", "Message", "consumer_for"]
 
 MAX_UNREAD = 10_000
 LOOK_SECONDS = 0.5
+POLL_SECONDS = 0.1
+PROMPT_SECONDS = 0.25  # a message that is read so soon after the socket was empty has not waited
 
 log = logging.getLogger(__name__)
 
@@ -228,10 +230,11 @@ class Consumer:
             self._connected = True
         ask_at = look_at = 0.0
         while not self._closed.is_set():
-            arrivals = connection.poll(0.02 if follower.is_behind else LOOK_SECONDS)
+            prompt_until = connection.drained_at + PROMPT_SECONDS
+            arrivals = connection.poll(0.02 if follower.is_behind else POLL_SECONDS)
             with self._hearing:
                 for arrival in arrivals:
-                    self._take(arrival)
+                    self._take(arrival, waited=time.monotonic() > prompt_until)
                 # Neither is done for each message, since each looks at every table.
                 if time.monotonic() >= look_at:
                     look_at = time.monotonic() + LOOK_SECONDS
@@ -243,12 +246,12 @@ class Consumer:
                         topic = f"{self._prefix}/{command.table}/commands"
                         connection.publish(topic, msgspec.json.encode(command))
 
-    def _take(self, arrival: Received | Answered) -> None:
+    def _take(self, arrival: Received | Answered, waited: bool) -> None:
         table, _, topic = arrival.topic.removeprefix(f"{self._prefix}/").partition("/")
         if not self._is_followed(arrival.topic, table):
             return
         if isinstance(arrival, Received):
-            self._follower.take(table, topic, arrival.payload, full=self._is_full())
+            self._follower.take(table, topic, arrival.payload, full=self._is_full(), waited=waited)
         elif arrival.refusal:
             self._follower.warn(table, f"cannot ask for missed events: {arrival.refusal}")
 

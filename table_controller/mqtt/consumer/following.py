@@ -109,8 +109,13 @@ class Follower:
     def is_behind(self) -> bool:
         return bool(self._behind)
 
-    def take(self, name: str, topic: str, payload: bytes, *, full: bool = False) -> None:
-        """While the reader is `full`, events are only counted, to be fetched later."""
+    def take(
+        self, name: str, topic: str, payload: bytes, *, full: bool = False, waited: bool = False
+    ) -> None:
+        """While the reader is `full`, events are only counted, to be fetched later.
+
+        `waited`: it may have lain in our socket for a while.
+        """
         if topic not in _SHAPES or not payload or not (table := self._table(name)):
             return
         try:
@@ -123,7 +128,7 @@ class Follower:
             return
         order, now = table.order, time.monotonic()
         was_rewound = table.presence.is_rewound
-        is_news = topic != "state" or table.presence.on_state(body, now)
+        is_news = topic != "state" or table.presence.on_state(body, now, waited)
         if table.presence.is_rewound and not was_rewound:
             self.warn(name, _REWOUND)
         if topic == "events":

@@ -1,18 +1,17 @@
 """Whether one table is there, and how its clock stands to ours. Times are monotonic seconds."""
 
 import time
-from collections import deque
 from typing import Any
 
 from table_controller.contract.times import parse_time
 from table_controller.mqtt.consumer.endings import MAX_ID_LENGTH, remember
+from table_controller.mqtt.consumer.table_clock import KNOWN_AFTER, TableClock
 
 Json = dict[str, Any]
 
 MISSED_BEATS = 3.5  # a table that has been silent for this many heartbeats is lost
 WILL_SECONDS = 0.5  # a broker that is stopping sends every table's will just before it goes
 RETURN_SECONDS = 5.0  # after that, each table needs a moment to find it again
-CLOCK_SECONDS = 10.0  # how long a reading of the table's clock counts
 CLOCK_WARNING_SECONDS = 2.0
 STOPS_BETTING = {"round.bets_closed", "round.paused", "round.cancelled", "round.opened"}
 
@@ -30,7 +29,8 @@ class Presence:
         self._heard_at = self._lost_at = 0.0
         self._joined_at = 0.0
         self._has_state = self._after_outage = False
-        self._clock: deque[tuple[float, float]] = deque()  # when, and its time less ours
+        self._clock = TableClock()
+        self._first_read_at = 0.0
 
     @property
     def is_outdated(self) -> bool:
@@ -61,26 +61,31 @@ class Presence:
             just_back = self._after_outage and now < self._joined_at + RETURN_SECONDS
             self._lost_at = self._joined_at + RETURN_SECONDS if just_back else now + WILL_SECONDS
 
-    def on_state(self, state: Json, now: float) -> bool:
+    def on_state(self, state: Json, now: float, waited: bool) -> bool:
         """Returns whether it says anything new, and is no mere heartbeat."""
         earlier, self.state, promised = self.state, state, state.get("heartbeat_seconds")
         is_promise = isinstance(promised, int | float) and promised > 0
         self.heartbeat_seconds = promised if is_promise else None
         is_live, self._has_state = self._has_state, True  # the first may be a retained one
         self._note_progress(state, is_live)
+        if earlier and earlier.get("run") != state.get("run"):
+            self._clock.doubt()
         if is_live and earlier and state.get("time") != earlier.get("time"):
+            beat = self.heartbeat_seconds
+            is_steady = beat and self.state_at and now - self.state_at < 2 * beat
+            if not is_steady:
+                self._clock.doubt()  # a step may hide in a silence
             self._heard_at = self.state_at = now
-            self._read_clock(state, now)
+            self._read_clock(state, now, waited)
             if self.heartbeat_seconds and (self.said or {}).get("status") != "online":
                 self.said = {"status": "online"}  # whatever a stale or missing `status` has said
         is_beat = is_live and earlier and self.heartbeat_seconds
         return not (is_beat and earlier and {**earlier, "time": None} == {**state, "time": None})
 
     def table_time(self, now: float) -> float | None:
-        """Its clock, in seconds since 1970. The least delayed of its recent states says it best."""
-        # The first may have waited at the table for a connection, and only a second shows that.
-        is_known = len(self._clock) > bool(self.heartbeat_seconds)
-        return now + max(lead for _, lead in self._clock) if is_known else None
+        """Its clock, in seconds since 1970."""
+        is_known = self._clock.readings >= (KNOWN_AFTER if self.heartbeat_seconds else 1)
+        return self._clock.time(now) if is_known else None
 
     def status(self, now: float, broker_heard_at: float) -> Json | None:
         """None while that is not known yet."""
@@ -96,7 +101,7 @@ class Presence:
     def clock_offset(self, now: float) -> float | None:
         """How far its clock is ahead of this PC's, once two readings bear each other out."""
         table_time = self.table_time(now)
-        if table_time is None or self._clock[-1][0] - self._clock[0][0] < 1:
+        if table_time is None or (self.state_at or now) - self._first_read_at < 1:
             return None
         return table_time - now + time.monotonic() - time.time()
 
@@ -107,20 +112,15 @@ class Presence:
         elif is_live and best.get("run") != state.get("run"):
             self._rewound_run = state.get("run")
 
-    def _read_clock(self, state: Json, now: float) -> None:
+    def _read_clock(self, state: Json, now: float, waited: bool) -> None:
         try:
             stamp = parse_time(str(state.get("time"))) / 1000
         except (ValueError, OverflowError):
             return
         if shows_betting(state):
             remember(self.open_at, str(state.get("round_id"))[:MAX_ID_LENGTH], stamp)
-        clock, lead = self._clock, stamp - now
-        if len(clock) > 1 and now - clock[-1][0] < 0.25:
-            now, lead = clock[-1][0], max(lead, clock.pop()[1])  # a flood adds none
-        clock.append((now, lead))
-        # A reading outlives a silence, since all that comes straight after one may be old.
-        while len(clock) > 2 and clock[1][0] < now - CLOCK_SECONDS:
-            clock.popleft()
+        self._first_read_at = self._first_read_at or now
+        self._clock.read(stamp, now, waited=waited)
 
 
 def shows_betting(state: Json) -> bool:

@@ -5,6 +5,7 @@ import pytest
 from table_controller import BettingWindow, Consumer, StakeError
 from table_controller.contract.times import format_time
 from table_controller.mqtt.consumer import betting, following, presence
+from table_controller.mqtt.consumer.table_clock import TableClock
 from tests.support.dealing import NOON, Dealing
 from tests.support.stub_table import event_of
 
@@ -79,9 +80,25 @@ def test_what_waited_through_a_long_freeze_of_our_own_opens_no_window(listening)
     assert listening.beat(0.001, delayed=30).window.seconds_left == 0
 
 
+def test_a_lag_that_builds_up_and_stays_is_not_taken_for_the_tables_clock(listening):
+    for beat in range(60):
+        listening.beat(delayed=0.25 * (beat < 20))
+    assert listening.open_round().window.seconds_left == pytest.approx(6.5, abs=0.1)
+
+
+@pytest.mark.parametrize(("waited", "error"), [(False, 0), (True, 30)])
+def test_a_clock_that_stepped_back_is_believed_only_from_prompt_readings(waited, error):
+    clock = TableClock()
+    clock.read(1000, 0, waited=False)
+    for now in range(2, 14, 2):
+        assert clock.time(now) == pytest.approx(1000 + now, abs=0.1)
+        clock.read(970 + now, now, waited=waited)
+    assert clock.time(14) == pytest.approx(984 + error, abs=0.1)
+
+
 def test_one_reading_of_the_tables_clock_opens_no_window(listening):
     listening.table.do("round")
-    listening.follower.presence_of("t")._clock.clear()
+    listening.follower.presence_of("t")._clock = TableClock()
     assert listening.beat(0.001, delayed=1.8).window.seconds_left == 0
     listening.now -= 1.8
     assert listening.beat(2).window.seconds_left == pytest.approx(9.5, abs=0.01)
