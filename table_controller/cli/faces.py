@@ -31,7 +31,7 @@ def learn(
     from drivers.felt.deck import DeckError
     from table_controller.commissioning.faces.labels import read_samples
     from table_controller.commissioning.faces.prompting import photograph_deck
-    from table_controller.commissioning.readers import choose, device_configs
+    from table_controller.commissioning.readers import device_configs, named
     from table_controller.commissioning.saving import check_can_save
     from table_controller.text import printable
 
@@ -43,7 +43,7 @@ def learn(
         felt = {name: each for name, each in cameras if settings.devices[name].kind.watches_felt}
         if not felt:
             raise InputError('give --labels, or settings that have a driver = "felt-camera"')
-        labels = photograph_deck(felt[choose(felt, device)], folder)
+        labels = photograph_deck(felt[named(felt, device, felt)], folder)
     try:
         deck = learning.learn(read_samples(labels))
         storage.save_deck(deck, folder)

@@ -1,6 +1,6 @@
 """The table's devices, opened for a set-up command instead of for play."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from functools import partial
 from queue import Empty, SimpleQueue
@@ -32,16 +32,21 @@ def card_readers(configs: Mapping[str, DeviceConfig]) -> dict[str, DeviceConfig]
     }
 
 
-def choose(configs: Mapping[str, DeviceConfig], name: str | None, keypad_too: bool = False) -> str:
-    """The device that `--device` names, or the only card reader."""
+def named(configs: Mapping[str, DeviceConfig], name: str | None, usual: Collection[str]) -> str:
+    """The device that `--device` names, or the only one among the usual ones."""
     if not configs:
         raise InputError(f"there is no device to read. {NO_DEVICE}")
-    readers = card_readers(configs)
-    if name is None and len(readers) > 1:
-        raise InputError(f"say which device with --device: {', '.join(readers)}")
+    if name is None and len(usual) > 1:
+        raise InputError(f"say which device with --device: {', '.join(usual)}")
     if name is not None and name not in configs:
         raise InputError(f"--device: the settings have no {name}.{suggestion(name, configs)}")
-    name = name or next(iter(readers or configs))
+    return name or next(iter(usual or configs))
+
+
+def choose(configs: Mapping[str, DeviceConfig], name: str | None, keypad_too: bool = False) -> str:
+    """The card reader that `--device` names, or the only one."""
+    readers = card_readers(configs)
+    name = named(configs, name, readers)
     if name not in readers and not (keypad_too and configs[name].keys):
         what = "a keypad, which reads no cards" if configs[name].keys else _FELT_CAMERA
         raise InputError(f"devices.{name} is {what}. This needs a card reader")

@@ -8,7 +8,8 @@ import threading
 from collections.abc import Callable
 from contextlib import suppress
 
-from table_controller.mqtt.client.connection import Answered, Received, connect
+from table_controller.mqtt.client.connecting import connect
+from table_controller.mqtt.client.connection import Answered, Received
 from table_controller.mqtt.client.endpoint import Endpoint
 from table_controller.mqtt.client.failures import BrokerError
 from table_controller.mqtt.topics import TABLE_ID

@@ -13,7 +13,8 @@ from table_controller.contract.documents import HEARTBEAT_SECONDS
 from table_controller.contract.requests import Reply
 from table_controller.contract.times import format_time
 from table_controller.errors import InputError
-from table_controller.mqtt.client.connection import Connection, Received, connect
+from table_controller.mqtt.client.connecting import connect
+from table_controller.mqtt.client.connection import Connection, Received
 from table_controller.mqtt.client.endpoint import endpoint_for
 from table_controller.mqtt.consumer.presence import CLOCK_WARNING_SECONDS, clock_warning
 from table_controller.mqtt.keys import signing_key

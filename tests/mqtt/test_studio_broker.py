@@ -6,7 +6,8 @@ from itertools import islice
 import pytest
 
 from table_controller.commissioning.doctor.broker import check_broker
-from table_controller.mqtt.client.connection import Answered, Received, connect
+from table_controller.mqtt.client.connecting import connect
+from table_controller.mqtt.client.connection import Answered, Received
 from table_controller.mqtt.client.endpoint import PASSWORD_VARIABLE, endpoint_for
 from table_controller.mqtt.consumer.consumer import Consumer
 from table_controller.mqtt.embedded_broker import EmbeddedBroker

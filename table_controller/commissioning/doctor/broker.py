@@ -7,7 +7,8 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from table_controller.errors import InputError
-from table_controller.mqtt.client.connection import Answered, Connection, Received, connect
+from table_controller.mqtt.client.connecting import connect
+from table_controller.mqtt.client.connection import Answered, Connection, Received
 from table_controller.mqtt.client.endpoint import Endpoint, endpoint_for
 from table_controller.mqtt.client.failures import RAISE_LIMIT, BrokerError
 from table_controller.mqtt.keys import find_keys, local_key_file, weaknesses

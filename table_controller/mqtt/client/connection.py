@@ -4,15 +4,12 @@ Its owner calls `poll`; any thread may `publish`, which writes to the socket the
 paho's callbacks only take notes, and paho's own queue, which reorders and doubles, stays empty.
 """
 
-import secrets
 import selectors
 import socket
 import threading
 import time
 from collections import deque
-from collections.abc import Callable, Sequence
-from contextlib import suppress
-from functools import partial
+from collections.abc import Sequence
 from typing import Any, NamedTuple, Self
 
 from paho.mqtt.client import Client, MQTTMessage
@@ -26,7 +23,6 @@ from table_controller.mqtt.client import failures
 from table_controller.mqtt.client.endpoint import Endpoint
 from table_controller.mqtt.client.failures import (
     BrokerError,
-    HungUpError,
     NoRetainError,
     OldBrokerError,
 )
@@ -37,7 +33,6 @@ MAX_IN_FLIGHT = 64
 # Left to itself, Mosquitto drops all but 1,020 of a large floor's retained documents.
 MAX_INCOMING = 10_000
 LOGIN_SECONDS = 5
-_HASTY_LOGIN_SECONDS = 2  # while another broker is still to be tried
 _FILTERS_PER_SUBSCRIBE = 8  # AWS IoT takes no more
 _READS_PER_POLL = 64
 _UNUSED_FILTER = "table-controller/sync"
@@ -59,61 +54,6 @@ class Answered(NamedTuple):
     topic: str
     number: int
     refusal: BrokerError | None
-
-
-def connect(
-    endpoint: Endpoint,
-    topics: Sequence[str] = (),
-    *,
-    client_id: str = "",
-    will: tuple[str, bytes] | None = None,
-    waker: Waker | None = None,
-) -> "Connection":
-    """Log in and subscribe at the first broker that lets us. Raises BrokerError if none does."""
-    client_id = client_id or f"tc{secrets.token_hex(10)}"
-
-    def attempt(broker: Endpoint, seconds: float, protocol: MQTTProtocolVersion) -> Connection:
-        log_in = partial(Connection, broker, protocol, client_id, will, waker, topics, seconds)
-        try:
-            return log_in(retains=True)
-        except NoRetainError:
-            return log_in(retains=False)
-
-    # A silent broker must not hold up the others, so patience comes only after all were tried.
-    several = len(endpoint.brokers) > 1
-    tries = [(broker, several) for broker in endpoint.brokers]
-    errors: dict[Endpoint, BrokerError] = {}
-    for broker, hasty in tries:
-        seconds, began = _HASTY_LOGIN_SECONDS if hasty else LOGIN_SECONDS, time.monotonic()
-        try:
-            connection = _with_best_protocol(partial(attempt, broker, seconds), hasty)
-        except BrokerError as error:
-            errors[broker] = error
-            if hasty and (isinstance(error, HungUpError) or time.monotonic() - began >= seconds):
-                tries.append((broker, False))
-            broker.try_last()
-        else:
-            broker.try_first()
-            return connection
-    raise failures.all_failed(errors.values()) if several else errors[endpoint]
-
-
-def _with_best_protocol(
-    attempt: Callable[[MQTTProtocolVersion], "Connection"], hasty: bool
-) -> "Connection":
-    try:
-        return attempt(MQTTProtocolVersion.MQTTv5)
-    except OldBrokerError:
-        pass
-    except HungUpError:
-        if hasty:
-            raise
-        # Some old brokers say nothing. So does one that is restarting, and it is worth a second
-        # try, since 3.1.1 cannot tell us of a refused publish.
-        attempt(MQTTProtocolVersion.MQTTv311).close()
-        with suppress(HungUpError):
-            return attempt(MQTTProtocolVersion.MQTTv5)
-    return attempt(MQTTProtocolVersion.MQTTv311)
 
 
 class Connection:

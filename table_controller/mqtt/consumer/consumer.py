@@ -12,7 +12,8 @@ from typing import TYPE_CHECKING, Any, Self
 import msgspec
 
 from table_controller.errors import InputError
-from table_controller.mqtt.client.connection import Answered, Connection, Received, connect
+from table_controller.mqtt.client.connecting import connect
+from table_controller.mqtt.client.connection import Answered, Connection, Received
 from table_controller.mqtt.client.endpoint import File, Login, endpoint_for, make_endpoint
 from table_controller.mqtt.client.failures import BrokerError
 from table_controller.mqtt.client.waker import Waker

@@ -9,7 +9,8 @@ from collections.abc import Callable, Sequence
 import msgspec
 
 from table_controller.contract.requests import RunningTable, Update
-from table_controller.mqtt.client.connection import Connection, Received, connect
+from table_controller.mqtt.client.connecting import connect
+from table_controller.mqtt.client.connection import Connection, Received
 from table_controller.mqtt.client.endpoint import endpoint_for
 from table_controller.mqtt.client.failures import SECOND_CONTROLLER, BrokerError
 from table_controller.mqtt.client.waker import Waker

@@ -6,7 +6,8 @@ from contextlib import contextmanager
 import msgspec
 
 from table_controller.errors import InputError
-from table_controller.mqtt.client.connection import Answered, Connection, connect
+from table_controller.mqtt.client.connecting import connect
+from table_controller.mqtt.client.connection import Answered, Connection
 from table_controller.mqtt.client.endpoint import endpoint_for
 from table_controller.mqtt.publisher.outbox import CONTENT_TYPE
 from table_controller.mqtt.rates import Allowance

@@ -6,7 +6,8 @@ from concurrent.futures import ThreadPoolExecutor
 import paho.mqtt.client as paho
 import pytest
 
-from table_controller.mqtt.client.connection import Answered, connect
+from table_controller.mqtt.client.connecting import connect
+from table_controller.mqtt.client.connection import Answered
 from table_controller.mqtt.client.endpoint import make_endpoint
 from table_controller.mqtt.client.failures import BrokerError
 from table_controller.mqtt.embedded_broker import EmbeddedBroker

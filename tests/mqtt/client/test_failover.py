@@ -4,8 +4,8 @@ import socket
 
 import pytest
 
-from table_controller.mqtt.client import connection as connections
-from table_controller.mqtt.client.connection import connect
+from table_controller.mqtt.client import connecting
+from table_controller.mqtt.client.connecting import connect
 from table_controller.mqtt.client.endpoint import make_endpoint
 from table_controller.mqtt.client.failures import BrokerError
 from tests.support.broker import Cable, Mosquitto, wait_until
@@ -67,7 +67,7 @@ def test_an_idle_client_hears_from_its_broker_and_leaves_it_when_it_falls_silent
 
 
 def test_a_broker_that_never_answers_is_tried_once_before_the_next(broker, monkeypatch):
-    monkeypatch.setattr(connections, "_HASTY_LOGIN_SECONDS", 0.3)
+    monkeypatch.setattr(connecting, "_HASTY_LOGIN_SECONDS", 0.3)
     with socket.create_server(("127.0.0.1", 0)) as silent:
         url = f"mqtt://127.0.0.1:{silent.getsockname()[1]},{broker.url}"
         assert url_in_use(make_endpoint(url, {})) == broker.url
