@@ -26,6 +26,7 @@ ASSUME_UNIX = {
     ),
     "a pty": ("-pty]", "test_a_port_that_is_missing_at_start", "test_a_port_is_not_shared"),
     "Unix signals": ("test_a_signal_stops_the_demo", "test_the_floor_serves_while_the_broker"),
+    "a closed pipe to be told from other errors": ("test_a_reader_that_leaves_early",),
     "to delete an open file": ("test_a_journal_that_is_deleted", "test_a_deleted_journal"),
     "the list of a process's sockets": ("test_it_listens_on_loopback_only",),
 }
