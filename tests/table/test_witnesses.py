@@ -216,6 +216,14 @@ def test_a_command_in_place_of_the_first_scan_does_not_make_it_forget_that_card(
     assert t.incident == "witness_disagrees"
 
 
+def test_a_first_card_that_was_drawn_just_before_open_is_counted():
+    def drawn_while_closed(card):
+        return Witnessed(FIRST_CARD).hand(TIE).ready().do("close").draw(card, 0.5).do("open")
+
+    assert drawn_while_closed("7C").draw(NATURAL).scan(NATURAL).incident == "witness_disagrees"
+    assert drawn_while_closed("9S").draw("2D KH 5C").scan(NATURAL).checked_by == ["shoe"]
+
+
 def test_a_first_card_that_a_pause_turned_away_is_missed():
     t = Witnessed(FIRST_CARD).hand(TIE).ready().do("pause").draw("7C").scan("7C").do("resume")
     assert t.draw(NATURAL).scan(NATURAL).incident == "witness_disagrees"

@@ -58,6 +58,12 @@ def start_afresh(sighting: Sighting, state: State) -> None:
         sighting.early, sighting.reads = sighting.early + sighting.reads, []
 
 
+def count_latest_in(sighting: Sighting, state: State) -> None:
+    """After `open`. A card that was drawn just before it may be the hand's first, unscanned."""
+    if has_just_read(sighting, state) and sighting.early:
+        sighting.reads.append(sighting.early.pop())
+
+
 def begin_hand(sighting: Sighting, state: State, current: Round) -> None:
     if current.bets_open or current.closes_at is not None:  # it was not opened by its first card
         start_afresh(sighting, state)

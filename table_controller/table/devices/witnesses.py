@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from table_controller.contract.documents import WitnessView
-from table_controller.contract.events import ShoeStarted, WitnessReported
+from table_controller.contract.events import ShoeStarted, TableOpened, WitnessReported
 from table_controller.contract.inputs import Felt, Input, Link, Report, Scan, Stall
 from table_controller.contract.payloads import face_of
 from table_controller.game.cards import CUT, VALUES, with_symbol
@@ -74,13 +74,15 @@ def follow(table: TableContext) -> None:
 
 
 def _between_hands(table: TableContext, sighting: Sighting) -> None:
-    incident = table.state.incident
+    incident, emitted = table.state.incident, [type(event.data) for event in table.events]
     if incident:
         sighting.set_aside = (sighting.set_aside + sighting.early)[-sightings.MAX_READS :]
         sighting.early = []
-    elif any(type(event.data) is ShoeStarted for event in table.events):
+    elif ShoeStarted in emitted:
         sightings.start_afresh(sighting, table.state)
         sighting.early = []
+    elif card_opens_round(table.state) and TableOpened in emitted:
+        sightings.count_latest_in(sighting, table.state)
     if incident and incident.kind == "stalled" and sighting.reads:
         sighting.reads = [Read(None)]  # nobody knows which hand they belong to
 
