@@ -35,6 +35,7 @@ MAX_INCOMING = 10_000
 LOGIN_SECONDS = 5
 _FILTERS_PER_SUBSCRIBE = 8  # AWS IoT takes no more
 _READS_PER_POLL = 64
+_LAG_SECONDS = 0.5
 _UNUSED_FILTER = "table-controller/sync"
 # RabbitMQ took the message, but one subscriber's queue did not. That subscriber asks again.
 _ONE_QUEUE_REFUSED = 131
@@ -72,7 +73,7 @@ class Connection:
         self.endpoint = endpoint
         self.retains = retains
         self.max_packet_bytes: int | None = None
-        self.heard_at = self.drained_at = time.monotonic()  # drained: nothing was left to read
+        self.heard_at = time.monotonic()
         self._is_mqtt5 = protocol == MQTTProtocolVersion.MQTTv5
         self._waker = waker
         self._lock = threading.Lock()  # around every call into paho
@@ -81,7 +82,8 @@ class Connection:
         self._waiting: deque[tuple[str, bytes, bool, int, str | None]] = deque()
         self._window = MAX_IN_FLIGHT
         self._answer_due = 0.0
-        self._questions: dict[int | None, float] = {}  # when each round trip is overdue
+        self._questions: dict[int | None, float] = {}  # when each round trip began
+        self._asked_at, self._round_trip = float("-inf"), float("inf")
         self._failure: BrokerError | None = None
         self._logged_in = False
         self._granted: list[ReasonCode] | None = None
@@ -148,6 +150,14 @@ class Connection:
             if self._failure:
                 raise self._failure
             self._turn(0.5)
+
+    def lag(self) -> float:
+        """How long messages take from the broker to `poll`, at most. It asks now and then."""
+        with self._lock:
+            now = time.monotonic()
+            if not (self._questions or self._failure) and now - self._asked_at > _LAG_SECONDS:
+                self._ask()
+            return max(self._round_trip, now - self._oldest_question(now))
 
     def close(self, *, with_will: bool = False) -> None:
         with self._lock:
@@ -247,12 +257,10 @@ class Connection:
             self._fail()
 
     def _exchange(self, readable: bool) -> None:
-        for _ in range(_READS_PER_POLL):
-            before, tried_at = len(self._arrivals), time.monotonic()
-            if readable:
-                self._client.loop_read()
+        for _ in range(_READS_PER_POLL if readable else 0):
+            before = len(self._arrivals)
+            self._client.loop_read()
             if len(self._arrivals) == before:
-                self.drained_at = tried_at
                 break
         now = time.monotonic()
         if readable and not self._failure:
@@ -266,14 +274,17 @@ class Connection:
         self._send_waiting()
         self._client.loop_misc()
         unheard = now - self.heard_at > self.endpoint.keepalive_seconds
-        overdue = unheard and any(now > due for due in self._questions.values())
+        overdue = unheard and now - self._oldest_question(now) > self.endpoint.keepalive_seconds
         if overdue or (self._in_flight and now > self._answer_due):
             self._fail(BrokerError(f"{self.endpoint} has stopped answering"))
+
+    def _oldest_question(self, now: float) -> float:
+        return min(self._questions.values(), default=now)
 
     def _ask(self) -> int | None:
         """Every broker answers this, in its turn, and it changes nothing."""
         _, question = self._client.unsubscribe(_UNUSED_FILTER)
-        self._questions[question] = time.monotonic() + self.endpoint.keepalive_seconds
+        self._questions[question] = self._asked_at = time.monotonic()
         return question
 
     def _send_waiting(self) -> bool:
@@ -331,7 +342,8 @@ class Connection:
         self._granted = reasons
 
     def _on_unsubscribe(self, _: Client, __: Any, mid: int, ___: Any, ____: Any) -> None:
-        self._questions.pop(mid, None)
+        if asked_at := self._questions.pop(mid, None):
+            self._round_trip = time.monotonic() - asked_at
 
     def _on_publish(self, _: Client, __: Any, mid: int, reason: ReasonCode, ___: Any) -> None:
         topic, number = self._in_flight.pop(mid)

@@ -85,7 +85,7 @@ class BettingWindow:
         if is_silent or status.get("status") != "online":
             raise StakeError("the table has been lost")
         if table_time is None:
-            raise StakeError("the table's clock has not been heard yet")
+            raise StakeError("the table's clock is not known yet, or the broker is too slow")
         if is_rewound:
             raise StakeError("the table's journal has been put back from a copy")
         if status.get("fault") or state.get("incident"):

@@ -32,8 +32,7 @@ __all__ = ["Consumer", "Message", "consumer_for"]
 
 MAX_UNREAD = 10_000
 LOOK_SECONDS = 0.5
-POLL_SECONDS = 0.1
-PROMPT_SECONDS = 0.25  # a message that is read so soon after the socket was empty has not waited
+PROMPT_SECONDS = 0.25  # with a longer round trip to the broker, no table's clock is learned
 
 log = logging.getLogger(__name__)
 
@@ -230,9 +229,10 @@ class Consumer:
             follower.reconnected()
             self._connected = True
         ask_at = look_at = 0.0
+        connection.lag()
         while not self._closed.is_set():
-            prompt_until = connection.drained_at + PROMPT_SECONDS
-            arrivals = connection.poll(0.02 if follower.is_behind else POLL_SECONDS)
+            arrivals = connection.poll(0.02 if follower.is_behind else LOOK_SECONDS)
+            prompt_until = time.monotonic() + PROMPT_SECONDS - connection.lag()
             with self._hearing:
                 for arrival in arrivals:
                     self._take(arrival, waited=time.monotonic() > prompt_until)

@@ -114,7 +114,7 @@ class Follower:
     ) -> None:
         """While the reader is `full`, events are only counted, to be fetched later.
 
-        `waited`: it may have lain in our socket for a while.
+        `waited`: it may have been long on its way from the broker.
         """
         if topic not in _SHAPES or not payload or not (table := self._table(name)):
             return

@@ -7,13 +7,14 @@ let bets in late. So the estimate falls quickly only where there is a sign of a 
 from collections import deque
 
 SETTLE_SECONDS = 10.0  # how long the old estimate outlives a sign that the clock has stepped
+SMALL_STEP_SECONDS = 2.0  # a smaller one is left to the drift, since it may be a delay
 DRIFT = 0.001  # twice the most by which NTP slews a clock
 KNOWN_AFTER = 2  # the first state may have waited at the table for a connection
 
 
 class TableClock:
     def __init__(self) -> None:
-        self.readings = 0  # that did not wait at our own end
+        self.readings = 0  # that came promptly from the broker
         self._lead = float("-inf")
         self._stamp = self._read_at = float("-inf")
         self._since_doubt: deque[float] = deque(maxlen=256)
@@ -41,7 +42,9 @@ class TableClock:
         if self._settles_at is not None:
             self._since_doubt.append(stamp - now)
             if now >= self._settles_at and len(self._since_doubt) >= KNOWN_AFTER:
-                self._lead, self._settles_at = max(self._since_doubt), None
+                self._settles_at = None
+                if max(self._since_doubt) < self._lead - SMALL_STEP_SECONDS:
+                    self._lead = max(self._since_doubt)
                 if self._is_doubted_again:
                     self._is_doubted_again = False
                     self.doubt()
