@@ -4,6 +4,7 @@ from table_controller.contract.events import DeviceConnected, DeviceDisconnected
 from table_controller.contract.inputs import Link, Notice, Stall, Start
 from table_controller.table import doubts
 from table_controller.table.context import TableContext
+from table_controller.table.incidents import INCIDENTS
 from table_controller.table.moments import moment_of
 from table_controller.table.play import holds
 from table_controller.table.state import Round, State
@@ -54,35 +55,37 @@ def on_stall(table: TableContext, stall: Stall) -> None:
     if state.now is None:
         return
     earliest, seconds = state.now - stall.ms, stall.ms / 1000
-    ended = state.result_until
+    ended, too_early = state.result_until, current and _was_too_early(state, current, earliest)
+    if_seen = "`cancel` returns the stakes. If nobody saw a card, `resume` and have it scanned"
     if ended and earliest < ended <= state.now and moment_of(state) != "after_result":
         what = "belong to the hand before"
-        remedy = "`void` that result if the felt shows other cards. Then `resume`, or `cancel`"
+        then = if_seen if too_early else "`resume`, or `cancel`"
+        remedy = f"`void` that result if the felt shows other cards. Then {then}"
         spoils = None if current else state.result_key
         holds.hold(table, "stalled", spoils=spoils, seconds=seconds, what=what, remedy=remedy)
-    elif current and _was_too_early(state, current, earliest):
+    elif too_early:
         what = "have been seen while bets were open"
-        remedy = "`cancel` returns the stakes. If nobody saw a card, `resume` and have it scanned"
-        holds.hold(table, "stalled", seconds=seconds, what=what, remedy=remedy)
+        holds.hold(table, "stalled", seconds=seconds, what=what, remedy=if_seen)
 
 
 def _was_too_early(state: State, current: Round, earliest: int) -> bool:
-    """Whether the next card, had it come in time, might have closed bets or been an early card."""
+    """Whether the next card may have been out while bets were taken, for nobody knows how long."""
     if current.closes_at is None:
         return current.bets_open
     count = len(current.from_shoe.draws) if current.from_shoe else len(current.places())
     may_be_sealed = (state.rules.seal or state.electronic) and count < 4
-    return not current.bets_open and earliest < current.closes_at and not may_be_sealed
+    return earliest < current.closes_at and not may_be_sealed
 
 
 def _on_outage(table: TableContext, kind: IncidentKind, device: str = "") -> None:
     state = table.state
     if current := state.round:
-        how = "and scan the round's cards again from the first"
+        how, says = "and scan the round's cards again from the first", INCIDENTS[kind].says
         if state.electronic:
             how = "to go on with this hand from what the shoe has reported"
         elif current.bets_open and current.closes_at is not None and not state.rules.seal:
             how = "and, once bets have closed, scan the round's cards from the first"
-        holds.hold(table, kind, device=device, how=how)
+            says += " If a card is out already, bets may have followed it: only `cancel` will do."
+        holds.hold(table, kind, says=says, device=device, how=how)
     elif state.rules.confirm_after_outage and state.shoe.in_play:
         doubts.record(state, "outage")
