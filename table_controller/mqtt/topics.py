@@ -39,9 +39,13 @@ class Status(Struct, omit_defaults=True):
 
 
 class CommandReply(Struct, omit_defaults=True):
-    """Answers the command with this `id`. `oldest` comes when `resend` reaches back too far."""
+    """Answers the command with this `id`. `oldest` comes when `resend` reaches back too far.
+
+    `time`, by the table's clock, comes when it asks for an event that is still to come.
+    """
 
     id: str
     accepted: bool
     reason: str | None
     oldest: int | None = None
+    time: str | None = None

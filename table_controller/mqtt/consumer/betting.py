@@ -32,6 +32,7 @@ class BettingWindow:
         """`margin_seconds` covers a delay that the table or the network adds unnoticed."""
         self._consumer, self._table = consumer, check_table_id(table)
         self._margin = margin_seconds
+        consumer._keep_asking_the_time(table)
         self._taken: dict[str, list[tuple[float, Any]]] = {}
         self._lock = threading.Lock()
 
@@ -76,7 +77,7 @@ class BettingWindow:
     def _open_round(self) -> _OpenRound:
         with self._consumer._presence_of(self._table) as (presence, is_hearing):
             now = time.monotonic()
-            table_time = presence.table_time(now) if presence else None
+            table_time = presence.latest_time(now) if presence else None
             if not (is_hearing and presence and presence.state and presence.state_at):
                 raise StakeError("the table has not been heard")
             state, status, beat = presence.state, presence.said or {}, presence.heartbeat_seconds
@@ -85,7 +86,7 @@ class BettingWindow:
         if is_silent or status.get("status") != "online":
             raise StakeError("the table has been lost")
         if table_time is None:
-            raise StakeError("the table's clock is not known yet, or the broker is too slow")
+            raise StakeError("the table's clock is not known yet, or its answers are too slow")
         if is_rewound:
             raise StakeError("the table's journal has been put back from a copy")
         if status.get("fault") or state.get("incident"):

@@ -21,6 +21,7 @@ from table_controller.mqtt.consumer.following import DOCUMENTS, TOPICS, Follower
 from table_controller.mqtt.consumer.ordering import Position
 from table_controller.mqtt.consumer.presence import Presence
 from table_controller.mqtt.rates import retry_seconds
+from table_controller.mqtt.signing import Command
 from table_controller.mqtt.topics import TABLE_ID, check_table_id
 from table_controller.settings.broker_url import DEFAULT_PREFIX, parse_prefix
 from table_controller.text import printable
@@ -174,6 +175,10 @@ class Consumer:
             is_hearing = self._connected and not self._closed.is_set()
             yield self._follower.presence_of(table), is_hearing
 
+    def _keep_asking_the_time(self, table: str) -> None:
+        with self._hearing:
+            self._follower.betting_at.add(table)
+
     def _deliver(self, message: Message, position: Position | None = None) -> None:
         with self._changed:
             if message.topic in DOCUMENTS and self._is_full():
@@ -240,12 +245,16 @@ class Consumer:
                 if time.monotonic() >= look_at:
                     look_at = time.monotonic() + LOOK_SECONDS
                     follower.look_for_silence(connection.heard_at)
+                    self._send(connection, follower.questions())
                 if time.monotonic() >= ask_at and not self._is_full():
                     ask_at = time.monotonic() + 0.02
                     follower.flush_problems()
-                    for command in follower.requests():
-                        topic = f"{self._prefix}/{command.table}/commands"
-                        connection.publish(topic, msgspec.json.encode(command))
+                    self._send(connection, follower.requests())
+
+    def _send(self, connection: Connection, commands: Iterable[Command]) -> None:
+        for command in commands:
+            topic = f"{self._prefix}/{command.table}/commands"
+            connection.publish(topic, msgspec.json.encode(command))
 
     def _take(self, arrival: Received | Answered, waited: bool) -> None:
         table, _, topic = arrival.topic.removeprefix(f"{self._prefix}/").partition("/")
@@ -254,7 +263,9 @@ class Consumer:
         if isinstance(arrival, Received):
             self._follower.take(table, topic, arrival.payload, full=self._is_full(), waited=waited)
         elif arrival.refusal:
-            self._follower.warn(table, f"cannot ask for missed events: {arrival.refusal}")
+            self._follower.warn(
+                table, f"cannot ask for missed events, or its time: {arrival.refusal}"
+            )
 
     def _is_followed(self, topic: str, table: str) -> bool:
         """A stock amqtt also hands over retained messages that only other clients asked for."""

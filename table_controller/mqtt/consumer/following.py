@@ -12,6 +12,7 @@ from msgspec import Meta, Struct
 from table_controller.mqtt.consumer.endings import Endings
 from table_controller.mqtt.consumer.ordering import EventOrder, Position
 from table_controller.mqtt.consumer.presence import CLOCK_WARNING_SECONDS, Presence, clock_warning
+from table_controller.mqtt.consumer.round_trips import QUESTION
 from table_controller.mqtt.rates import Notices
 from table_controller.mqtt.signing import Command
 from table_controller.mqtt.topics import CommandReply
@@ -104,6 +105,7 @@ class Follower:
         self._troubled: dict[str, _Table] = {}
         self._trailing: dict[str, _Table] = {}
         self._connections = 0
+        self.betting_at: set[str] = set()  # these tables are asked for their time
 
     @property
     def is_behind(self) -> bool:
@@ -148,6 +150,8 @@ class Follower:
         elif topic == "replies" and body.get("oldest") and body["id"] == table.asked_id:
             order.skip_to(body["oldest"], "the table has archived them")
             table.asked = range(0)
+        elif topic == "replies":
+            table.presence.on_reply(body)
         if topic == "status" or (topic == "state" and table.presence.state_at == now):
             self._tell_status(name, table, now, now)
         if topic != "status" and is_news and (document := DOCUMENTS.get(topic)):
@@ -225,6 +229,16 @@ class Follower:
                 break
             commands.append(self._ask(name, table, run))
         return commands
+
+    def questions(self) -> list[Command]:
+        now = time.monotonic()
+        return [
+            Command(id=key, table=name, command=QUESTION)
+            for name in self.betting_at
+            if (presence := self.presence_of(name))
+            and presence.heartbeat_seconds
+            and (key := presence.round_trips.next_question(now))
+        ]
 
     def reconnected(self) -> None:
         self._connections += 1

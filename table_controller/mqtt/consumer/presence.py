@@ -1,10 +1,12 @@
 """Whether one table is there, and how its clock stands to ours. Times are monotonic seconds."""
 
 import time
+from contextlib import suppress
 from typing import Any
 
 from table_controller.contract.times import parse_time
 from table_controller.mqtt.consumer.endings import MAX_ID_LENGTH, remember
+from table_controller.mqtt.consumer.round_trips import RoundTrips
 from table_controller.mqtt.consumer.table_clock import KNOWN_AFTER, TableClock
 
 Json = dict[str, Any]
@@ -30,6 +32,7 @@ class Presence:
         self._joined_at = 0.0
         self._has_state = self._after_outage = False
         self._clock = TableClock()
+        self.round_trips = RoundTrips()
         self._first_read_at = 0.0
 
     @property
@@ -70,6 +73,7 @@ class Presence:
         self._note_progress(state, is_live)
         if earlier and earlier.get("run") != state.get("run"):
             self._clock.doubt()
+            self.round_trips = RoundTrips()
         if is_live and earlier and state.get("time") != earlier.get("time"):
             beat = self.heartbeat_seconds
             is_steady = beat and self.state_at and now - self.state_at < 2 * beat
@@ -86,6 +90,16 @@ class Presence:
         """Its clock, in seconds since 1970."""
         is_known = self._clock.readings >= (KNOWN_AFTER if self.heartbeat_seconds else 1)
         return self._clock.time(now) if is_known else None
+
+    def latest_time(self, now: float) -> float | None:
+        """The latest that its clock can say. A table with no heartbeat gives no answers."""
+        by_states = self.table_time(now)
+        by_answers = self.round_trips.latest_time(now) if self.heartbeat_seconds else by_states
+        return None if by_states is None or by_answers is None else max(by_states, by_answers)
+
+    def on_reply(self, reply: Json) -> None:
+        with suppress(ValueError, OverflowError):
+            self.round_trips.answered(reply["id"], parse_time(reply.get("time") or "") / 1000)
 
     def status(self, now: float, broker_heard_at: float) -> Json | None:
         """None while that is not known yet."""

@@ -1,7 +1,9 @@
 """Serves `resend` from the journal, at a pace that leaves live play alone."""
 
+import time
 from collections import deque
 
+from table_controller.contract.times import format_time
 from table_controller.mqtt.client.connection import Connection
 from table_controller.mqtt.publisher.gate import Resend
 from table_controller.mqtt.publisher.outbox import CONTENT_TYPE, Outbox, sequence_of
@@ -32,7 +34,8 @@ class Resender:
         if resend.stream not in (None, stream):
             return refuse(f"the table is on another stream now: {stream}")
         if resend.first > last_sequence:
-            return refuse(f"the last event so far is {last_sequence}")
+            reason, now = f"the last event so far is {last_sequence}", time.time_ns() // 10**6
+            return CommandReply(resend.id, False, reason, time=format_time(now))
         run = range(resend.first, min(resend.last, last_sequence) + 1)
         if len(run) > MAX_RUN:
             return refuse(f"ask for at most {MAX_RUN} events at a time")

@@ -15,6 +15,7 @@ class Listening:
 
     def __init__(self, monkeypatch, skew=0):
         self.now, self.skew = 0.0, skew
+        self.states_lag, self.answers = 0, True
         for module in (betting, following, presence):
             monkeypatch.setattr(module, "time", self)
         self.consumer = Consumer("mqtt://127.0.0.1")
@@ -40,6 +41,9 @@ class Listening:
         self.now += delayed
         beat = {"time": format_time(self.table.now), "heartbeat_seconds": 2, "run": "first"}
         self.take("state", state | beat | fields)
+        for question in self.follower.questions() if self.answers else ():
+            time = format_time(self.table.now + 1000 * self.states_lag)
+            self.take("replies", {"id": question.id, "accepted": False, "reason": "", "time": time})
         return self
 
     def open_round(self):
@@ -73,6 +77,18 @@ def test_the_window_is_as_long_as_the_table_says_whatever_its_clock(skew, monkey
 def test_news_that_was_held_up_lengthens_no_window(listening):
     listening.table.do("round")
     assert listening.beat(0.001, delayed=8).window.seconds_left == pytest.approx(3.5, abs=0.01)
+
+
+def test_a_delay_that_every_state_shares_is_found_by_asking_the_table(listening):
+    listening.states_lag = 8
+    assert listening.beat().open_round().window.seconds_left == pytest.approx(3.5, abs=0.01)
+
+
+def test_a_table_that_stops_answering_takes_no_bets(listening):
+    listening.open_round().answers = False
+    assert listening.beat(2).beat(2).window.check({"tie": 1})
+    with pytest.raises(StakeError, match="answers are too slow"):
+        listening.beat(2).window.check({"tie": 1})
 
 
 def test_what_waited_through_a_long_freeze_of_our_own_opens_no_window(listening):
