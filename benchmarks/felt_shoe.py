@@ -21,7 +21,8 @@ SLIP_EVERY = 5
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--hands", type=int, default=80)
+    # Any deeper, a flipped bit spells a ninth copy, which is caught without the camera.
+    parser.add_argument("--hands", type=int, default=70)
     parser.add_argument("--seed", type=int, default=1)
     options = parser.parse_args()
     chance, tally, delays = Random(options.seed), Counter(), []

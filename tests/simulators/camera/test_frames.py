@@ -29,5 +29,5 @@ def test_a_film_holds_cards_and_pauses_and_skips_what_a_camera_cannot_see(tmp_pa
 
 @pytest.mark.parametrize("name", ["deal.txt", "missing/deal.avi"])
 def test_a_film_that_cannot_be_written_names_its_file(tmp_path, name):
-    with pytest.raises(OSError, match=name):
+    with pytest.raises(OSError, match=name.replace("/", r"[/\\]+")):
         film([], tmp_path / name)
