@@ -65,6 +65,7 @@ class Journal:
         self.saved = state.saved or None
         self._delivered = state.delivered
         self._commits = 0
+        self._files = self.path, Path(f"{self.path}-wal")
         self._inodes: list[int] = []  # as first seen, since the WAL comes with the first write
 
     def append(
@@ -125,7 +126,7 @@ class Journal:
     def check_in_place(self) -> None:
         """SQLite goes on writing to a file that has been deleted, where all of it is lost."""
         with suppress(OSError):
-            inodes = [Path(f"{self.path}{suffix}").stat().st_ino for suffix in ("", "-wal")]
+            inodes = [file.stat().st_ino for file in self._files]
             self._inodes = self._inodes or inodes
             if inodes == self._inodes:
                 return

@@ -235,6 +235,7 @@ class TableThread:
             self._fail(error)
             return self._refuse(given)
         self.publish_at_once(lines, recorder.table.sequence)
+        time.sleep(0)  # a broker on this PC may be waiting for our core
         self._tell(lines)
         self._feedback.taken(given, events, picture, self.updates.state, self._is_secret())
         # The next card waits for this, or the hand could have its result first.

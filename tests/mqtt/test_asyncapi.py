@@ -47,7 +47,7 @@ def check_event(line):
 
 def test_the_document_is_current():
     remedy = "run: python -m table_controller.mqtt.asyncapi > docs/asyncapi.json"
-    assert json.loads(FILE.read_text()) == asyncapi.document(), remedy
+    assert json.loads(FILE.read_text()) == as_sent(asyncapi.document()), remedy
 
 
 def test_the_asyncapi_parser_accepts_it_and_would_refuse_a_broken_one():
