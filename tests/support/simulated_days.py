@@ -15,6 +15,7 @@ from simulators.mistakes import Faults
 from simulators.steps import IN_PLAY, Dealt, Say, Wait
 from table_controller.contract.inputs import Command, Scan, Tick
 from table_controller.contract.payloads import face_of, says_no_read
+from table_controller.contract.times import parse_time
 from table_controller.journal.writer import Journal
 from table_controller.runtime.recorder import Recorder
 from table_controller.settings.configure import configure
@@ -99,7 +100,10 @@ class Onlooker:
 
     def _watch_cards(self, before, screen, given, now):
         if screen.card_change_due and not before.card_change_due:
-            self.changes.append({"reason": screen.card_change_due, "due": now, "rounds": 0})
+            # In a stall, the cards come of age before the next look at the screen.
+            is_age = screen.card_change_due == "age"
+            due = min(now, parse_time(before.card_change_at)) if is_age else now
+            self.changes.append({"reason": screen.card_change_due, "due": due, "rounds": 0})
         if screen.card_change_due and screen.round_id not in (None, before.round_id):
             self.changes[-1]["rounds"] += 1
         if before.card_change_due and not screen.card_change_due:
