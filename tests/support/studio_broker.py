@@ -43,6 +43,7 @@ class StudioBroker(Mosquitto):
         shutil.copy(DEPLOY / "mosquitto.acl", folder / "studio.acl")
         passwords = folder / "studio.passwords"
         passwords.write_text("".join(f"{login}:{password_of(login)}\n" for login in LOGINS))
+        assert shutil.which("mosquitto_passwd"), "Mosquitto is not installed"
         subprocess.run(["mosquitto_passwd", "-U", passwords], check=True, capture_output=True)
         for login in LOGINS:
             (folder / f"{login}.password").write_text(password_of(login) + "\n")
