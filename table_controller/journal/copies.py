@@ -11,6 +11,7 @@ from table_controller.errors import InputError
 from table_controller.journal import database
 from table_controller.journal.database import FILE_NAME
 from table_controller.journal.entries import INSERT, Entry, seal
+from table_controller.journal.history.secrecy import secret_from
 from table_controller.journal.reader import Reader, reading
 from table_controller.journal.verify import verify_chain
 
@@ -32,9 +33,8 @@ def back_up(reader: Reader, folder: Path) -> Path:
 def archive_end(reader: Reader, before_ms: int) -> tuple[Entry | None, list[str]]:
     """The last row that can be moved, and why no more of the old ones can."""
     state = reader.state()
-    too_new = min(
-        reader.find(lambda entry: entry.time >= before_ms), state.withheld_from or state.entry
-    )
+    recent = reader.find(lambda entry: entry.time >= before_ms)
+    too_new = min(recent, secret_from(reader, state), state.entry)
     undelivered = reader.find(lambda entry: entry.sequence > state.delivered)
     wanted, last = (_end_of_shoe_before(reader, n) for n in (too_new, min(too_new, undelivered)))
     reasons = [] if last == wanted else ["Shoes stay until the broker has had their events."]

@@ -82,10 +82,11 @@ def test_stalls_felts_and_placed_reads_are_told_in_words(tmp_path):
         dealer.close_bets()
         dealer.give(Stall(1700, "shoe"))
         dealer.give(Report("draw", "player", 1, "9S"))
+        dealer.scan("9S")
         dealer.give(Felt("shoe"))
         dealer.give(Felt("shoe", ("9S", "KD"), ("2H",), unsure=True, picture="ab" * 32))
         story = run(dealer, "history", "--round", 1).out
-    assert [line[14:] for line in story.splitlines()[-4:]] == [
+    assert [line[14:] for line in story.splitlines()[-5:] if "(" in line] == [
         "(shoe held up for 1.7 s)",
         "(shoe saw 9♠ at player-1)",
         "(shoe saw an empty felt)",
@@ -115,8 +116,8 @@ def test_what_a_witness_reads_is_secret_until_bets_close(tmp_path, moment, read)
         dealer.wait(4000)
         assert dealer.state.phase == "betting"
         assert "QH" not in histories(dealer) + run(dealer, "export").out
-        dealer.close_bets()
-        assert "QH" in histories(dealer)
+        dealer.deal("QH")
+        assert run(dealer, "export").err == "" and "QH" in histories(dealer)
         assert replayed(run(dealer, "export").out, tmp_path) == meaning(dealer.events)
 
 
@@ -126,6 +127,43 @@ def test_a_card_drawn_early_is_secret_though_the_last_hand_had_its_like(tmp_path
         before = histories(dealer), run(dealer, "export").out
         see(dealer, "2H")
         assert (histories(dealer), run(dealer, "export").out) == before
+
+
+@pytest.mark.parametrize("spare", ["QH", "2H"])
+@pytest.mark.parametrize("scanned", [0, 4])
+def test_a_card_drawn_before_the_result_and_kept_under_seal_is_secret(tmp_path, spare, scanned):
+    def step_at(row):
+        steps = json.loads(run(dealer, "history", "--format", "json").out)[0]["steps"]
+        return next((step["input"] for step in steps if step["row"] == row), "(withheld)")
+
+    with Dealer(tmp_path, *WITNESS, "rounds.early_cards=seal", "rounds.confirm=always") as dealer:
+        dealer.close_bets()
+        see(dealer, *PLAYER_NATURAL)
+        dealer.scan(*PLAYER_NATURAL[:scanned])
+        dealer.give(Scan(spare, "shoe"), after_ms=1000)
+        row = dealer.table.inputs
+        dealer.scan(*PLAYER_NATURAL[scanned:], spare)
+        dealer.command("resume keep")
+        dealer.command("confirm")
+        dealer.wait(4000)
+        assert dealer.state.phase == "betting" and dealer.state.bets
+        assert step_at(row) == "(withheld)"
+        assert run(dealer, "export").out.count('"device": "shoe"') == len(PLAYER_NATURAL)
+        dealer.close_bets()
+        assert spare in step_at(row)
+
+
+def test_an_archive_exports_whole_though_a_witness_read_on_after_its_last_hand(tmp_path):
+    with Dealer(tmp_path / "live", *WITNESS, "rounds.open=dealer") as dealer:
+        deal_witnessed(dealer)
+        see(dealer, "QH")
+        dealer.wait(5000)
+        dealer.command("shoe")
+        deal_witnessed(dealer)
+        dealer.deliver_all()
+        run(dealer, "archive", tmp_path / "old", "--keep-days", 0)
+    exported = command("export", "--data-dir", tmp_path / "old")
+    assert exported.err == "" and "QH" in exported.out
 
 
 def test_late_reads_that_agree_and_a_cleared_felt_cut_no_export_short(tmp_path):

@@ -1,7 +1,11 @@
 """Finds where a journal's latest inputs begin to give away a card that may yet be played."""
 
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+
 from table_controller.contract.inputs import Felt
 from table_controller.journal.database import State
+from table_controller.journal.entries import Entry
 from table_controller.journal.history import scans
 from table_controller.journal.reader import Reader
 
@@ -9,27 +13,39 @@ from table_controller.journal.reader import Reader
 def secret_from(reader: Reader, state: State) -> int:
     """The first secret entry, or the one after the last."""
     end = state.withheld_from or state.entry + 1
-    return _first_read_since_the_hand(reader, end) or end
-
-
-def _first_read_since_the_hand(reader: Reader, end: int) -> int | None:
-    """The table takes some of a witness's reads for late ones, but any may be the next hand's."""
-    if (last := reader.entry(end - 1)) is None:
-        return None
+    if reader.origin().kind == "archive" or (last := reader.entry(end - 1)) is None:
+        return end
     start = reader.find(lambda entry: (entry.shoe, entry.round) >= (last.shoe, last.round))
-    first, dealing, dealt = None, False, set[str]()
-    for entry, setup in scans.with_setups(reader, start, end):
+    return min(_reads_of_the_next_hand(scans.with_setups(reader, start, end)), default=end)
+
+
+def _reads_of_the_next_hand(entries: Iterable[tuple[Entry, scans.Setup]]) -> Iterator[int]:
+    """The table takes some of a witness's reads for late or spare ones, but any may be played."""
+    first, dealing, disputed_at = None, False, 0
+    dealt: dict[tuple[str, int], str] = {}  # by place, since a rescan deals a card twice
+    reads: defaultdict[tuple[str, str], list[int]] = defaultdict(list)
+    for entry, setup in entries:
         told = entry.parsed_input() if setup.witnesses else None
-        is_old = isinstance(told, Felt) and dealt >= {*told.player, *told.banker}
-        if first is None and not (dealing or is_old) and scans.witness_of(told, setup):
-            first = entry.number
+        if witness := scans.witness_of(told, setup):
+            is_old = isinstance(told, Felt) and {*dealt.values()} >= {*told.player, *told.banker}
+            if first is None and not (dealing or is_old):
+                first = entry.number
+            if card := scans.card_of(told, setup):
+                reads[witness, card].append(entry.number)
         for event in entry.decoded_events():
+            data = event["data"]
             if event["type"] == "round.bets_closed":
                 first, dealing = None, True
             elif event["type"] in ("round.result", "round.cancelled"):
                 dealing = False
             elif event["type"] == "card.dealt":
-                dealt.add(event["data"]["card"])
-            elif event["data"].get("verdict") == "agrees":
+                dealt[data["hand"], data["position"]] = data["card"]
+            elif data.get("verdict") == "agrees":
                 first = None  # so its reads were of the hand that has ended
-    return first
+            elif data.get("verdict") == "disagrees":
+                disputed_at = entry.number  # its reads so far are the evidence
+    if first:
+        yield first
+    for (_, card), numbers in reads.items():
+        undealt = numbers[[*dealt.values()].count(card) :]
+        yield from (number for number in undealt if number > disputed_at)
