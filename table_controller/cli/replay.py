@@ -59,6 +59,8 @@ def replay(
 
     layers = Layers.read(config, sets or [])
     layers.add_shorthands(broker=broker, driver=driver)
+    if driver:
+        _drop_other_devices(layers)
     run = Replay(layers, keep_going)
     if driver:
         from table_controller.scanlog.capture import capture_steps
@@ -74,6 +76,14 @@ def replay(
             steps = _flushing(steps, out)
         if _report(steps, run, form, out, summary=keep_going or form == Format.TABLE):
             raise Exit(1)
+
+
+def _drop_other_devices(layers: "Layers") -> None:
+    """Raw bytes are those of one device, so no result may wait for a witness."""
+    name = next(key[1] for key, given in layers.arguments.items() if given.where == "--driver")
+    for layer in (layers.file, layers.arguments):
+        for key in [key for key in layer if key[0] == "devices" and key[1:2] != (name,)]:
+            del layer[key]
 
 
 def _flushing(steps: Iterator[list["Event"]], out: BinaryIO) -> Iterator[list["Event"]]:

@@ -10,6 +10,8 @@ from table_controller.contract.rules import Rules
 from table_controller.game.cards import VALUES
 from table_controller.game.drawing import Side, Winner
 
+Milliseconds = Annotated[int, Meta(ge=-3 * 10**13, le=3 * 10**13)]  # so that dates can be written
+
 
 class Scan(Struct, omit_defaults=True):
     payload: str
@@ -87,7 +89,7 @@ class Felt(Struct, omit_defaults=True):
 class Stall(Struct, omit_defaults=True):
     """A device's next card was held up, and may be as much as `ms` older than it seems."""
 
-    ms: int
+    ms: Milliseconds
     device: str | None = None
 
 
@@ -113,14 +115,14 @@ class Takeover(Struct, omit_defaults=True):
     streams: Annotated[tuple[str, ...], Meta(min_length=1)]  # that PC's is the last
     round_id: str | None = None  # the one that it showed
     unfinished: bool = False
-    cards_since: int | None = None
+    cards_since: Milliseconds | None = None
     change_due: ChangeReason | None = None
 
 
 class ClockAhead(Struct):
     """How far the table's clock, which never steps back, is ahead of the PC's."""
 
-    ms: int
+    ms: Milliseconds
 
 
 class Notice(Struct, omit_defaults=True):

@@ -19,6 +19,7 @@ from table_controller.scanlog.spelling import LISTED_CODES
 from table_controller.settings.configure import configure
 from table_controller.settings.loading import Layers, anchored, layer_of, parse_pair
 from table_controller.table.commands.vocabulary import parse_barcode
+from table_controller.table.devices.scanner import POSITIONS
 from table_controller.table.machine import Table
 
 STREAM = "replay"
@@ -89,6 +90,9 @@ class Replay:
         now, self.told = table.state.now, told
         if time is not None and now is not None and time < now:
             raise BadLine(f"time runs backwards: {format_time(time)} is before {format_time(now)}")
+        position = table.state.rules.witnesses and isinstance(told, Scan) and told.position
+        if position and position not in POSITIONS:
+            raise BadLine(f"@scan: a position is one of {', '.join(POSITIONS)}")
         if table.state.shoe is not self._record.shoe:
             self._record.follow(table.state.shoe)
         if isinstance(told, Command) and told.name == "void":

@@ -16,6 +16,14 @@ def test_a_clean_log_is_shown_with_suits_and_exits_0():
     assert (done.returncode, done.stderr) == (0, "")
 
 
+def test_raw_bytes_replay_under_settings_that_have_a_witness_and_a_keypad(tmp_path):
+    (tmp_path / "bytes").write_bytes(b"9S\r2D\rKH\r5C\r")
+    others = ("shoe.role=witness", "pedal.keys.F1=confirm", "left.port=COM3")
+    sets = [f"--set=devices.{each}" for each in others]
+    done = cli("replay", tmp_path / "bytes", "--driver", "serial", *sets)
+    assert (done.returncode, done.stderr) == (0, "") and "PLAYER wins" in done.stdout
+
+
 def test_the_same_log_gives_the_same_bytes_from_a_file_or_standard_input():
     piped = cli("replay", "-", "--format", "events", input=CLEAN.read_text())
     assert piped.stdout == cli("replay", CLEAN, "--format", "events").stdout

@@ -73,6 +73,9 @@ def test_a_log_as_people_save_it_reads_like_a_clean_one(tmp_path, data):
         ('@command {"name": "explode"}', "no such command"),
         ('@codes {"1": "ZZ"}', "a card such as"),
         ("@scan " + "[" * 9999, "@scan"),
+        ('@clock {"ms": 99999999999999999}', "$.ms"),
+        ('@stall {"ms": 1' + "0" * 400 + "}", "$.ms"),
+        ('@takeover {"streams": ["a"], "cards_since": -99999999999999999}', "$.cards_since"),
         ("@state {}", "at the top"),
         ("X" * 257, "at most 256"),
         ("#" * 70_000, "at most 65,536"),
@@ -83,6 +86,12 @@ def test_a_bad_line_is_named_with_its_cause(tmp_path, line, cause):
     with pytest.raises(InputError, match=r"day\.log:2: ") as error:
         replay_bytes(tmp_path, f"2026-03-01T12:00:00Z !round\n{line}\n".encode())
     assert cause in str(error.value)
+
+
+def test_a_witnesss_read_at_no_known_position_is_named(tmp_path):
+    log = b'!set devices.w.role=witness\n@scan {"payload": "9S", "device": "w", "position": "P1"}'
+    with pytest.raises(InputError, match=r"day\.log:2: @scan: a position is one of"):
+        replay_bytes(tmp_path, log)
 
 
 def test_a_spreadsheet_is_refused_as_what_it_is(tmp_path):
