@@ -19,7 +19,10 @@ LINES = {
     "shoe.cut_card": (WARNING, "Cutting card: round {last_round} is the last of the shoe"),
     "shoe.burned": (PLAIN, "Burn: {count} face down"),
     "round.cancelled": (TROUBLE, "!! Round {round} CANCELLED ({reason}): return the stakes"),
-    "round.voided": (TROUBLE, "!! Round {round} of shoe {shoe} VOIDED by {by}: do not pay it"),
+    "round.voided": (
+        TROUBLE,
+        "!! Round {round} of shoe {shoe} VOIDED ({reason}) by {by}: do not pay it",
+    ),
     "round.doubted": (WARNING, "Round {round} waits for `confirm`: {doubts}"),
     "witness.reported": (WARNING, "Witness {device} on round {round}: {verdict}"),
     "incident.opened": (TROUBLE, "!! {kind}: {message}"),
@@ -39,7 +42,7 @@ LINES = {
     "table.closed": (PLAIN, "Table closed"),
 }
 # Added to an event's line where it has that field.
-REMARKS = {"set": "set {}", "shuffler": "shuffled by {}", "note": "{}"}
+REMARKS = {"set": "set {}", "shuffler": "shuffled by {}", "note": "{}", "reasons": "{}"}
 # Left out where one line a round is enough.
 DETAIL_LINES = {
     "round.opened": (QUIET, "Round {round}: please place your bets"),
@@ -59,7 +62,7 @@ REASONS = {
     "out_of_cards": "too few cards are left",
     "card_change": "new cards are due",
     "new_shoe": "a new shoe was started",
-    "age": "these are too old",
+    "age": "the cards grew too old",
     "idle": "the table stood idle",
     "video_lost": "the video was lost",
     "dropped_cards": "cards fell to the floor",
@@ -81,10 +84,7 @@ class EventPrinter:
 
     def show(self, event: Mapping[str, Any], note: str = "") -> None:
         """`note` goes at the end of a line of trouble."""
-        try:
-            pieces = self._describe(event["type"], event["data"])
-        except (LookupError, TypeError, ValueError, AttributeError):
-            pieces = [(f"{str(event.get('type'))[:80]}: not as the contract has it", WARNING)]
+        pieces = _pieces(event, self._detail)
         if not pieces:
             return
         if note and pieces[0][1] in (TROUBLE, WARNING):
@@ -101,35 +101,51 @@ class EventPrinter:
             self._file.write("".join(text for text, _ in pieces).rstrip() + "\n")
             self._file.flush()
 
-    def _describe(self, kind: str, data: Mapping[str, Any]) -> list[Piece]:
-        if kind == "round.result":
-            return _result(data)
-        if kind == "shoe.burned" and data["card"]:
-            return [("Burn: ", PLAIN), _card(data["card"]), (f" and {data['count']} more", PLAIN)]
-        if kind == "scan.rejected" and data["reason"] == "no_read" and not data.get("device"):
-            return [("A barcode, or a message from the shoe, could not be read", WARNING)]
-        if kind == "card.dealt":
-            typed = f" (entered by {data['entered_by']})" if data["entered_by"] else ""
-            line = [
-                ("  ", PLAIN),
-                _card(data["card"]),
-                (f" to {data['hand'].title()}{typed}", PLAIN),
-            ]
-            return line if self._detail or typed else []
-        if kind == "witness.reported" and data["verdict"] == "agrees":
-            return [(f"Witness {data['device']} agrees", QUIET)] if self._detail else []
-        if kind == "round.doubted":
-            data = {**data, "doubts": ", ".join(data["doubts"])}
-        if kind in DETAIL_LINES and not self._detail:
-            return []
-        style, template = LINES.get(kind) or DETAIL_LINES.get(kind) or (QUIET, "")
-        if kind == "shoe.started" and data["new_cards"]:
-            template = "── Shoe {shoe}, new cards ──"
-        if data.get("reason") in REASONS:
-            data = {**data, "reason": REASONS[data["reason"]]}
-        remarks = [words.format(data[field]) for field, words in REMARKS.items() if data.get(field)]
-        line = [(template.format_map(data) or kind[:80], style)]
-        return [*line, (f" ({', '.join(remarks)})", PLAIN)] if remarks else line
+
+def in_words(event: Mapping[str, Any]) -> str:
+    """Its line with no time and no colour. It is not yet `printable`."""
+    return "".join(text for text, _ in _pieces(event, detail=True)).strip()
+
+
+def with_suit(card: str) -> str:
+    """A ten stays T, so that columns line up."""
+    return card[:-1] + SUIT_SYMBOLS[card[-1]]
+
+
+def _pieces(event: Mapping[str, Any], detail: bool) -> list[Piece]:
+    try:
+        return _describe(event["type"], event["data"], detail)
+    except (LookupError, TypeError, ValueError, AttributeError):
+        return [(f"{str(event.get('type'))[:80]}: not as the contract has it", WARNING)]
+
+
+def _describe(kind: str, data: Mapping[str, Any], detail: bool) -> list[Piece]:
+    if kind == "round.result":
+        return _result(data)
+    if kind == "shoe.burned" and data["card"]:
+        return [("Burn: ", PLAIN), _card(data["card"]), (f" and {data['count']} more", PLAIN)]
+    if kind == "scan.rejected" and data["reason"] == "no_read" and not data.get("device"):
+        return [("A barcode, or a message from the shoe, could not be read", WARNING)]
+    if kind == "card.dealt":
+        typed = f" (entered by {data['entered_by']})" if data["entered_by"] else ""
+        line = [("  ", PLAIN), _card(data["card"]), (f" to {data['hand'].title()}{typed}", PLAIN)]
+        return line if detail or typed else []
+    if kind == "witness.reported" and data["verdict"] == "agrees":
+        return [(f"Witness {data['device']} agrees", QUIET)] if detail else []
+    if kind == "round.doubted":
+        data = {**data, "doubts": ", ".join(data["doubts"])}
+    if kind == "cards.changed":
+        data = {**data, "reasons": ", ".join(REASONS.get(each, each) for each in data["reasons"])}
+    if kind in DETAIL_LINES and not detail:
+        return []
+    style, template = LINES.get(kind) or DETAIL_LINES.get(kind) or (QUIET, "")
+    if kind == "shoe.started" and data["new_cards"]:
+        template = "── Shoe {shoe}, new cards ──"
+    if data.get("reason") in REASONS:
+        data = {**data, "reason": REASONS[data["reason"]]}
+    remarks = [words.format(data[field]) for field, words in REMARKS.items() if data.get(field)]
+    line = [(template.format_map(data) or kind[:80], style)]
+    return [*line, (f" ({', '.join(remarks)})", PLAIN)] if remarks else line
 
 
 def _result(data: Mapping[str, Any]) -> list[Piece]:
@@ -151,7 +167,4 @@ def _result(data: Mapping[str, Any]) -> list[Piece]:
 
 
 def _card(card: str) -> Piece:
-    rank, suit = card[:-1], card[-1]
-    return rank + SUIT_SYMBOLS[
-        suit
-    ], f"bold {'red' if suit in RED_SUITS else 'black'} on bright_white"
+    return with_suit(card), f"bold {'red' if card[-1] in RED_SUITS else 'black'} on bright_white"

@@ -35,27 +35,20 @@ def folder(tmp_path):
 def test_a_shoes_list_has_its_dealers_and_what_happened_around_its_rounds(folder):
     assert in_order(
         history(folder),
-        *(
-            "Mia",
-            "Wei",
-            "Note by maria: camera cleaned",
-            "Cards changed for set red: they were not",
-        ),
-        *("Shoe 1 started, new cards, set red, shuffler Ivo", "by ana: misread, ticket 4711"),
-        *(
-            "New cards are due for set red",
-            "Cards changed for set red: video lost",
-            "Shoe 2 started",
-        ),
+        *("Mia", "Wei", "Note by maria: camera cleaned", "New cards are in (set red)"),
+        "Shoe 1, new cards ── (set red, shuffled by Ivo)",
+        "VOIDED (manager) by ana: do not pay it (misread, ticket 4711)",
+        "New cards are due: the video was lost (set red)",
+        *("New cards are in (set red, the video was lost)", "Shoe 2, new cards"),
     )
-    assert "Shoe 2 started" in history(folder, "--shoe", 2)
+    assert "Shoe 2, new cards" in history(folder, "--shoe", 2)
 
 
 def test_a_round_has_its_shoes_start_and_its_voids_note(folder):
-    assert in_order(history(folder, "--round", 1), "shuffler Ivo", "Mia", "misread, ticket 4711")
+    assert in_order(history(folder, "--round", 1), "shuffled by Ivo", "Mia", "misread, ticket 4711")
     first, second = csv.DictReader(history(folder, "--format", "csv").splitlines())
     assert (second["set"], second["shuffler"], second["dealer"]) == ("red", "Ivo", "Wei")
-    assert "ticket 4711" in first["remarks"] and "Cards changed" in second["remarks"]
+    assert "ticket 4711" in first["remarks"] and "New cards are in" in second["remarks"]
 
 
 @pytest.mark.parametrize("form", ["table", "json", "csv"])

@@ -112,7 +112,7 @@ def test_a_suspect_shoe_is_named_with_its_shuffler(tmp_path):
                 dealer.scan(next(cards))
     (shoe,) = report(tmp_path)["suspect_shoes"]
     assert (shoe["shoe"], shoe["reason"], shoe["shuffler"]) == (1, "unshuffled", "Ivo")
-    assert "Shoe 1 is suspect: unshuffled" in command("history", "--data-dir", tmp_path).out
+    assert "Shoe 1 is SUSPECT" in command("history", "--data-dir", tmp_path).out
 
 
 def test_an_archive_and_its_journal_add_up_and_say_what_is_left_out(tmp_path):

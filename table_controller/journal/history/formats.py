@@ -1,17 +1,15 @@
 """Writes rounds out: for a person, as JSON, or for a spreadsheet."""
 
 import csv
-import io
 import json
 from collections.abc import Callable, Sequence
 from typing import Any, TextIO
 
 import msgspec
 
-from table_controller.game.cards import SUIT_SYMBOLS
 from table_controller.journal.history.rounds import RoundRecord, Step
-from table_controller.journal.history.shoes import Event, in_words
-from table_controller.terminal import EventPrinter
+from table_controller.journal.history.shoes import OF_THE_SHOE, Event
+from table_controller.terminal import in_words, with_suit
 from table_controller.text import printable, spreadsheet_cell
 
 CSV_COLUMNS = (
@@ -44,7 +42,7 @@ def write_csv(records: Sequence[RoundRecord], out: TextIO) -> None:
         starts = [event["data"] for event in record.shoe_start if event["type"] == "shoe.started"]
         cells += [(starts and starts[0].get(key)) or "" for key in ("set", "shuffler")]
         events = [*record.shoe_start * (record.round == 1), *record.events]
-        cells.append(" | ".join(filter(None, map(in_words, events))))
+        cells.append(" | ".join(in_words(each) for each in events if each["type"] in OF_THE_SHOE))
         writer.writerow([spreadsheet_cell(str(cell)) for cell in cells])
 
 
@@ -123,7 +121,7 @@ def _write_story(record: RoundRecord, out: TextIO) -> None:
     lines += [f"{name:<6}  {words}" for name, words in _evidence(record).items() if words]
     lines += ["", f"{'UTC':<14}{'Input':<{INPUT_WIDTH}}What followed"]
     for step in record.steps:
-        given, followed = _given(step, _with_symbol), _followed(step)
+        given, followed = _given(step, with_suit), [*filter(None, map(in_words, step.events))]
         if not given and not followed:
             continue
         if len(given) >= INPUT_WIDTH or not followed:
@@ -141,12 +139,8 @@ def _write(lines: Sequence[str], out: TextIO) -> None:
 def _hand(result: dict[str, Any] | None, side: str) -> str:
     if result is None:
         return ""
-    cards = " ".join(map(_with_symbol, result[side]["cards"]))
+    cards = " ".join(map(with_suit, result[side]["cards"]))
     return f"{cards:<8} = {result[side]['total']}"
-
-
-def _with_symbol(card: str) -> str:
-    return card[0] + SUIT_SYMBOLS[card[1]]
 
 
 def _outcome(record: RoundRecord) -> str:
@@ -174,17 +168,6 @@ def _witness_read(line: str, witness: str, card: str, spell_card: Callable[[str]
     code = fields.get("payload", card)
     words = spell_card(card) + f" at {place}" * bool(place) + f" as {code}" * (code != card)
     return f"({witness} saw {words})"
-
-
-def _followed(step: Step) -> list[str]:
-    text = io.StringIO()
-    printer = EventPrinter(text)
-    for event in step.events:
-        if words := in_words(event):
-            print(printable(words), file=text)
-        else:
-            printer.show({**event, "time": None})
-    return [line.strip() for line in text.getvalue().splitlines()]
 
 
 def _plain(line: str, spell_card: Callable[[str], str]) -> str:
