@@ -5,8 +5,7 @@ from typing import Annotated
 
 from typer import Argument, Exit
 
-from table_controller.cli.options import Config, Driver, Port, Sets
-from table_controller.cli.setup_options import DeviceName
+from table_controller.cli.options import Config, DeviceName, Driver, Port, Sets
 
 
 def check_cards(

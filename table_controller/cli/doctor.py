@@ -4,8 +4,16 @@ from typing import Annotated
 
 from typer import Exit, Option
 
-from table_controller.cli.options import Broker, Config, DataDir, Driver, Port, Sets, settings_from
-from table_controller.cli.setup_options import DeviceName
+from table_controller.cli.options import (
+    Broker,
+    Config,
+    DataDir,
+    DeviceName,
+    Driver,
+    Port,
+    Sets,
+    settings_from,
+)
 from table_controller.errors import InputError
 
 

@@ -5,8 +5,7 @@ from typing import Annotated
 
 from typer import Argument, Exit, Option, Typer
 
-from table_controller.cli.options import Config, Sets, settings_from
-from table_controller.cli.setup_options import DeviceName, Force
+from table_controller.cli.options import Config, DeviceName, Force, Sets, settings_from
 from table_controller.errors import InputError
 
 faces = Typer(help="Teach the felt camera a deck, and try it on pictures.", no_args_is_help=True)

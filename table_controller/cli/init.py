@@ -7,8 +7,7 @@ from typing import Annotated
 
 from typer import Argument
 
-from table_controller.cli.options import Broker, Config, Driver, Port, Sets
-from table_controller.cli.setup_options import Force
+from table_controller.cli.options import Broker, Config, Driver, Force, Port, Sets
 
 
 def init(

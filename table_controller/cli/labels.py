@@ -7,8 +7,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from table_controller.cli.options import Config, Sets, settings_from
-from table_controller.cli.setup_options import Force
+from table_controller.cli.options import Config, Force, Sets, settings_from
 from table_controller.errors import InputError
 
 

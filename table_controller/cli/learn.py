@@ -6,8 +6,15 @@ from typing import Annotated
 
 from typer import Argument
 
-from table_controller.cli.options import Config, Driver, Port, Sets, settings_from
-from table_controller.cli.setup_options import DeviceName, Force
+from table_controller.cli.options import (
+    Config,
+    DeviceName,
+    Driver,
+    Force,
+    Port,
+    Sets,
+    settings_from,
+)
 from table_controller.errors import InputError
 
 

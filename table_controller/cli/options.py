@@ -33,6 +33,10 @@ Port = Annotated[
 Driver = Annotated[
     str | None, Option("--driver", metavar="NAME", help=f"One of {', '.join(DRIVERS)}.")
 ]
+Force = Annotated[bool, Option("--force", help="Replace the file if it is there.")]
+DeviceName = Annotated[
+    str | None, Option("--device", metavar="NAME", help="Which device, if the table has several.")
+]
 
 
 def settings_from(

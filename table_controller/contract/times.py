@@ -13,10 +13,6 @@ def format_time(ms: int) -> str:
     return _format_minute(ms // 60_000) + _SECONDS[ms // 1000 % 60] + _THOUSANDTHS[ms % 1000]
 
 
-def optional_time(ms: int | None) -> str | None:
-    return None if ms is None else format_time(ms)
-
-
 def parse_time(text: str) -> int:
     """A time without a zone is UTC. Raises ValueError."""
     moment = datetime.fromisoformat(text.upper())

@@ -79,18 +79,13 @@ class Journal:
         last, delivered = entries[-1], self.outbox.delivered()
         # A row that keeps its size is overwritten in place, and only its changed pages are synced.
         saved += b" " * (-len(saved) % STATE_BYTES)
+        sealed = seal(last.hash, saved, withheld_from)
         with self._db as db:
             db.execute("BEGIN IMMEDIATE")
             db.executemany(INSERT, entries)
             db.execute(
                 "UPDATE state SET entry = ?, saved = ?, withheld_from = ?, seal = ?, delivered = ?",
-                (
-                    last.number,
-                    saved,
-                    withheld_from,
-                    seal(last.hash, saved, withheld_from),
-                    delivered,
-                ),
+                (last.number, saved, withheld_from, sealed, delivered),
             )
             if answer:
                 row = (answer.request.id, _digest(answer.request), last.time, *answer.reply)

@@ -14,6 +14,7 @@ from drivers.device import Device, DeviceConfig, SetupError
 from drivers.readings import Reading, Scan
 from drivers.registry import open_device, reads_standard_input
 from table_controller.contract.inputs import Broker, Notice
+from table_controller.contract.payloads import face_of
 from table_controller.contract.requests import Reply, Request, Update
 from table_controller.errors import InputError
 from table_controller.journal.database import default_folder, explained
@@ -35,6 +36,7 @@ from table_controller.runtime.lamps import Lamps
 from table_controller.runtime.recorder import Recorder
 from table_controller.runtime.table_thread import TableThread
 from table_controller.scanlog.readings import device_config
+from table_controller.settings.broker_url import EMBEDDED
 from table_controller.settings.configure import configure
 from table_controller.settings.model import Settings
 from table_controller.table.commands.vocabulary import BARCODES
@@ -106,7 +108,7 @@ class Controller:
                 journal.outbox,
                 self._on_connection,
                 lambda text: table.post(Notice(text)),
-                None if self.settings.mqtt.url == "embedded" else self._succession(journal),
+                None if self.settings.mqtt.url == EMBEDDED else self._succession(journal),
             )
             self._start_display(stack)
             if any(device.kind.watches_felt for device in self.settings.devices.values()):
@@ -186,16 +188,15 @@ class Controller:
         self._table.post_reading(name, reading)
 
     def _post_typed(self, name: str, reading: Reading) -> None:
-        codes = self._configure.codes
         if isinstance(reading, Scan):
-            is_code = reading.payload in codes or reading.payload.upper() in codes
+            is_code = face_of(reading.payload, self._configure.codes)
             if not is_code and self.on_typed(reading.payload):
                 return
         self._post(name, reading)
 
     def _start_broker(self, stack: ExitStack) -> None:
         self.broker_url = self.settings.mqtt.url
-        if self.broker_url == "embedded":
+        if self.broker_url == EMBEDDED:
             from table_controller.mqtt.embedded_broker import EmbeddedBroker
 
             broker = EmbeddedBroker(any_port=self._any_port)

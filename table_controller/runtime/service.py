@@ -13,6 +13,7 @@ from table_controller.runtime import systemd
 from table_controller.runtime.console import Console
 from table_controller.runtime.controller import Controller
 from table_controller.runtime.output import Json, Output, Text, waiting_for
+from table_controller.settings.broker_url import EMBEDDED
 from table_controller.settings.model import Settings
 from table_controller.text import printable
 
@@ -44,7 +45,7 @@ def run_table(settings: Settings, data_dir: Path | None, json_log: bool) -> None
 
 def _introduce(controller: Controller) -> None:
     settings = controller.settings
-    embedded = " (embedded, for this PC only)" if settings.mqtt.url == "embedded" else ""
+    embedded = " (embedded, for this PC only)" if settings.mqtt.url == EMBEDDED else ""
     log.info("Journal  %s", controller.data_dir)
     log.info("Broker   %s%s", controller.broker_url, embedded)
     log.info("Events   %s/%s/events", settings.mqtt.prefix, settings.table.id)

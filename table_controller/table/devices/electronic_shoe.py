@@ -30,10 +30,8 @@ def on_report(table: TableContext, report: Report) -> None:
             _abandon_hand(table, "shoe_restarted" if report.kind == "started" else "shoe_gave_up")
         case "burn_shown":
             _on_burn(table, report)
-        case "burn":
-            state.shoe.drawn += (
-                report.position is None
-            )  # counted ones were taken off with the card that was shown
+        case "burn":  # counted ones were taken off with the card that was shown
+            state.shoe.drawn += report.position is None
         case "cut":
             shoes.start_if_unasked(table)
             if state.shoe.in_play and state.shoe.last_round is None:

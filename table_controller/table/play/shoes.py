@@ -145,10 +145,8 @@ def watch_shuffle(table: TableContext) -> None:
     state, shoe = table.state, table.state.shoe
     if table.stretches is None:
         table.stretches = frozenset().union(*map(shuffles.stretches_of, state.earlier_shoes))
-    latest, new = (
-        "".join([played.cards for played in shoe.results[-6:]]),
-        len(shoe.results[-1].cards),
-    )
+    latest = "".join([played.cards for played in shoe.results[-6:]])
+    new = len(shoe.results[-1].cards)
     reason: SuspectReason
     if shuffles.is_in_deck_order(latest[-new - shuffles.STEPS_IN_ORDER - 1 :]):
         reason = "unshuffled"
