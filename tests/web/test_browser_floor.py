@@ -233,6 +233,29 @@ def test_no_text_is_clipped_at_any_size_with_long_names_and_large_limits(floor):
     assert found == {"scoreboard": {}, "dealer": {}, "floor": {}, "panel": {}}
 
 
+def test_a_look_up_that_fails_says_why_and_the_search_still_opens(floor):
+    page, look_ups = floor.page, re.compile(r"/tables(/unread/rounds)?$")
+    floor.table("unread")
+    page.route(look_ups, lambda route: route.fulfill(status=500, body="The disk has failed."))
+    floor.panel("unread")
+    expect(page.locator(".toast")).to_have_text("The disk has failed.")
+    press(page, "Find a round")
+    expect(page.locator("dialog select")).to_contain_text("unread")
+    page.unroute(look_ups)
+    press(page, "Back")
+    assert floor.errors == []
+
+
+def test_the_scoreboard_of_a_table_with_no_state_yet_waits_for_one(floor):
+    floor.wire.publish("studio/v1/blank/status", b'{"status": "online"}', True)
+    expect(floor.tile("blank")).to_contain_text("No state")
+    with floor.open(f"{floor.floor.url}/tables/blank/scoreboard") as page:
+        page.wait_for_timeout(300)  # its countdown ticks ten times a second
+        floor.table("blank")
+        expect(page.locator("#name")).to_have_text("blank")
+    assert floor.errors == []
+
+
 def test_with_no_key_no_command_is_offered(floor, monkeypatch):
     table = floor.table("watched")
     table.play([*PLAYER_WINS, "7D"])

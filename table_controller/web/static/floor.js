@@ -1,10 +1,10 @@
 // The floor monitor: keeps the tiles in order, with trouble first, and sounds the alarm.
 
-import { $, button, dialog, el, redraw, setText, toast } from "./dom.js";
+import { $, button, dialog, el, redraw, setText } from "./dom.js";
 import { followPage, withClock } from "./live.js";
 import { chooseInstant } from "./local-times.js";
 import { closePanel, openPanel, updatePanel } from "./panel.js";
-import { call, refreshSession, showSessionIn } from "./session.js";
+import { lookUp, refreshSession, showSessionIn } from "./session.js";
 import { offerSound, play } from "./sound.js";
 import { Tile, tiles } from "./tile.js";
 import { localTime, thisMinute, zoneName } from "./words.js";
@@ -101,7 +101,7 @@ function showTroubles({ broker, history, alerts, has_key }) {
 }
 
 async function findRound() {
-  const onRecord = await call("GET", "/tables").catch((error) => toast(error.message, "bad"));
+  const onRecord = await lookUp("/tables");
   const nameOf = (id) => tiles.get(id)?.name ?? id;
   const ids = [...new Set([...tiles.keys(), ...(onRecord ?? [])])];
   ids.sort((a, b) => byName(nameOf(a), nameOf(b)));

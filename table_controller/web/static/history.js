@@ -3,7 +3,7 @@
 import { button, el, toast } from "./dom.js";
 import { chooseInstant, whichOfTwo } from "./local-times.js";
 import { RoundRow } from "./round-row.js";
-import { call } from "./session.js";
+import { lookUp } from "./session.js";
 import { tiles } from "./tile.js";
 import { IN_PLAY, localTime, thisMinute, zoneName } from "./words.js";
 
@@ -79,9 +79,7 @@ export class RoundList {
   async load(query, trim = false) {
     const { rounds } = this;
     const limit = Math.max(MAX_FOLLOWED, rounds.size);
-    const found = await call("GET", `${this.url}/rounds${query}`).catch((error) =>
-      toast(error.message, "bad"),
-    );
+    const found = await lookUp(`${this.url}/rounds${query}`);
     if (!found || rounds !== this.rounds) return; // another search has begun
     // After a long outage the latest page may not reach back to what is listed.
     if (trim && !found.some((round) => rounds.has(round.round_id))) rounds.clear();

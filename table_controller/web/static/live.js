@@ -73,7 +73,7 @@ export function withClock(view) {
 
 // Whole seconds left for bets, or null.
 export function secondsToBet(view) {
-  const { phase, closes_at, incident } = view.state;
+  const { phase, closes_at, incident } = view.state ?? {};
   const running = ["betting", "last_bets"].includes(phase) && closes_at && !incident;
   if (!running || view.status !== "online" || view.fault) return null;
   if (document.body.matches(".offline, .stale")) return null;

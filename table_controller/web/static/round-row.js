@@ -2,10 +2,10 @@
 
 import { SIDES, smallHand } from "./cards.js";
 import { remedy, roundTarget } from "./commands.js";
-import { button, el, redraw, toast } from "./dom.js";
+import { button, el, redraw } from "./dom.js";
 import { eventLine } from "./event-lines.js";
 import { labelOf } from "./labels.js";
-import { call } from "./session.js";
+import { lookUp } from "./session.js";
 import { takesCommands, tiles } from "./tile.js";
 import { WINS, localTime, placeOf, sentence } from "./words.js";
 
@@ -55,10 +55,7 @@ export class RoundRow {
     const { round } = this;
     const { round_id } = round;
     this.showButton();
-    const events = await call(
-      "GET",
-      `${this.url}/events?${new URLSearchParams({ round_id })}`,
-    ).catch((error) => toast(error.message, "bad"));
+    const events = await lookUp(`${this.url}/events?${new URLSearchParams({ round_id })}`);
     if (events && round === this.round) this.events.replaceChildren(...events.map(eventLine));
   }
 

@@ -19,6 +19,9 @@ export async function call(method, url, body) {
   throw Object.assign(new Error(await response.text()), { status: response.status });
 }
 
+// Resolves to nothing if it fails, and says why on the screen.
+export const lookUp = (url) => call("GET", url).catch((error) => void toast(error.message, "bad"));
+
 export function showSessionIn(node) {
   corner = node;
   addEventListener("focus", refreshSession);
