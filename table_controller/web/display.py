@@ -4,7 +4,7 @@ import asyncio
 import time
 from collections import deque
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 import msgspec
 from starlette.exceptions import HTTPException
@@ -34,6 +34,23 @@ from table_controller.web.server import WebServer
 MANAGER_SECONDS = 180
 REPLY_SECONDS = 5
 UNNAMED_DEALER = "dealer display"
+_STARTS = (events.RoundOpened.TYPE, events.ShoeStarted.TYPE)
+
+
+class _Heard(NamedTuple):
+    update: Update
+    at: float
+    dropped: int  # cards on the floor since the latest round opened, which `state` does not say
+
+    def followed_by(self, update: Update) -> "_Heard":
+        """This runs on the table's thread, so it decodes only what it must."""
+        dropped = self.dropped
+        for event in update.events:
+            if b'"type":"cards.dropped"' in event:
+                dropped = msgspec.json.decode(event)["data"]["count"]
+            elif dropped and msgspec.json.decode(event)["type"] in _STARTS:
+                dropped = 0
+        return _Heard(update, time.monotonic(), dropped)
 
 
 def serve_display(
@@ -50,8 +67,8 @@ def serve_display(
 
 
 def display_routes(table: RunningTable, access: Access, speed: float = 1.0) -> list[BaseRoute]:
-    recent = deque([(table.latest(), time.monotonic())], maxlen=256)
-    table.listen(lambda update: recent.append((update, time.monotonic())))
+    recent = deque([_Heard(table.latest(), time.monotonic(), 0)], maxlen=256)
+    table.listen(lambda update: recent.append(recent[-1].followed_by(update)))
 
     async def live(request: Request) -> Response:
         return live_response(request, _TableUpdates(recent, speed).since_last)
@@ -87,13 +104,13 @@ def display_routes(table: RunningTable, access: Access, speed: float = 1.0) -> l
 class _TableUpdates:
     """What one page has yet to hear."""
 
-    def __init__(self, recent: deque[tuple[Update, float]], speed: float) -> None:
+    def __init__(self, recent: deque[_Heard], speed: float) -> None:
         self._recent = recent
         self._speed = speed
         self._told: Update | None = None
 
     def since_last(self) -> Iterator[tuple[str, object]]:
-        update, made_at = self._recent[-1]
+        update, made_at, dropped = self._recent[-1]
         told, self._told = self._told, update
         if update is told:
             return
@@ -101,12 +118,12 @@ class _TableUpdates:
             yield "roads", msgspec.Raw(update.roads)
         age_ms = round((time.monotonic() - made_at) * 1000)
         view = {"state": msgspec.Raw(update.state), "fault": update.fault, "status": "online"}
-        yield "table", view | {"age_ms": age_ms, "speed": self._speed}
+        yield "table", view | {"age_ms": age_ms, "speed": self._speed, "dropped": dropped}
         if told is not None:
             yield from self._happenings(told.last_sequence, update.last_sequence)
 
     def _happenings(self, after: int, through: int) -> Iterator[tuple[str, object]]:
-        for update, _ in self._recent.copy():
+        for update, *_ in self._recent.copy():
             if after < update.last_sequence <= through:
                 for event in map(msgspec.json.decode, update.events):
                     if news := _news_of(event["type"], event["data"], update):
@@ -118,8 +135,6 @@ def _news_of(kind: str, data: dict[str, Any], update: Update) -> tuple[str, obje
     match kind:
         case events.ScanRejected.TYPE:
             return "rejected", data["reason"]
-        case events.CardsDropped.TYPE:
-            return "dropped", data["count"]
         case events.CommandRefused.TYPE:
             # Whoever did not use a barcode has had an answer.
             dealer = msgspec.json.decode(update.state)["dealer"] or "dealer"

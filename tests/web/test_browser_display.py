@@ -63,12 +63,15 @@ def test_dropped_cards_are_confirmed_shown_and_kept_to_their_round(visit):
     assert table.requests == []
     press(page, "Confirm: 2 cards dropped")
     expect(page.locator("#reminders")).to_have_text("Cards on the floor: 2")
+    page.reload()
+    expect(page.locator("#reminders")).to_have_text("Cards on the floor: 2")
     for label in ("More…", "Cards dropped", "2"):
         press(page, label)
     expect(page.locator("dialog")).to_contain_text("That makes 4 in this round. The shoe ends")
     table.scan(*PLAYER_WINS[1:])
     table.command("confirm")
     table.close_bets()
+    expect(page.locator("#reminders")).to_be_empty()
     press(page, "Confirm: 2 cards dropped")
     expect(page.locator("dialog")).to_contain_text("Not recorded")
     press(page, "Call manager")

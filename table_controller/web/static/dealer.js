@@ -46,7 +46,6 @@ const NO_BROKER = "NO BROKER: players do not see this table";
 const LAST_HAND = "LAST HAND OF THE SHOE";
 
 let view = null;
-let dropped = { count: 0 };
 
 function show() {
   const { state, fault } = view;
@@ -115,14 +114,12 @@ function showCountdown() {
   if (view) setText($("#countdown"), secondsToBet(view));
 }
 
-const droppedNow = () => (dropped.place === placeOf(view.state) ? dropped.count : 0);
-
 function showReminders(state, instruction) {
   const { last_hand, card_change_due } = state;
   const reminders = [
     state.broker === false && state.prompt !== "wait_for_broker" && NO_BROKER,
     last_hand && LAST_HAND,
-    droppedNow() && `Cards on the floor: ${droppedNow()}`,
+    view.dropped && `Cards on the floor: ${view.dropped}`,
     state.cards_expire_soon && !card_change_due && !state.sets.length && EXPIRING,
     closingNotice(state),
     card_change_due && `New cards are due: ${changeReason(card_change_due)}`,
@@ -212,7 +209,7 @@ const naming = (question) => async (_, name) => {
 };
 
 async function askDropped(title) {
-  const before = droppedNow();
+  const before = view.dropped;
   const count = await askCount();
   if (!count) return null;
   const ends = before + count > MOST_DROPPED;
@@ -269,10 +266,6 @@ whileVisible(
     connected: refreshSession,
     rejected,
     refused: refusedBarcode,
-    dropped(count) {
-      dropped = { count, place: placeOf(view.state) };
-      show();
-    },
     ended({ how, round_id }) {
       if (how === "voided") voided.add(round_id);
       show();
