@@ -17,6 +17,7 @@ from table_controller.contract.requests import RunningTable, Update
 from table_controller.settings.model import Settings
 from table_controller.web.access import Access
 from table_controller.web.guard import from_this_pc
+from table_controller.web.incident_titles import INCIDENT_TITLES
 from table_controller.web.live import ending_news, live_response
 from table_controller.web.managers import Managers
 from table_controller.web.routes import (
@@ -114,6 +115,8 @@ class _TableUpdates:
         told, self._told = self._told, update
         if update is told:
             return
+        if told is None:
+            yield "titles", INCIDENT_TITLES
         if told is None or update.roads is not told.roads:
             yield "roads", msgspec.Raw(update.roads)
         age_ms = round((time.monotonic() - made_at) * 1000)

@@ -233,6 +233,12 @@ def test_no_text_is_clipped_at_any_size_with_long_names_and_large_limits(floor):
     assert found == {"scoreboard": {}, "dealer": {}, "floor": {}, "panel": {}}
 
 
+def test_an_incident_has_one_title_on_its_tile_and_among_the_events(floor):
+    floor.table("titled").command("pause")
+    expect(floor.tile("titled").locator(".headline")).to_have_text("Paused for the manager")
+    expect(floor.panel("titled").locator("#feed")).to_contain_text("Paused for the manager. ")
+
+
 def test_a_look_up_that_fails_says_why_and_the_search_still_opens(floor):
     page, look_ups = floor.page, re.compile(r"/tables(/unread/rounds)?$")
     floor.table("unread")

@@ -44,7 +44,7 @@ def client(table):
 
 def test_a_page_hears_the_whole_picture_and_then_what_changes(table, client):
     with updates_from(client, "/live") as news:
-        assert [next(news)[0], next(news)[0]] == ["roads", "table"]
+        assert [next(news)[0] for _ in range(3)] == ["titles", "roads", "table"]
         table.play(PLAYER_WINS)
         assert next_update(news, "roads")["counts"]["player"] == 1
         assert next_update(news, "table")["state"]["winner"] == "player"

@@ -8,6 +8,7 @@ from msgspec import Raw
 from table_controller.web.floor.board import Tile
 from table_controller.web.floor.studio import Studio
 from table_controller.web.floor.trouble import trouble_of
+from table_controller.web.incident_titles import INCIDENT_TITLES
 
 Item = tuple[str, object]
 
@@ -27,6 +28,8 @@ class FloorUpdates:
         self._miniatures: dict[str, bytes] = {}
 
     def since_last(self) -> Iterator[Item]:
+        if self._troubles is None:
+            yield "titles", INCIDENT_TITLES
         board = self._board
         troubles = {
             "broker": board.broker_trouble,

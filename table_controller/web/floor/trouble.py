@@ -5,6 +5,7 @@ from typing import Literal, NamedTuple
 
 from table_controller.contract.documents import IN_PLAY, IncidentView, StateDocument
 from table_controller.web.floor.board import Tile
+from table_controller.web.incident_titles import INCIDENT_TITLES
 
 # The gravest comes first.
 Level = Literal["lost", "held", "unplugged", "warned"]
@@ -62,7 +63,7 @@ def _out_of_action(tile: Tile) -> tuple[str, str, float] | None:
 def _at_the_table(tile: Tile, state: StateDocument) -> Trouble | None:
     if incident := state.incident:
         # The first sentence says what happened; the rest is advice for a screen with buttons.
-        happened = re.split(r"(?<=[^A-Z]\.) ", incident.message)[0].replace("`", "")
+        happened = re.split(r"(?<=\.)(?<!\b[A-Z]\.) ", incident.message)[0].replace("`", "")
         return Trouble(incident.incident, _name_of(incident), happened, tile.incident_at, "held")
     away = [name for name, up in state.devices.items() if not up and state.phase != "closed"]
     if readers := [name for name in away if name not in state.witnesses]:
@@ -84,13 +85,7 @@ def _at_the_table(tile: Tile, state: StateDocument) -> Trouble | None:
 
 
 def _name_of(incident: IncidentView) -> str:
-    names = {
-        "manual": "Paused for the manager",
-        "takeover": "Round left by the former PC",
-        "close_unheard": "Bets closed unheard",
-        "stalled": "Scans were held up",
-    }
-    return names.get(incident.kind) or incident.kind.replace("_", " ").capitalize()
+    return INCIDENT_TITLES.get(incident.kind) or incident.kind.replace("_", " ").capitalize()
 
 
 def _sentence(text: str) -> str:

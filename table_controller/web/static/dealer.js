@@ -15,6 +15,7 @@ import {
   changeReason,
   closingNotice,
   incidentName,
+  learnTitles,
   phaseOf,
   placeOf,
   setInPlay,
@@ -264,6 +265,7 @@ setInterval(showCountdown, 100);
 whileVisible(
   followPage("live", {
     connected: refreshSession,
+    titles: learnTitles,
     rejected,
     refused: refusedBarcode,
     ended({ how, round_id }) {

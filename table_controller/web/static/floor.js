@@ -7,7 +7,7 @@ import { closePanel, openPanel, updatePanel } from "./panel.js";
 import { lookUp, refreshSession, showSessionIn } from "./session.js";
 import { offerSound, play } from "./sound.js";
 import { Tile, tiles } from "./tile.js";
-import { localTime, thisMinute, zoneName } from "./words.js";
+import { learnTitles, localTime, thisMinute, zoneName } from "./words.js";
 
 const ALARM_MS = 4000;
 const LEVELS = ["lost", "held", "unplugged", "warned"];
@@ -157,6 +157,7 @@ followPage("/live", {
     blind = "connection";
     soundAlarm();
   },
+  titles: learnTitles,
   troubles: showTroubles,
   table: showTable,
   retired,

@@ -31,15 +31,9 @@ export function sentence(name) {
 
 export const changeReason = (reason) => CHANGE_REASONS[reason] ?? sentence(reason).toLowerCase();
 
-const INCIDENT_NAMES = {
-  manual: "Paused for the manager",
-  takeover: "Round left by the former PC",
-  close_unheard: "Bets closed unheard",
-  stalled: "Scans were held up",
-};
-
-export const incidentName = (kind) =>
-  Object.hasOwn(INCIDENT_NAMES, kind) ? INCIDENT_NAMES[kind] : sentence(kind);
+const incidentTitles = Object.create(null);
+export const learnTitles = (titles) => Object.assign(incidentTitles, titles);
+export const incidentName = (kind) => incidentTitles[kind] ?? sentence(kind);
 
 export const closingNotice = ({ closing }) => (closing ? "Closes after this round" : null);
 

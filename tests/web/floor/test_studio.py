@@ -169,7 +169,7 @@ def test_a_retained_state_is_as_old_as_its_time_says(studio):
 def test_a_page_hears_only_of_the_tables_that_changed(studio):
     _, second = table_on(studio, "one"), table_on(studio, "two")
     news = FloorUpdates(studio, {}, 1)
-    assert len(list(news.since_last())) == 3
+    assert [kind for kind, _ in news.since_last()] == ["titles", "troubles", "table", "table"]
     second.command("round")
     second.wait(8)
     ((_, view),) = news.since_last()

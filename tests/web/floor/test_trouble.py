@@ -8,6 +8,7 @@ from contextlib import closing
 import pytest
 
 from table_controller.contract.inputs import Link
+from table_controller.contract.requests import Request
 from table_controller.web.floor.history import FORMAT, History
 from table_controller.web.floor.page_updates import FloorUpdates
 from table_controller.web.floor.studio import Studio
@@ -172,6 +173,12 @@ def test_an_incident_is_told_without_the_consoles_words(floor):
         "Defective barcode",
         "This card's barcode will not read.",
     )
+
+
+@pytest.mark.parametrize("by", ["ANA", "J. Berg"])
+def test_an_incidents_first_sentence_ends_after_capitals_but_not_after_an_initial(floor, by):
+    floor.table().submit(Request("pause", by, manager=False))
+    assert trouble_of(floor.tile).message.endswith(f"paused by {by}.")
 
 
 def test_a_reader_that_is_away_comes_before_a_witness(floor):
