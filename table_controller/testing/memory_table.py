@@ -27,7 +27,7 @@ class MemoryTable:
         self._delivered = 0
         self._changed = threading.Condition()
         self._listeners: list[Callable[[Update], None]] = []
-        self._replies: dict[str, Reply] = {}
+        self._replies: dict[str, tuple[Request, Reply]] = {}
         self._tell([])
 
     def apply(self, told: Input, later_ms: int = 0) -> Reply:
@@ -60,7 +60,9 @@ class MemoryTable:
         self._listeners = [listener]  # each new link takes the place of the last
 
     def submit(self, request: Request) -> Future[Reply]:
-        reply = self._replies.get(request.id or "")
+        first, reply = self._replies.get(request.id or "", (request, None))
+        if first != request:
+            reply = Reply(False, "its id has been used for another command")
         try:
             seen = (request.round_id, request.incident)
             command = Command(*parse_command(request.text), request.by, request.manager, *seen)
@@ -71,7 +73,7 @@ class MemoryTable:
         except BadCommand as error:
             reply = Reply(False, str(error))
         if request.id:
-            self._replies[request.id] = reply
+            self._replies.setdefault(request.id, (request, reply))
         future: Future[Reply] = Future()
         future.set_result(reply)
         return future

@@ -102,3 +102,14 @@ def test_an_earlier_shoes_result_can_be_voided_once(live_table):
     assert live_table.events[-1]["type"] == "round.voided"
     with pytest.raises(InputError, match="already voided"):
         live_table.command(f"void {round_id}")
+
+
+def test_an_id_acts_once_and_is_refused_for_another_command(live_table, monkeypatch):
+    monkeypatch.setattr("secrets.token_hex", lambda length: "a" * length * 2)
+    settings = Layers.read(None, [f"mqtt.url={live_table.url}"]).settings()
+    replies = [
+        send_command(settings, "table-1", text, sender="ana", key=live_table.key.encode())
+        for text in ("dealer Mia", "dealer Noor", "dealer Mia")
+    ]
+    assert [reply.accepted for reply in replies] == [True, False, True]
+    assert [event["type"] for event in live_table.events].count("dealer.changed") == 1
