@@ -120,6 +120,7 @@ def main():
             "floor": (floor.url,),
             "dealer": (displays[0].url,),
             "scoreboard": (f"{displays[0].url}/scoreboard",),
+            "report": (f"{floor.url}/report",),
         }
         for shot, table in waiting_results(wire.publish).items():
             if options.all or shot == "dealer-disagrees":
@@ -146,7 +147,7 @@ def main():
             page.set_viewport_size({"width": width, "height": height})
             for shot, (url, *clicks) in shots.items():
                 page.goto(url)
-                page.wait_for_selector(".card:visible")
+                page.wait_for_selector(".card:visible, #totals")
                 for selector in clicks:
                     page.click(selector)
                 page.wait_for_timeout(400)

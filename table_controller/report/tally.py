@@ -10,7 +10,7 @@ from table_controller.report.period import Period
 HOUR_MS = 3_600_000
 QUARTER_MS = HOUR_MS // 4  # every zone's hours begin on one
 ENDINGS = ("result", "cancelled", "voided")
-PLAIN_COUNTS = ("rounds", *ENDINGS, "incidents", "doubted", "rescans", "failed_reads")
+COUNTS = ("rounds", *ENDINGS, "incidents", "doubted", "rescans", "failed_reads", "unknown_codes")
 
 # A count's key is its name, ("doubt", reason) or ("witness", device, verdict).
 Tally = Counter[str | tuple[str, ...]]
@@ -28,7 +28,7 @@ def figures(tallies: Iterable[Tally]) -> dict[str, Any]:
             case ("witness", device, verdict):
                 witnesses.setdefault(device, {})[verdict] = count
     paced, paced_ms = total["paced"], total["paced_ms"]
-    return {name: total[name] for name in (*PLAIN_COUNTS, "unknown_codes")} | {
+    return {name: total[name] for name in COUNTS} | {
         "unfinished": total["rounds"] - sum(total[name] for name in ENDINGS),
         "rounds_per_hour": round(paced * HOUR_MS / paced_ms, 1) if paced_ms else None,
         "held_seconds": total["held_ms"] / 1000,

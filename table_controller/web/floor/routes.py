@@ -12,6 +12,7 @@ from starlette.routing import BaseRoute, Route
 
 from table_controller.contract import requests
 from table_controller.errors import InputError
+from table_controller.report.period import END_OF_TIME_MS
 from table_controller.web.access import Access
 from table_controller.web.floor.page_updates import FeedUpdates, FloorUpdates, ScoreboardUpdates
 from table_controller.web.floor.studio import Studio
@@ -24,8 +25,6 @@ from table_controller.web.routes import (
     picture_response,
     require_manager,
 )
-
-END_OF_TIME_MS = 10**15
 
 # Takes a command to the table of that id and waits. Raises InputError or OSError.
 Send = Callable[[str, requests.Request], requests.Reply]

@@ -48,7 +48,7 @@ const sight = new IntersectionObserver(
 
 export const tiles = new Map();
 
-export const targetFor = (view) =>
+const targetFor = (view) =>
   targetOf(`/tables/${view.id}/command`, view, () => tiles.get(view.id)?.view ?? view);
 
 export const takesCommands = (view) =>
