@@ -8,9 +8,10 @@ from typing import Any, TypeVar
 
 import cv2
 import numpy as np
-from barcode import ITF, Code39, Code128
 from numpy.random import Generator
 from numpy.typing import NDArray
+
+from drivers.barcodes import bars
 
 Pixels = NDArray[Any]
 Faults = dict[str, float]
@@ -33,14 +34,8 @@ def smooth_field(rng: Generator, shape: tuple[int, ...], cell_px: int) -> Pixels
 
 
 def modules(payload: str, symbology: str = "code128") -> Pixels:
-    """The barcode as python-barcode prints it; True is ink."""
-    if symbology == "code39":
-        bits = Code39(payload, add_checksum=False).build()[0]
-    elif symbology == "itf":
-        bits = ITF(payload, narrow=1, wide=3).build()[0]
-    else:
-        bits = Code128(payload).build()[0]
-    return np.array([bit == "1" for bit in bits])
+    """True is ink."""
+    return np.array([bit == "1" for bit in bars(payload, symbology)])
 
 
 def destroyed(bits: Pixels, rng: Generator, narrowest: int, widest: int) -> Pixels:

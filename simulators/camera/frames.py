@@ -118,7 +118,7 @@ def _foreign(rng: Generator, *, near_a_card: bool) -> str:
             text = [pick(rng, alphabet) for _ in range(rng.integers(2, 6))]
         payload = "".join(text)
         spelling = payload.upper().replace("10", "T")
-        # python-barcode drops a leading 99, which would print another code.
         meant = spelling in (*PRINTED, "NR") or spelling[::-1] in PRINTED
+        # The published figures are of frames that leave out a leading 99.
         if not meant and not payload.startswith("99"):
             return payload

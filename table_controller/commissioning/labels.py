@@ -5,11 +5,10 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
-import barcode
-from barcode.charsets import code128
 from barcode.errors import BarcodeError
 from PIL import Image, ImageDraw, ImageFont
 
+from drivers.barcodes import bars
 from table_controller.codes.tables import PrintedCodes
 from table_controller.commissioning.learn.lesson import DECK_ORDER
 from table_controller.errors import InputError
@@ -133,29 +132,13 @@ def _draw_bars(
 
 
 def _modules(label: Label) -> str:
-    """The barcode as a 1 for each narrowest bar's width of ink, and a 0 for paper."""
     with suppress(BarcodeError):
-        if label.symbology == "itf":
-            # It pads an odd number of digits with a zero, which the camera allows for.
-            return str(barcode.ITF(label.code, narrow=1, wide=3).build()[0])
-        if label.symbology == "code128":
-            return _code128_modules(label.code)
-        if label.code == label.code.upper():
-            return str(barcode.Code39(label.code, add_checksum=False).build()[0])
+        if label.symbology != "code39" or label.code == label.code.upper():
+            return bars(label.code, label.symbology)
     raise InputError(
         f"{label.symbology} cannot hold the code {label.code}. Choose another cards.codes, or "
         "another symbology for the camera."
     )
-
-
-def _code128_modules(code: str) -> str:
-    if not code.startswith("99"):
-        return str(barcode.Code128(code).build()[0])
-    # python-barcode takes a leading 99 for a switch of character set, and drops it. So the code is
-    # encoded behind another pair, which is then left out.
-    start, _, *values = barcode.Code128(f"00{code}").encoded
-    check = (start + sum(place * value for place, value in enumerate(values, 1))) % 103
-    return "".join(code128.CODES[value] for value in (start, *values, check)) + f"{code128.STOP}11"
 
 
 def _draw_suit(pen: ImageDraw.ImageDraw, suit: str, x: int, y: int, size: int) -> None:

@@ -5,8 +5,8 @@ import pytest
 from PIL import Image
 from pyzbar import pyzbar
 
+from simulators.camera.artwork import modules
 from table_controller.codes.files import code_file_text
-from table_controller.commissioning.labels import _code128_modules
 from table_controller.commissioning.learn.lesson import DECK_ORDER
 from table_controller.errors import InputError
 from table_controller.table.commands.vocabulary import BARCODES
@@ -69,10 +69,8 @@ def test_a_files_own_codes_are_printed_in_the_cameras_symbology(tmp_path, symbol
 
 
 @pytest.mark.parametrize("code", ["99", "991", "99A", "9999", "99123x4567"])
-def test_a_code_that_starts_with_99_is_printed_whole(code):
-    row = [
-        0 if module == "1" else 255 for module in f"{'0' * 12}{_code128_modules(code)}{'0' * 12}"
-    ]
+def test_a_code_that_starts_with_99_is_whole_on_a_simulated_card_too(code):
+    row = [255] * 12 + [0 if ink else 255 for ink in modules(code)] + [255] * 12
     picture = Image.frombytes("L", (len(row), 1), bytes(row)).resize(
         (3 * len(row), 40), Image.NEAREST
     )
