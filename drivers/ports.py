@@ -1,7 +1,6 @@
 """Serial ports, and whatever else pyserial has a URL for."""
 
 import errno
-import os
 import re
 import socket
 import sys
@@ -21,6 +20,8 @@ _WRITE_SECONDS = 0.2
 _MAX_READ_BYTES = 4096
 # A serial server that loses power sends nothing. These notice it within about five seconds.
 _KEEPALIVE = {"TCP_KEEPIDLE": 2, "TCP_KEEPINTVL": 1, "TCP_KEEPCNT": 3, "TCP_USER_TIMEOUT": 5000}
+# pyserial keeps the system's error as its own one's context, but of a COM port it only quotes it.
+_QUOTED_ERROR = re.compile(r"(?:FileNotFound|Permission)Error\((\d+), ['\"](.*)['\"], None")
 
 
 class Port(Protocol):
@@ -124,18 +125,24 @@ def check_url(url: str) -> None:
 
 
 def error_number(error: BaseException) -> int | None:
-    """The system's error behind one of pyserial's, which keeps it only as context."""
-    cause: BaseException | None = error
-    while cause is not None:
-        if cause.args and isinstance(cause.args[0], int):
-            return cause.args[0]
-        cause = cause.__context__
-    return None
+    return _system_error(error)[0]
+
+
+def _system_error(error: BaseException | None) -> tuple[int | None, str]:
+    """Its number and its own words, since `os.strerror` knows no socket error of Windows."""
+    while isinstance(error, serial.SerialException):
+        if quoted := _QUOTED_ERROR.search(str(error)):
+            return int(quoted[1]), quoted[2]
+        error = error.__context__
+    match error.args if error else ():
+        case int(number), str(words):
+            return number, words
+    return None, ""
 
 
 def explain(error: Exception) -> str:
     """Why a port failed, in a few words."""
-    number = error_number(error)
+    number, words = _system_error(error)
     known = {
         errno.ENOENT: "no such device",
         errno.EAGAIN: "another program has it open",
@@ -144,8 +151,8 @@ def explain(error: Exception) -> str:
         errno.EINVAL: "it does not take these line settings",
         errno.EIO: "the device has gone",
     }
-    if number is not None and number > 0:
-        return known.get(number, os.strerror(number).lower())
+    if number is not None:
+        return known.get(number, words.rstrip(".").lower())
     if "returned no data" in str(error) or "socket disconnected" in str(error):
         return "the device has gone"
     return str(error.__context__ or error) or type(error).__name__

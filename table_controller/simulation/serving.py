@@ -88,7 +88,7 @@ def _open_device(settings: Settings, driver: str, where: str) -> SimulatedDevice
     try:
         return serve(driver, transport="tcp", port=int(where) if is_port else 0, **options)
     except OSError as error:
-        cause = os.strerror(error.errno) if error.errno else error
+        cause = str(error.strerror or error).partition(" (while")[0]
         raise InputError(f"--serve {where}: {cause}. `--serve tcp` takes a free port") from None
 
 

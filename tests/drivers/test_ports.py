@@ -9,9 +9,11 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 
 import pytest
+from serial import SerialException
 
 from drivers.line import ACK, NAK
 from drivers.parity import with_parity
+from drivers.ports import error_number, explain
 from drivers.readings import Connected, Disconnected, Notice, Scan
 from drivers.registry import read_capture
 from simulators.actions import LineNoise, ShowCode
@@ -138,3 +140,21 @@ def test_a_program_that_only_writes_to_the_port_steals_nothing(scanner):
         driven("serial", scanner.port) as (_, next_reading),
     ):
         assert next_reading() == Connected()
+
+
+def test_a_socket_error_of_windows_is_told_in_its_own_words():
+    error = SerialException("Could not open port socket://127.0.0.1:4001")
+    error.__context__ = OSError(10061, "No connection could be made.")
+    assert explain(error) == "no connection could be made"
+
+
+@pytest.mark.parametrize(
+    ("quoted", "number", "words"),
+    [
+        ("PermissionError(13, 'Access is denied.', None, 5)", errno.EACCES, "access is denied"),
+        ("FileNotFoundError(2, 'Nicht gefunden.', None, 2)", errno.ENOENT, "no such device"),
+    ],
+)
+def test_a_busy_com_port_is_told_from_a_missing_one(quoted, number, words):
+    error = SerialException(f"could not open port 'COM3': {quoted}")
+    assert (error_number(error), explain(error)) == (number, words)
