@@ -26,7 +26,6 @@ class Evidence(NamedTuple):
     """Margins are in units of the fit's own unexplained variance."""
 
     payload: str
-    likeness: float
     misfit: float  # root mean square, as a share of the contrast
     worst_stretch: float  # the same, over the worst three modules
     symbol_margin: float  # over the best other symbol, in the weakest place
@@ -156,7 +155,6 @@ def _examine(profile: Profile, proposal: _Proposal) -> Evidence:
     stretch = np.convolve(fit.residual**2, np.ones(3 * SAMPLES) / (3 * SAMPLES), "valid")
     return Evidence(
         pattern.payload,
-        proposal.likeness,
         misfit=fit.variance**0.5,
         worst_stretch=float(stretch.max()) ** 0.5,
         symbol_margin=symbols[0],

@@ -89,8 +89,8 @@ class Fit:
 
     def _linearise(self) -> None:
         layout, values = self._layout, self._values
-        self.positions = self._positions + self._pitch * (layout.warps @ values[_WARP])
-        seen = np.interp(self.positions, np.arange(len(self._grey)), self._grey)
+        positions = self._positions + self._pitch * (layout.warps @ values[_WARP])
+        seen = np.interp(positions, np.arange(len(self._grey)), self._grey)
         printed = np.zeros(len(self.ink) + 2 * REACH)
         printed[REACH:-REACH] = self.ink + values[_SPREAD] * self._edges
         shifted = printed[layout.windows]
