@@ -8,7 +8,7 @@ import msgspec
 from simulators.actions import Action, LineNoise, Replug, ShowCard, SimulatedDevice, Unplug
 from simulators.devices.registry import encoder
 from simulators.house import House
-from simulators.steps import Dealt, Garble, Say, Step, Steps, Wait, Watch, Witnessed
+from simulators.steps import BETS_OPEN, Dealt, Garble, Say, Step, Steps, Wait, Watch, Witnessed
 from table_controller.contract.documents import StateDocument
 
 # These are real seconds: a faster table clock does not make a busy PC answer sooner.
@@ -81,16 +81,20 @@ class LiveStage:
         feed.wait(feed.is_listening)
         for step in steps:
             feed.wait(lambda: feed.is_listening() or not self._plugged)
-            if rounds and isinstance(step, ShowCard) and feed.results == rounds - 1:
+            if rounds and isinstance(step, ShowCard | Watch) and feed.results == rounds - 1:
                 self._close_after_this_round()
             self._take(step)
             if rounds and isinstance(step, Dealt) and feed.results >= rounds:
                 return
 
     def _close_after_this_round(self) -> None:
-        """Or the next would open by itself, and wait for cards that never come."""
+        """Or the next would open by itself, and wait for cards that never come.
+
+        It is said as early as can be, since a barcode in mid-hand makes the hand irregular.
+        """
         screen = self._feed.look()
-        if self._plugged and screen.phase == "dealing" and "close" in screen.commands:
+        in_time = self._house.betting_clock and screen.phase in (*BETS_OPEN, "dealing")
+        if self._plugged and in_time and "close" in screen.commands:
             self._take(self._house.command("close"))
 
     def _take(self, step: Step) -> None:

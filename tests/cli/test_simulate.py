@@ -1,5 +1,6 @@
 import shlex
 import signal
+import socket
 import subprocess
 
 import pytest
@@ -7,7 +8,7 @@ import pytest
 from tests.support.broker import PATIENCE, Mosquitto, Subscriber
 from tests.support.controller import COMMAND, Run, cli
 
-QUICK = {"rounds.betting_seconds": 0.2, "rounds.result_seconds": 2, "web.listen": "off"}
+QUICK = {"rounds.betting_seconds": 2, "rounds.result_seconds": 2, "web.listen": "off"}
 
 
 def test_a_simulated_log_replays_with_status_0(tmp_path):
@@ -57,6 +58,13 @@ def test_the_run_command_that_a_served_device_prints_gets_its_rounds(arguments, 
                 controller.terminate()
         assert len(subscriber.events("round.result")) == 1
         assert subscriber.events("incident.opened") == []
+        assert subscriber.events("round.doubted") == []
+
+
+def test_a_port_that_is_taken_is_refused_with_the_systems_reason():
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        done = cli("simulate", "--serve", taken.getsockname()[1])
+    assert "Address already in use. `--serve tcp` takes a free port" in done.stderr
 
 
 def test_a_table_that_reads_another_device_gets_no_command_from_the_simulator(tmp_path):
