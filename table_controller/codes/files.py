@@ -35,7 +35,7 @@ class _Row(NamedTuple):
 def read_code_file(path: Path) -> dict[str, list[str]]:
     """The codes of each card, in the file's order."""
     rows: dict[str, _Row] = {}
-    for row in _rows(path, _read_text(path)):
+    for row in _rows(path, read_sheet(path, "code table")):
         earlier = rows.setdefault(row.code, row)
         if earlier.card != row.card:
             raise InputError(
@@ -78,16 +78,17 @@ def why_no_card_code(code: str) -> str | None:
     return None
 
 
-def _read_text(path: Path) -> str:
+def read_sheet(path: Path, what: str) -> str:
+    """The text of a CSV file that a spreadsheet may have saved."""
     try:
         with path.open("rb") as file:
             data = file.read(MAX_FILE_BYTES + 1)
     except OSError as error:
-        raise InputError(f"{path}: cannot read the code table: {error.strerror}") from None
+        raise InputError(f"{path}: cannot read the {what}: {error.strerror}") from None
     if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         raise InputError(f"{path}: this is a workbook. Save it as CSV.")
     if len(data) > MAX_FILE_BYTES:
-        raise InputError(f"{path}: a code table is at most {MAX_FILE_BYTES // 1024} KiB")
+        raise InputError(f"{path}: a {what} is at most {MAX_FILE_BYTES // 1024} KiB")
     return decode_saved_text(data).rstrip("\x1a")
 
 

@@ -18,6 +18,7 @@ from drivers.camera.tracking import Tracker
 from drivers.device import SetupError
 from drivers.readings import NoRead, Scan
 from table_controller.codes.tables import load_codes
+from table_controller.commissioning.talking import say
 from table_controller.contract.payloads import face_of
 from table_controller.errors import InputError
 from table_controller.settings.devices import DeviceSettings
@@ -37,7 +38,7 @@ def decode_files(
     files = [file for path in paths for file in _files_in(path, outlines)]
     decoder = _Decoder(settings, as_json, outlines)
     for advice in missing_libraries():
-        print(advice, file=sys.stderr)
+        say(advice)
     failures = 0
     console = Console(stderr=True, soft_wrap=True)
     hidden, on_screen = not console.is_terminal, sys.stdout.isatty()
@@ -72,8 +73,7 @@ def _files_in(path: Path, outlines: Path | None) -> list[Path]:
     if not files:
         raise InputError(f"{path}: there are no pictures or videos in this folder")
     if others := sorted(set(found) - set(files)):
-        note = f"{path}: skipped {len(others)} of another kind, such as {others[0].name}"
-        print(printable(note), file=sys.stderr)
+        say(f"{path}: skipped {len(others)} of another kind, such as {others[0].name}")
     return files
 
 
@@ -107,7 +107,7 @@ class _Decoder:
         yield 1
 
     def complain(self, file: Path, cause: str) -> None:
-        print(printable(f"table-controller: {file}: {cause}"), file=sys.stderr)
+        say(f"table-controller: {file}: {cause}")
         if self._as_json:
             print(json.dumps({"file": str(file), "code": None, "card": None, "error": cause}))
 
@@ -135,7 +135,7 @@ class _Decoder:
         finally:
             report(tracker.finish())
         if last is None:
-            print(printable(f"{file}: no barcode passes in this video"), file=sys.stderr)
+            say(f"{file}: no barcode passes in this video")
 
     def _report(self, file: Path, frame: Array, sight: Sight, seconds: float | None = None) -> None:
         code = sight.payload

@@ -1,10 +1,14 @@
 import subprocess
+from contextlib import closing
 
 import pytest
 
+from simulators.actions import Replug, ShowCode, Unplug
+from simulators.devices.registry import serve
 from table_controller.game.cards import DECK
 from tests.support.controller import COMMAND, PtyScanner
 from tests.support.journal import command
+from tests.support.setup_commands import prompting, read_until
 
 
 @pytest.fixture
@@ -64,3 +68,19 @@ def test_cards_are_counted_as_they_are_scanned():
             out, running = process.communicate(timeout=60)
     assert "  51 of 52  K♣" in running
     assert (process.returncode, out.splitlines()[0]) == (1, "AS (A♠): 1 missing (0 of 1)")
+
+
+def test_after_a_replug_the_count_goes_on_and_the_set_is_not_asked_for_again():
+    with (
+        closing(serve("serial")) as scanner,
+        prompting("check-cards", "--port", scanner.port) as run,
+    ):
+        read_until(run.stderr, "Scan all")
+        scanner.perform(ShowCode("AS"))
+        read_until(run.stderr, "1 of 416")
+        scanner.perform(Unplug())
+        read_until(run.stderr, "Scan nothing")
+        scanner.perform(Replug())
+        assert "Go on after the last card" in run.stderr.readline()
+        scanner.perform(ShowCode("KH"))
+        assert "2 of 416" in run.stderr.readline()

@@ -270,7 +270,7 @@ def test_anything_else_is_a_problem(cards, positions, words):
 def test_a_dealer_who_scans_hand_by_hand_is_found_out(scanner):
     with prompting("doctor", "--deal", "--port", scanner.port) as run:
         read_until(run.stderr, "Put these six cards")
-        for code in ["SA", "SA", "H2", "NR", "D3", "CK", "C5", "H4"]:
+        for code in ["SA", "SA", "H2", "NR", "D3", "CUT", "CK", "C5", "H4"]:
             scanner.perform(ShowCode(code))
         assert 'Set game.scan_order = "by-hand"' in run.stdout.read()
         assert run.wait() == 1

@@ -1,6 +1,5 @@
 """Where the scans of a set of cards come from: a log, or a reader."""
 
-import sys
 import time
 from contextlib import suppress
 from pathlib import Path
@@ -9,6 +8,7 @@ from drivers.readings import Connected, Disconnected
 from drivers.registry import reads_standard_input
 from table_controller.commissioning.check_cards.count import CardCount
 from table_controller.commissioning.readers import choose, device_configs, reading_from
+from table_controller.commissioning.talking import say
 from table_controller.contract.inputs import Scan
 from table_controller.errors import InputError
 from table_controller.scanlog.files import read_lines
@@ -18,7 +18,6 @@ from table_controller.settings.configure import configure
 from table_controller.settings.loading import Layers, anchored, parse_pair
 from table_controller.settings.model import Settings
 from table_controller.table.commands.vocabulary import BARCODES, parse_barcode
-from table_controller.text import printable
 
 QUIET_SECONDS = 3  # after a full count, for a card too many
 
@@ -45,6 +44,7 @@ def count_scans(settings: Settings, device: str | None) -> CardCount:
     name = choose(configs, device)
     if settings.devices[name].kind.runs_hand or settings.devices[name].kind.watches_felt:
         raise InputError(f"a {configs[name].driver} reads only hands: check cards on a scanner")
+    begin = f"Scan all {count.wanted} cards. Ctrl-C or CMD-CONFIRM ends the count early."
     connected = False
     with suppress(KeyboardInterrupt), reading_from({name: configs[name]}) as inbox:
         while True:
@@ -53,21 +53,17 @@ def count_scans(settings: Settings, device: str | None) -> CardCount:
                 break
             reading, told = arrival[1], input_of(arrival[1], name)
             if isinstance(reading, Connected):
+                say("It is back. Go on after the last card counted." if connected else begin)
                 connected = True
-                _say(f"Scan all {count.wanted} cards. Ctrl-C or CMD-CONFIRM ends the count early.")
             elif isinstance(reading, Disconnected):
                 if not connected:
                     raise InputError(f"devices.{name}: {reading.reason}. Try `doctor`")
                 if reads_standard_input(configs[name]):
                     break
-                _say(f"{reading.reason}. Scan nothing until it is back.")
+                say(f"{reading.reason}. Scan nothing until it is back.")
             elif isinstance(told, Scan):
                 if parse_barcode(told.payload) == ("confirm", ""):
                     break
                 if said := count.add(told, round(time.monotonic() * 1000)):
-                    _say(f"{count.faces.total():>4} of {count.wanted}  {said}")
+                    say(f"{count.faces.total():>4} of {count.wanted}  {said}")
     return count
-
-
-def _say(text: str) -> None:
-    print(printable(text), file=sys.stderr, flush=True)

@@ -8,7 +8,7 @@ from filelock import FileLock, Timeout
 from table_controller.codes.tables import load_codes, printed_codes
 from table_controller.commissioning.doctor.broker import check_broker
 from table_controller.commissioning.doctor.devices import PortUsers, check_devices
-from table_controller.commissioning.doctor.evidence import check_evidence
+from table_controller.commissioning.doctor.evidence import check_confirming, check_roles
 from table_controller.commissioning.doctor.findings import Finding
 from table_controller.commissioning.doctor.journal import check_journal
 from table_controller.commissioning.doctor.lamps import check_board
@@ -28,7 +28,8 @@ def check_table(settings: Settings, data_dir: Path) -> Iterator[Finding]:
     game = settings.game
     summary = f"{settings.table.id}, {game.decks} decks, scan order {game.scan_order}"
     yield Finding("ok", "settings", summary)
-    yield from check_evidence(settings)
+    yield from check_confirming(settings)
+    yield from check_roles(settings)
     yield from _check_payouts(settings)
     try:
         payloads = (*load_codes(settings.cards.codes), *BARCODES)

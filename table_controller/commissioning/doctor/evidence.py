@@ -12,12 +12,7 @@ _LEFT_OPEN = {
 }
 
 
-def check_evidence(settings: Settings) -> Iterator[Finding]:
-    yield from _check_confirming(settings)
-    yield from _check_roles(settings)
-
-
-def _check_confirming(settings: Settings) -> Iterator[Finding]:
+def check_confirming(settings: Settings) -> Iterator[Finding]:
     rounds = settings.rounds
     if rounds.confirm not in _LEFT_OPEN:
         return
@@ -39,7 +34,7 @@ def _check_confirming(settings: Settings) -> Iterator[Finding]:
         )
 
 
-def _check_roles(settings: Settings) -> Iterator[Finding]:
+def check_roles(settings: Settings) -> Iterator[Finding]:
     dealing = {name: each for name, each in settings.readers.items() if each.role == "dealing"}
     if settings.devices and not dealing:
         yield Finding(

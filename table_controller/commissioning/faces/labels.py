@@ -9,14 +9,12 @@ from drivers.camera.arrays import Array
 from drivers.camera.capture import CaptureError
 from drivers.felt.learning import Sample
 from drivers.felt.pictures import load_colour_picture
+from table_controller.codes.files import MAX_TITLE_ROWS, read_sheet
 from table_controller.errors import InputError
 from table_controller.game.cards import parse_card
-from table_controller.text import decode_saved_text
 
 COLUMNS = ("file", "card", "x", "y")
-MAX_BYTES = 1_000_000
 MAX_PIXELS = 600_000_000  # of all the pictures together, which are held in memory
-MAX_TITLE_ROWS = 20
 
 
 def read_samples(path: Path) -> list[Sample]:
@@ -48,14 +46,7 @@ def read_samples(path: Path) -> list[Sample]:
 
 def _rows(path: Path) -> Iterator[tuple[int, list[str]]]:
     """Each line's number, and its cells in the order of COLUMNS."""
-    try:
-        with path.open("rb") as file:
-            data = file.read(MAX_BYTES + 1)
-    except OSError as error:
-        raise InputError(f"{path}: cannot read it: {error.strerror}") from None
-    if len(data) > MAX_BYTES:
-        raise InputError(f"{path}: a file of labels is at most {MAX_BYTES // 10**6} MB")
-    text = decode_saved_text(data).rstrip("\x1a")
+    text = read_sheet(path, "file of labels")
     for delimiter in ",;\t|":
         try:
             reader = csv.reader(

@@ -1,6 +1,5 @@
 """Photographs a deck at the felt camera, one card at a time, and writes down its labels."""
 
-import sys
 from collections.abc import Iterator
 from contextlib import closing
 from pathlib import Path
@@ -13,9 +12,10 @@ from drivers.device import DeviceConfig, SetupError
 from drivers.felt.driver import areas_of
 from drivers.felt.pictures import frames_of
 from table_controller.commissioning.faces.labels import COLUMNS
+from table_controller.commissioning.learn.lesson import DECK_ORDER
 from table_controller.commissioning.learn.prompting import card_name
+from table_controller.commissioning.talking import say
 from table_controller.errors import InputError
-from table_controller.game.cards import RANKS, SUITS
 
 STILL_FRAMES = 4
 NOTICEABLE = 30  # grey levels
@@ -31,16 +31,16 @@ def photograph_deck(config: DeviceConfig, folder: Path) -> Path:
         area = areas_of(config)[0]
         with closing(frames_of(config)) as frames:
             stills = _stills(cropped(frame, area) for frame in frames)
-            _say("Keep Player's area empty for a moment.")
+            say("Keep Player's area empty for a moment.")
             bare = next(stills)
-            for card in (rank + suit for suit in SUITS for rank in RANKS):
-                _say(f"{len(rows):>2} of 52: lay the {card_name(card)} alone in Player's area.")
+            for card in DECK_ORDER:
+                say(f"{len(rows):>2} of 52: lay the {card_name(card)} alone in Player's area.")
                 picture, (x, y) = next((s, at) for s in stills if (at := _lone_card(s, bare)))
                 (labels.parent / f"{card}.png").write_bytes(cv2.imencode(".png", picture)[1].data)
                 rows.append(f"{card}.png,{card},{x:.0f},{y:.0f}")
                 labels.write_text("\n".join(rows) + "\n")
                 if len(rows) <= 52:
-                    _say("          Take it away.")
+                    say("          Take it away.")
                     bare = next(s for s in stills if _is_bare(s, bare, picture))
     except (CaptureError, SetupError) as error:
         raise InputError(f"the felt camera: {error}") from None
@@ -81,7 +81,3 @@ def _lone_card(picture: Array, bare: Array) -> tuple[float, float] | None:
     is_inside = min(x, y) > 0 and x + width < mask.shape[1] and y + height < mask.shape[0]
     is_oblong = cv2.contourArea(cv2.convexHull(large[0])) > 0.8 * sides[0] * sides[1]
     return (centre[0], centre[1]) if is_inside and is_oblong else None
-
-
-def _say(text: str) -> None:
-    print(text, file=sys.stderr, flush=True)

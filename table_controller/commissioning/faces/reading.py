@@ -1,7 +1,6 @@
 """`faces read`: names the cards in pictures, as the felt camera would."""
 
 import json
-import sys
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
@@ -13,6 +12,7 @@ from drivers.felt.drawing import outlined
 from drivers.felt.pictures import load_colour_picture
 from drivers.felt.reader import read_cards
 from table_controller.commissioning.saving import save
+from table_controller.commissioning.talking import say
 from table_controller.text import printable
 
 
@@ -29,7 +29,7 @@ def read_pictures(
         try:
             picture = load_colour_picture(file)
         except CaptureError as error:
-            print(printable(f"{file}: {error}"), file=sys.stderr)
+            say(f"{file}: {error}")
             failures += 1
             continue
         found = read_cards(picture, deck)

@@ -1,6 +1,5 @@
 """`learn`: prompts for each card, and reads the scanner and the keyboard for the answers."""
 
-import sys
 from dataclasses import replace
 from time import monotonic
 
@@ -8,13 +7,13 @@ from drivers.readings import Connected, Disconnected, NoRead, Scan
 from drivers.registry import reads_standard_input
 from table_controller.commissioning.learn.lesson import Lesson
 from table_controller.commissioning.readers import Inbox, choose, device_configs, reading_from
+from table_controller.commissioning.talking import say
 from table_controller.errors import InputError
 from table_controller.game.cards import CUT, RANKS, SUITS
 from table_controller.scanlog.readings import device_config
 from table_controller.settings.devices import DeviceSettings
 from table_controller.settings.drivers import DRIVERS
 from table_controller.settings.model import Settings
-from table_controller.text import printable
 
 _KEYBOARD = "the keyboard"  # no device can have this name
 _RANK_NAMES = dict(zip(RANKS, ["ace", *"23456789", "10", "jack", "queen", "king"], strict=True))
@@ -63,7 +62,7 @@ def _teach(lesson: Lesson, inbox: Inbox, scanner: str, repeat_seconds: float) ->
                     learnt = f" after {len(lesson.codes)} cards" if begun else ""
                     raise InputError(f"{reason}{learnt}, so nothing was written")
                 else:
-                    _say(f"{reason}. Plug it in again: nothing is lost.")
+                    say(f"{reason}. Plug it in again: nothing is lost.")
                     continue
             case name, Scan(word) if name == _KEYBOARD and word.lower() in ("undo", "skip"):
                 remark, last_code = lesson.undo() if word.lower() == "undo" else lesson.skip(), ""
@@ -72,23 +71,19 @@ def _teach(lesson: Lesson, inbox: Inbox, scanner: str, repeat_seconds: float) ->
                 last_code, last_at = code, monotonic()
                 if held:
                     continue
-                _say(f"    {code}")
+                say(f"    {code}")
                 remark = lesson.scanned(code)
             case _, NoRead():
                 remark = "That could not be read."
             case _:
                 continue
         if remark:
-            _say(remark)
+            say(remark)
         if lesson.wanted:
-            _say(_prompt(lesson.wanted))
+            say(_prompt(lesson.wanted))
 
 
 def _prompt(card: str) -> str:
     if card == CUT:
         return "Scan the cutting card (CUT). If it has no barcode, type `skip`."
     return f"Scan the {card_name(card)} ({card})"
-
-
-def _say(text: str) -> None:
-    print(printable(text), file=sys.stderr, flush=True)
