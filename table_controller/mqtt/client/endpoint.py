@@ -56,23 +56,19 @@ class Endpoint:
 
 def endpoint_for(settings: "Settings", url: str | None = None) -> Endpoint:
     mqtt = settings.mqtt
-    return make_endpoint(url or mqtt.url, login_of(settings), mqtt.keepalive_seconds)
-
-
-def login_of(settings: "Settings") -> Login:
-    mqtt = settings.mqtt
     password = os.environ.get(PASSWORD_VARIABLE) or None
     if mqtt.url == EMBEDDED and not mqtt.username:
         password = None  # meant for another broker
     elif password is None and mqtt.password_file:
         password = read_secret(mqtt.password_file, "mqtt.password_file")
-    return Login(
+    login = Login(
         username=mqtt.username,
         password=password,
         ca_file=mqtt.ca_file,
         cert_file=mqtt.cert_file,
         key_file=mqtt.key_file,
     )
+    return make_endpoint(url or mqtt.url, login, mqtt.keepalive_seconds)
 
 
 def make_endpoint(url: str, login: Login, keepalive_seconds: int = 5) -> Endpoint:
