@@ -17,7 +17,6 @@ class Bet:
     round_id: str = ""
     taken_at: float = 0.0  # read after `check` has returned, so it errs late
     endings: list = field(default_factory=list)  # of "settled", "returned" and "returned as late"
-    asked_at: float = 0.0
 
 
 class GameServer:
@@ -62,7 +61,6 @@ class GameServer:
                         self._place(table, Bet({side: chance.randint(1, 100)}))
 
     def _place(self, table, bet):
-        bet.asked_at = time.monotonic()
         bet.round_id = self._windows[table].check(bet.stakes, bet)
         bet.taken_at = time.monotonic()
         self.bets.append(bet)

@@ -47,13 +47,14 @@ class Staff:
     def __init__(self, table, folder, network, server, chance, longest_seconds):
         self.table, self.pcs, self.tally = table, [], Counter()
         self.known_at = {}  # by round: just before its first card went to the scanner
+        self.known_earlier = []  # (round, from, until): a restored copy then opened its id anew
         self.opened_at = {}
         self.dealt = defaultdict(list)  # a restored copy can deal one round's id twice
         self.troubles = []  # when each fault struck
         self._folder, self._network, self._server = folder, network, server
         self._chance, self._longest = chance, longest_seconds
         self._shoe, self._cards = [], []
-        self._fault = self._fault_at = self._early_at = self._hand_of = None
+        self._fault = self._fault_at = self._early_at = self._hand_of = self._typed_at = None
         self._problems_read = 0
 
     @property
@@ -123,6 +124,8 @@ class Staff:
         pc, round_id = self.pc, self.pc.round_id
         if self._hand_of != round_id:
             self._hand_of = round_id
+            if round_id in self.known_at and pc.is_copy:
+                self.known_earlier.append((round_id, self.known_at.pop(round_id), self._typed_at))
             self.opened_at.setdefault(round_id, time.monotonic())
             self._cards, result = draw_hand(self._shoe)
             self.dealt[round_id].append(result)
@@ -192,6 +195,7 @@ class Staff:
         """True unless it is refused."""
         seen = self.pc.seen
         answers, refusals = seen[answer], seen["command.refused"]
+        self._typed_at = time.monotonic()
         self.pc.run.type(text)
         self._watch(lambda: seen[answer] > answers or seen["command.refused"] > refusals, seconds)
         return seen[answer] > answers

@@ -106,6 +106,7 @@ def _report(staffs, server, network):
     written = [event for staff in staffs for pc in staff.pcs for event in pc.events]
     dealt = {key: hands for staff in staffs for key, hands in staff.dealt.items()}
     known_at = {key: at for staff in staffs for key, at in staff.known_at.items()}
+    known_earlier = [span for staff in staffs for span in staff.known_earlier]
     overwritten = {key for staff in staffs for pc in staff.pcs for key in pc.overwritten}
     living = {staff.pc.stream for staff in staffs}
     killed_at = network.nodes_killed_at
@@ -114,7 +115,7 @@ def _report(staffs, server, network):
         "results": len(server.results),
         **dict(sorted(sum((staff.tally for staff in staffs), network.tally).items())),
         **Counter(f"consumer: {re.sub(r'[^ ]*[0-9][^ ]*', 'N', text)[:70]}" for text in problems),
-        **verdict.judge_bets(server.bets, known_at),
+        **verdict.judge_bets(server.bets, known_at, known_earlier),
         **verdict.judge_events(written, server.received, dealt, living, problems, overwritten),
         **(verdict.judge_pauses(killed_at, staffs, server) if killed_at else {}),
     }

@@ -1,5 +1,6 @@
 """Counts what happened. Every figure whose name starts with WRONG must be 0."""
 
+import math
 import re
 from collections import Counter, defaultdict
 
@@ -7,16 +8,26 @@ PAUSE_TARGET_SECONDS = 10
 OWN_FAULT_SECONDS = 10  # for so long, a table's own fault may be what holds it up
 
 
-def judge_bets(bets, known_at):
-    """A card is known from just before its first byte is written to the scanner's port."""
-    late = [bet for bet in bets if bet.taken_at >= known_at.get(bet.round_id, float("inf"))]
+def judge_bets(bets, known_at, known_earlier=()):
+    """A card is known from just before its first byte is written to the scanner's port.
+
+    A restored copy may open a round's id again, for other cards. That is another round.
+    """
+
+    def is_late(bet):
+        spans = [span for key, *span in known_earlier if key == bet.round_id]
+        spans.append((known_at.get(bet.round_id, math.inf), math.inf))
+        return any(start <= bet.taken_at < end for start, end in spans)
+
+    late, reused = [*filter(is_late, bets)], {key for key, _, _ in known_earlier}
     standing = [bet for bet in bets if "settled" in bet.endings]
     return {
         "bets taken": len(bets),
         **Counter(f"bets {ending}" for bet in bets for ending in bet.endings),
         "rounds with a bet that stands": len({bet.round_id for bet in standing}),
         "bets taken after a card was known": len(late),
-        "of those, asked for before the card": sum(b.asked_at < known_at[b.round_id] for b in late),
+        "round ids that a restored copy opened again": len(reused),
+        "bets that stand on those": sum(bet.round_id in reused for bet in standing),
         "WRONG: late bets that stand": sum("settled" in bet.endings for bet in late),
         "WRONG: stakes stranded": sum(not bet.endings for bet in bets),
         "WRONG: stakes ended twice": sum(len(bet.endings) > 1 for bet in bets),
