@@ -16,7 +16,7 @@ from table_controller.text import printable
 
 # Each is a function in the module of its name, which imports what is heavy only when it runs.
 COMMANDS = {
-    "Play": ["demo", "run", "replay", "simulate"],
+    "Play": ["demo", "run", "replay", "simulate", "play"],
     "Watch and manage": ["monitor", "floor", "send", "manager", "odds"],
     "The journal": ["history", "report", "export", "verify", "backup", "archive"],
     "Set up": ["init", "doctor", "learn", "labels", "decode", "check-cards", "faces"],

@@ -21,13 +21,20 @@ HEADING = """\
 
 # The order in which a table is set up. Groups that are not listed follow.
 _FIRST = ("table", "devices.NAME", "cards", "game", "rounds", "scans", "mqtt")
-_STAND_INS = {"devices": DEFAULT_DEVICE, "bets": "tie", "keys": "floor", "lamps": "tower"}
+_STAND_INS = {
+    "devices": DEFAULT_DEVICE,
+    "bets": "tie",
+    "keys": "floor",
+    "lamps": "tower",
+    "video": "table-1",
+}
 _FELT = "felt"
 _NOTES = {
     "devices": "One such section for each device, under a name of your own.",
     "lamps": "One such section for each board of lamps.",
     "bets": f"One such section for each bet to change: {', '.join(BETS)}.",
     "keys": "One such section for each key that may sign commands over MQTT.",
+    "video": "For `play`: one such section for each table that has video, under its id.",
 }
 _KEYPAD = "keypad"
 _EXAMPLES: dict[str, object] = {
@@ -49,6 +56,9 @@ _EXAMPLES: dict[str, object] = {
     "bets.NAME.pays": 8,
     "bets.NAME.min": 1,
     "bets.NAME.max": 500,
+    "video.NAME.high": "https://video.studio.example/table-1/1080.m3u8",
+    "video.NAME.medium": "https://video.studio.example/table-1/720.m3u8",
+    "video.NAME.low": "https://video.studio.example/table-1/360.m3u8",
     "mqtt.username": "table-1",
 }
 

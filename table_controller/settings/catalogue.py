@@ -18,12 +18,12 @@ class Entry(NamedTuple):
 
 @cache
 def catalogue() -> dict[str, Entry]:
-    """By dotted key, with NAME for the name of a bet, a device, a board of lamps or a key."""
+    """By dotted key, with NAME for the name of a bet, a device, a board of lamps, and so on."""
     return dict(_entries(Settings, ()))
 
 
 def generic_key(key: tuple[str, ...]) -> str:
-    if len(key) > 2 and (key[0] in ("devices", "lamps", "keys") or key[1] in BETS):
+    if len(key) > 2 and (key[0] in ("devices", "lamps", "keys", "video") or key[1] in BETS):
         key = (key[0], "NAME", *key[2:])
     return ".".join(key)
 

@@ -12,7 +12,7 @@ from table_controller.settings.lamps import LampSettings
 from table_controller.settings.network import KeySettings, MqttSettings
 from table_controller.settings.pictures import PicturesSettings
 from table_controller.settings.section import NAME_PATTERN, Section
-from table_controller.settings.web import WebSettings
+from table_controller.settings.web import VideoSettings, WebSettings
 
 Name = Annotated[str, Field(pattern=NAME_PATTERN)]
 SetName = Annotated[str, StringConstraints(to_lower=True, pattern=r"^[A-Za-z0-9]{1,16}$")]
@@ -184,6 +184,7 @@ class Settings(Section):
     mqtt: MqttSettings = Field(default_factory=MqttSettings)
     keys: dict[Name, KeySettings] = Field(default_factory=dict)
     web: WebSettings = Field(default_factory=WebSettings)
+    video: dict[Name, VideoSettings] = Field(default_factory=dict)
     alerts: AlertsSettings = Field(default_factory=AlertsSettings)
 
     @property

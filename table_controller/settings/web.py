@@ -1,4 +1,4 @@
-"""Settings of the screens: `web.*`."""
+"""Settings of the screens: `web.*`, and `video.NAME.*`."""
 
 import re
 from pathlib import Path
@@ -8,6 +8,8 @@ from pydantic import Field, field_validator
 from table_controller.settings.section import Section
 
 _ADDRESS = re.compile(r"(?:(?:\[(?P<ipv6>[\w:.%]+)\]|(?P<host>[\w.-]+)):)?(?P<port>[0-9]{1,5})")
+# The host goes into a Content-Security-Policy, which has no way to quote.
+_VIDEO_URL = re.compile(r"https?://[A-Za-z0-9.-]+(:[0-9]{1,5})?([/?]\S{0,2000})?")
 
 
 def split_address(address: str) -> tuple[str, int]:
@@ -21,6 +23,7 @@ def split_address(address: str) -> tuple[str, int]:
 class WebSettings(Section):
     listen: str = Field("127.0.0.1:8080", description="The dealer display; `off` disables it.")
     floor: str = Field("127.0.0.1:8090", description="Where `floor` serves the floor monitor.")
+    play: str = Field("127.0.0.1:8100", description="Where `play` serves the player's side.")
     hosts: str = Field(
         "",
         description="More host names that the pages answer to, with commas between. IP "
@@ -45,8 +48,27 @@ class WebSettings(Section):
             return "off"
         return cls._address(str(address))
 
-    @field_validator("floor")
+    @field_validator("floor", "play")
     @classmethod
     def _address(cls, address: str) -> str:
         split_address(address)
         return address
+
+
+class VideoSettings(Section):
+    high: str = Field("", description="For `play`: the URL of this table's best video stream.")
+    medium: str = Field("", description="The same, at a medium quality.")
+    low: str = Field("", description="The same, at a low quality.")
+
+    @field_validator("*")
+    @classmethod
+    def _url(cls, url: str) -> str:
+        if url and not _VIDEO_URL.fullmatch(url):
+            raise ValueError(
+                "a video's URL is http:// or https://, and a host name or an IPv4 address. "
+                "Players see it, so it has no login"
+            )
+        return url
+
+    def urls(self) -> dict[str, str]:
+        return {quality: url for quality, url in self if url}

@@ -38,6 +38,53 @@ class _Guess(NamedTuple):
     name: str
 
 
+class PasswordCheck:
+    """Checks passwords one at a time, and limits guessing. Safe to call from any thread."""
+
+    def __init__(self, clock: Callable[[], float] = time.monotonic) -> None:
+        self._clock = clock
+        self._guesses: deque[_Guess] = deque()
+        self._lock = threading.Lock()
+        self._hashing = threading.Lock()  # each hash takes 64 MiB
+
+    def hash(self, password: str) -> str:
+        with self._hashing:
+            return hash_password(password)
+
+    def require(self, name: str, password: str, hashed: str | None, address: str) -> None:
+        guess = self._admit(address, name)
+        with self._hashing:
+            if hashed is None:
+                hash_password("unknown")  # an unknown name takes as long as a known one
+            right = hashed is not None and is_password(password, hashed)
+        if not right:
+            log.warning("a sign-in from %s failed", address)
+            raise HTTPException(401, "The name or the password is wrong.")
+        with self._lock:
+            if guess in self._guesses:
+                self._guesses.remove(guess)
+
+    def _admit(self, address: str, name: str) -> _Guess:
+        """A guess counts before it is checked, so that many at once gain nothing."""
+        guess = _Guess(self._clock(), address, name)
+        with self._lock:
+            guesses = self._guesses
+            while guesses and guesses[0].at <= guess.at - GUESS_SECONDS:
+                guesses.popleft()
+            if (
+                sum(earlier.address == address for earlier in guesses) >= GUESSES_BY_ADDRESS
+                or sum(earlier.name == name for earlier in guesses) >= GUESSES_BY_NAME
+                or len(guesses) >= GUESSES_IN_ALL
+            ):
+                raise HTTPException(
+                    429,
+                    "Too many wrong sign-ins. Try again in a minute.",
+                    {"Retry-After": str(GUESS_SECONDS)},
+                )
+            guesses.append(guess)
+        return guess
+
+
 class Access:
     """Servers that share one of these share its sign-ins. Safe to call from any thread.
 
@@ -56,9 +103,8 @@ class Access:
         self._manager_seconds = manager_seconds
         self._clock = clock
         self._sessions: dict[str, _Session] = {}
-        self._guesses: deque[_Guess] = deque()
+        self._passwords = PasswordCheck(clock)
         self._lock = threading.Lock()
-        self._hashing = threading.Lock()  # each hash takes 64 MiB
 
     def sign_in(self, name: str, password: str, address: str) -> str:
         """The new session's token."""
@@ -68,17 +114,9 @@ class Access:
             raise HTTPException(
                 401, "There is no manager yet. On this PC, run: table-controller manager add NAME"
             )
-        guess = self._admit(address, name)
-        with self._hashing:
-            # An unknown name takes as long as a known one.
-            right = is_password(password, hashes.get(name) or next(iter(hashes.values())))
-        if not right or name not in hashes:
-            log.warning("a sign-in from %s failed", address)
-            raise HTTPException(401, "The name or the password is wrong.")
+        self._passwords.require(name, password, hashes.get(name), address)
         token = secrets.token_urlsafe(32)
         with self._lock:
-            if guess in self._guesses:
-                self._guesses.remove(guess)
             self._sessions[token] = _Session(name, hashes[name], self._clock())
             if len(self._sessions) > MAX_SESSIONS:
                 del self._sessions[next(iter(self._sessions))]
@@ -102,26 +140,6 @@ class Access:
             return self._hashes()
         except InputError as error:
             raise HTTPException(503, str(error)) from None
-
-    def _admit(self, address: str, name: str) -> _Guess:
-        """A guess counts before it is checked, so that many at once gain nothing."""
-        guess = _Guess(self._clock(), address, name)
-        with self._lock:
-            guesses = self._guesses
-            while guesses and guesses[0].at <= guess.at - GUESS_SECONDS:
-                guesses.popleft()
-            if (
-                sum(earlier.address == address for earlier in guesses) >= GUESSES_BY_ADDRESS
-                or sum(earlier.name == name for earlier in guesses) >= GUESSES_BY_NAME
-                or len(guesses) >= GUESSES_IN_ALL
-            ):
-                raise HTTPException(
-                    429,
-                    "Too many wrong sign-ins. Try again in a minute.",
-                    {"Retry-After": str(GUESS_SECONDS)},
-                )
-            guesses.append(guess)
-        return guess
 
 
 def one_time_access(name: str = "demo") -> tuple[Access, str, str]:

@@ -2,38 +2,49 @@
 
 import ipaddress
 import socket
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from functools import lru_cache
 from urllib.parse import urlsplit
 
 from starlette.datastructures import Headers, MutableHeaders
+from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from table_controller.mqtt.rates import Allowance
+
+CONTENT_POLICY = (
+    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "
+    "connect-src {sources}; media-src {sources}; base-uri 'none'; form-action 'none'; "
+    "frame-ancestors 'none'; require-trusted-types-for 'script'"
+)
 SAFETY_HEADERS = {
-    "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; "
-    "img-src 'self'; connect-src 'self'; base-uri 'none'; form-action 'none'; "
-    "frame-ancestors 'none'; require-trusted-types-for 'script'",
     "X-Content-Type-Options": "nosniff",
     "Referrer-Policy": "same-origin",
     "Cross-Origin-Resource-Policy": "same-origin",
     "Cache-Control": "no-store",
 }
 _PROXY_HEADERS = ("forwarded", "x-forwarded-for", "x-real-ip", "via")
+ASKERS_REMEMBERED = 10_000
 
 
 class Guard:
     """Refuses other sites' requests, also those whose own name has been pointed at this PC."""
 
-    def __init__(self, app: ASGIApp, host_names: Iterable[str]) -> None:
+    def __init__(self, app: ASGIApp, host_names: Iterable[str], videos: Iterable[str] = ()) -> None:
+        """The pages may load nothing from other servers, except from those that have `videos`."""
         self._app = app
+        origins = sorted({f"{url.scheme}://{url.netloc}" for url in map(urlsplit, videos)})
+        policy = CONTENT_POLICY.format(sources=" ".join(["'self'", *origins]))
+        self._headers = {"Content-Security-Policy": policy, **SAFETY_HEADERS}
         names = ("localhost", socket.gethostname(), *host_names)
         self._names = {name.strip().lower() for name in names} - {""}
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         async def send_safely(message: Message) -> None:
             if message["type"] == "http.response.start":
-                MutableHeaders(scope=message).update(SAFETY_HEADERS)
+                MutableHeaders(scope=message).update(self._headers)
             await send(message)
 
         objection = self._objection(scope["method"], Headers(scope=scope))
@@ -55,6 +66,17 @@ class Guard:
             return name in self._names or bool(ipaddress.ip_address(name))
         except ValueError:
             return False
+
+
+def rate_limit(per_second: float, burst: int, refusal: str) -> Callable[[str], None]:
+    """Gives a function to call with whoever asks. It refuses those who ask too often."""
+    allowance_of = lru_cache(ASKERS_REMEMBERED)(lambda _: Allowance(per_second, burst))
+
+    def admit(asker: str) -> None:
+        if not allowance_of(asker).take():
+            raise HTTPException(429, refusal, {"Retry-After": str(round(1 + 1 / per_second))})
+
+    return admit
 
 
 def from_this_pc(request: Request) -> bool:

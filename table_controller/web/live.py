@@ -6,7 +6,7 @@ nothing, a burst becomes one message, and a slow page skips ahead instead of que
 
 import asyncio
 import time
-from collections.abc import AsyncIterator, Callable, Iterable
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterable
 
 import msgspec
 from starlette.exceptions import HTTPException
@@ -19,16 +19,29 @@ MAX_PAGES = 128
 
 # Gives what has changed since it was last called, as (kind, anything that makes JSON).
 Updates = Callable[[], Iterable[tuple[str, object]]]
+Pause = Callable[[], Awaitable[None]]
+
+
+async def _until_next_look() -> None:
+    """All pages look at the same instant, which wakes the thread once."""
+    await asyncio.sleep(LOOK_SECONDS - time.monotonic() % LOOK_SECONDS)
 
 
 class Streams:
     """All of one server's open pages."""
 
-    def __init__(self) -> None:
+    def __init__(self, most: int) -> None:
+        self.most = most
         self.open = 0
         self.ending = False
 
-    async def follow(self, updates: Updates) -> AsyncIterator[bytes]:
+    def respond(self, stream: AsyncIterator[bytes]) -> StreamingResponse:
+        if self.open >= self.most:
+            raise HTTPException(503, f"At most {self.most} pages can be open at once.")
+        headers = {"X-Accel-Buffering": "no"}
+        return StreamingResponse(stream, media_type="text/event-stream", headers=headers)
+
+    async def follow(self, updates: Updates, pause: Pause) -> AsyncIterator[bytes]:
         self.open += 1
         try:
             heartbeat_at = 0.0
@@ -37,8 +50,7 @@ class Streams:
                 if messages or time.monotonic() >= heartbeat_at:
                     heartbeat_at = time.monotonic() + HEARTBEAT_SECONDS
                     yield b"data: %b\n\n" % msgspec.json.encode(messages)
-                # All pages look at the same instant, which wakes the thread once.
-                await asyncio.sleep(LOOK_SECONDS - time.monotonic() % LOOK_SECONDS)
+                await pause()
         finally:
             self.open -= 1
 
@@ -50,8 +62,4 @@ def ending_news(kind: str, shoe: int, number: int, round_id: str) -> dict[str, o
 
 def live_response(request: Request, updates: Updates) -> StreamingResponse:
     streams: Streams = request.app.state.streams
-    if streams.open >= MAX_PAGES:
-        raise HTTPException(503, f"At most {MAX_PAGES} pages can be open at once.")
-    return StreamingResponse(
-        streams.follow(updates), media_type="text/event-stream", headers={"X-Accel-Buffering": "no"}
-    )
+    return streams.respond(streams.follow(updates, _until_next_look))

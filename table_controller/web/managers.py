@@ -38,8 +38,16 @@ def standard_name(name: str) -> str:
 
 def checked_name(name: str) -> str:
     if not _NAME.fullmatch(standard_name(name)):
-        raise InputError("a manager's name is one word of up to 40 letters, digits, '.', - and _")
+        raise InputError("a name is one word of up to 40 letters, digits, '.', - and _")
     return standard_name(name)
+
+
+def checked_password(password: str) -> str:
+    if len(password) not in PASSWORD_LENGTHS or not password.isprintable():
+        raise InputError(
+            f"a password has {PASSWORD_LENGTHS[0]} to {PASSWORD_LENGTHS[-1]} printable characters"
+        )
+    return password
 
 
 def _composed(text: str) -> str:
@@ -72,12 +80,7 @@ class Managers:
 
     def add(self, name: str, password: str) -> None:
         """Or give a known manager a new password."""
-        if len(password) not in PASSWORD_LENGTHS or not password.isprintable():
-            raise InputError(
-                f"a password has {PASSWORD_LENGTHS[0]} to {PASSWORD_LENGTHS[-1]} printable "
-                "characters"
-            )
-        entry = {checked_name(name): hash_password(password)}
+        entry = {checked_name(name): hash_password(checked_password(password))}
         with self._lock():
             self._save(self.hashes() | entry)
 

@@ -1,4 +1,4 @@
-"""What the table's server and the floor's have in common: files, sign-in, and commands."""
+"""What the servers have in common: files, sign-in, and commands."""
 
 import mimetypes
 from pathlib import Path
@@ -37,9 +37,9 @@ class Order(msgspec.Struct):
     incident: Text | None
 
 
-def page(path: str, name: str) -> Route:
+def page(path: str, name: str, folder: Path = STATIC) -> Route:
     async def send_page(_: Request) -> Response:
-        return FileResponse(STATIC / f"{name}.html")
+        return FileResponse(folder / f"{name}.html")
 
     return Route(path, send_page)
 
@@ -52,22 +52,29 @@ def picture_response(jpeg: bytes | None) -> Response:
     return Response(jpeg, media_type="image/jpeg") if jpeg else Response(status_code=204)
 
 
+def address_of(request: Request) -> str:
+    return request.client.host if request.client else ""
+
+
+def session_response(request: Request, cookie: str, token: str, seconds: int) -> Response:
+    response = json_response(None)
+    secure = request.headers["origin"].startswith("https:")
+    response.set_cookie(cookie, token, seconds, secure=secure, httponly=True, samesite="strict")
+    return response
+
+
 def common_routes(access: Access) -> list[BaseRoute]:
     async def who(request: Request) -> Response:
         visitor = access.visitor(request.cookies)
         return json_response(visitor and visitor._asdict())
 
     async def sign_in(request: Request) -> Response:
-        form = await _read(request, SignIn)
-        address = request.client.host if request.client else ""
-        token = await run_in_threadpool(access.sign_in, form.name, form.password, address)
-        access.sign_out(request.cookies)
-        response = json_response(None)
-        secure = request.headers["origin"].startswith("https:")
-        response.set_cookie(
-            access.cookie, token, SESSION_SECONDS, secure=secure, httponly=True, samesite="strict"
+        form = await read_body(request, SignIn)
+        token = await run_in_threadpool(
+            access.sign_in, form.name, form.password, address_of(request)
         )
-        return response
+        access.sign_out(request.cookies)
+        return session_response(request, access.cookie, token, SESSION_SECONDS)
 
     async def sign_out(request: Request) -> Response:
         access.sign_out(request.cookies)
@@ -90,7 +97,7 @@ async def checked_command(
     request: Request, visitor: Visitor | None, dealer: str | None = None
 ) -> requests.Request:
     """`dealer` names whoever may give a dealer's commands from here without signing in."""
-    order = await _read(request, Order)
+    order = await read_body(request, Order)
     if visitor and visitor.manager_seconds:
         by = visitor.name
     elif dealer:
@@ -116,7 +123,7 @@ def require_manager(visitor: Visitor | None) -> Visitor:
     return visitor
 
 
-async def _read(request: Request, shape: type[Body]) -> Body:
+async def read_body(request: Request, shape: type[Body]) -> Body:
     body = b""
     try:
         async for chunk in request.stream():

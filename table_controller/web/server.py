@@ -6,7 +6,8 @@ import socket
 import ssl
 import threading
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
+from typing import TypeVar
 
 import uvicorn
 from starlette.applications import Starlette
@@ -16,21 +17,31 @@ from uvicorn.protocols.http.h11_impl import H11Protocol
 from table_controller.errors import InputError
 from table_controller.settings.web import WebSettings, split_address
 from table_controller.web.guard import Guard
-from table_controller.web.live import Streams
+from table_controller.web.live import MAX_PAGES, Streams
 
-MAX_CONNECTIONS = 256
+CONNECTIONS_A_PAGE = 2  # its stream, and one for its requests
+
+Answer = TypeVar("Answer")
 
 
 class WebServer:
     """Listens, once made, at the address in the setting `web.<key>`."""
 
     def __init__(
-        self, routes: Sequence[BaseRoute], web: WebSettings, key: str, any_port: bool = False
+        self,
+        routes: Sequence[BaseRoute],
+        web: WebSettings,
+        key: str,
+        any_port: bool = False,
+        *,
+        most_pages: int = MAX_PAGES,
+        videos: Iterable[str] = (),
     ) -> None:
         host, port = split_address(getattr(web, key))
         app = Starlette(routes=routes)
-        self._streams = app.state.streams = Streams()
-        self._server = _QuietServer(_config(Guard(app, [host, *web.hosts.split(",")]), web))
+        self._streams = app.state.streams = Streams(most_pages)
+        guard = Guard(app, [host, *web.hosts.split(",")], videos)
+        self._server = _QuietServer(_config(guard, web, most_pages * CONNECTIONS_A_PAGE))
         listener = _listen(host, port, key, any_port)
         shown = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
         shown = f"[{shown}]" if ":" in shown else shown
@@ -38,6 +49,14 @@ class WebServer:
         self._loop = asyncio.new_event_loop()
         self._thread = threading.Thread(target=self._run, args=[listener], name="web", daemon=True)
         self._thread.start()
+
+    def call(self, job: Callable[[], Answer]) -> Answer:
+        """Does a job on the server's thread, between its requests."""
+
+        async def do() -> Answer:
+            return job()
+
+        return asyncio.run_coroutine_threadsafe(do(), self._loop).result()
 
     def stop(self) -> None:
         if not self._streams.ending:
@@ -64,10 +83,12 @@ class _QuietServer(uvicorn.Server):
 class _Connection(H11Protocol):
     """At the limit, the oldest one that has not asked for anything makes room for a new one."""
 
+    most: int
+
     def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
         super().connection_made(transport)
         self.made_at = time.monotonic()
-        if len(self.connections) > MAX_CONNECTIONS:
+        if len(self.connections) > self.most:
             ours = [each for each in self.connections if isinstance(each, _Connection)]
             leaving = min(ours, key=lambda each: (each.is_being_answered, each.made_at))
             self.connections.discard(leaving)
@@ -78,10 +99,13 @@ class _Connection(H11Protocol):
         return bool(self.cycle and not (self.cycle.more_body or self.cycle.response_complete))
 
 
-def _config(app: Guard, web: WebSettings) -> uvicorn.Config:
+def _config(app: Guard, web: WebSettings, most_connections: int) -> uvicorn.Config:
+    class Connection(_Connection):
+        most = most_connections
+
     config = uvicorn.Config(
         app,
-        http=_Connection,
+        http=Connection,
         ws="none",
         lifespan="off",
         log_config=None,

@@ -14,7 +14,8 @@ from starlette.applications import Starlette
 from table_controller.errors import InputError
 from table_controller.web import display
 from table_controller.web.display import display_routes, serve_display
-from table_controller.web.server import MAX_CONNECTIONS
+from table_controller.web.live import MAX_PAGES
+from table_controller.web.server import CONNECTIONS_A_PAGE
 from tests.support.screens import (
     PASSWORD,
     PLAYER_WINS,
@@ -192,7 +193,7 @@ def test_connections_that_send_nothing_do_not_lock_the_buttons():
         client = stack.enter_context(client_of(server.url))
         page = stack.enter_context(updates_from(client, "/live"))
         address = ("127.0.0.1", urlsplit(server.url).port)
-        for number in range(MAX_CONNECTIONS + 40):
+        for number in range(MAX_PAGES * CONNECTIONS_A_PAGE + 40):
             silent = stack.enter_context(socket.create_connection(address))
             silent.sendall(b"GET / HT" * (number % 2))
         assert client.post("/command", json=order("round")).json()["accepted"]

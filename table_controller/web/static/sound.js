@@ -1,6 +1,6 @@
 // The pages' sounds. Browsers stay silent until the first touch, and a button says so.
 
-const audio = new AudioContext();
+export const audio = new AudioContext();
 
 // Each note is [hertz, seconds].
 const TUNES = {
@@ -23,14 +23,16 @@ const TUNES = {
   },
 };
 
-export function play(tune) {
+export const play = (tune) => playTune(TUNES[tune], 0.25);
+
+export function playTune({ wave, notes }, level) {
   if (audio.state !== "running") return; // or every missed sound would come at the first touch
   let at = audio.currentTime;
-  for (const [frequency, seconds] of TUNES[tune].notes) {
-    const note = new OscillatorNode(audio, { type: TUNES[tune].wave, frequency });
+  for (const [frequency, seconds] of notes) {
+    const note = new OscillatorNode(audio, { type: wave, frequency });
     const volume = new GainNode(audio);
-    volume.gain.setValueAtTime(0.25, at);
-    volume.gain.linearRampToValueAtTime(0.02, at + seconds);
+    volume.gain.setValueAtTime(level, at);
+    volume.gain.linearRampToValueAtTime(level / 12, at + seconds);
     note.connect(volume).connect(audio.destination);
     note.start(at);
     note.stop((at += seconds));

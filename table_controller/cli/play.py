@@ -1,0 +1,86 @@
+"""`play`: serves the player's side, or audits its ledger."""
+
+import sys
+from contextlib import suppress
+from pathlib import Path
+from typing import Annotated
+
+from typer import Exit, Option
+
+from table_controller.cli.options import Broker, Config, Sets, settings_from
+from table_controller.text import printable
+
+OPEN_FILES = 8192  # a socket for each connection. Many systems start a process with 1,024
+
+
+def play(
+    broker: Broker = None,
+    data_dir: Annotated[
+        Path | None, Option(metavar="DIR", help="The ledger's folder. Default: the platform's.")
+    ] = None,
+    tables: Annotated[
+        list[str] | None, Option("--table", metavar="ID", help="Only this table. Repeatable.")
+    ] = None,
+    audit: Annotated[
+        bool, Option("--audit", help="Only check the ledger. Exits 1 if it is wrong.")
+    ] = False,
+    config: Config = None,
+    sets: Sets = None,
+) -> None:
+    """Let players bet on the tables with play money, in a browser. Ctrl-C stops it.
+
+    It prints its address, which the setting web.play changes. It is no platform for real money.
+    """
+    from platformdirs import user_data_path
+
+    settings = settings_from(config, sets, broker=broker)
+    folder = data_dir or user_data_path("table-controller", appauthor=False)
+    if audit:
+        raise Exit(_audit(folder))
+
+    import logging
+    import signal
+    from functools import partial
+
+    from table_controller.mqtt.consumer.consumer import consumer_for
+    from table_controller.player.ledger import FILE_NAME
+    from table_controller.player.server import serving
+    from table_controller.web.access import Access
+    from table_controller.web.managers import Managers
+
+    _allow_many_connections()
+    logging.basicConfig(format="%(asctime)s %(message)s", datefmt="%H:%M:%S")
+    logging.getLogger("table_controller").setLevel(logging.INFO)
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    consumer = partial(consumer_for, settings, tables=tables)
+    staff = Access(Managers(settings.web.managers_file).hashes)
+    with (
+        suppress(KeyboardInterrupt),
+        serving(consumer, folder, settings.web, settings.video, staff) as served,
+    ):
+        print(f"Players  {served.url}\nStaff    {served.url}/staff", flush=True)
+        print(f"Ledger   {folder / FILE_NAME} (play money)", file=sys.stderr)
+        while True:
+            with suppress(TimeoutError):  # on Windows, Ctrl-C ends no endless wait
+                return served.following.result(1)
+
+
+def _allow_many_connections() -> None:
+    if sys.platform != "win32":
+        import resource
+
+        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+        resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, min(hard, OPEN_FILES)), hard))
+
+
+def _audit(folder: Path) -> int:
+    from table_controller.player.audit import audit
+
+    faults, counts, unfinished = audit(folder)
+    print(", ".join(f"{name}: {count:,}" for name, count in counts.items()).capitalize())
+    for round_id in unfinished:
+        print(printable(f"Stakes wait for the end of {round_id}"))
+    for fault in faults:
+        print(printable(f"WRONG: {fault}"))
+    print("The ledger is wrong." if faults else "Every balance and every settlement is right.")
+    return int(bool(faults))

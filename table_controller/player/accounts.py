@@ -1,0 +1,79 @@
+"""Players, their sessions, and the cashier. Sessions are stored, so a restart signs nobody out."""
+
+import hashlib
+import secrets
+from decimal import Decimal
+
+from table_controller import InputError
+from table_controller.player.ledger import Entry, Ledger, now_ms
+
+WELCOME = Decimal(1000)
+MOST_AT_THE_CASHIER = 100_000
+MAX_PLAYERS = 100_000
+SESSION_SECONDS = 30 * 24 * 3600
+SESSIONS_A_PLAYER = 10
+CASHIER_ROWS = 20
+
+
+class Accounts:
+    def __init__(self, ledger: Ledger) -> None:
+        self._ledger, self._db = ledger, ledger.db
+        # Browsers share cookies between the ports of a host, so each ledger has a name of its own.
+        self.cookie = f"player-{self._db.execute('SELECT id FROM origin').fetchone()[0]}"
+
+    def add(self, name: str, password_hash: str) -> None:
+        with self._ledger.transaction():
+            if self.password_hash(name) is not None:
+                raise InputError("that name is taken")
+            row = self._db.execute("INSERT INTO players VALUES (?, ?, NULL)", (name, password_hash))
+            if (row.lastrowid or 0) > MAX_PLAYERS:
+                raise InputError(f"this server has room for {MAX_PLAYERS:,} players, and is full")
+            self._ledger.post(name, "deposit", {"": WELCOME})
+
+    def password_hash(self, name: str) -> str | None:
+        row = self._db.execute("SELECT password FROM players WHERE name = ?", (name,)).fetchone()
+        return row[0] if row else None
+
+    def start_session(self, name: str) -> str:
+        token = secrets.token_urlsafe(32)
+        with self._ledger.transaction():
+            self._db.execute(
+                "INSERT INTO sessions VALUES (?, ?, ?)", (_digest(token), name, now_ms())
+            )
+            self._db.execute(
+                "DELETE FROM sessions WHERE rowid IN (SELECT rowid FROM sessions WHERE player = ? "
+                "ORDER BY rowid DESC LIMIT -1 OFFSET ?)",
+                (name, SESSIONS_A_PLAYER),
+            )
+        return token
+
+    def end_session(self, token: str) -> None:
+        self._db.execute("DELETE FROM sessions WHERE digest = ?", (_digest(token),))
+
+    def player_of(self, token: str) -> str | None:
+        row = self._db.execute(
+            "SELECT player FROM sessions WHERE digest = ? AND time > ?",
+            (_digest(token), now_ms() - SESSION_SECONDS * 1000),
+        ).fetchone()
+        return row[0] if row else None
+
+    def transfer(self, name: str, request: str, kind: str, amount: Decimal) -> None:
+        """`kind` is deposit or withdrawal."""
+        if amount > MOST_AT_THE_CASHIER:
+            raise InputError(f"the cashier takes or pays at most {MOST_AT_THE_CASHIER:,} at a time")
+        with self._ledger.transaction():
+            if self._ledger.has_done(name, request):
+                return
+            if kind == "withdrawal" and amount > self._ledger.balance(name):
+                raise InputError("your balance does not cover that withdrawal")
+            change = amount if kind == "deposit" else -amount
+            self._ledger.post(name, kind, {"": change}, request=request)
+
+    def transfers(self, name: str) -> list[Entry]:
+        condition = "round_id IS NULL AND player = ? ORDER BY number DESC LIMIT ?"
+        return [*self._ledger.entries(condition, name, CASHIER_ROWS)]
+
+
+def _digest(token: str) -> bytes:
+    """Whoever reads the file gains no session."""
+    return hashlib.sha256(token.encode()).digest()

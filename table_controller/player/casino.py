@@ -1,0 +1,95 @@
+"""Joins the parts: passes on what tables say, keeps the seats, and tells the pages."""
+
+import logging
+from collections.abc import Iterable, Mapping
+
+from table_controller import Consumer, Message, StakeError
+from table_controller.player.accounts import Accounts
+from table_controller.player.book import Book, Order
+from table_controller.player.chat import Chat
+from table_controller.player.ledger import Ledger, Position
+from table_controller.player.pages import Pages
+from table_controller.player.tables import Table, Tables
+from table_controller.player.tickets import Stakes, Tickets
+
+MAX_TABLES = 200
+
+log = logging.getLogger(__name__)
+
+
+class Casino:
+    """Only the web server's thread may use it."""
+
+    def __init__(
+        self, ledger: Ledger, consumer: Consumer, videos: dict[str, dict[str, str]]
+    ) -> None:
+        self.ledger = ledger
+        self.pages = Pages()
+        self.accounts = Accounts(ledger)
+        self.tickets = Tickets(ledger)
+        self.chat = Chat(ledger, self.pages)
+        self.tables = Tables(self.tickets, self.pages, videos)
+        self._book = Book(ledger, consumer)
+        self._seats: dict[str, dict[str, str]] = {}  # by player and table: the page that has it
+        self._left_out: set[str] = set()
+
+    def take(self, message: Message, positions: Mapping[str, Position]) -> None:
+        table_id, topic, body = message
+        if topic == "broker":
+            log.log(logging.INFO if body["connected"] else logging.WARNING, "%s", body["reason"])
+            if not body["connected"]:
+                self.tables.lose_broker()
+            return
+        if topic == "problem":
+            log.warning("%s: %r", table_id, body["reason"])
+            return
+        if topic == "events":
+            for player in self._book.take(table_id, body):
+                self.pages.touch("me", player)
+                self.tables.recount(table_id)
+        if table := self._table(table_id):
+            if table.window is None and table_id in positions:
+                table.window = self._book.open_table(table_id, positions[table_id])
+            self.tables.take(message)
+
+    def _table(self, table_id: str) -> Table | None:
+        known = self.tables.by_id
+        if table_id in known or len(known) < MAX_TABLES:
+            return known.setdefault(table_id, Table())
+        if table_id not in self._left_out:
+            self._left_out.add(table_id)
+            log.warning("%s is left out, being over %d. Choose with --table.", table_id, MAX_TABLES)
+        return None
+
+    def bet(self, order: Order, stakes: Stakes) -> None:
+        """With no `stakes`, it takes back the latest bet. Raises StakeError."""
+        table = self.tables.by_id.get(order.table)
+        if not (table and table.felt):
+            raise StakeError("the table has not been heard")
+        if stakes:
+            self._book.place(order, stakes)
+        else:
+            self._book.undo(order)
+        self.tables.recount(order.table)
+        self.pages.touch("me", order.player)
+
+    def has_room(self, room: str) -> bool:
+        kind, _, name = room.partition(":")
+        if kind == "support":
+            return self.accounts.password_hash(name) is not None
+        return kind == "table" and name in self.tables.by_id
+
+    def sit(self, player: str, table: str, page: str) -> None:
+        """The page that had this seat loses it."""
+        self._seats.setdefault(player, {})[table] = page
+        self.pages.touch("me", player)
+
+    def seats_kept(self, player: str, tables: Iterable[str], page: str) -> list[str]:
+        """After a restart seats are free, and the first page to come back has them again."""
+        seats = self._seats.setdefault(player, {})
+        known = self.tables.by_id
+        return [
+            table
+            for table in tables
+            if (seats.setdefault(table, page) if table in known else page) == page
+        ]

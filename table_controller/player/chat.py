@@ -1,0 +1,84 @@
+"""Chat rooms: `table:ID` for all at a table, and `support:NAME` for one player and the staff."""
+
+import re
+
+from msgspec import Struct
+
+from table_controller import InputError
+from table_controller.player.ledger import Ledger, now_ms
+from table_controller.player.pages import Pages
+
+MAX_LENGTH = 300
+SHOWN = 50
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
+
+
+class Line(Struct):
+    number: int
+    time: int
+    room: str
+    name: str
+    is_staff: int
+    text: str
+
+
+_LINES = "SELECT number, time, room, name, is_staff, text FROM messages"
+
+
+class Chat:
+    def __init__(self, ledger: Ledger, pages: Pages) -> None:
+        self._db, self._pages = ledger.db, pages
+
+    def say(self, room: str, name: str, request: str, text: str, *, is_staff: bool = False) -> None:
+        text = " ".join(text.split())
+        if not 0 < len(text) <= MAX_LENGTH or _CONTROL.search(text):
+            raise InputError(f"a message has 1 to {MAX_LENGTH} printable characters")
+        if not is_staff and self.is_blocked(name):
+            raise InputError("the staff have blocked you from the chat")
+        self._db.execute(
+            "INSERT OR IGNORE INTO messages VALUES (NULL, ?, ?, ?, ?, ?, ?, NULL)",
+            (now_ms(), room, name, is_staff, request, text),
+        )
+        self._tell(room)
+
+    def delete(self, number: int, by: str) -> None:
+        """The message stays in the file, with the name of whoever hid it."""
+        self._db.execute(
+            "UPDATE messages SET deleted_by = ? WHERE number = ? AND deleted_by IS NULL",
+            (by, number),
+        )
+        for (room,) in self._db.execute("SELECT room FROM messages WHERE number = ?", (number,)):
+            self._tell(room)
+
+    def block(self, name: str, by: str | None) -> None:
+        """With no `by`, it lifts the block."""
+        query = "UPDATE players SET blocked_by = ? WHERE name = ?"
+        if not self._db.execute(query, (by, name)).rowcount:
+            raise InputError("there is no player of that name")
+        self._pages.touch("me", name)
+        self._pages.touch("rooms")
+
+    def is_blocked(self, name: str) -> bool:
+        query = "SELECT 1 FROM players WHERE name = ? AND blocked_by IS NOT NULL"
+        return bool(self._db.execute(query, (name,)).fetchone())
+
+    def blocked(self) -> list[str]:
+        query = "SELECT name FROM players WHERE blocked_by IS NOT NULL ORDER BY name"
+        return [name for (name,) in self._db.execute(query)]
+
+    def lines(self, room: str, most: int = SHOWN) -> list[Line]:
+        query = f"{_LINES} WHERE room = ? AND deleted_by IS NULL ORDER BY number DESC LIMIT ?"
+        return [Line(*row) for row in self._db.execute(query, (room, most))][::-1]
+
+    def support_rooms(self) -> list[Line]:
+        """The last line of each. Those that wait for an answer come first, and then the newest."""
+        query = (
+            f"{_LINES} WHERE number IN (SELECT max(number) FROM messages WHERE room GLOB "
+            "'support:*' AND deleted_by IS NULL GROUP BY room) "
+            "ORDER BY is_staff, number DESC LIMIT ?"
+        )
+        return [Line(*row) for row in self._db.execute(query, (SHOWN,))]
+
+    def _tell(self, room: str) -> None:
+        self._pages.touch("chat", room)
+        self._pages.touch("rooms")

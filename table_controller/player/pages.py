@@ -1,0 +1,75 @@
+"""Tells each open page of the topics that it shows. With thousands of pages, none may poll."""
+
+import asyncio
+from collections.abc import AsyncIterator, Callable, Iterable
+from contextlib import suppress
+
+from starlette.requests import Request
+from starlette.responses import Response
+
+from table_controller.web.live import HEARTBEAT_SECONDS, Streams
+
+Topic = tuple[str, str]  # a kind of news, and the table, room or player that it is about
+Render = Callable[[str, str], object]
+
+ANY = "*"
+
+
+class _Page:
+    def __init__(self, due: Iterable[Topic]) -> None:
+        self.due = dict.fromkeys(due)  # a slow page skips ahead instead of queueing
+        self.changed = asyncio.Event()
+
+    async def pause(self) -> None:
+        with suppress(TimeoutError):
+            async with asyncio.timeout(HEARTBEAT_SECONDS):
+                await self.changed.wait()
+        self.changed.clear()
+
+
+class Pages:
+    def __init__(self) -> None:
+        self._readers: dict[Topic, set[_Page]] = {}
+
+    def touch(self, kind: str, key: str = "") -> None:
+        for topic in ((kind, key), (kind, ANY)):
+            for page in self._readers.get(topic, ()):
+                page.due[kind, key] = None
+                page.changed.set()
+
+    def count(self, kind: str, key: str) -> int:
+        return len(self._readers.get((kind, key), ()))
+
+    def respond(
+        self,
+        request: Request,
+        topics: list[Topic],
+        render: Render,
+        is_allowed: Callable[[], object],
+        keys: Iterable[str] = (),
+    ) -> Response:
+        """A stream that starts with every topic, and for one about ANY, with each of `keys`."""
+        streams: Streams = request.app.state.streams
+        page = _Page(
+            (kind, each) for kind, key in topics for each in (keys if key == ANY else [key])
+        )
+
+        def updates() -> list[tuple[str, object]]:
+            due, page.due = page.due, {}
+            if due and not is_allowed():
+                return [("signed_out", None)]
+            return [(kind, news) for kind, key in due if (news := render(kind, key)) is not None]
+
+        async def stream() -> AsyncIterator[bytes]:
+            for topic in topics:
+                self._readers.setdefault(topic, set()).add(page)
+            try:
+                async for chunk in streams.follow(updates, page.pause):
+                    yield chunk
+            finally:
+                for topic in set(topics):
+                    self._readers[topic].discard(page)
+                    if not self._readers[topic]:
+                        del self._readers[topic]
+
+        return streams.respond(stream())

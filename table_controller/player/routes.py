@@ -1,0 +1,174 @@
+"""The players' routes. Whose money and chat they touch follows from the session alone."""
+
+from decimal import Decimal
+from pathlib import Path
+
+import msgspec
+from starlette.concurrency import run_in_threadpool
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import Response
+from starlette.routing import BaseRoute, Mount
+from starlette.staticfiles import StaticFiles
+
+from table_controller.player import forms
+from table_controller.player.accounts import SESSION_SECONDS
+from table_controller.player.book import Order
+from table_controller.player.casino import Casino
+from table_controller.player.forms import route
+from table_controller.player.pages import ANY
+from table_controller.player.views import history_view, own_view
+from table_controller.web.access import PasswordCheck
+from table_controller.web.guard import rate_limit
+from table_controller.web.managers import checked_name, checked_password, standard_name
+from table_controller.web.routes import (
+    STATIC,
+    SignIn,
+    address_of,
+    json_response,
+    page,
+    read_body,
+    session_response,
+)
+
+OWN_STATIC = Path(__file__).with_name("static")
+PAGES_A_PLAYER = 8
+
+
+class PlayerRoutes:
+    def __init__(self, casino: Casino) -> None:
+        self._casino, self._accounts = casino, casino.accounts
+        self._passwords = PasswordCheck()
+        self._admit_request = rate_limit(10, 40, "That is too fast. Wait a moment.")
+        self._admit_message = rate_limit(1 / 3, 5, "You are writing too fast. Wait a moment.")
+        self._admit_joining = rate_limit(
+            1 / 6, 20, "Too many new players from here. Wait a moment."
+        )
+
+    def all(self) -> list[BaseRoute]:
+        return [
+            route("POST", "/bet", self._bet),
+            route("GET", "/live", self._live),
+            route("POST", "/seat", self._sit),
+            route("POST", "/players", self._join),
+            route("GET", "/player", self._who),
+            route("POST", "/player", self._sign_in),
+            route("DELETE", "/player", self._sign_out),
+            route("POST", "/history", self._history),
+            route("GET", "/cashier", self._transfers),
+            route("POST", "/cashier", self._transfer),
+            route("POST", "/chat", self._say),
+            page("/", "play", OWN_STATIC),
+            # As they lie on disk, so that the scripts' imports can be type-checked.
+            Mount("/player/static", StaticFiles(directory=OWN_STATIC)),
+            Mount("/web/static", StaticFiles(directory=STATIC)),
+        ]
+
+    def _token(self, request: Request) -> str:
+        return request.cookies.get(self._accounts.cookie, "")
+
+    def _player(self, request: Request) -> str:
+        if not (player := self._accounts.player_of(self._token(request))):
+            raise HTTPException(401, "Sign in to play.")
+        self._admit_request(player)
+        return player
+
+    async def _who(self, request: Request) -> Response:
+        return json_response(self._accounts.player_of(self._token(request)))
+
+    async def _join(self, request: Request) -> Response:
+        form = await read_body(request, SignIn)
+        name, password = checked_name(form.name), checked_password(form.password)
+        self._admit_joining(address_of(request))
+        self._accounts.add(name, await run_in_threadpool(self._passwords.hash, password))
+        return self._start_session(request, name)
+
+    async def _sign_in(self, request: Request) -> Response:
+        form = await read_body(request, SignIn)
+        name = standard_name(form.name)
+        self._admit_request(f"from {address_of(request)}")
+        hashed = self._accounts.password_hash(name)
+        await run_in_threadpool(
+            self._passwords.require, name, form.password, hashed, address_of(request)
+        )
+        return self._start_session(request, name)
+
+    def _start_session(self, request: Request, name: str) -> Response:
+        token = self._accounts.start_session(name)
+        return session_response(request, self._accounts.cookie, token, SESSION_SECONDS)
+
+    async def _sign_out(self, request: Request) -> Response:
+        if player := self._accounts.player_of(self._token(request)):
+            self._accounts.end_session(self._token(request))
+            self._casino.pages.touch("me", player)
+        return session_response(request, self._accounts.cookie, "", 0)
+
+    async def _live(self, request: Request) -> Response:
+        casino, player, query = self._casino, self._player(request), request.query_params
+        try:
+            shown = {"page": query.get("page"), "tables": query.getlist("table")}
+            window = msgspec.convert(shown, forms.Window)
+        except msgspec.ValidationError as error:
+            raise HTTPException(400, f"The request is malformed: {error}") from None
+        if casino.pages.count("me", player) >= PAGES_A_PLAYER:
+            raise HTTPException(429, f"A player can have {PAGES_A_PLAYER} windows open at once.")
+        topics = [("me", player), ("chat", f"support:{player}")]
+        for table in window.tables:
+            topics += [(kind, table) for kind in ("table", "roads", "statistics")]
+            topics.append(("chat", f"table:{table}"))
+        if "lobby" in query:
+            topics += [("table", ANY), ("big_road", ANY)]
+
+        def render(kind: str, key: str) -> object:
+            if kind == "me":
+                return own_view(casino, player, window.tables, window.page)
+            if kind == "chat":
+                return {"room": key, "lines": casino.chat.lines(key)}
+            return casino.tables.news(kind, key)
+
+        token = self._token(request)
+        return casino.pages.respond(
+            request, topics, render, lambda: self._accounts.player_of(token), casino.tables.by_id
+        )
+
+    async def _sit(self, request: Request) -> Response:
+        player, seat = self._player(request), await read_body(request, forms.Seat)
+        if seat.table not in self._casino.tables.by_id:
+            raise HTTPException(404, "There is no such table.")
+        self._casino.sit(player, seat.table, seat.page)
+        return json_response(None)
+
+    async def _bet(self, request: Request) -> Response:
+        casino, player = self._casino, self._player(request)
+        bet = await read_body(request, forms.Bet)
+        # A repeat is told that it was done, even if the seat or the table has since gone.
+        if not casino.ledger.has_done(player, bet.request):
+            if not casino.seats_kept(player, [bet.table], bet.page):
+                raise HTTPException(409, "You have joined this table from another device.")
+            stakes = {name: Decimal(amount) for name, amount in (bet.stakes or {}).items()}
+            casino.bet(Order(player, bet.request, bet.table, bet.round_id), stakes)
+        return json_response(own_view(casino, player, bet.tables, bet.page))
+
+    async def _history(self, request: Request) -> Response:
+        player, period = self._player(request), await read_body(request, forms.Period)
+        rows = history_view(self._casino, player, period.since, period.until, period.before)
+        return json_response(rows)
+
+    async def _transfers(self, request: Request) -> Response:
+        entries = self._accounts.transfers(self._player(request))
+        return json_response([{"time": each.time, "amount": each.amount} for each in entries])
+
+    async def _transfer(self, request: Request) -> Response:
+        player, form = self._player(request), await read_body(request, forms.Transfer)
+        self._accounts.transfer(player, form.request, form.kind, Decimal(form.amount))
+        self._casino.pages.touch("me", player)
+        return json_response(None)
+
+    async def _say(self, request: Request) -> Response:
+        player, said = self._player(request), await read_body(request, forms.Said)
+        is_open_to_them = said.room == f"support:{player}" or said.room.startswith("table:")
+        if not (is_open_to_them and self._casino.has_room(said.room)):
+            raise HTTPException(404, "There is no such room.")
+        self._admit_message(player)
+        self._casino.chat.say(said.room, player, said.request, said.text)
+        return json_response(None)

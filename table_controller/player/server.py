@@ -1,0 +1,71 @@
+"""Starts and stops the player's side: its ledger, its consumer and its pages."""
+
+from collections.abc import Callable, Iterator, Mapping
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager
+from functools import partial
+from pathlib import Path
+from threading import Event
+from typing import NamedTuple
+
+from table_controller import Consumer, Message
+from table_controller.player.casino import Casino
+from table_controller.player.ledger import Position, writing
+from table_controller.player.routes import PlayerRoutes
+from table_controller.player.staff import staff_routes
+from table_controller.settings.web import VideoSettings, WebSettings
+from table_controller.web.access import Access
+from table_controller.web.server import WebServer
+
+MAX_PAGES = 2000
+REVIEW_SECONDS = 0.1
+
+
+class Play(NamedTuple):
+    url: str
+    following: Future[None]  # it ends early only if the ledger fails, and then all must stop
+    visit: Callable[[Callable[[Casino], object]], object]  # does a job on the casino's thread
+
+
+@contextmanager
+def serving(
+    make_consumer: Callable[..., Consumer],
+    folder: Path,
+    web: WebSettings,
+    video: Mapping[str, VideoSettings],
+    staff: Access,
+    any_port: bool = False,
+) -> Iterator[Play]:
+    """`make_consumer` is `Consumer`, with the broker and its login filled in."""
+    videos = {table: settings.urls() for table, settings in video.items()}
+    with ExitStack() as stack:
+        ledger = stack.enter_context(writing(folder))
+        consumer = make_consumer(positions=ledger.positions(), require_broker=False)
+        casino = Casino(ledger, consumer, videos)
+        server = WebServer(
+            [*PlayerRoutes(casino).all(), *staff_routes(casino, staff)],
+            web,
+            "play",
+            any_port,
+            most_pages=MAX_PAGES,
+            videos=[url for urls in videos.values() for url in urls.values()],
+        )
+        stack.callback(server.stop)
+        stack.enter_context(consumer)
+        reader, stopping = stack.enter_context(ThreadPoolExecutor(1, "play")), Event()
+        stack.callback(stopping.set)
+
+        def take(message: Message | None, positions: Mapping[str, Position]) -> None:
+            if message:
+                casino.take(message, positions)
+            casino.tables.review()
+
+        def follow() -> None:
+            try:
+                while not stopping.is_set():
+                    message = consumer.receive(REVIEW_SECONDS)
+                    server.call(partial(take, message, consumer.positions))
+            finally:
+                consumer.close()  # which closes every table's bets
+
+        yield Play(server.url, reader.submit(follow), lambda job: server.call(partial(job, casino)))

@@ -1,0 +1,60 @@
+// A chat room, for players and for staff.
+
+import { el, redraw, setText } from "../../web/static/dom.js";
+import { reasonOf, sendOnce } from "./requests.js";
+
+/** @typedef {import("./types.js").Line} Line */
+
+/**
+ * @param {string} url where messages go
+ * @param {(line: Line) => import("../../web/static/dom.js").Child} [extras] shown with each line
+ */
+export function chatRoom(url, extras = () => null) {
+  let room = "";
+  const log = el("ol", { class: "lines", role: "log" });
+  const problem = el("p", { class: "problem", role: "alert" });
+  const input = /** @type {HTMLInputElement} */ (
+    el("input", { "aria-label": "Message", maxlength: 300, required: true, autocomplete: "off" })
+  );
+  /** @param {Event} event */
+  async function onsubmit(event) {
+    event.preventDefault();
+    const text = input.value;
+    input.value = problem.textContent = "";
+    try {
+      await sendOnce(url, { room, text });
+    } catch (error) {
+      input.value ||= text;
+      setText(problem, reasonOf(error));
+    }
+  }
+  const form = el("form", { onsubmit }, input, el("button", { class: "gold" }, "Send"));
+
+  /** @param {Line} line */
+  const lineOf = (line) =>
+    el(
+      "li",
+      { class: line.is_staff ? "staff" : null },
+      el("time", {}, new Date(line.time).toLocaleTimeString([], { timeStyle: "short" })),
+      line.is_staff ? el("mark", {}, "Staff") : null,
+      el("b", {}, line.name),
+      el("bdi", {}, line.text),
+      extras(line),
+    );
+
+  /**
+   * @param {string} name
+   * @param {Line[]} lines
+   * @param {unknown} facts whatever else `extras` goes by
+   * @param {string} whyNot why nothing can be written now
+   */
+  function show(name, lines, facts, whyNot = "") {
+    const isAtEnd = room !== name || log.scrollHeight - log.scrollTop - log.clientHeight < 40;
+    room = name;
+    input.disabled = Boolean(whyNot);
+    input.placeholder = whyNot || "Write a message";
+    redraw(log, [lines.map((line) => line.number), facts], () => lines.map(lineOf));
+    if (isAtEnd) log.scrollTop = log.scrollHeight;
+  }
+  return { node: el("div", { class: "chat" }, log, problem, form), show };
+}

@@ -1,0 +1,56 @@
+// Keeps the store up to date with the server's stream.
+
+import { follow } from "../../web/static/live.js";
+import { call } from "../../web/static/session.js";
+import { changed, live, seats, takeMe } from "./store.js";
+
+let stop = () => {};
+let followed = "";
+
+const signedOut = () => location.reload();
+
+const HANDLERS = {
+  /** @param {import("./types.js").Table} table */
+  table(table) {
+    const closes = table.seconds_left && performance.now() + table.seconds_left * 1000;
+    live.tables.set(table.id, { ...table, closes });
+  },
+  /** @param {import("./types.js").Statistics} statistics */
+  statistics: (statistics) => live.statistics.set(statistics.id, statistics),
+  /** @param {{ id: string, roads: import("../../web/static/road-board.js").Roads }} news */
+  roads: ({ id, roads }) => live.roads.set(id, roads),
+  /** @param {{ id: string, big_road: object[] }} news */
+  big_road: ({ id, big_road }) => live.bigRoads.set(id, big_road),
+  /** @param {{ room: string, lines: import("./types.js").Line[] }} news */
+  chat: ({ room, lines }) => live.rooms.set(room, lines),
+  me: takeMe,
+  signed_out: signedOut,
+  connected() {
+    // A server that has just started may not have heard of them yet.
+    for (const table of live.tables.values()) table.is_online = false;
+    Object.assign(live, { isConnected: true, me: null });
+  },
+  lost() {
+    live.isConnected = false;
+    changed();
+    call("GET", "/player").then(
+      (name) => name || signedOut(),
+      () => {},
+    );
+  },
+  told: changed,
+};
+
+/**
+ * Follows the seats' tables, and with `inLobby` all of them. A browser keeps six connections to a
+ * server, so a tab that is out of sight gives its own up.
+ * @param {boolean} inLobby
+ */
+export function stayConnected(inLobby) {
+  const query = new URLSearchParams(seats.tables.map((table) => ["table", table]));
+  const url = document.hidden ? "" : `/live?page=${seats.page}&${query}${inLobby ? "&lobby" : ""}`;
+  if (url === followed) return;
+  stop();
+  followed = url;
+  stop = url ? follow(url, HANDLERS) : () => {};
+}

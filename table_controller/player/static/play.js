@@ -1,0 +1,149 @@
+// The player's window: the menu, the lobby, up to four seats, and one side panel.
+
+import { $, setText, toast } from "../../web/static/dom.js";
+import { call } from "../../web/static/session.js";
+import { stayConnected } from "./connection.js";
+import { enter } from "./entrance.js";
+import { helpPanel, limitsPanel } from "./help.js";
+import { historyPanel } from "./history.js";
+import { iconButton } from "./icons.js";
+import { showLobby } from "./lobby.js";
+import { cashierPanel, chatPanel, settingsPanel } from "./panels.js";
+import { reasonOf } from "./requests.js";
+import { seatAt } from "./seat.js";
+import {
+  changed,
+  changes,
+  choose,
+  chosenTable,
+  keepSeats,
+  live,
+  seats,
+  settings,
+} from "./store.js";
+import { showWallet } from "./wallet.js";
+
+const MOST_SEATS = 4;
+const TICK_MS = 100;
+
+/** @type {Map<string, ReturnType<typeof seatAt>>} */
+const seated = new Map();
+/** @type {"changing" | "adding" | null} what a choice in the lobby does */
+let browsing = null;
+/** @type {import("./types.js").Panel | null} */
+let panel = null;
+/** @type {Map<string, number>} each room's last line that the player has seen */
+const linesRead = new Map();
+
+const inLobby = () => Boolean(browsing) || !seats.tables.length;
+
+/** @param {"changing" | "adding" | null} purpose */
+function browse(purpose) {
+  browsing = purpose;
+  openPanel(null);
+}
+
+/** @param {(() => import("./types.js").Panel) | null} make */
+function openPanel(make) {
+  const next = make?.() ?? null;
+  panel = next?.title === panel?.title ? null : next;
+  setText($("aside h2"), panel?.title);
+  $("#panel").replaceChildren(panel?.node ?? "");
+  $("aside").hidden = !panel;
+  changed();
+}
+
+/** @param {string} table */
+async function join(table) {
+  try {
+    await call("POST", "/seat", { page: seats.page, table });
+  } catch (error) {
+    return toast(reasonOf(error), "bad");
+  }
+  const kept = seats.tables.filter((id) => browsing === "adding" || id !== chosenTable()?.id);
+  if (!seats.tables.includes(table)) keepSeats([...kept, table].slice(-MOST_SEATS));
+  live.chosen = table;
+  browse(null);
+}
+
+/** @param {string} table */
+function leave(table) {
+  keepSeats(seats.tables.filter((id) => id !== table));
+  changed();
+}
+
+function showSeats() {
+  for (const table of live.me?.lost_seats.splice(0) ?? []) {
+    toast("You have joined this table from another device, so your seat here has ended.", "bad");
+    keepSeats(seats.tables.filter((id) => id !== table));
+  }
+  for (const [table, seat] of seated) {
+    if (!seats.tables.includes(table) && seated.delete(table)) seat.remove();
+  }
+  for (const table of seats.tables.filter((id) => !seated.has(id))) {
+    const actions = { leave: () => leave(table), showLimits: () => openPanel(limitsPanel) };
+    const seat = seatAt(table, actions);
+    seated.set(table, seat);
+    $("#seats").append(seat.node);
+  }
+  $("#seats").dataset.count = String(seated.size);
+  for (const seat of seated.values()) seat.show(!inLobby());
+}
+
+function hasUnreadLines() {
+  const rooms = [`support:${live.me?.name}`, `table:${chosenTable()?.id}`];
+  return rooms.filter((room) => {
+    const last = live.rooms.get(room)?.at(-1)?.number ?? 0;
+    if (live.rooms.has(room) && (panel?.title === "Chat" || !linesRead.has(room))) {
+      linesRead.set(room, last);
+    }
+    return last > (linesRead.get(room) ?? 0);
+  }).length;
+}
+
+function show() {
+  showSeats();
+  stayConnected(inLobby());
+  $("#lobby").hidden = !inLobby();
+  $("#seats").hidden = inLobby();
+  $("#return").hidden = !seats.tables.length;
+  $("#no-tables").hidden = live.tables.size > 0;
+  $("#lost").hidden = live.isConnected || !live.me;
+  $("[data-icon=add]").toggleAttribute("disabled", !seated.size || seated.size >= MOST_SEATS);
+  $("[data-icon=muted]").hidden = !settings.muted;
+  $("[data-icon=sound]").hidden = settings.muted;
+  $("[data-icon=chat]").classList.toggle("unread", hasUnreadLines() > 0);
+  setText($("#lobby h2"), browsing === "adding" ? "Add a table" : "Choose a table");
+  if (inLobby()) showLobby($("#tiles"), join);
+  if (live.me) showWallet(live.me, inLobby());
+  panel?.update?.();
+}
+
+const toggleFullScreen = () =>
+  document.fullscreenElement ? document.exitFullscreen() : document.body.requestFullscreen();
+
+await enter();
+$("nav").append(
+  iconButton("lobby", "Lobby", () => browse("changing")),
+  iconButton("add", "+ Table", () => browse("adding")),
+  iconButton("chat", "Chat", () => openPanel(chatPanel)),
+  iconButton("history", "History", () => openPanel(historyPanel)),
+  iconButton("cashier", "Cashier", () => openPanel(cashierPanel)),
+  iconButton("muted", "Sound on", () => choose({ muted: false })),
+  iconButton("sound", "Mute", () => choose({ muted: true })),
+  iconButton("settings", "Settings", () => openPanel(settingsPanel)),
+  iconButton("help", "Help", () => openPanel(helpPanel)),
+  iconButton("screen", "Full screen", toggleFullScreen),
+);
+$("[data-icon=screen]").hidden = !document.fullscreenEnabled;
+$("aside header").append(iconButton("close", "Close", () => openPanel(null)));
+$("#return").onclick = () => browse(null);
+addEventListener("keydown", ({ key }) => {
+  if (key === "Escape" && document.fullscreenElement) document.exitFullscreen();
+  else if (key === "Escape") openPanel(null);
+});
+$("#casino").hidden = false;
+changes.addEventListener("change", show);
+document.addEventListener("visibilitychange", show);
+setInterval(show, TICK_MS);
+show();

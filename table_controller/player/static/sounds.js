@@ -1,0 +1,47 @@
+// Effects, and the dealer's calls in the browser's own voice.
+
+import { audio, playTune } from "../../web/static/sound.js";
+import { settings } from "./store.js";
+
+/** @type {Record<string, [wave: string, seconds: number, ...hertz: number[]]>} */
+const EFFECTS = {
+  chip: ["triangle", 0.03, 2100, 2700],
+  undo: ["triangle", 0.04, 1500, 1000],
+  card: ["triangle", 0.04, 320],
+  refused: ["sawtooth", 0.12, 180, 140],
+  open: ["sine", 0.12, 660, 880],
+  win: ["sine", 0.11, 523, 659, 784, 1047],
+};
+
+for (const gesture of ["click", "keydown"]) addEventListener(gesture, () => audio.resume());
+
+export const loudness = () => (settings.muted ? 0 : settings.volume);
+
+/** @param {string} name */
+export function effect(name) {
+  const [wave, seconds, ...pitches] = EFFECTS[name];
+  const notes = pitches.map((hertz) => [hertz, seconds]);
+  if (settings.effects && loudness()) playTune({ wave, notes }, loudness() / 4);
+}
+
+/** @param {string} words */
+export function speak(words) {
+  if (!settings.voice || !loudness() || !window.speechSynthesis) return;
+  speechSynthesis.cancel(); // a call that waited its turn would be untrue by then
+  const call = new SpeechSynthesisUtterance(words);
+  speechSynthesis.speak(Object.assign(call, { lang: "en", volume: loudness() }));
+}
+
+/**
+ * What the dealer says at this moment, if anything.
+ * @param {import("./types.js").Table} table
+ * @param {{ mood: string, text: string }} status
+ */
+export function callAt({ felt, ended }, { mood, text }) {
+  if (!felt) return "";
+  if (mood === "trouble") return text === "Game paused" ? "One moment, please" : "";
+  if (mood === "betting") return felt.last_hand ? "The last hand of the shoe" : "Place your bets";
+  if (mood === "closed") return felt.last_hand ? "The last hand of the shoe" : "No more bets";
+  if (mood !== "idle") return text;
+  return ended ? `The round is ${ended.how}` : "";
+}

@@ -1,0 +1,176 @@
+"""What players are shown of each table, from the consumer's messages."""
+
+import logging
+import time
+from collections import Counter
+from dataclasses import dataclass, field
+from typing import Any
+
+import msgspec
+from msgspec import Struct
+
+from table_controller import BettingWindow, Message
+from table_controller.player.pages import Pages
+from table_controller.player.tickets import Tickets, added
+
+STATISTICS_SECONDS = 0.5
+ANNOUNCED_SECONDS = 20
+COUNTDOWN_SLIP_SECONDS = 0.25  # a page's countdown is put right when it is further out than this
+
+log = logging.getLogger(__name__)
+
+
+class Hand(Struct):
+    cards: list[str | None]
+    total: int | None
+
+
+class Terms(Struct):
+    pays: dict[str, str]
+    min: str | None
+    max: str | None
+
+
+class Felt(Struct):
+    """All that players may know of a `state`. An incident's message could name a card."""
+
+    name: str
+    phase: str
+    notice: str | None
+    shoe: int
+    round: int | None
+    round_id: str | None
+    dealer: str | None
+    player: Hand
+    banker: Hand
+    next: str | None
+    winner: str | None
+    closes_at: str | None
+    last_hand: bool
+    bets: list[str]
+    limits: dict[str, Terms]
+    both_sides: bool
+    prompt: str | None = None
+
+
+@dataclass
+class Table:
+    window: BettingWindow | None = None
+    felt: Felt | None = None
+    is_online: bool = False
+    roads: msgspec.Raw | None = None
+    big_road: msgspec.Raw | None = None
+    closes: float = 0  # by our monotonic clock, or 0 while no bet can be taken
+    opened: dict[str, Any] = field(default_factory=dict)  # the data of the latest such events
+    result: dict[str, Any] = field(default_factory=dict)
+    ended: dict[str, Any] = field(default_factory=dict)
+    ended_at: float = float("-inf")
+    statistics: object = None
+
+
+class Tables:
+    def __init__(self, tickets: Tickets, pages: Pages, videos: dict[str, dict[str, str]]) -> None:
+        self._tickets, self._pages, self._videos = tickets, pages, videos
+        self.by_id: dict[str, Table] = {}
+        self._recount: set[str] = set()
+        self._counted_at = 0.0
+
+    def name_of(self, table_id: str) -> str:
+        table = self.by_id.get(table_id)
+        return table.felt.name if table and table.felt else table_id
+
+    def lose_broker(self) -> None:
+        for table_id, table in self.by_id.items():
+            table.is_online = False
+            self._pages.touch("table", table_id)
+
+    def take(self, message: Message) -> None:
+        table_id, topic, body = message
+        table = self.by_id[table_id]
+        if topic == "roads":
+            table.roads = msgspec.Raw(msgspec.json.encode(body))
+            table.big_road = msgspec.Raw(msgspec.json.encode(body.get("big_road", [])))
+            self._pages.touch("roads", table_id)
+            self._pages.touch("big_road", table_id)
+            return
+        if topic == "status":
+            table.is_online = body["status"] == "online" and not body.get("fault")
+        elif topic == "state":
+            self._take_state(table_id, table, body)
+        elif body["type"] in ("round.opened", "round.result"):
+            setattr(table, body["type"].removeprefix("round."), body["data"])
+        elif body["type"] in ("round.cancelled", "round.voided"):
+            table.ended = {key: body["data"].get(key) for key in ("shoe", "round", "round_id")}
+            table.ended["how"] = body["type"].removeprefix("round.")
+            table.ended_at = time.monotonic()
+        else:
+            return
+        self._review_window(table_id, table)
+        self._pages.touch("table", table_id)
+
+    def _take_state(self, table_id: str, table: Table, state: dict[str, Any]) -> None:
+        if not table.felt or table.felt.round_id != state.get("round_id"):
+            table.statistics = None
+            self.recount(table_id)
+        if not table.felt:
+            self._pages.touch("rooms")
+        try:
+            table.felt = msgspec.convert(state, Felt)
+        except msgspec.ValidationError as error:
+            table.felt = None
+            log.warning("%s takes no bets, since its state is malformed: %r", table_id, error)
+
+    def recount(self, table_id: str) -> None:
+        if table_id in self.by_id:
+            self._recount.add(table_id)
+
+    def review(self) -> None:
+        """Call it often. A window opens and closes without any message."""
+        for table_id, table in self.by_id.items():
+            self._review_window(table_id, table)
+        if time.monotonic() >= self._counted_at + STATISTICS_SECONDS:
+            self._counted_at = time.monotonic()
+            while self._recount:
+                self._count(self._recount.pop())
+
+    def _review_window(self, table_id: str, table: Table) -> None:
+        is_betting = table.felt and table.felt.phase in ("betting", "last_bets")
+        left = table.window.seconds_left if table.window and is_betting else 0
+        closes = left and time.monotonic() + left
+        if abs(closes - table.closes) > COUNTDOWN_SLIP_SECONDS:
+            table.closes = closes
+            self._pages.touch("table", table_id)
+
+    def _count(self, table_id: str) -> None:
+        table = self.by_id[table_id]
+        round_id = table.felt.round_id if table.felt else None
+        stakes = [ticket.stakes for ticket in self._tickets.on_round(round_id or "")]
+        players = Counter(bet for each in stakes for bet in each)
+        spots = {bet: [total, players[bet]] for bet, total in added(*stakes).items()}
+        table.statistics = {"id": table_id, "round_id": round_id, "spots": spots}
+        self._pages.touch("statistics", table_id)
+
+    def news(self, kind: str, table_id: str) -> object:
+        """`kind` is table, statistics, roads or big_road."""
+        if not (table := self.by_id.get(table_id)):
+            return None
+        if kind == "statistics":
+            return table.statistics
+        if kind != "table":
+            roads = table.roads if kind == "roads" else table.big_road
+            return {"id": table_id, kind: roads} if roads else None
+        now, round_id = time.monotonic(), table.felt and table.felt.round_id
+        opened, result = (
+            data if data.get("round_id") == round_id else {}
+            for data in (table.opened, table.result)
+        )
+        return {
+            "id": table_id,
+            "felt": table.felt,
+            "is_online": table.is_online,
+            "seconds_left": max(0, table.closes - now),
+            "seconds": opened.get("seconds"),
+            "payouts": result.get("payouts"),
+            "ended": table.ended if now < table.ended_at + ANNOUNCED_SECONDS else None,
+            "video": self._videos.get(table_id, {}),
+        }

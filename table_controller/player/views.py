@@ -1,0 +1,67 @@
+"""What one player is shown of their own money and bets."""
+
+from itertools import islice
+
+from table_controller.player.casino import Casino
+from table_controller.player.tickets import Ticket
+
+HISTORY_ROWS = 25
+
+
+def own_view(casino: Casino, player: str, tables: list[str], page: str) -> dict[str, object]:
+    tickets, latest = casino.tickets, casino.ledger.latest(player)
+    news = casino.ledger.latest(player, "kind IN ('late', 'cancelled', 'voided')")
+    seats = casino.seats_kept(player, tables, page)
+    return {
+        "name": player,
+        "version": latest and latest.number,  # an answer and the stream can overtake each other
+        "balance": latest and latest.balance,
+        "is_blocked": casino.chat.is_blocked(player),
+        "lost_seats": [table for table in tables if table not in seats],
+        # This round's, and the one that Rebet repeats.
+        "recent": {
+            table: [
+                ticket_view(casino, ticket)
+                for ticket in islice(tickets.newest_first(player, "table_id = ?", table), 2)
+            ]
+            for table in seats
+        },
+        "unfinished": [ticket_view(casino, ticket) for ticket in tickets.unfinished(player)],
+        "news": news
+        and {
+            "number": news.number,
+            "kind": news.kind,
+            "ticket": ticket_view(casino, tickets.of(player, news.round_id or "")),
+        },
+    }
+
+
+def history_view(
+    casino: Casino, player: str, since: int, until: int, before: str
+) -> dict[str, object]:
+    """From `since` to `until`, in milliseconds, and older than the ticket on the round `before`."""
+    start = "SELECT number FROM tickets WHERE player = ? AND round_id = ?"
+    condition = f"time >= ? AND time < ? AND number < coalesce(({start}), number + 1)"
+    found = casino.tickets.newest_first(player, condition, since, until, player, before)
+    rows = [ticket_view(casino, each, hands=True) for each in islice(found, HISTORY_ROWS + 1)]
+    return {"tickets": rows[:HISTORY_ROWS], "has_more": len(rows) > HISTORY_ROWS}
+
+
+def ticket_view(casino: Casino, ticket: Ticket, *, hands: bool = False) -> dict[str, object]:
+    known = casino.tickets.round(ticket.round_id)
+    event = known.result or known.last_event or {}
+    data = event.get("data", {})
+    view = {
+        "round_id": ticket.round_id,
+        "round": data.get("round"),
+        "table": known.table,
+        "table_name": casino.tables.name_of(known.table or ""),
+        "ending": known.ending,
+        "stakes": ticket.stakes,
+        "paid": ticket.moved_as(["result"]),
+        "late": ticket.moved_as(["late"]),
+    }
+    if hands:
+        view |= {key: data.get(key) for key in ("shoe", "player", "banker", "winner")}
+        view |= {"placed_at": ticket.entries[0].time, "ended_at": event.get("time")}
+    return view

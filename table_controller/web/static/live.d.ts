@@ -1,0 +1,1 @@
+export function follow(url: string, handlers: object): () => void;
