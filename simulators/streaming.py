@@ -6,7 +6,10 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 
-_RESPONSE = b"HTTP/1.0 200 OK\r\nContent-Type: multipart/x-mixed-replace; boundary=frame\r\n\r\n"
+_RESPONSE = (
+    b"HTTP/1.0 200 OK\r\nAccess-Control-Allow-Origin: *\r\n"
+    b"Content-Type: multipart/x-mixed-replace; boundary=frame\r\n\r\n"
+)
 _PART = b"--frame\r\nContent-Type: image/jpeg\r\nContent-Length: %d\r\n\r\n%b\r\n"
 
 
@@ -23,6 +26,10 @@ class Stream:
         self._closed = threading.Event()
         self._thread = threading.Thread(target=self._run, name="simulated camera", daemon=True)
         self._thread.start()
+
+    @property
+    def is_watched(self) -> bool:
+        return bool(self._viewers)
 
     def plug(self, plugged_in: bool) -> None:
         with self.lock:

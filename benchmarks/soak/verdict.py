@@ -79,7 +79,7 @@ def _is_refused(event, problems):
 def judge_pauses(killed_at, staffs, server):
     """From a node's death until a round that opened afterwards has been bet on and settled."""
     bet_on = {bet.round_id for bet in server.bets if "settled" in bet.endings}
-    pauses, mixed = [], []
+    pauses, mixed, long = [], [], {}
     for staff in staffs:
         rounds = [(at, server.results[key]) for key, at in staff.opened_at.items() if key in bet_on]
         for killed in killed_at:
@@ -88,6 +88,9 @@ def judge_pauses(killed_at, staffs, server):
             back = min((end for start, end in rounds if start > killed), default=killed + 999)
             struck = any(killed - OWN_FAULT_SECONDS < at < back for at in staff.troubles)
             (mixed if struck else pauses).append(round((back - killed) * 1000))
+            if not struck and back - killed > PAUSE_TARGET_SECONDS:
+                since = [key for key, at in staff.opened_at.items() if killed < at < back]
+                long[f"WRONG in {staff.table}: no bet in {since[:1]} and {len(since)} more"] = 1
     pauses.sort()
     return {
         "pauses after a node's death, timed": len(pauses),
@@ -96,4 +99,5 @@ def judge_pauses(killed_at, staffs, server):
         "pauses at a table with a fault of its own too": len(mixed),
         "pauses of those: longest, ms": max(mixed, default=0),
         "WRONG: pauses over 10 s": sum(ms > PAUSE_TARGET_SECONDS * 1000 for ms in pauses),
+        **long,
     }

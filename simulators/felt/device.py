@@ -16,6 +16,8 @@ class SimulatedFelt:
         self.scene = scene
         self._last_place: tuple[object, int] | None = None
         self._overdrawn: str | None = None
+        self._frame = scene.frame(time.monotonic())
+        self._broadcasts: list[Stream] = []
         self._stream = Stream(port, FRAMES_PER_SECOND, self._film)
         self.lock = self._stream.lock  # around every change to the scene
 
@@ -40,9 +42,26 @@ class SimulatedFelt:
                 self.scene.lay(action.place, action.card)
             self._last_place = place
 
+    def broadcast(self, width: int) -> str:
+        """The URL of a copy for players. It has a thread of its own, so they stall no witness."""
+        size = width, width * self._frame.shape[0] // self._frame.shape[1]
+
+        def shrunk() -> bytes:
+            if not any(stream.is_watched for stream in self._broadcasts):
+                return b""
+            return _jpeg(cv2.resize(self._frame, size, interpolation=cv2.INTER_AREA))
+
+        self._broadcasts.append(Stream(0, FRAMES_PER_SECOND, shrunk))
+        return self._broadcasts[-1].url
+
     def close(self) -> None:
-        self._stream.close()
+        for stream in (self._stream, *self._broadcasts):
+            stream.close()
 
     def _film(self) -> bytes:
-        frame = self.scene.frame(time.monotonic())
-        return cv2.imencode(".jpg", frame, [cv2.IMWRITE_JPEG_QUALITY, 85])[1].tobytes()
+        self._frame = self.scene.frame(time.monotonic())
+        return _jpeg(self._frame)
+
+
+def _jpeg(frame: cv2.typing.MatLike) -> bytes:
+    return cv2.imencode(".jpg", frame, [cv2.IMWRITE_JPEG_QUALITY, 85])[1].tobytes()

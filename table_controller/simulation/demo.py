@@ -1,18 +1,21 @@
-"""`demo` as a process: a broker, the tables, the floor monitor, and a subscriber that prints."""
+"""`demo` as a process: a broker, the tables, the floor, the player's side and a subscriber."""
 
 import secrets
 import sys
 import tempfile
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
 from typing import Any
 
-from table_controller.mqtt.consumer.consumer import Consumer
+from table_controller.mqtt.consumer.consumer import Consumer, consumer_for
 from table_controller.mqtt.embedded_broker import EmbeddedBroker
+from table_controller.player.server import Play, serving
 from table_controller.runtime.floor import Floor
 from table_controller.settings.loading import Layers
 from table_controller.simulation.house import house_of
+from table_controller.simulation.players import SimulatedPlayers
 from table_controller.simulation.process import catch_stop_signals, note
 from table_controller.simulation.studio import (
     VISITOR_SECONDS,
@@ -68,15 +71,23 @@ def run_demo(layers: Layers, plan: Plan) -> None:
                 displays[each.table.id] = display_url
 
         welcome = f"Open {floor.url} and sign in as {name} with the password {password}"
-        _introduce(plan, driver, welcome, f"{settings[0].mqtt.prefix}/+/events", url)
-        results = _follow(consumer, plan, tables, asked_to_stop, welcome)
+        note(f"\n    {welcome}")
+        play = None
+        if plan.speed == 1:  # bets close by the real clock
+            video = {s.table.id: t.video for s, t in zip(settings, tables, strict=True) if t.video}
+            follow = partial(consumer_for, settings[0])
+            play = stack.enter_context(
+                serving(follow, folder, settings[0].web, video, access, True)
+            )
+            note(f"    Take a seat at {play.url} with play money. Its chat is answered at /staff")
+        _introduce(plan, driver, f"{settings[0].mqtt.prefix}/+/events", url)
+        results = _follow(consumer, plan, tables, play, asked_to_stop, welcome)
     note(f"The demo has ended after {results} result{'s' * (results != 1)}.")
 
 
-def _introduce(plan: Plan, driver: str, welcome: str, topic: str, broker_url: str) -> None:
+def _introduce(plan: Plan, driver: str, topic: str, broker_url: str) -> None:
     tables = f"{plan.tables} simulated table{'s' * (plan.tables > 1)}"
-    note(f"\n    {welcome}\n")
-    note(f"{tables} with the {driver} driver, seed {plan.seed}. Ctrl-C stops the demo.")
+    note(f"\n{tables} with the {driver} driver, seed {plan.seed}. Ctrl-C stops the demo.")
     note(f"What follows comes from {topic} at its own broker, {broker_url}\n")
 
 
@@ -84,15 +95,20 @@ def _follow(
     consumer: Consumer,
     plan: Plan,
     tables: Sequence[DemoTable],
+    play: Play | None,
     asked_to_stop: Callable[[], bool],
     welcome: str,
 ) -> int:
     """Prints events until it is time to stop, and returns the number of results."""
     printer, results = EventPrinter(sys.stdout, show_table=plan.tables > 1), 0
+    players = SimulatedPlayers(plan.seed)
+    threads = [table.staff for table in tables] + ([play.following] if play else [])
     while results != plan.rounds and not asked_to_stop():
-        for table in tables:
-            if table.staff.done():
-                table.staff.result()  # raises what the staff's thread did
+        for thread in threads:
+            if thread.done():
+                thread.result()  # raises what it did
+        if play:
+            play.visit(players.look)
         message = consumer.receive(POLL_SECONDS)
         if message and message.topic == "problem":
             note(f"{message.table}: {message.body['reason']}")

@@ -19,6 +19,7 @@ from table_controller.settings.devices import DeviceSettings
 from table_controller.settings.loading import Layers, layer_of
 from table_controller.settings.model import Settings
 from table_controller.settings.network import KeySettings, MqttSettings
+from table_controller.settings.web import VideoSettings
 from table_controller.simulation.house import (
     device_options,
     house_of,
@@ -110,6 +111,7 @@ def on_own_broker(settings: Settings, url: str, key_file: Path) -> Settings:
 class DemoTable(NamedTuple):
     display_url: str | None
     staff: Future[None]
+    video: VideoSettings | None
 
 
 @contextmanager
@@ -137,11 +139,13 @@ def playing_table(
             stage.play(dealer.work(), rounds)
 
     with ExitStack() as stack:
-        opened, devices = [], {}
+        opened, devices, video = [], {}, None
         for name, reader in readers.items():
             device, aimed = _open_device(reader, folder / f"{settings.table.id}-faces")
             opened.append(stack.enter_context(closing(device)))
             devices[name] = reader.model_copy(update={"port": device.port, **aimed})
+            if broadcast := getattr(device, "broadcast", None):
+                video = VideoSettings(high=broadcast(960), low=broadcast(480))
         controller = Controller(
             settings.model_copy(update={"devices": devices, "lamps": {}}),
             folder / settings.table.id,
@@ -152,7 +156,7 @@ def playing_table(
         controller.listen(hand_over)
         with controller, ThreadPoolExecutor(1, "simulated staff") as staff:
             try:
-                yield DemoTable(controller.display_url, staff.submit(work))
+                yield DemoTable(controller.display_url, staff.submit(work), video)
             finally:
                 feed.stop()
 

@@ -22,6 +22,10 @@ def test_the_soak_would_notice_each_kind_of_failure():
     )
     assert not any(wrong(judge_bets([Bet({}, "r", 4.999, ["settled"])], {"r": 5})).values())
 
+    # A restored copy opened the id again at 8, and its own first card came at 9.
+    again = [Bet({}, "r", at, ["settled"]) for at in (4, 6, 8.5, 9.5)]
+    assert judge_bets(again, {"r": 9}, [("r", 5, 8)])["WRONG: late bets that stand"] == 2
+
     one, two, three = (event_of(number) for number in (1, 2, 3))
     hand = {"cards": ["AS"]}
     data = {"round_id": "r", "player": hand, "banker": hand, "winner": "tie"}

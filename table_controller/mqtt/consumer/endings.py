@@ -2,6 +2,8 @@
 
 from typing import Any, TypeVar
 
+from table_controller.mqtt.consumer.ordering import REPLAY_STREAM
+
 ROUNDS_REMEMBERED = 256  # of each table
 MAX_ID_LENGTH = 200
 _ENDINGS = ("round.result", "round.cancelled", "round.voided")
@@ -18,7 +20,7 @@ class Endings:
         kind, round_id = event["type"], event["data"].get("round_id")
         if not isinstance(round_id, str) or len(round_id) > MAX_ID_LENGTH:
             return None
-        if kind == "round.opened" and event["stream"] == "replay":
+        if kind == "round.opened" and event["stream"] == REPLAY_STREAM:
             self._ended.pop(round_id, None)  # every replay uses the same ids
         if kind not in _ENDINGS:
             return None

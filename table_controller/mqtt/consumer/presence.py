@@ -15,6 +15,7 @@ MISSED_BEATS = 3.5  # a table that has been silent for this many heartbeats is l
 WILL_SECONDS = 0.5  # a broker that is stopping sends every table's will just before it goes
 RETURN_SECONDS = 5.0  # after that, each table needs a moment to find it again
 CLOCK_WARNING_SECONDS = 2.0
+STEP_SECONDS = 0.05
 STOPS_BETTING = {"round.bets_closed", "round.paused", "round.cancelled", "round.opened"}
 
 
@@ -34,6 +35,7 @@ class Presence:
         self._clock = TableClock()
         self.round_trips = RoundTrips()
         self._first_read_at = 0.0
+        self._lead_of_state = float("inf")
 
     @property
     def is_outdated(self) -> bool:
@@ -93,9 +95,12 @@ class Presence:
 
     def latest_time(self, now: float) -> float | None:
         """The latest that its clock can say. A table with no heartbeat gives no answers."""
-        by_states = self.table_time(now)
-        by_answers = self.round_trips.latest_time(now) if self.heartbeat_seconds else by_states
-        return None if by_states is None or by_answers is None else max(by_states, by_answers)
+        if not self.heartbeat_seconds:
+            return self.table_time(now)
+        by_answers = self.round_trips.latest_time(now)
+        # No `state` can be ahead of the answers, unless the clock has stepped between them.
+        is_sure = by_answers is not None and now + self._lead_of_state < by_answers + STEP_SECONDS
+        return by_answers if is_sure else None
 
     def on_reply(self, reply: Json) -> None:
         with suppress(ValueError, OverflowError):
@@ -133,7 +138,7 @@ class Presence:
             return
         if shows_betting(state):
             remember(self.open_at, str(state.get("round_id"))[:MAX_ID_LENGTH], stamp)
-        self._first_read_at = self._first_read_at or now
+        self._first_read_at, self._lead_of_state = self._first_read_at or now, stamp - now
         self._clock.read(stamp, now, waited=waited)
 
 

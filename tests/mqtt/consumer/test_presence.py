@@ -9,6 +9,8 @@ from table_controller.mqtt.consumer.table_clock import TableClock
 from tests.support.dealing import NOON, Dealing
 from tests.support.stub_table import event_of
 
+STEPPED = {"time": 40_000, "closes_at": 52_000}
+
 
 class Listening:
     """A consumer with no thread, on clocks that only we move. The table's is `skew` ahead."""
@@ -42,7 +44,7 @@ class Listening:
         beat = {"time": format_time(self.table.now), "heartbeat_seconds": 2, "run": "first"}
         self.take("state", state | beat | fields)
         for question in self.follower.questions() if self.answers else ():
-            time = format_time(self.table.now + 1000 * self.states_lag)
+            time = format_time(NOON + round(1000 * (self.now + self.states_lag)))
             self.take("replies", {"id": question.id, "accepted": False, "reason": "", "time": time})
         return self
 
@@ -112,12 +114,20 @@ def test_a_clock_that_stepped_back_is_believed_only_from_prompt_readings(waited,
     assert clock.time(14) == pytest.approx(984 + error, abs=0.1)
 
 
-def test_one_reading_of_the_tables_clock_opens_no_window(listening):
-    listening.table.do("round")
-    listening.follower.presence_of("t")._clock = TableClock()
-    assert listening.beat(0.001, delayed=1.8).window.seconds_left == 0
-    listening.now -= 1.8
-    assert listening.beat(2).window.seconds_left == pytest.approx(9.5, abs=0.01)
+def test_a_state_from_after_a_step_of_the_clock_waits_for_the_next_answer(listening):
+    listening.open_round().answers = False
+    later = {key: format_time(listening.table.now + ms) for key, ms in STEPPED.items()}
+    assert listening.beat(0.001, delayed=2, **later).window.seconds_left == 0
+    listening.answers, listening.states_lag = True, 40
+    assert listening.beat(0.001, **later).window.seconds_left == pytest.approx(9.5, abs=0.01)
+
+
+def test_a_small_step_back_shortens_the_window_for_seconds_only(listening):
+    listening.states_lag = -1.5
+    listening.table.now -= 1500
+    for _ in range(6):
+        listening.beat()
+    assert listening.open_round().window.seconds_left == pytest.approx(11.5, abs=0.01)
 
 
 def test_a_controller_that_starts_from_behind_takes_no_bets_even_once_it_has_caught_up(listening):

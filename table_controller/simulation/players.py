@@ -1,0 +1,39 @@
+"""The demo's other players, who bet through the same book as the visitor."""
+
+import secrets
+from contextlib import suppress
+from decimal import Decimal
+from random import Random
+
+from table_controller.player.accounts import WELCOME
+from table_controller.player.book import Order
+from table_controller.player.casino import Casino
+from table_controller.stakes import StakeError
+
+PLAYERS = 12
+BETS_A_LOOK = 0.15  # at each table
+FAVOURITES = {"banker": 9, "player": 8, "tie": 2, "player_pair": 1, "banker_pair": 1}
+CHIPS = (5, 5, 25, 25, 100)
+_NO_PASSWORD = "none"  # it is no hash, so nobody can sign in with it
+
+
+class SimulatedPlayers:
+    def __init__(self, seed: int) -> None:
+        self._chance = Random(seed)
+
+    def look(self, casino: Casino) -> None:
+        for table_id, table in casino.tables.by_id.items():
+            if table.closes and table.felt and self._chance.random() < BETS_A_LOOK:
+                self._bet(casino, table_id, table.felt.round_id or "")
+
+    def _bet(self, casino: Casino, table: str, round_id: str) -> None:
+        chance, accounts = self._chance, casino.accounts
+        name = f"simulated player {chance.randrange(PLAYERS)}"  # no visitor's name has a space
+        if accounts.password_hash(name) is None:
+            accounts.add(name, _NO_PASSWORD)
+        if casino.ledger.balance(name) < max(CHIPS):
+            accounts.transfer(name, secrets.token_hex(8), "deposit", WELCOME)
+        (bet,) = chance.choices(list(FAVOURITES), list(FAVOURITES.values()))
+        order = Order(name, secrets.token_hex(8), table, round_id)
+        with suppress(StakeError):
+            casino.bet(order, {bet: Decimal(chance.choice(CHIPS))})
