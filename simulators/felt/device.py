@@ -42,6 +42,11 @@ class SimulatedFelt:
                 self.scene.lay(action.place, action.card)
             self._last_place = place
 
+    def sweep(self) -> None:
+        """Takes the last hand's cards away, which the next hand's first card would do otherwise."""
+        with self.lock:
+            self.scene.clear()
+
     def broadcast(self, width: int) -> str:
         """The URL of a copy for players. It has a thread of its own, so they stall no witness."""
         size = width, width * self._frame.shape[0] // self._frame.shape[1]

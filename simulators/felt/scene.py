@@ -27,6 +27,7 @@ class Scene:
         seed: int = 0,
         felt: str = "green",
         design: Design = ORDINARY,
+        names: tuple[str, str] = ("", ""),
     ) -> None:
         self._rng, self._design = default_rng(seed), design
         self._width = min(size[0] / 11, size[1] / 4)
@@ -34,8 +35,8 @@ class Scene:
         self.banker = self._area(size[0] / 2 + 0.3 * self._width, size[1])
         self._skin = pick(self._rng, SKINS)
         self._bare = painting.felt(size, felt, self._rng)
-        for area in (self.player, self.banker):
-            painting.print_box(self._bare, area, self._width)
+        for area, name in zip((self.player, self.banker), names, strict=True):
+            painting.print_box(self._bare, area, self._width, name)
         self.clear()
 
     @property

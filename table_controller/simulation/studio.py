@@ -120,10 +120,14 @@ def playing_table(
 ) -> Iterator[DemoTable]:
     house, feed, rounds = house_of(settings), Feed(), plan.rounds_at(index)
     readers = dict(filter(None, [simulated_device(settings), simulated_witness(settings)]))
+    opened: list[SimulatedDevice] = []
     dealer_name = TABLES[index % len(TABLES)][2]
 
     def hand_over(update: Update) -> None:
         results = sum(b'"type":"round.result"' in event for event in update.events)
+        is_new_round = any(b'"type":"round.opened"' in event for event in update.events)
+        if is_new_round and b'"phase":"betting"' in update.state and hasattr(opened[-1], "sweep"):
+            opened[-1].sweep()
         feed.tell(update.state, results, online=True)
 
     def order(say: Say) -> None:
@@ -139,7 +143,7 @@ def playing_table(
             stage.play(dealer.work(), rounds)
 
     with ExitStack() as stack:
-        opened, devices, video = [], {}, None
+        devices, video = {}, None
         for name, reader in readers.items():
             device, aimed = _open_device(reader, folder / f"{settings.table.id}-faces")
             opened.append(stack.enter_context(closing(device)))
@@ -168,7 +172,7 @@ def _open_device(device: DeviceSettings, faces: Path) -> tuple[SimulatedDevice, 
         from simulators.felt.device import SimulatedFelt
         from simulators.felt.scene import Scene
 
-        scene = Scene()
+        scene = Scene(names=("PLAYER", "BANKER"))
         save_deck(scene.learned_deck(), faces)
         return SimulatedFelt(scene), {
             "player": scene.player,

@@ -145,9 +145,10 @@ export function seatAt(id, { leave, showLimits }) {
     const hasBets = Object.keys(ticketAt(table)?.stakes ?? {}).length > 0;
     const mainBet = felt.limits.player ?? Object.values(felt.limits)[0];
     const lastHand = felt.last_hand && "Last hand";
+    const place = [felt.dealer, placeOf(felt), lastHand].filter(Boolean);
     setText(part(".nameplate b"), felt.name);
     setText(part(".nameplate span"), mainBet && limitsOf(mainBet));
-    setText(part(".place"), [felt.dealer, placeOf(felt), lastHand].filter(Boolean).join(" · "));
+    setText(part(".place"), place.join(" · ").replace(/ (?=\d)/g, "\u00a0"));
     showHands(part(".hands"), felt);
     spots.show(table, felt, isOpen);
     part(".undo").toggleAttribute("disabled", !(isOpen && hasBets));

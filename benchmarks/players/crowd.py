@@ -1,0 +1,120 @@
+"""Players who speak to `play` as its page does. They are plain sockets, to leave it the cores."""
+
+import asyncio
+import itertools
+import json
+import re
+import time
+from contextlib import closing, suppress
+from dataclasses import dataclass
+
+import msgspec
+
+RETRY_SECONDS = 1  # as the page's
+AFTER_THE_CLOSE_SECONDS = 1.5  # some bets are sent too late on purpose
+BETS = {"banker": 5, "player": 5, "tie": 1, "player_pair": 1, "banker_pair": 1}
+_NEWS = msgspec.json.Decoder(list[tuple[str, msgspec.Raw]])
+_LOST = (OSError, asyncio.IncompleteReadError)
+
+
+@dataclass
+class Sent:
+    request: str
+    round_id: str
+    stakes: dict | None  # None is Undo
+    at: float
+    answered_at: float = 0.0
+    status: int = 0
+
+
+class Player:
+    def __init__(self, name, cookie, table, port, chance):
+        self.name, self.sent, self.shown_at = name, [], {}
+        self.connected_at = []
+        self.is_leaving = False
+        self._table, self._port, self._chance = table, port, chance
+        host = f"127.0.0.1:{port}"
+        self._head = f"Host: {host}\r\nOrigin: http://{host}\r\nCookie: {cookie}\r\n"
+        self._rounds, self._round_id = asyncio.Queue(), None
+        self._ids = itertools.count()
+        self._link = None
+
+    @property
+    def is_waiting(self):
+        return bool(self.sent) and not self.sent[-1].status
+
+    async def play(self):
+        await asyncio.gather(self._watch(), self._bet())
+
+    async def ask(self, method, path, body=""):
+        """Returns the status. A connection that the server has let go is made again."""
+        if self._link is None or self._link[0].at_eof():
+            self.hang_up()
+            self._link = await asyncio.open_connection("127.0.0.1", self._port)
+        reader, writer = self._link
+        head = f"{method} {path} HTTP/1.1\r\n{self._head}Content-Length: {len(body)}\r\n\r\n"
+        writer.write((head + body).encode())
+        answer = await reader.readuntil(b"\r\n\r\n")
+        await reader.readexactly(int(re.search(rb"content-length: (\d+)", answer)[1]))
+        return int(answer[9:12])
+
+    def hang_up(self):
+        if self._link:
+            self._link[1].close()
+        self._link = None
+
+    async def _watch(self):
+        request = f"GET /live?page=one&table={self._table} HTTP/1.1\r\n{self._head}\r\n".encode()
+        while True:
+            await asyncio.sleep(self._chance.uniform(0.5, 1.5) * RETRY_SECONDS)
+            with suppress(*_LOST):
+                reader, writer = await asyncio.open_connection("127.0.0.1", self._port, limit=2**20)
+                with closing(writer):
+                    writer.write(request)
+                    await reader.readuntil(b"\r\n\r\n")
+                    self.connected_at.append(time.time())
+                    async for line in reader:
+                        if line.startswith(b"data: "):
+                            for kind, news in _NEWS.decode(line[6:]):
+                                self._take(kind, news)
+
+    def _take(self, kind, news):
+        if kind == "me":
+            for ticket in msgspec.json.decode(news)["recent"].get(self._table, ()):
+                if ticket["ending"] == "result" and ticket["paid"]:
+                    self.shown_at.setdefault(ticket["round_id"], time.time())
+        elif kind == "table":
+            table = msgspec.json.decode(news)
+            if table["seconds_left"] and table["felt"]["round_id"] != self._round_id:
+                self._round_id = table["felt"]["round_id"]
+                self._rounds.put_nowait((self._round_id, table["seconds_left"]))
+
+    async def _bet(self):
+        chance = self._chance
+        while True:
+            round_id, seconds = await self._rounds.get()
+            now, span = time.time(), seconds + AFTER_THE_CLOSE_SECONDS
+            moments = sorted(now + chance.uniform(0, span) for _ in range(chance.randint(1, 3)))
+            for number, moment in enumerate(moments):
+                await asyncio.sleep(moment - time.time())
+                (bet,) = chance.choices(list(BETS), list(BETS.values()))
+                stakes = {bet: chance.choice(("1", "5", "25", "2.55"))}
+                if not self.is_leaving:
+                    await self._send(round_id, None if number and chance.random() < 0.2 else stakes)
+
+    async def _send(self, round_id, stakes):
+        sent = Sent(str(next(self._ids)), round_id, stakes, time.time())
+        self.sent.append(sent)
+        window = {"page": "one", "tables": [self._table], "table": self._table}
+        body = json.dumps(
+            {**window, "request": sent.request, "round_id": round_id, "stakes": stakes}
+        )
+        for tries in itertools.count():
+            try:
+                sent.status, sent.answered_at = await self.ask("POST", "/bet", body), time.time()
+                return
+            except _LOST:
+                self.hang_up()
+                await asyncio.sleep(
+                    RETRY_SECONDS / 2 if tries else 0
+                )  # a browser's first is at once
