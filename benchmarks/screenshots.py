@@ -8,12 +8,16 @@ import argparse
 import io
 import tempfile
 from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
 
 from PIL import Image
 
+from table_controller import Consumer
 from table_controller.contract.inputs import Link
+from table_controller.player.server import serving
 from table_controller.runtime.floor import Floor
+from table_controller.simulation.players import SimulatedPlayers
 from table_controller.web.access import one_time_access
 from table_controller.web.display import serve_display
 from tests.support.broker import Mosquitto, Subscriber, wait_until
@@ -86,6 +90,26 @@ def still_in_shoe(table, rank):
     return max((rank + suit for suit in "HSCD"), key=table.machine.cards_left().get)
 
 
+def take_a_seat(stack, page, url, table, folder, access):
+    """Returns the address of the player's side, where the page has bets on this table's round."""
+    settings = BareTable({"web.play": 0}).settings
+    play = stack.enter_context(serving(partial(Consumer, url), folder, settings.web, {}, access))
+    form = {"name": "ada", "password": "a password"}
+    page.request.post(f"{play.url}/players", data=form, headers={"origin": play.url})
+    page.goto(play.url)
+    page.click(f".tile[data-table={table.id}]")
+    table.wait(3)  # the next round opens
+    page.click("[aria-label='Chip 25']")
+    for spot in ("banker", "banker", "player", "banker_pair"):
+        page.click(f"[data-spot={spot}]")
+    others = SimulatedPlayers(1)
+    for _ in range(60):
+        play.visit(others.look)
+    page.wait_for_selector("[data-spot=banker_pair] .token")
+    table.play(["5S", "4H", "JD", "4C"])
+    return play.url
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
@@ -120,6 +144,7 @@ def main():
             "floor": (floor.url,),
             "dealer": (displays[0].url,),
             "scoreboard": (f"{displays[0].url}/scoreboard",),
+            "play": (take_a_seat(stack, page, broker.url, tables[11], scratch, access),),
             "report": (f"{floor.url}/report",),
         }
         for shot, table in waiting_results(wire.publish).items():
@@ -154,6 +179,9 @@ def main():
                 for flaw in illegible_text(page):
                     print(f"{shot}{suffix}: {flaw}")
                 picture = Image.open(io.BytesIO(page.screenshot())).convert("RGB")
+                if shot == "play":  # 255 colours are too few for its cloth
+                    picture.save(options.folder / f"{shot}{suffix}.jpg", quality=80)
+                    continue
                 small = picture.quantize(255, Image.Quantize.FASTOCTREE, dither=Image.Dither.NONE)
                 small.save(options.folder / f"{shot}{suffix}.png", optimize=True)
 

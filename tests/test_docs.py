@@ -28,7 +28,7 @@ PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 
 # These wait for a device, a broker or a person, and have tests of their own: here they are parsed.
 INTERACTIVE = {"run", "monitor", "floor", "send", "learn", "doctor", "manager", "demo", "decode"}
-INTERACTIVE |= {"check-cards", "faces"}
+INTERACTIVE |= {"check-cards", "faces", "play"}
 
 
 def blocks(language, pages=PAGES):

@@ -1,6 +1,7 @@
 from decimal import Decimal
 
 from table_controller.player.routes import PAGES_A_PLAYER
+from tests.support.broker import Subscriber
 from tests.support.screens import (
     BANKER_WINS,
     PASSWORD,
@@ -9,6 +10,7 @@ from tests.support.screens import (
     sign_in,
     updates_from,
 )
+from tests.support.stub_table import event_of
 
 WINDOW = "/live?page=one&table=table-1"
 
@@ -105,3 +107,17 @@ def test_the_guards_and_limits_hold(casino):
     lines = [page.iter_lines() for page in pages]
     assert all(map(next, lines)) and "windows open" in client.get(WINDOW).text
     assert any(client.get("/cashier").status_code == 429 for _ in range(1000))
+
+
+def test_one_table_that_talks_nonsense_stops_no_other(casino, caplog):
+    table, wire = casino.table(), casino.enter_context(Subscriber(casino.broker.url))
+    sound = table.state | {"stream": "s", "sequence": "0" * 12, "phase": "betting"}
+    for fields in ({"limits": 7}, {"closes_at": "soon"}, {"round_id": {}}, {}):
+        wire.publish("studio/v1/odd/state", sound | fields)
+    wire.publish("studio/v1/odd/roads", {})
+    kinds = ("round.opened", "round.resumed", "round.result", "round.voided")
+    for number, kind in enumerate(kinds, 1):
+        data = {"seconds": 0, "round_id": []}
+        wire.publish("studio/v1/odd/events", event_of(number, "s", "odd", type=kind, data=data))
+    assert casino.player().bet(table.open_round(), {"tie": "1"}).is_success
+    assert "odd takes no bets" in caplog.text and not casino.play.following.done()

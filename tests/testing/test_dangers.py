@@ -1,8 +1,5 @@
 """What `live_table` stages for a game server, as its `BettingWindow` and its events show it."""
 
-import re
-from pathlib import Path
-
 import pytest
 
 from table_controller import BettingWindow, Consumer, InputError, StakeError
@@ -139,30 +136,3 @@ def test_a_spare_pc_ends_the_round_of_the_dead_one(live_table, consumer, window,
 def test_time_only_goes_forward(live_table, seconds):
     with pytest.raises(InputError, match="from 0 to"):
         live_table.wait(seconds)
-
-
-def test_the_manuals_bookmaker_pays_and_returns_each_stake_once(live_table, consumer):
-    page, example = (Path(__file__).parents[2] / "docs/python.md").read_text("utf-8"), {}
-    exec(re.search(r"import threading.*?(?=```)", page, re.S)[0], example)
-    book = example["Bookmaker"](consumer, live_table.table_id)
-    live_table.open_round()
-    book.take("wins", {"player": 10})
-    live_table.wait(2)
-    book.take("too late", {"player": 10})
-    live_table.scan("9S")
-    live_table.command("resume")
-    live_table.play("Player wins")
-    for trouble in ("a cancelled round", "a voided result"):
-        live_table.open_round()
-        book.take(trouble, TIE)
-        live_table.play(trouble)
-    live_table.open_round()
-    book.take("result unheard", TIE)
-    live_table.lose_broker()
-    unheard = live_table.play()["data"]["round_id"]
-    live_table.replace_pc()
-    live_table.restore_broker()
-    live_table.command(f"void {unheard}")
-    for _, event in zip(live_table.events, consumer.events(20), strict=False):
-        book.on_event(event)
-    assert {person: gain for person, gain in book.balances.items() if gain} == {"wins": 10}

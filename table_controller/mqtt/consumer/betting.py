@@ -62,8 +62,9 @@ class BettingWindow:
         if not (is_cut_short or kind in ("round.result", "round.cancelled")):
             return []
         with self._lock, self._consumer._presence_of(self._table) as (presence, _):
-            taken = self._taken.pop(data["round_id"], [])
-            open_at = presence.open_at.get(data["round_id"], 0) if presence else 0
+            round_id = str(data.get("round_id"))
+            taken = self._taken.pop(round_id, [])
+            open_at = presence.open_at.get(round_id, 0) if presence else 0
         return [bet for at, bet in taken if is_cut_short and at > open_at]
 
     @property
@@ -93,9 +94,11 @@ class BettingWindow:
             raise StakeError("the table is paused")
         if is_outdated or not shows_betting(state):
             raise StakeError("bets are closed")
-        if not state.get("closes_at"):
-            raise StakeError("this round has no betting clock, so no bet is sure to be in time")
+        try:
+            closes_at = parse_time(str(state.get("closes_at"))) / 1000
+        except (ValueError, OverflowError):
+            raise StakeError("this round has no betting clock, so a bet could be late") from None
         latest = table_time + self._margin
-        if (left := parse_time(state["closes_at"]) / 1000 - latest) <= 0:
+        if (left := closes_at - latest) <= 0:
             raise StakeError("bets are closed")
         return _OpenRound(state, latest, left)

@@ -1,6 +1,6 @@
 // The report's charts. Their widths are percentages, so that text keeps its size on a phone.
 
-import { el } from "./dom.js";
+import { el, svg } from "./dom.js";
 
 /**
  * @typedef {{label: string, rounds: number, incidents: number}} Slot
@@ -23,18 +23,6 @@ const KEY =
 
 const counted = (/** @type {number} */ count) => Math.round(count).toLocaleString("en");
 
-/**
- * @param {string} tag
- * @param {Record<string, string | number>} attributes
- * @param {(Node | string)[]} children
- */
-function shape(tag, attributes, ...children) {
-  const node = document.createElementNS("http://www.w3.org/2000/svg", tag);
-  for (const [name, value] of Object.entries(attributes)) node.setAttribute(name, String(value));
-  node.append(...children);
-  return node;
-}
-
 export function timelineOf(/** @type {Slot[]} */ slots) {
   if (slots.length === 0) return [];
   const { label } = slots[0];
@@ -56,22 +44,22 @@ function bars(slots, key, title) {
     const height = ((base - top) * slot[key]) / most;
     const [x, width] = [`${(index + 0.1) * step}%`, `${0.8 * step}%`];
     const middle = `${(index + 0.5) * step}%`;
-    const tip = shape("title", {}, `${slot.label}: ${counted(slot[key])} ${key}`);
-    const drawn = [shape("rect", { x, width, y: base - height, height }, tip)];
+    const tip = svg("title", {}, `${slot.label}: ${counted(slot[key])} ${key}`);
+    const drawn = [svg("rect", { x, width, y: base - height, height }, tip)];
     if (index === highest || (slot[key] && slots.length <= MOST_FIGURES)) {
       const crowded = index !== highest && slots.length > MOST_LABELS ? "crowded" : "";
       const place = { x: middle, y: base - height - 4, class: `figure ${crowded}` };
-      drawn.push(shape("text", place, counted(slot[key])));
+      drawn.push(svg("text", place, counted(slot[key])));
     }
     if (index % labelEvery === 0) {
       const label = slot.label.length > 7 ? slot.label.slice(-5) : slot.label;
-      drawn.push(shape("text", { x: middle, y: base + 16 }, label));
+      drawn.push(svg("text", { x: middle, y: base + 16 }, label));
     }
     return drawn;
   });
-  const axis = shape("line", { x1: 0, x2: "100%", y1: base, y2: base });
+  const axis = svg("line", { x1: 0, x2: "100%", y1: base, y2: base });
   const frame = { class: `bars ${key}`, height: base + 20, role: "img", "aria-label": title };
-  return shape("svg", frame, axis, ...parts);
+  return svg("svg", frame, axis, ...parts);
 }
 
 export function oddsOf(/** @type {Odds[]} */ tables) {
@@ -107,16 +95,12 @@ function bands(/** @type {Comparison[]} */ comparisons) {
     const at = (/** @type {number} */ count) =>
       `${Math.min(97, Math.max(3, 15 + (70 * (count - least)) / (most - least)))}%`;
     const allowed = `Chance allows ${counted(least)} to ${counted(most)}`;
-    const band = shape(
+    const band = svg(
       "svg",
       { height: 20, role: "img", "aria-label": allowed },
-      shape(
-        "rect",
-        { x: "15%", width: "70%", y: 4, height: 12, rx: 6 },
-        shape("title", {}, allowed),
-      ),
-      shape("line", { x1: at(expected), x2: at(expected), y1: 1, y2: 19 }),
-      shape("circle", { cx: at(seen), cy: 10, r: 5 }),
+      svg("rect", { x: "15%", width: "70%", y: 4, height: 12, rx: 6 }, svg("title", {}, allowed)),
+      svg("line", { x1: at(expected), x2: at(expected), y1: 1, y2: 19 }),
+      svg("circle", { cx: at(seen), cy: 10, r: 5 }),
     );
     const figures = [counted(seen), el("span", { class: "dim" }, ` / ${counted(expected)}`)];
     return el("li", { class: isOdd(each) && "odd" }, name, band, el("span", {}, figures));

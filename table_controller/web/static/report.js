@@ -1,7 +1,8 @@
 // The report page: asks for a period, and lays out what the floor monitor answers.
 
-import { el } from "./dom.js";
+import { $, el } from "./dom.js";
 import { oddsOf, timelineOf } from "./report-charts.js";
+import { zoneName } from "./words.js";
 
 /**
  * @typedef {object} Section
@@ -25,13 +26,9 @@ import { oddsOf, timelineOf } from "./report-charts.js";
 const FIRST_ROWS = matchMedia("(max-width: 50rem)").matches ? 5 : 15;
 const FIELDS = ["from", "to", "table", "zone"];
 const DAY_MS = 86400000;
-const OWN_ZONE = Intl.DateTimeFormat().resolvedOptions().timeZone;
 
-const find = (/** @type {string} */ selector) =>
-  /** @type {HTMLElement} */ (document.querySelector(selector));
-const field = (/** @type {string} */ name) =>
-  /** @type {HTMLInputElement} */ (find(`[name=${name}]`));
-const main = find("main");
+const field = (/** @type {string} */ name) => /** @type {HTMLInputElement} */ ($(`[name=${name}]`));
+const main = $("main");
 let asking = new AbortController();
 
 /** Midnight, so many days from today by the chosen zone's calendar. */
@@ -61,7 +58,7 @@ function ask(/** @type {Record<string, string>} */ changes = {}) {
 
 async function show() {
   const asked = new URLSearchParams(location.search);
-  asked.set("zone", asked.get("zone") || OWN_ZONE);
+  asked.set("zone", asked.get("zone") || zoneName);
   if (!location.search) {
     const [from, to] = PERIODS.Today();
     asked.set("from", from);
@@ -71,15 +68,15 @@ async function show() {
   asking.abort();
   asking = new AbortController();
   const { signal } = asking;
-  find("#csv").hidden = true;
+  $("#csv").hidden = true;
   main.replaceChildren(el("p", { class: "dim" }, "Counting…"));
   try {
     const response = await fetch(`/report/view?${asked}`, { signal });
     if (response.status === 400) return showRefusal(await response.json(), asked);
     if (!response.ok) return showRefusal({ error: await response.text(), choices: [] }, asked);
     main.replaceChildren(...reportOf(await response.json()));
-    find("#csv").setAttribute("href", `/report.csv?${asked}`);
-    find("#csv").hidden = false;
+    $("#csv").setAttribute("href", `/report.csv?${asked}`);
+    $("#csv").hidden = false;
   } catch {
     const error = "the floor monitor does not answer. Press Show to try again.";
     if (!signal.aborted) showRefusal({ error, choices: [] }, asked);
@@ -125,7 +122,7 @@ function reportOf(/** @type {View} */ view) {
   const totals = view.totals.map(([name, value, section]) =>
     el(
       "button",
-      { onclick: () => find(`#${section}`)?.scrollIntoView() },
+      { onclick: () => $(`#${section}`)?.scrollIntoView() },
       name,
       el("strong", {}, value),
     ),
@@ -176,15 +173,15 @@ function sectionOf(
   );
 }
 
-offer("zone", [...new Set([OWN_ZONE, "UTC", ...Intl.supportedValuesOf("timeZone")])]);
+offer("zone", [...new Set([zoneName, "UTC", ...Intl.supportedValuesOf("timeZone")])]);
 for (const [label, period] of Object.entries(PERIODS)) {
   const onclick = () => {
     const [from, to] = period();
     ask({ from, to });
   };
-  find("#periods").append(el("button", { type: "button", onclick }, label));
+  $("#periods").append(el("button", { type: "button", onclick }, label));
 }
-find("#asked").addEventListener("submit", (event) => {
+$("#asked").addEventListener("submit", (event) => {
   event.preventDefault();
   ask();
 });

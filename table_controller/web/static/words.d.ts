@@ -6,3 +6,4 @@ export function sentence(name: string): string;
 export function phaseOf(state: object): string;
 export function placeOf(state: object): string;
 export function cannotPlay(state: object): boolean;
+export const zoneName: string;
