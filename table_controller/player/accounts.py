@@ -2,10 +2,11 @@
 
 import hashlib
 import secrets
+from collections.abc import Iterator
 from decimal import Decimal
 
 from table_controller import InputError
-from table_controller.player.ledger import Entry, Ledger, now_ms
+from table_controller.player.ledger import IS_NEWS, Entry, Ledger, now_ms
 
 WELCOME = Decimal(1000)
 MOST_AT_THE_CASHIER = 100_000
@@ -25,7 +26,9 @@ class Accounts:
         with self._ledger.transaction():
             if self.password_hash(name) is not None:
                 raise InputError("that name is taken")
-            row = self._db.execute("INSERT INTO players VALUES (?, ?, NULL)", (name, password_hash))
+            row = self._db.execute(
+                "INSERT INTO players VALUES (?, ?, NULL, 0)", (name, password_hash)
+            )
             if (row.lastrowid or 0) > MAX_PLAYERS:
                 raise InputError(f"this server has room for {MAX_PLAYERS:,} players, and is full")
             self._ledger.post(name, "deposit", {"": WELCOME})
@@ -56,6 +59,16 @@ class Accounts:
             (_digest(token), now_ms() - SESSION_SECONDS * 1000),
         ).fetchone()
         return row[0] if row else None
+
+    def unread_news(self, name: str) -> Iterator[Entry]:
+        """The newest first."""
+        read = "SELECT news_read FROM players WHERE name = ?1"
+        condition = f"player = ?1 AND {IS_NEWS} AND number > ({read}) ORDER BY number DESC"
+        return self._ledger.entries(condition, name)
+
+    def mark_news_read(self, name: str, number: int) -> None:
+        query = "UPDATE players SET news_read = ? WHERE name = ?"
+        self._db.execute(query, (min(number, self._ledger.last_number()), name))
 
     def transfer(self, name: str, request: str, kind: str, amount: Decimal) -> None:
         """`kind` is deposit or withdrawal."""

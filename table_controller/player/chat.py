@@ -28,13 +28,14 @@ _LINES = "SELECT number, time, room, name, is_staff, text FROM messages"
 class Chat:
     def __init__(self, ledger: Ledger, pages: Pages) -> None:
         self._db, self._pages = ledger.db, pages
+        self._support_rooms: list[Line] | None = None
 
     def say(self, room: str, name: str, request: str, text: str, *, is_staff: bool = False) -> None:
         text = " ".join(text.split())
         if not 0 < len(text) <= MAX_LENGTH or _CONTROL.search(text):
             raise InputError(f"a message has 1 to {MAX_LENGTH} printable characters")
-        if not is_staff and self.is_blocked(name):
-            raise InputError("the staff have blocked you from the chat")
+        if not is_staff and room.startswith("table:") and self.is_blocked(name):
+            raise InputError("the staff have blocked you from the tables' chat")
         self._db.execute(
             "INSERT OR IGNORE INTO messages VALUES (NULL, ?, ?, ?, ?, ?, ?, NULL)",
             (now_ms(), room, name, is_staff, request, text),
@@ -77,8 +78,12 @@ class Chat:
             "'support:*' AND deleted_by IS NULL GROUP BY room) "
             "ORDER BY is_staff, number DESC LIMIT ?"
         )
-        return [Line(*row) for row in self._db.execute(query, (SHOWN,))]
+        if self._support_rooms is None:
+            self._support_rooms = [Line(*row) for row in self._db.execute(query, (SHOWN,))]
+        return self._support_rooms
 
     def _tell(self, room: str) -> None:
+        if room.startswith("support:"):
+            self._support_rooms = None
         self._pages.touch("chat", room)
         self._pages.touch("rooms")

@@ -60,7 +60,9 @@ class Said(Struct):
     text: str
 
 
-class Deletion(Struct):
+class Numbered(Struct):
+    """A message or an entry."""
+
     number: Count
 
 

@@ -18,6 +18,7 @@ FORMAT = 1
 FILE_NAME = "ledger.sqlite"
 APPLICATION_ID = int.from_bytes(b"PLAY")
 DIGITS = 200  # more than `settle` can give, so no sum is ever rounded
+IS_NEWS = "kind IN ('late', 'cancelled', 'voided')"  # of which a player must be told
 
 # Amounts are text, since SQLite's own numbers are floats. Times are milliseconds since 1970.
 SCHEMA = f"""
@@ -25,7 +26,8 @@ PRAGMA application_id = {APPLICATION_ID};
 PRAGMA user_version = {FORMAT};
 CREATE TABLE origin (id TEXT NOT NULL);
 INSERT INTO origin VALUES (lower(hex(randomblob(4))));
-CREATE TABLE players (name TEXT PRIMARY KEY, password TEXT NOT NULL, blocked_by TEXT);
+CREATE TABLE players (
+    name TEXT PRIMARY KEY, password TEXT NOT NULL, blocked_by TEXT, news_read INTEGER NOT NULL);
 CREATE TABLE sessions (digest BLOB PRIMARY KEY, player TEXT NOT NULL, time INTEGER NOT NULL);
 CREATE INDEX sessions_of_player ON sessions (player);
 CREATE TABLE entries (
@@ -34,7 +36,7 @@ CREATE TABLE entries (
 CREATE INDEX entries_of_player ON entries (player);
 CREATE INDEX entries_of_round ON entries (round_id, player);
 CREATE UNIQUE INDEX requests ON entries (player, request, bet) WHERE request IS NOT NULL;
-CREATE INDEX news ON entries (player) WHERE kind IN ('late', 'cancelled', 'voided');
+CREATE INDEX news ON entries (player) WHERE {IS_NEWS};
 CREATE TABLE rounds (
     round_id TEXT PRIMARY KEY, table_id TEXT NOT NULL, ending TEXT, result BLOB, last_event BLOB);
 CREATE INDEX unfinished ON rounds (round_id) WHERE ending IS NULL;
@@ -100,8 +102,8 @@ class Ledger:
         rows = self.db.execute(f"SELECT * FROM entries WHERE {condition}", values)
         return (Entry._make((*row[:-2], Decimal(row[-2]), Decimal(row[-1]))) for row in rows)
 
-    def latest(self, player: str, condition: str = "1") -> Entry | None:
-        found = [*self.entries(f"player = ? AND {condition} ORDER BY number DESC LIMIT 1", player)]
+    def latest(self, player: str) -> Entry | None:
+        found = [*self.entries("player = ? ORDER BY number DESC LIMIT 1", player)]
         return found[0] if found else None
 
     def balance(self, player: str) -> Decimal:
@@ -126,6 +128,8 @@ class Ledger:
 @contextmanager
 def writing(folder: Path) -> Iterator[Ledger]:
     path = folder / FILE_NAME
+    if folder.is_file():
+        raise InputError(f"{folder} is a file. --data-dir is the folder that the ledger is in.")
     folder.mkdir(parents=True, exist_ok=True)
     try:
         lock = FileLock(f"{path}.lock", thread_local=False).acquire(timeout=0)

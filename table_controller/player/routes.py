@@ -55,6 +55,7 @@ class PlayerRoutes:
             route("POST", "/player", self._sign_in),
             route("DELETE", "/player", self._sign_out),
             route("POST", "/history", self._history),
+            route("DELETE", "/news", self._dismiss_news),
             route("GET", "/cashier", self._transfers),
             route("POST", "/cashier", self._transfer),
             route("POST", "/chat", self._say),
@@ -153,6 +154,12 @@ class PlayerRoutes:
         player, period = self._player(request), await read_body(request, forms.Period)
         rows = history_view(self._casino, player, period.since, period.until, period.before)
         return json_response(rows)
+
+    async def _dismiss_news(self, request: Request) -> Response:
+        player, form = self._player(request), await read_body(request, forms.Numbered)
+        self._accounts.mark_news_read(player, form.number)
+        self._casino.pages.touch("me", player)
+        return json_response(None)
 
     async def _transfers(self, request: Request) -> Response:
         entries = self._accounts.transfers(self._player(request))

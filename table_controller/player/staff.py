@@ -68,7 +68,7 @@ def staff_routes(casino: Casino, access: Access) -> list[BaseRoute]:
         return json_response(None)
 
     async def delete(request: Request) -> Response:
-        by, form = manager(request), await read_body(request, forms.Deletion)
+        by, form = manager(request), await read_body(request, forms.Numbered)
         chat.delete(form.number, by)
         return json_response(None)
 

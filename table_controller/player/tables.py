@@ -114,6 +114,8 @@ class Tables:
             self.recount(table_id)
         if not table.felt:
             self._pages.touch("rooms")
+            paid = self._tickets.round(str(state.get("round_id"))).result  # before a restart
+            table.result = paid["data"] if paid else table.result
         try:
             table.felt = msgspec.convert(state, Felt)
         except msgspec.ValidationError as error:

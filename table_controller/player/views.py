@@ -1,16 +1,17 @@
 """What one player is shown of their own money and bets."""
 
-from itertools import islice
+from itertools import groupby, islice
 
 from table_controller.player.casino import Casino
 from table_controller.player.tickets import Ticket
 
 HISTORY_ROWS = 25
+NEWS_ROWS = 3
 
 
 def own_view(casino: Casino, player: str, tables: list[str], page: str) -> dict[str, object]:
     tickets, latest = casino.tickets, casino.ledger.latest(player)
-    news = casino.ledger.latest(player, "kind IN ('late', 'cancelled', 'voided')")
+    unread = groupby(casino.accounts.unread_news(player), lambda each: (each.kind, each.round_id))
     seats = casino.seats_kept(player, tables, page)
     return {
         "name": player,
@@ -27,12 +28,14 @@ def own_view(casino: Casino, player: str, tables: list[str], page: str) -> dict[
             for table in seats
         },
         "unfinished": [ticket_view(casino, ticket) for ticket in tickets.unfinished(player)],
-        "news": news
-        and {
-            "number": news.number,
-            "kind": news.kind,
-            "ticket": ticket_view(casino, tickets.of(player, news.round_id or "")),
-        },
+        "news": [
+            {
+                "number": next(entries).number,
+                "kind": kind,
+                "ticket": ticket_view(casino, tickets.of(player, round_id or "")),
+            }
+            for (kind, round_id), entries in islice(unread, NEWS_ROWS)
+        ],
     }
 
 

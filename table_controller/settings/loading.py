@@ -271,7 +271,7 @@ def _other_files(detail: ErrorDetails, key: Key, given: Layer) -> str:
 
 
 def _names_like(key: Key) -> list[str]:
-    own = key[1] if len(key) > 2 else DEFAULT_DEVICE
+    own = key[1] if len(key) > 2 or key[:-1] == ("video",) else DEFAULT_DEVICE
     return [
         name.replace("NAME", filler)
         for name in catalogue()

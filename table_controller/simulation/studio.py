@@ -61,7 +61,7 @@ class Plan(NamedTuple):
         if self.rounds:
             return NO_FAULTS
         if self.has_felt_camera(index):
-            return Faults(0.5, 0, [A_SKIP_THAT_FITS], second=0, witness=0)
+            return Faults(0.15, 0, [A_SKIP_THAT_FITS], surely_in_hand=2, second=0, witness=0)
         # About one incident for the visitor in 20 hands, and the first within a minute.
         first = 3 if index == min(1, self.tables - 1) else None
         return Faults(0.05, 0, FOR_A_VISITOR, surely_in_hand=first, second=0, witness=0)

@@ -84,6 +84,11 @@ def test_a_video_that_no_page_could_safely_load_is_refused(url):
         settings_of({"video.t.high": url})
 
 
+def test_a_video_with_no_quality_is_given_a_hint():
+    with pytest.raises(InputError, match=r"video\.table-1\.\w+\?"):
+        settings_of({"video.table-1": "http://127.0.0.1/1.webm"})
+
+
 def test_the_command_serves_one_ledger_alone_and_audits_it_meanwhile(folder, broker):
     arguments = ["play", "--data-dir", folder, "--broker", broker.url, "--set", "web.play=0"]
     with subprocess.Popen([*COMMAND, *arguments], stdout=subprocess.PIPE, text=True) as process:

@@ -187,7 +187,9 @@ def test_a_pause_a_cancel_a_void_and_a_lost_table_each_say_so(casino, device):
     expect(page.locator(".outcome")).to_be_hidden()
     has(page, "-5.00", "0.00")
     expect(page.locator("#chips button:enabled")).to_have_count(0)
+    expect(page.locator("#news")).to_contain_text("Round 1 at table-1 was cancelled")
     press(page, "OK")
+    expect(page.locator("#news")).to_be_hidden()
     press(page, "Deposit")
 
     table.open_round()
@@ -353,6 +355,9 @@ def test_staff_answer_delete_and_block_and_all_of_it_stays_text(casino, device):
     write(staff, "In History")
     expect(page.locator(".lines bdi")).to_have_text(["Where is my win?", "In History"])
     press(staff, "Block ada")
+    write(page, "Why am I blocked?")
+    expect(staff.locator(".lines li")).to_have_count(3)
+    page.get_by_role("tab", name="Table").click()
     expect(page.get_by_label("Message")).to_be_disabled()
     assert "blocked" in casino.player().send("/chat", room="table:table-1", text="hi").text
     press(staff, "Unblock ada")

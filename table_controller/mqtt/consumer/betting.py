@@ -47,13 +47,16 @@ class BettingWindow:
             check_banker_maximum(stakes, state)
             round_id = str(state["round_id"])
             if bet is not None:
-                remember(self._taken, round_id, self._taken.get(round_id, []))
-                self._taken[round_id].append((now, bet))
+                taken = self._taken.get(round_id, [])
+                # Our reading of the clock can fall, but the late bets must be the last ones.
+                taken.append((max(now, taken[-1][0]) if taken else now, bet))
+                remember(self._taken, round_id, taken)
         return round_id
 
     def late_bets(self, event: Mapping[str, Any]) -> list[Any]:
         """Give it every event. Returns the bets whose stakes must go back, each once.
 
+        They are always the last that were checked, and come in that order.
         News of an early card takes time. If play then goes on, only those bets are safe that a
         later `state` has shown to be in time.
         """

@@ -3,7 +3,7 @@
 import secrets
 import time
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Annotated, Any, Literal, NamedTuple
 
 import msgspec
@@ -74,7 +74,7 @@ DOCUMENTS: dict[str, Topic] = {"state": "state", "roads": "roads", "status": "st
 class _Table:
     order: EventOrder
     problems: Notices
-    presence: Presence = field(default_factory=Presence)
+    presence: Presence
     told: dict[str, Any] | None = None  # the `status` that was last handed on
     clock_warning: str | None = None
     online: bool = True
@@ -298,7 +298,7 @@ class Follower:
 
             start = self._starts.get(name)
             order = EventOrder(start, self._from_start, deliver, lambda why: self.warn(name, why))
-            table = self._tables[name] = _Table(order, Notices(tell))
+            table = self._tables[name] = _Table(order, Notices(tell), Presence(start))
             table.presence.joined(time.monotonic(), after_outage=False)
         return self._tables.get(name)
 

@@ -20,13 +20,14 @@ STOPS_BETTING = {"round.bets_closed", "round.paused", "round.cancelled", "round.
 
 
 class Presence:
-    def __init__(self) -> None:
+    def __init__(self, start: tuple[str, int] | None = None) -> None:
+        """`start` is where the consumer went on from. A round before that would never end."""
         self.state: Json | None = None
         self.state_at: float | None = None  # None while it may be a broker's old copy
         self.heartbeat_seconds: float | None = None
         self.said: Json | None = None  # its own `status`, or its will
         self.open_at: dict[str, float] = {}  # by its clock, when each round was last shown open
-        self._stopped_at = ("", 0)  # the stream and sequence of the last event that ended betting
+        self._stopped_at = start or ("", 0)  # the place of the last event that ended betting
         self._furthest: Json | None = None  # the stream's `state` with the highest sequence
         self._rewound_run: object = None
         self._heard_at = self._lost_at = 0.0

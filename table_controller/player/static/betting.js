@@ -70,7 +70,7 @@ export function bettingAt(tableNow, tell) {
         const chip = chipInHand();
         if (!chip) throw new Error("Your balance is used up. The cashier has more play money.");
         const least = held[bet] ? 0 : Math.ceil(Number(table.felt?.limits[bet].min) * 100) / 100;
-        if (least > chip) tell(`The minimum on ${titleOf(bet)} is ${money(least)}.`);
+        if (least > chip) tell(`Your bet is raised to the minimum of ${money(least)}.`);
         return { [bet]: String(Math.max(chip, least)) };
       }),
     rebet: () =>

@@ -28,10 +28,10 @@ const HANDLERS = {
   connected() {
     // A server that has just started may not have heard of them yet.
     for (const table of live.tables.values()) table.is_online = false;
-    Object.assign(live, { isConnected: true, me: null });
+    Object.assign(live, { isConnected: true, isLost: false, me: null });
   },
   lost() {
-    live.isConnected = false;
+    Object.assign(live, { isConnected: false, isLost: true });
     changed();
     call("GET", "/player").then(
       (name) => name || signedOut(),

@@ -9,6 +9,7 @@ import { money, sumOf, totalOf } from "./money.js";
 import { tabs } from "./panels.js";
 import { reasonOf } from "./requests.js";
 import { live } from "./store.js";
+import { lateWords } from "./wallet.js";
 
 /** @typedef {import("./types.js").PastTicket} PastTicket */
 
@@ -107,7 +108,7 @@ function ticketRow(ticket) {
       ),
     ),
     Object.keys(ticket.late).length > 0 &&
-      el("p", {}, "Betting stopped early, so your last changes did not count."),
+      el("p", {}, `A card came out early, so ${lateWords(ticket)}.`),
     el("p", { class: "dim" }, `Round id ${ticket.round_id}`),
   );
 }

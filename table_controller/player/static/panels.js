@@ -38,7 +38,7 @@ export function chatPanel() {
       ? `All at ${table.felt?.name}, and its dealer,`
       : "Only you and the staff";
     setText(about, `${audience} can read this.`);
-    const whyNot = live.me?.is_blocked ? "The staff have blocked you from the chat" : "";
+    const whyNot = table && live.me?.is_blocked ? "The staff have blocked you here" : "";
     chat.show(room, live.rooms.get(room) ?? [], room, whyNot);
   }
   const rooms = tabs(labels, (label) => {

@@ -107,8 +107,8 @@ function show() {
   $("#lobby").hidden = !inLobby();
   $("#seats").hidden = inLobby();
   $("#return").hidden = !seats.tables.length;
-  $("#no-tables").hidden = live.tables.size > 0;
-  $("#lost").hidden = live.isConnected || !live.me;
+  $("#no-tables").hidden = live.tables.size > 0 || !live.isConnected;
+  $("#lost").hidden = !live.isLost;
   $("[data-icon=add]").toggleAttribute("disabled", !seated.size || seated.size >= MOST_SEATS);
   $("[data-icon=muted]").hidden = !settings.muted;
   $("[data-icon=sound]").hidden = settings.muted;

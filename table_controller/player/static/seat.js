@@ -58,12 +58,12 @@ export function seatAt(id, { leave, showLimits }) {
           iconButton("view", "Classic view", () => choose({ classic: !settings.classic })),
           iconButton("close", "Leave this table", leave),
         ),
-        el("p", { class: "notice", role: "alert" }),
         el("p", { class: "outcome", role: "status" }),
         el("p", { class: "subtitle" }),
         el("p", { class: "hint", role: "alert" }),
       ),
       el("p", { class: "status" }, el("i"), el("span", { "aria-live": "polite" }), el("b")),
+      el("p", { class: "notice", role: "alert" }),
       spots.node,
       el(
         "div",

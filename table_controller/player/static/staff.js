@@ -82,6 +82,7 @@ function stayConnected() {
   const room = isManager() ? roomShown() : null;
   $("main").hidden = room === null;
   $("#locked").hidden = room !== null;
+  $("#lost").hidden ||= room === null;
   if (room === followed) return;
   stop();
   [followed, lines] = [room, []];

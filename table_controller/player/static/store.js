@@ -18,8 +18,6 @@ const DEFAULTS = {
   extraBets: true,
   totals: false,
   chip: 5,
-  /** @type {Record<string, number>} for each player, the last news that they have read */
-  newsRead: {},
 };
 
 /**
@@ -36,6 +34,7 @@ export const seats = { page: newId(), tables: [], ...stored(sessionStorage, "sea
 
 export const live = {
   isConnected: false,
+  isLost: false, // neither is true at the very start
   /** @type {import("./types.js").Me | null} */
   me: null,
   /** @type {Map<string, import("./types.js").Table>} */

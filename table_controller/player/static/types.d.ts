@@ -74,7 +74,7 @@ export interface Me {
   lost_seats: string[];
   recent: Record<string, Ticket[]>;
   unfinished: Ticket[];
-  news: { number: number; kind: "late" | "cancelled" | "voided"; ticket: Ticket } | null;
+  news: { number: number; kind: "late" | "cancelled" | "voided"; ticket: Ticket }[];
 }
 
 export interface Line {

@@ -20,16 +20,17 @@ export const nearestUrl = (urls, quality) =>
  */
 async function* motionJpegFrames(url, signal) {
   const reader = (await fetch(url, { signal })).body?.getReader();
-  let bytes = new Uint8Array();
-  while (reader && bytes.length < MOST_JPEG_BYTES) {
+  let rest = new Uint8Array();
+  while (reader && rest.length < MOST_JPEG_BYTES) {
     const { value } = await reader.read();
     if (!value) return;
-    bytes = new Uint8Array(await new Blob([bytes, value]).arrayBuffer());
+    const bytes = new Uint8Array(rest.length + value.length);
+    bytes.set(rest);
+    bytes.set(value, rest.length);
     const end = lastMarker(bytes, 0xd9, bytes.length);
     const start = lastMarker(bytes, 0xd8, end);
-    if (start < 0) continue;
-    yield createImageBitmap(new Blob([bytes.subarray(start, end + 2)]));
-    bytes = bytes.subarray(end + 2);
+    if (start >= 0) yield new Blob([bytes.subarray(start, end + 2)]);
+    rest = start >= 0 ? bytes.subarray(end + 2) : bytes;
   }
 }
 
@@ -97,10 +98,25 @@ export class Video {
   /** @param {string} url */
   async #draw(url) {
     const canvas = this.node.appendChild(document.createElement("canvas"));
-    for await (const frame of motionJpegFrames(url, this.#stop.signal)) {
-      Object.assign(canvas, { width: frame.width, height: frame.height });
-      canvas.getContext("bitmaprenderer")?.transferFromImageBitmap(frame);
-      if (canvas.isConnected) this.#frameAt = performance.now();
+    let isDecoding = false; // frames that come meanwhile are skipped, so none is shown late
+    for await (const jpeg of motionJpegFrames(url, this.#stop.signal)) {
+      if (isDecoding) continue;
+      isDecoding = true;
+      this.#paint(canvas, jpeg).finally(() => {
+        isDecoding = false;
+      });
     }
+  }
+
+  /**
+   * @param {HTMLCanvasElement} canvas
+   * @param {Blob} jpeg
+   */
+  async #paint(canvas, jpeg) {
+    const frame = await createImageBitmap(jpeg).catch(() => null);
+    if (!frame || !canvas.isConnected) return;
+    Object.assign(canvas, { width: frame.width, height: frame.height });
+    canvas.getContext("bitmaprenderer")?.transferFromImageBitmap(frame);
+    this.#frameAt = performance.now();
   }
 }

@@ -1,21 +1,27 @@
 // The balance, the chips, and what the player must be told of their money.
 
 import { $, button, el, redraw, setText } from "../../web/static/dom.js";
+import { call } from "../../web/static/session.js";
 import { CHIPS, chipInHand } from "./betting.js";
 import { money, sumOf, totalOf } from "./money.js";
 import { chipFace } from "./spots.js";
-import { choose, live, seats, settings } from "./store.js";
+import { choose, live, seats } from "./store.js";
 
-/** @param {NonNullable<import("./types.js").Me["news"]>} news */
+/** @param {import("./types.js").Ticket} ticket */
+export const lateWords = ({ stakes, late }) =>
+  totalOf(stakes) || totalOf(late) <= 0
+    ? "your last changes did not count"
+    : `your bets of ${money(totalOf(late))} are returned`;
+
+/** @param {import("./types.js").Me["news"][number]} news */
 function wordsFor({ kind, ticket }) {
   const round = `${ticket.round ? `Round ${ticket.round}` : "A round"} at ${ticket.table_name}`;
   const stakes = `your stakes of ${money(totalOf(ticket.stakes))} are returned`;
   if (kind === "cancelled") return `${round} was cancelled, and ${stakes}.`;
-  if (kind === "late") {
-    return `Betting stopped early at ${ticket.table_name}, so your last changes did not count.`;
-  }
+  if (kind === "late") return `${round} had an early card, so ${lateWords(ticket)}.`;
   const paid = totalOf(ticket.paid);
-  return `${round} is void: ${paid ? `the ${money(paid)} that it paid is taken back, and ` : ""}${stakes}.`;
+  const takenBack = paid ? `the ${money(paid)} that it paid is taken back, and ` : "";
+  return `${round} is void: ${takenBack}${stakes}.`;
 }
 
 /**
@@ -39,9 +45,10 @@ export function showWallet(me, inLobby) {
     }),
   );
 
-  const news = me.news && me.news.number !== settings.newsRead[me.name] ? me.news : null;
-  const read = () => choose({ newsRead: { ...settings.newsRead, [me.name]: news?.number ?? 0 } });
-  redraw($("#news"), news, () => news && [el("span", {}, wordsFor(news)), button("OK", read)]);
+  const read = () => call("DELETE", "/news", { number: me.news[0].number }).catch(() => {});
+  redraw($("#news"), me.news, () =>
+    me.news.length ? [el("span", {}, me.news.map(wordsFor).join(" ")), button("OK", read)] : null,
+  );
 
   const outOfSight = me.unfinished
     .filter(({ table, round_id, stakes }) => {

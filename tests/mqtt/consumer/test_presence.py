@@ -15,12 +15,12 @@ STEPPED = {"time": 40_000, "closes_at": 52_000}
 class Listening:
     """A consumer with no thread, on clocks that only we move. The table's is `skew` ahead."""
 
-    def __init__(self, monkeypatch, skew=0):
+    def __init__(self, monkeypatch, skew=0, positions=None):
         self.now, self.skew = 0.0, skew
         self.states_lag, self.answers = 0, True
         for module in (betting, following, presence):
             monkeypatch.setattr(module, "time", self)
-        self.consumer = Consumer("mqtt://127.0.0.1")
+        self.consumer = Consumer("mqtt://127.0.0.1", positions=positions)
         self.consumer._connected = True
         self.follower, self.window = self.consumer._follower, BettingWindow(self.consumer, "t")
         self.follower.reconnected()
@@ -147,6 +147,25 @@ def test_bets_taken_while_news_of_an_early_card_was_held_up_are_late(listening):
     window.check({"tie": 1}, "after")
     events = listening.table.do("resume").events
     assert [bet for event in events * 2 for bet in window.late_bets(event)] == ["after"]
+
+
+def test_a_bet_after_a_late_one_is_late_even_if_the_clocks_reading_has_fallen(listening):
+    listening.open_round().states_lag = 8
+    window = listening.beat().window
+    window.check({"tie": 1}, "stake")
+    listening.states_lag = 0
+    for _ in range(6):
+        listening.beat()
+    window.check({}, "undo")
+    listening.beat(0.5).table.scan("9S")
+    events = listening.table.do("resume").events
+    assert [bet for event in events for bet in window.late_bets(event)] == ["stake", "undo"]
+
+
+def test_a_table_that_is_behind_the_saved_position_takes_no_bets(monkeypatch):
+    listening = Listening(monkeypatch, positions={"t": ("s", 40)}).open_round()
+    assert listening.window.seconds_left == 0
+    assert listening.beat(sequence="000000000041").window.check({"tie": 1})
 
 
 def test_a_retained_state_opens_no_window(listening):
