@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 import msgspec
 
-RETRY_SECONDS = 1  # as the page's
+FIRST_RETRY_SECONDS, RETRY_SECONDS, RESEND_SECONDS = 0.3, (1, 3), 0.5  # as the page's
 AFTER_THE_CLOSE_SECONDS = 1.5  # some bets are sent too late on purpose
 BETS = {"banker": 5, "player": 5, "tie": 1, "player_pair": 1, "banker_pair": 1}
 _NEWS = msgspec.json.Decoder(list[tuple[str, msgspec.Raw]])
@@ -38,6 +38,7 @@ class Player:
         self._rounds, self._round_id = asyncio.Queue(), None
         self._ids = itertools.count()
         self._link = None
+        self._has_news = self._may_bet = False  # a page's spots are dead until it hears of bets
 
     @property
     def is_waiting(self):
@@ -66,7 +67,9 @@ class Player:
     async def _watch(self):
         request = f"GET /live?page=one&table={self._table} HTTP/1.1\r\n{self._head}\r\n".encode()
         while True:
-            await asyncio.sleep(self._chance.uniform(0.5, 1.5) * RETRY_SECONDS)
+            was_connected, self._has_news, self._may_bet = self._has_news, False, False
+            later = self._chance.uniform(*RETRY_SECONDS)
+            await asyncio.sleep(FIRST_RETRY_SECONDS if was_connected else later)
             with suppress(*_LOST):
                 reader, writer = await asyncio.open_connection("127.0.0.1", self._port, limit=2**20)
                 with closing(writer):
@@ -79,12 +82,14 @@ class Player:
                                 self._take(kind, news)
 
     def _take(self, kind, news):
+        self._has_news = True
         if kind == "me":
             for ticket in msgspec.json.decode(news)["recent"].get(self._table, ()):
                 if ticket["ending"] == "result" and ticket["paid"]:
                     self.shown_at.setdefault(ticket["round_id"], time.time())
         elif kind == "table":
             table = msgspec.json.decode(news)
+            self._may_bet |= table["seconds_left"] > 0
             if table["seconds_left"] and table["felt"]["round_id"] != self._round_id:
                 self._round_id = table["felt"]["round_id"]
                 self._rounds.put_nowait((self._round_id, table["seconds_left"]))
@@ -99,7 +104,7 @@ class Player:
                 await asyncio.sleep(moment - time.time())
                 (bet,) = chance.choices(list(BETS), list(BETS.values()))
                 stakes = {bet: chance.choice(("1", "5", "25", "2.55"))}
-                if not self.is_leaving:
+                if self._may_bet and not self.is_leaving:
                     await self._send(round_id, None if number and chance.random() < 0.2 else stakes)
 
     async def _send(self, round_id, stakes):
@@ -115,6 +120,4 @@ class Player:
                 return
             except _LOST:
                 self.hang_up()
-                await asyncio.sleep(
-                    RETRY_SECONDS / 2 if tries else 0
-                )  # a browser's first is at once
+                await asyncio.sleep(RESEND_SECONDS if tries else 0)  # a browser's first is at once

@@ -11,6 +11,7 @@ from table_controller.cli.options import Broker, Config, Sets, settings_from
 from table_controller.text import printable
 
 OPEN_FILES = 8192  # a socket for each connection. Many systems start a process with 1,024
+GARBAGE_OBJECTS = 50_000  # at the default of 700, thousands of open pages are searched too often
 
 
 def play(
@@ -38,6 +39,7 @@ def play(
     if audit:
         raise Exit(_audit(folder))
 
+    import gc
     import logging
     import signal
     from functools import partial
@@ -49,6 +51,7 @@ def play(
     from table_controller.web.managers import Managers
 
     _allow_many_connections()
+    gc.set_threshold(GARBAGE_OBJECTS)
     logging.basicConfig(format="%(asctime)s %(message)s", datefmt="%H:%M:%S")
     logging.getLogger("table_controller").setLevel(logging.INFO)
     signal.signal(signal.SIGTERM, signal.default_int_handler)

@@ -2,7 +2,6 @@
 
 import asyncio
 from collections.abc import AsyncIterator, Callable, Iterable
-from contextlib import suppress
 
 from starlette.requests import Request
 from starlette.responses import Response
@@ -13,17 +12,20 @@ Topic = tuple[str, str]  # a kind of news, and the table, room or player that it
 Render = Callable[[str, str], object]
 
 ANY = "*"
+PRIVATE = ("me", "chat", "rooms")  # before these are sent, the session is checked again
 
 
 class _Page:
     def __init__(self, due: Iterable[Topic]) -> None:
         self.due = dict.fromkeys(due)  # a slow page skips ahead instead of queueing
         self.changed = asyncio.Event()
+        self._beat_at = 0.0
 
     async def pause(self) -> None:
-        with suppress(TimeoutError):
-            async with asyncio.timeout(HEARTBEAT_SECONDS):
-                await self.changed.wait()
+        loop = asyncio.get_running_loop()
+        if loop.time() >= self._beat_at - 0.1:  # one timer a heartbeat, and not one a message
+            self._beat_at = loop.call_later(HEARTBEAT_SECONDS, self.changed.set).when()
+        await self.changed.wait()
         self.changed.clear()
 
 
@@ -56,7 +58,7 @@ class Pages:
 
         def updates() -> list[tuple[str, object]]:
             due, page.due = page.due, {}
-            if due and not is_allowed():
+            if any(kind in PRIVATE for kind, _ in due) and not is_allowed():
                 return [("signed_out", None)]
             return [(kind, news) for kind, key in due if (news := render(kind, key)) is not None]
 

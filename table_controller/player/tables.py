@@ -13,7 +13,8 @@ from table_controller import BettingWindow, Message
 from table_controller.player.pages import Pages
 from table_controller.player.tickets import Tickets, added
 
-STATISTICS_SECONDS = 0.5
+STATISTICS_SECONDS = 1
+COUNTED_AT_ONCE = 2
 ANNOUNCED_SECONDS = 20
 COUNTDOWN_SLIP_SECONDS = 0.25  # a page's countdown is put right when it is further out than this
 
@@ -66,6 +67,22 @@ class Table:
     ended: dict[str, Any] = field(default_factory=dict)
     ended_at: float = float("-inf")
     statistics: object = None
+    counted_at: float = 0
+
+    def shown(self) -> dict[str, object]:
+        """Events come before the `state` that they belong to, and wait for it."""
+        felt, is_announced = self.felt, time.monotonic() < self.ended_at + ANNOUNCED_SECONDS
+        opened, result = (
+            data if felt and data.get("round_id") == felt.round_id else {}
+            for data in (self.opened, self.result)
+        )
+        return {
+            "felt": felt,
+            "is_online": self.is_online,
+            "seconds": opened.get("seconds"),
+            "payouts": result.get("payouts") if felt and felt.winner else None,
+            "ended": self.ended if is_announced else None,
+        }
 
 
 class Tables:
@@ -73,7 +90,6 @@ class Tables:
         self._tickets, self._pages, self._videos = tickets, pages, videos
         self.by_id: dict[str, Table] = {}
         self._recount: set[str] = set()
-        self._counted_at = 0.0
 
     def name_of(self, table_id: str) -> str:
         table = self.by_id.get(table_id)
@@ -93,26 +109,25 @@ class Tables:
             self._pages.touch("roads", table_id)
             self._pages.touch("big_road", table_id)
             return
+        before = table.shown()
         if topic == "status":
             table.is_online = body["status"] == "online" and not body.get("fault")
         elif topic == "state":
             self._take_state(table_id, table, body)
-        elif body["type"] in ("round.opened", "round.result"):
-            setattr(table, body["type"].removeprefix("round."), body["data"])
+        elif body["type"] == "round.opened":
+            table.opened = body["data"]
+        elif body["type"] == "round.result":
+            table.result = body["data"]
         elif body["type"] in ("round.cancelled", "round.voided"):
             table.ended = {key: body["data"].get(key) for key in ("shoe", "round", "round_id")}
             table.ended["how"] = body["type"].removeprefix("round.")
             table.ended_at = time.monotonic()
-        else:
-            return
-        self._review_window(table_id, table)
-        self._pages.touch("table", table_id)
+        if table.shown() != before:
+            self._pages.touch("table", table_id)
 
     def _take_state(self, table_id: str, table: Table, state: dict[str, Any]) -> None:
-        if not table.felt or table.felt.round_id != state.get("round_id"):
-            table.statistics = None
-            self.recount(table_id)
         if not table.felt:
+            self.recount(table_id)
             self._pages.touch("rooms")
             paid = self._tickets.round(str(state.get("round_id"))).result  # before a restart
             table.result = paid["data"] if paid else table.result
@@ -130,10 +145,12 @@ class Tables:
         """Call it often. A window opens and closes without any message."""
         for table_id, table in self.by_id.items():
             self._review_window(table_id, table)
-        if time.monotonic() >= self._counted_at + STATISTICS_SECONDS:
-            self._counted_at = time.monotonic()
-            while self._recount:
-                self._count(self._recount.pop())
+        due = time.monotonic() - STATISTICS_SECONDS
+        waiting = [(self.by_id[table_id].counted_at, table_id) for table_id in self._recount]
+        # A few tables at a time, so that no bet waits behind them all.
+        for counted_at, table_id in sorted(waiting)[:COUNTED_AT_ONCE]:
+            if counted_at <= due:
+                self._count(table_id)
 
     def _review_window(self, table_id: str, table: Table) -> None:
         is_betting = table.felt and table.felt.phase in ("betting", "last_bets")
@@ -145,6 +162,8 @@ class Tables:
 
     def _count(self, table_id: str) -> None:
         table = self.by_id[table_id]
+        table.counted_at = time.monotonic()
+        self._recount.remove(table_id)
         round_id = table.felt.round_id if table.felt else None
         stakes = [ticket.stakes for ticket in self._tickets.on_round(round_id or "")]
         players = Counter(bet for each in stakes for bet in each)
@@ -161,18 +180,6 @@ class Tables:
         if kind != "table":
             roads = table.roads if kind == "roads" else table.big_road
             return {"id": table_id, kind: roads} if roads else None
-        now, round_id = time.monotonic(), table.felt and table.felt.round_id
-        opened, result = (
-            data if data.get("round_id") == round_id else {}
-            for data in (table.opened, table.result)
-        )
-        return {
-            "id": table_id,
-            "felt": table.felt,
-            "is_online": table.is_online,
-            "seconds_left": max(0, table.closes - now),
-            "seconds": opened.get("seconds"),
-            "payouts": result.get("payouts"),
-            "ended": table.ended if now < table.ended_at + ANNOUNCED_SECONDS else None,
-            "video": self._videos.get(table_id, {}),
-        }
+        left = max(0, table.closes - time.monotonic())
+        video = self._videos.get(table_id, {})
+        return {"id": table_id, "seconds_left": left, "video": video, **table.shown()}

@@ -5,7 +5,7 @@ import { el } from "./dom.js";
 const SILENCE_MS = 5000;
 const RETRY_MS = 1000;
 
-// `handlers` has a function for each kind of news, and may have `connected` and `lost`.
+// `handlers` has a function for each kind of news, and may have `connected`, `lost` and `retryMs`.
 // Each connection starts with the whole picture. Returns a function that stops following.
 export function follow(url, handlers) {
   let source, timer;
@@ -15,7 +15,7 @@ export function follow(url, handlers) {
   };
   const lose = () => {
     stop();
-    timer = setTimeout(connect, RETRY_MS);
+    timer = setTimeout(connect, handlers.retryMs?.() ?? RETRY_MS);
     handlers.lost?.();
   };
   const connect = () => {
