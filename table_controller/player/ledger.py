@@ -7,6 +7,7 @@ from contextlib import closing, contextmanager
 from decimal import Decimal, localcontext
 from pathlib import Path
 from typing import NamedTuple
+from urllib.parse import quote
 
 from filelock import FileLock, Timeout
 
@@ -158,7 +159,7 @@ def reading(folder: Path) -> Iterator[Ledger]:
 @contextmanager
 def _opened(path: Path, mode: str) -> Iterator[sqlite3.Connection]:
     try:
-        uri = f"{path.resolve().as_uri()}?mode={mode}"
+        uri = f"file:{quote(bytes(path.resolve()), safe='')}?mode={mode}"
         db = sqlite3.connect(uri, uri=True, isolation_level=None, check_same_thread=False)
         with closing(db):
             yield db

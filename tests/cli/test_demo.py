@@ -14,9 +14,10 @@ from table_controller.settings.loading import Layers
 from table_controller.simulation.recording import scan_log
 from tests.support.broker import PATIENCE
 from tests.support.controller import COMMAND, cli
+from tests.support.screens import client_of, next_update, updates_from
 
 RESULT = re.compile(r"Round +\d+  Player .* = \d  Banker .* = \d")
-FREE_PORTS = ("--set", "web.listen=0", "--set", "web.floor=0")
+FREE_PORTS = ("--set", "web.listen=0", "--set", "web.floor=0", "--set", "web.play=0")
 
 
 def demo(arguments, **options):
@@ -41,6 +42,15 @@ def read_until(process, pattern):
             return match
         lines.append(line)
     pytest.fail(f"the demo ended before {pattern}:\n{''.join(lines)}")
+
+
+def test_a_visitor_takes_a_seat_among_simulated_players():
+    with running("--tables 1 --set rounds.betting_seconds=60") as process:
+        url = read_until(process, r"Take a seat at (\S+)")[1]
+        with client_of(url) as client:
+            client.post("/players", json={"name": "ada", "password": "a password"})
+            with updates_from(client, "/live?page=one&table=table-1") as news:
+                assert next_update(news, "statistics", lambda counted: counted["spots"])
 
 
 @pytest.fixture

@@ -250,11 +250,10 @@ def test_a_reload_and_a_lost_connection_in_each_phase(casino, device):
         expect(page.locator(".spot:enabled")).to_have_count(0)
         meanwhile()
         cable.mend()
-        for _ in range(2):
+        for act in (int, page.reload):
+            act()
             says(page, status)
             has(page, balance, total_bet)
-            page.reload()
-        says(page, status)
 
     says(page, "Next round soon")
     through_both("Please place your bets", "1,000.00", "0.00", table.open_round)
