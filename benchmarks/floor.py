@@ -29,7 +29,7 @@ from table_controller.contract.documents import HEARTBEAT_SECONDS
 from table_controller.contract.inputs import Scan, Tick
 from table_controller.contract.times import format_time
 from table_controller.game.cards import DECK
-from table_controller.runtime.table_thread import BEAT_SECONDS
+from table_controller.runtime.updates import BEAT_SECONDS
 from table_controller.web.floor.history import History
 from table_controller.web.floor.reading import read_event
 from tests.support.broker import Mosquitto

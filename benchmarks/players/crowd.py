@@ -10,7 +10,8 @@ from dataclasses import dataclass
 
 import msgspec
 
-FIRST_RETRY_SECONDS, RETRY_SECONDS, RESEND_SECONDS = 0.3, (1, 3), 0.5  # as the page's
+FIRST_RETRY_SECONDS, RETRY_SECONDS, RESEND_SECONDS = 0.3, 1, 0.5  # as the page's
+RETURN_SECONDS = 5  # over which the crowd arrives at first
 AFTER_THE_CLOSE_SECONDS = 1.5  # some bets are sent too late on purpose
 BETS = {"banker": 5, "player": 5, "tie": 1, "player_pair": 1, "banker_pair": 1}
 _NEWS = msgspec.json.Decoder(list[tuple[str, msgspec.Raw]])
@@ -36,8 +37,8 @@ class Player:
         host = f"127.0.0.1:{port}"
         self._head = f"Host: {host}\r\nOrigin: http://{host}\r\nCookie: {cookie}\r\n"
         self._rounds, self._round_id = asyncio.Queue(), None
-        self._ids = itertools.count()
-        self._link = None
+        self._ids, self._return_seconds = itertools.count(), RETURN_SECONDS
+        self._link = self._unread = None
         self._has_news = self._may_bet = False  # a page's spots are dead until it hears of bets
 
     @property
@@ -56,7 +57,9 @@ class Player:
         head = f"{method} {path} HTTP/1.1\r\n{self._head}Content-Length: {len(body)}\r\n\r\n"
         writer.write((head + body).encode())
         answer = await reader.readuntil(b"\r\n\r\n")
-        await reader.readexactly(int(re.search(rb"content-length: (\d+)", answer)[1]))
+        content = await reader.readexactly(int(re.search(rb"content-length: (\d+)", answer)[1]))
+        if path == "/bet" and answer[9:12] == b"200":
+            self._take_own(msgspec.json.decode(content))
         return int(answer[9:12])
 
     def hang_up(self):
@@ -68,7 +71,7 @@ class Player:
         request = f"GET /live?page=one&table={self._table} HTTP/1.1\r\n{self._head}\r\n".encode()
         while True:
             was_connected, self._has_news, self._may_bet = self._has_news, False, False
-            later = self._chance.uniform(*RETRY_SECONDS)
+            later = RETRY_SECONDS + self._chance.uniform(0, self._return_seconds)
             await asyncio.sleep(FIRST_RETRY_SECONDS if was_connected else later)
             with suppress(*_LOST):
                 reader, writer = await asyncio.open_connection("127.0.0.1", self._port, limit=2**20)
@@ -84,9 +87,7 @@ class Player:
     def _take(self, kind, news):
         self._has_news = True
         if kind == "me":
-            for ticket in msgspec.json.decode(news)["recent"].get(self._table, ()):
-                if ticket["ending"] == "result" and ticket["paid"]:
-                    self.shown_at.setdefault(ticket["round_id"], time.time())
+            self._take_own(msgspec.json.decode(news))
         elif kind == "table":
             table = msgspec.json.decode(news)
             self._may_bet |= table["seconds_left"] > 0
@@ -94,10 +95,21 @@ class Player:
                 self._round_id = table["felt"]["round_id"]
                 self._rounds.put_nowait((self._round_id, table["seconds_left"]))
 
+    def _take_own(self, me):
+        self._unread = me["news"] and me["news"][0]["number"]
+        self._return_seconds = me["return_seconds"]
+        for ticket in me["recent"].get(self._table, ()):
+            if ticket["ending"] == "result" and ticket["paid"]:
+                self.shown_at.setdefault(ticket["round_id"], time.time())
+
     async def _bet(self):
         chance = self._chance
         while True:
             round_id, seconds = await self._rounds.get()
+            if self._unread:
+                with suppress(*_LOST):  # the player presses OK
+                    await self.ask("DELETE", "/news", json.dumps({"number": self._unread}))
+                self._unread = None
             now, span = time.time(), seconds + AFTER_THE_CLOSE_SECONDS
             moments = sorted(now + chance.uniform(0, span) for _ in range(chance.randint(1, 3)))
             for number, moment in enumerate(moments):

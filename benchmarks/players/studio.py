@@ -175,6 +175,13 @@ class Studio(ExitStack):
         wins = [(p, last_card_at[key], at) for p in players for key, at in p.shown_at.items()]
         watched = [(a, b) for p, a, b in wins if not any(a < at <= b for at in p.connected_at)]
         heard = [(last_card_at[key], at) for key, at in self._bare.heard_at.items()]
+        kills = [killed for victim, killed, _ in self._outages if victim == "play"]
+        returns = [
+            min(at for at in player.connected_at if at > killed) - killed
+            for player in players
+            for killed in kills
+            if player.connected_at[-1] > killed
+        ]
         return {
             **Counter(f"kills of {victim}" for victim, _, _ in self._outages),
             **Counter(e["type"] for e in events if e["type"].endswith(("cancelled", "voided"))),
@@ -187,6 +194,7 @@ class Studio(ExitStack):
             **spread("a bare subscriber has the result", times(heard, "broker")),
             **spread("every bet, outages included", times(bets)),
             **spread("every win, outages included", [until - at for _, at, until in wins]),
+            **spread("from a kill of `play` to a page's return", returns),
             "`play`: % of a core": round(100 * self._server.cpu_seconds / seconds),
             "`play`: most memory, MiB": self._server.most_bytes >> 20,
             "seconds": round(seconds),

@@ -61,7 +61,7 @@ class Casino:
             log.warning("%s is left out, being over %d. Choose with --table.", table_id, MAX_TABLES)
         return None
 
-    def bet(self, order: Order, stakes: Stakes) -> None:
+    def bet(self, order: Order, stakes: Stakes, page: str = "") -> None:
         """With no `stakes`, it takes back the latest bet. Raises StakeError."""
         table = self.tables.by_id.get(order.table)
         if not (table and table.felt):
@@ -71,7 +71,7 @@ class Casino:
         else:
             self._book.undo(order)
         self.tables.recount(order.table)
-        self.pages.touch("me", order.player)
+        self.pages.touch("me", order.player, but=page)
 
     def has_room(self, room: str) -> bool:
         kind, _, name = room.partition(":")

@@ -12,11 +12,13 @@ Topic = tuple[str, str]  # a kind of news, and the table, room or player that it
 Render = Callable[[str, str], object]
 
 ANY = "*"
+RETURNS_A_SECOND = 180
 PRIVATE = ("me", "chat", "rooms")  # before these are sent, the session is checked again
 
 
 class _Page:
-    def __init__(self, due: Iterable[Topic]) -> None:
+    def __init__(self, name: str | None, due: Iterable[Topic]) -> None:
+        self.name = name
         self.due = dict.fromkeys(due)  # a slow page skips ahead instead of queueing
         self.changed = asyncio.Event()
         self._beat_at = 0.0
@@ -32,12 +34,20 @@ class _Page:
 class Pages:
     def __init__(self) -> None:
         self._readers: dict[Topic, set[_Page]] = {}
+        self._open = 0
 
-    def touch(self, kind: str, key: str = "") -> None:
+    @property
+    def return_seconds(self) -> float:
+        """Pages that lose the server spread their return over this, or bets would wait."""
+        return self._open / RETURNS_A_SECOND
+
+    def touch(self, kind: str, key: str = "", but: str = "") -> None:
+        """`but` names a page that learns of it in another way."""
         for topic in ((kind, key), (kind, ANY)):
             for page in self._readers.get(topic, ()):
-                page.due[kind, key] = None
-                page.changed.set()
+                if page.name != but:
+                    page.due[kind, key] = None
+                    page.changed.set()
 
     def count(self, kind: str, key: str) -> int:
         return len(self._readers.get((kind, key), ()))
@@ -52,9 +62,8 @@ class Pages:
     ) -> Response:
         """A stream that starts with every topic, and for one about ANY, with each of `keys`."""
         streams: Streams = request.app.state.streams
-        page = _Page(
-            (kind, each) for kind, key in topics for each in (keys if key == ANY else [key])
-        )
+        due = ((kind, each) for kind, key in topics for each in (keys if key == ANY else [key]))
+        page = _Page(request.query_params.get("page"), due)
 
         def updates() -> list[tuple[str, object]]:
             due, page.due = page.due, {}
@@ -65,10 +74,12 @@ class Pages:
         async def stream() -> AsyncIterator[bytes]:
             for topic in topics:
                 self._readers.setdefault(topic, set()).add(page)
+            self._open += 1
             try:
                 async for chunk in streams.follow(updates, page.pause):
                     yield chunk
             finally:
+                self._open -= 1
                 for topic in set(topics):
                     self._readers[topic].discard(page)
                     if not self._readers[topic]:

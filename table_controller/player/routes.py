@@ -147,7 +147,7 @@ class PlayerRoutes:
             if not casino.seats_kept(player, [bet.table], bet.page):
                 raise HTTPException(409, "You have joined this table from another device.")
             stakes = {name: Decimal(amount) for name, amount in (bet.stakes or {}).items()}
-            casino.bet(Order(player, bet.request, bet.table, bet.round_id), stakes)
+            casino.bet(Order(player, bet.request, bet.table, bet.round_id), stakes, bet.page)
         return json_response(own_view(casino, player, bet.tables, bet.page))
 
     async def _history(self, request: Request) -> Response:

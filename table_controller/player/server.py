@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from functools import partial
+from itertools import islice
 from pathlib import Path
 from threading import Event
 from typing import NamedTuple
@@ -19,6 +20,7 @@ from table_controller.web.server import WebServer
 
 MAX_PAGES = 2000
 REVIEW_SECONDS = 0.1
+MESSAGES_AT_ONCE = 200
 
 
 class Play(NamedTuple):
@@ -55,17 +57,23 @@ def serving(
         reader, stopping = stack.enter_context(ThreadPoolExecutor(1, "play")), Event()
         stack.callback(stopping.set)
 
-        def take(message: Message | None, positions: Mapping[str, Position]) -> None:
-            if message:
+        def take(messages: list[Message], positions: Mapping[str, Position]) -> None:
+            for message in messages:
                 casino.take(message, positions)
             casino.tables.review()
 
         def follow() -> None:
             try:
                 while not stopping.is_set():
-                    message = consumer.receive(REVIEW_SECONDS)
-                    server.call(partial(take, message, consumer.positions))
+                    server.call(partial(take, _next_messages(consumer), consumer.positions))
             finally:
                 consumer.close()  # which closes every table's bets
 
         yield Play(server.url, reader.submit(follow), lambda job: server.call(partial(job, casino)))
+
+
+def _next_messages(consumer: Consumer) -> list[Message]:
+    """All that wait, or each would queue behind every request of a busy server."""
+    first = consumer.receive(REVIEW_SECONDS)
+    others = islice(iter(partial(consumer.receive, 0), None), MESSAGES_AT_ONCE)
+    return [first, *others] if first else []

@@ -3,6 +3,7 @@
 from collections.abc import Container, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from decimal import Decimal
+from functools import cached_property, lru_cache
 from itertools import groupby
 from typing import Any, NamedTuple
 
@@ -14,13 +15,18 @@ Stakes = dict[str, Decimal]
 
 BEFORE_THE_END = ("stake", "undo", "late")
 
+_decoded = lru_cache(1024)(msgspec.json.decode)  # everyone at a table asks for the same events
+
 
 def added(*all_stakes: Stakes) -> Stakes:
+    return _summed(pair for stakes in all_stakes for pair in stakes.items())
+
+
+def _summed(amounts: Iterable[tuple[str, Decimal]]) -> Stakes:
     """Bets that come to nothing are left out."""
     total: Stakes = {}
-    for stakes in all_stakes:
-        for bet, amount in stakes.items():
-            total[bet] = total.get(bet, 0) + amount
+    for bet, amount in amounts:
+        total[bet] = total.get(bet, 0) + amount
     return {bet: amount for bet, amount in total.items() if amount}
 
 
@@ -29,7 +35,7 @@ def negated(stakes: Stakes) -> Stakes:
 
 
 def _moved(entries: Iterable[Entry]) -> Stakes:
-    return added(*({entry.bet: entry.amount} for entry in entries))
+    return _summed((entry.bet, entry.amount) for entry in entries)
 
 
 @dataclass
@@ -38,7 +44,7 @@ class Ticket:
     round_id: str
     entries: list[Entry]
 
-    @property
+    @cached_property
     def stakes(self) -> Stakes:
         return negated(self.moved_as(BEFORE_THE_END))
 
@@ -93,7 +99,7 @@ class Tickets:
         row = self._db.execute("SELECT * FROM rounds WHERE round_id = ?", (round_id,)).fetchone()
         if row is None:
             return Round()
-        result, last_event = (event and msgspec.json.decode(event) for event in row[3:])
+        result, last_event = (event and _decoded(event) for event in row[3:])
         return Round(row[1], row[2], result, last_event or result)
 
     def of(self, player: str, round_id: str) -> Ticket:
@@ -111,7 +117,7 @@ class Tickets:
             f"SELECT round_id FROM tickets WHERE player = ? AND {condition} ORDER BY number DESC"
         )
         tickets = (self.of(player, row[0]) for row in self._db.execute(query, (player, *values)))
-        return (ticket for ticket in tickets if ticket.steps or ticket.stakes)
+        return (ticket for ticket in tickets if ticket.stakes or ticket.steps)
 
     def unfinished(self, player: str) -> Iterator[Ticket]:
         rounds = "SELECT round_id FROM rounds WHERE ending IS NULL"

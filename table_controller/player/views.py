@@ -17,6 +17,7 @@ def own_view(casino: Casino, player: str, tables: list[str], page: str) -> dict[
         "name": player,
         "version": latest and latest.number,  # an answer and the stream can overtake each other
         "balance": latest and latest.balance,
+        "return_seconds": casino.pages.return_seconds,
         "is_blocked": casino.chat.is_blocked(player),
         "lost_seats": [table for table in tables if table not in seats],
         # This round's, and the one that Rebet repeats.

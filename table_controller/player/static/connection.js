@@ -39,8 +39,8 @@ const HANDLERS = {
     );
   },
   told: changed,
-  // After the first try pages spread out, or a server that has restarted would get them all at once.
-  retryMs: () => (live.isLost ? 1000 + 2000 * Math.random() : 300),
+  // After the first try pages spread out, or a restarted server would get them all at once.
+  retryMs: () => (live.isLost ? 1000 * (1 + (live.me?.return_seconds ?? 1) * Math.random()) : 300),
 };
 
 /**

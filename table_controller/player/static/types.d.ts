@@ -70,6 +70,7 @@ export interface Me {
   name: string;
   version: number;
   balance: string;
+  return_seconds: number;
   is_blocked: boolean;
   lost_seats: string[];
   recent: Record<string, Ticket[]>;
