@@ -58,6 +58,7 @@ class Felt(Struct):
 class Table:
     window: BettingWindow | None = None
     felt: Felt | None = None
+    encoded_felt: msgspec.Raw | None = None
     is_online: bool = False
     roads: msgspec.Raw | None = None
     big_road: msgspec.Raw | None = None
@@ -77,7 +78,7 @@ class Table:
             for data in (self.opened, self.result)
         )
         return {
-            "felt": felt,
+            "felt": felt and self.encoded_felt,
             "is_online": self.is_online,
             "seconds": opened.get("seconds"),
             "payouts": result.get("payouts") if felt and felt.winner else None,
@@ -133,6 +134,7 @@ class Tables:
             table.result = paid["data"] if paid else table.result
         try:
             table.felt = msgspec.convert(state, Felt)
+            table.encoded_felt = msgspec.Raw(msgspec.json.encode(table.felt))
         except msgspec.ValidationError as error:
             table.felt = None
             log.warning("%s takes no bets, since its state is malformed: %r", table_id, error)

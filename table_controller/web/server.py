@@ -20,6 +20,7 @@ from table_controller.web.guard import Guard
 from table_controller.web.live import MAX_PAGES, Streams
 
 CONNECTIONS_A_PAGE = 2  # its stream, and one for its requests
+KEEP_ALIVE_SECONDS = 75  # longer than a round, so that a bet need not wait for a new connection
 
 Answer = TypeVar("Answer")
 
@@ -112,6 +113,7 @@ def _config(app: Guard, web: WebSettings, most_connections: int) -> uvicorn.Conf
         log_level="error",
         access_log=False,
         proxy_headers=False,
+        timeout_keep_alive=KEEP_ALIVE_SECONDS,
         timeout_graceful_shutdown=2,
         ssl_certfile=web.tls_file,
         ssl_keyfile_password="-" if web.tls_file else None,  # never prompt on the console
