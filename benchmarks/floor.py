@@ -220,6 +220,7 @@ def main():
             "tables": [psutil.Process()],
         }
         since, memory = now_ms(), []
+        devtools.send("Performance.enable")
         cpu = {name: cpu_seconds(group) for name, group in groups.items()}
         beats = -sum(table.heartbeats for table in tables)
         events = -sum(table.table.machine.sequence for table in tables)
@@ -232,6 +233,9 @@ def main():
             memory.append((process.memory_info().rss / 2**20, heap / 2**20))
         lag = playing.result()
         cpu = {name: (cpu_seconds(groups[name]) - cpu[name]) / options.seconds for name in cpu}
+        metrics = {
+            m["name"]: m["value"] for m in devtools.send("Performance.getMetrics")["metrics"]
+        }
         beats += sum(table.heartbeats for table in tables)
         events += sum(table.table.machine.sequence for table in tables)
         time.sleep(3)
@@ -249,6 +253,7 @@ def main():
     for name, sizes in zip(("monitor", "page's heap"), zip(*memory, strict=True), strict=True):
         print(f"{name}, MiB after each quarter:", *(f"{size:.1f}" for size in sizes))
     print("share of a core:", ", ".join(f"{name} {share:.0%}" for name, share in cpu.items()))
+    print(f"the page's one thread: {metrics['TaskDuration'] / options.seconds:.0%} busy")
     print(f"load average: {os.getloadavg()[0]:.1f}")
     grown = memory[-1][0] / memory[0][0]
     sys.exit(shown[int(0.99 * len(shown))] > TARGET_MS or grown > GROWTH_TARGET)

@@ -24,9 +24,7 @@ def floor(
     It prints its address, which the setting web.floor changes. It has a report at /report, and
     sends trouble to alerts.urls.
     """
-    import logging
-    import signal
-
+    from table_controller.cli.serving import prepare_to_serve
     from table_controller.errors import InputError
     from table_controller.mqtt.keys import signing_key
     from table_controller.runtime.floor import Floor
@@ -41,9 +39,7 @@ def floor(
     settings = layers.settings()
     anybody = Managers(settings.web.managers_file).names()
 
-    logging.basicConfig(format="%(asctime)s %(message)s", datefmt="%H:%M:%S")
-    logging.getLogger("table_controller").setLevel(logging.INFO)
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    prepare_to_serve()
     with suppress(KeyboardInterrupt), Floor(settings, data_dir=data_dir, alerts=True) as monitor:
         print(f"Floor monitor  {monitor.url}", flush=True)
         print(f"History        {monitor.history_path}", file=sys.stderr)

@@ -10,9 +10,6 @@ from typer import Exit, Option
 from table_controller.cli.options import Broker, Config, Sets, settings_from
 from table_controller.text import printable
 
-OPEN_FILES = 8192  # a socket for each connection. Many systems start a process with 1,024
-GARBAGE_OBJECTS = 50_000  # at the default of 700, thousands of open pages are searched too often
-
 
 def play(
     broker: Broker = None,
@@ -39,22 +36,16 @@ def play(
     if audit:
         raise Exit(_audit(folder))
 
-    import gc
-    import logging
-    import signal
     from functools import partial
 
+    from table_controller.cli.serving import prepare_to_serve
     from table_controller.mqtt.consumer.consumer import consumer_for
     from table_controller.player.ledger import FILE_NAME
     from table_controller.player.server import serving
     from table_controller.web.access import Access
     from table_controller.web.managers import Managers
 
-    _allow_many_connections()
-    gc.set_threshold(GARBAGE_OBJECTS)
-    logging.basicConfig(format="%(asctime)s %(message)s", datefmt="%H:%M:%S")
-    logging.getLogger("table_controller").setLevel(logging.INFO)
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    prepare_to_serve()
     consumer = partial(consumer_for, settings, tables=tables)
     staff = Access(Managers(settings.web.managers_file).hashes)
     with (
@@ -66,14 +57,6 @@ def play(
         while True:
             with suppress(TimeoutError):  # on Windows, Ctrl-C ends no endless wait
                 return served.following.result(1)
-
-
-def _allow_many_connections() -> None:
-    if sys.platform != "win32":
-        import resource
-
-        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
-        resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, min(hard, OPEN_FILES)), hard))
 
 
 def _audit(folder: Path) -> int:

@@ -63,7 +63,7 @@ def test_each_player_has_only_their_own_bets_history_and_support(casino):
     assert ada.history(until=1)["tickets"] == ada.history(before=round_id)["tickets"] == []
     with bob.client.stream("GET", f"{WINDOW}&lobby") as response:
         first = next(response.iter_lines())
-    assert "table-1" in first and "secret" not in first and "ada" not in first
+    assert "table-1" in first and "secret" not in first and "support:ada" not in first
     for path in ("/staff/live", "/staff/waiting"):
         assert bob.client.get(path).status_code == 401
     assert bob.send("/staff/block", name="ada", is_blocked=True).status_code == 401

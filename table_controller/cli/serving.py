@@ -1,0 +1,22 @@
+"""How `floor` and `play` set their process up."""
+
+import gc
+import logging
+import signal
+import sys
+
+OPEN_FILES = 8192  # a socket for each connection. Many systems start a process with 1,024
+GARBAGE_OBJECTS = 50_000  # at the default of 700, a large heap is searched too often
+
+
+def prepare_to_serve() -> None:
+    """SIGTERM then stops it as Ctrl-C does."""
+    logging.basicConfig(format="%(asctime)s %(message)s", datefmt="%H:%M:%S")
+    logging.getLogger("table_controller").setLevel(logging.INFO)
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    gc.set_threshold(GARBAGE_OBJECTS)
+    if sys.platform != "win32":
+        import resource
+
+        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+        resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, min(hard, OPEN_FILES)), hard))
