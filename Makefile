@@ -19,7 +19,9 @@ demo: .venv-demo/ready
 test: system-packages .venv/ready .venv/node_modules/ready
 	@# The tests start hundreds of processes, which PYTHONDONTWRITEBYTECODE would each slow down.
 	@.venv/bin/python -m compileall -q table_controller drivers simulators
-	.venv/bin/pytest --numprocesses auto --dist worksteal $(ARGS)
+	@# Most tests wait for a device, a broker or a page, so each core takes two at a time.
+	.venv/bin/pytest --numprocesses $$((2 * $$(getconf _NPROCESSORS_ONLN))) --maxprocesses 8 \
+		--dist worksteal $(ARGS)
 
 test-windows: .venv-windows/ready
 	@sh .ci/windows test $(ARGS)
