@@ -70,6 +70,8 @@ class Staff:
 
     def tidy_up(self):
         self.pc.look()
+        with suppress(Interrupted):
+            self._start_anew_if_told()  # a copy may have been put back in the very last round
         self._until_done(lambda: not (self.pc.incident or self.pc.round_id or self._left_over()))
 
     def go_home(self):
@@ -105,10 +107,9 @@ class Staff:
     def _act(self, opens):
         """Does the one thing that the screen asks for."""
         pc = self.pc
-        if self._is_told_to_start_anew():
-            self.tally["controllers that had to be given a new folder"] += 1
-            self._new_pc()
-        elif pc.incident:
+        if self._start_anew_if_told():
+            return
+        if pc.incident:
             self._resolve(pc.incident)
         elif pc.round_id:
             self._deal()
@@ -185,11 +186,14 @@ class Staff:
             self.tally[f"rounds of a former PC {how} with `send`"] += reply.accepted
         self._watch(lambda: round_id not in self._server.unfinished(self.table), 0.5)
 
-    def _is_told_to_start_anew(self):
+    def _start_anew_if_told(self):
         problems = self._server.problems[self.table][self._problems_read :]
         self._problems_read += len(problems)
         is_copy = self.pc.is_copy and any("put back from a copy" in text for text in problems)
-        return is_copy or self.pc.is_displaced
+        if is_told := is_copy or self.pc.is_displaced:
+            self.tally["controllers that had to be given a new folder"] += 1
+            self._new_pc()
+        return is_told
 
     def _command(self, text, answer, seconds=PATIENCE):
         """True unless it is refused."""
