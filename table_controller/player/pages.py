@@ -13,12 +13,13 @@ Render = Callable[[str, str], object]
 
 ANY = "*"
 RETURNS_A_SECOND = 180
+TOLD_AT_ONCE = 16  # fewer make bets quicker, and wins slower
 PRIVATE = ("me", "chat", "rooms")  # before these are sent, the session is checked again
 
 
 class _Page:
-    def __init__(self, name: str | None, due: Iterable[Topic]) -> None:
-        self.name = name
+    def __init__(self, name: str | None, due: Iterable[Topic], turns: asyncio.Semaphore) -> None:
+        self.name, self._turns = name, turns
         self.due = dict.fromkeys(due)  # a slow page skips ahead instead of queueing
         self.changed = asyncio.Event()
         self._beat_at = 0.0
@@ -28,6 +29,8 @@ class _Page:
         if loop.time() >= self._beat_at - 0.1:  # one timer a heartbeat, and not one a message
             self._beat_at = loop.call_later(HEARTBEAT_SECONDS, self.changed.set).when()
         await self.changed.wait()
+        async with self._turns:  # a few pages at a time, so that a bet never waits for them all
+            await asyncio.sleep(0)
         self.changed.clear()
 
 
@@ -35,6 +38,7 @@ class Pages:
     def __init__(self) -> None:
         self._readers: dict[Topic, set[_Page]] = {}
         self._open = 0
+        self._turns = asyncio.Semaphore(TOLD_AT_ONCE)
 
     @property
     def return_seconds(self) -> float:
@@ -63,7 +67,7 @@ class Pages:
         """A stream that starts with every topic, and for one about ANY, with each of `keys`."""
         streams: Streams = request.app.state.streams
         due = ((kind, each) for kind, key in topics for each in (keys if key == ANY else [key]))
-        page = _Page(request.query_params.get("page"), due)
+        page = _Page(request.query_params.get("page"), due, self._turns)
 
         def updates() -> list[tuple[str, object]]:
             due, page.due = page.due, {}
