@@ -1,9 +1,8 @@
 // Every table, with its limits, phase and Big Road.
 
-import { limitsOf } from "../../web/static/bets.js";
 import { $, el, setText } from "../../web/static/dom.js";
 import { SHAPES, showRoad } from "../../web/static/roads.js";
-import { secondsLeft, statusOf } from "./status.js";
+import { mainLimits, secondsLeft, statusOf } from "./status.js";
 import { live, seats, settings } from "./store.js";
 
 /** @type {Map<string, HTMLElement>} */
@@ -21,11 +20,10 @@ export function showLobby(list, join) {
     const tile = tiles.get(id) ?? newTile(id, join);
     const { felt } = table;
     const { mood, text } = statusOf(table);
-    const mainBet = felt && (felt.limits.player ?? Object.values(felt.limits)[0]);
     tiles.set(id, tile);
     tile.dataset.mood = mood;
     setText($("h3", tile), felt?.name ?? id);
-    setText($(".limits", tile), mainBet && limitsOf(mainBet));
+    setText($(".limits", tile), felt && mainLimits(felt));
     setText($(".dealer", tile), felt?.dealer && `Dealer ${felt.dealer}`);
     setText($(".status span", tile), text);
     setText($(".status b", tile), Math.ceil(secondsLeft(table)) || "");

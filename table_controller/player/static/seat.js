@@ -1,6 +1,5 @@
 // One table, as a seated player sees it.
 
-import { limitsOf } from "../../web/static/bets.js";
 import { showHands } from "../../web/static/cards.js";
 import { $, button, el, redraw, setText } from "../../web/static/dom.js";
 import { DERIVED, ROADS, roadBoard } from "../../web/static/road-board.js";
@@ -10,7 +9,7 @@ import { iconButton } from "./icons.js";
 import { money, sumOf } from "./money.js";
 import { callAt, effect, loudness, speak } from "./sounds.js";
 import { bettingSpots } from "./spots.js";
-import { secondsLeft, statusOf } from "./status.js";
+import { mainLimits, secondsLeft, statusOf } from "./status.js";
 import { choose, chosenTable, live, settings, ticketAt } from "./store.js";
 import { nearestUrl, Video } from "./video.js";
 
@@ -143,11 +142,10 @@ export function seatAt(id, { leave, showLimits }) {
   function showFelt(table, felt) {
     const isOpen = secondsLeft(table) > 0;
     const hasBets = Object.keys(ticketAt(table)?.stakes ?? {}).length > 0;
-    const mainBet = felt.limits.player ?? Object.values(felt.limits)[0];
     const lastHand = felt.last_hand && "Last hand";
     const place = [felt.dealer, placeOf(felt), lastHand].filter(Boolean);
     setText(part(".nameplate b"), felt.name);
-    setText(part(".nameplate span"), mainBet && limitsOf(mainBet));
+    setText(part(".nameplate span"), mainLimits(felt));
     setText(part(".place"), place.join(" · ").replace(/ (?=\d)/g, "\u00a0"));
     showHands(part(".hands"), felt);
     spots.show(table, felt, isOpen);

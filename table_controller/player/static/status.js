@@ -1,5 +1,6 @@
-// What a table's status bar says, and whether its spots are alive.
+// What a table's status bar and nameplate say, and whether its spots are alive.
 
+import { limitsOf } from "../../web/static/bets.js";
 import { cannotPlay, phaseOf } from "../../web/static/words.js";
 import { live } from "./store.js";
 
@@ -25,4 +26,10 @@ export function statusOf(table) {
   if (isBetting && !felt.closes_at) return { mood: "idle", text: "No bets on this round" };
   if (isBetting || felt.phase === "dealing") return { mood: "closed", text: "Bets closed" };
   return { mood: (felt.phase === "result" && felt.winner) || "idle", text: phaseOf(felt) };
+}
+
+/** @param {import("./types.js").Felt} felt */
+export function mainLimits({ limits }) {
+  const mainBet = limits.player ?? Object.values(limits)[0];
+  return mainBet && limitsOf(mainBet);
 }
