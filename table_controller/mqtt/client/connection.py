@@ -36,6 +36,7 @@ LOGIN_SECONDS = 5
 _FILTERS_PER_SUBSCRIBE = 8  # AWS IoT takes no more
 _READS_PER_POLL = 64
 _LAG_SECONDS = 0.5
+_TOO_SLOW = "is heard, but its answers come too late: it or this PC is overloaded"
 _UNUSED_FILTER = "table-controller/sync"
 # RabbitMQ took the message, but one subscriber's queue did not. That subscriber asks again.
 _ONE_QUEUE_REFUSED = 131
@@ -276,7 +277,8 @@ class Connection:
         unheard = now - self.heard_at > self.endpoint.keepalive_seconds
         overdue = unheard and now - self._oldest_question(now) > self.endpoint.keepalive_seconds
         if overdue or (self._in_flight and now > self._answer_due):
-            self._fail(BrokerError(f"{self.endpoint} has stopped answering"))
+            cause = "has stopped answering" if quiet else _TOO_SLOW
+            self._fail(BrokerError(f"{self.endpoint} {cause}"))
 
     def _oldest_question(self, now: float) -> float:
         return min(self._questions.values(), default=now)

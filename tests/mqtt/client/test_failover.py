@@ -66,6 +66,16 @@ def test_an_idle_client_hears_from_its_broker_and_leaves_it_when_it_falls_silent
         assert url_in_use(endpoint) == second.url
 
 
+def test_a_reader_that_is_behind_does_not_say_that_its_broker_has_stopped(broker, monkeypatch):
+    with connect(endpoint_of(broker), ["news"]) as reader, connect(endpoint_of(broker)) as table:
+        for _ in range(500):
+            table.publish("news", b"x")
+        wait_until(lambda: not table.poll(0.01) and not table.unanswered)
+        reader.publish("question", b"")
+        monkeypatch.setattr(reader, "_answer_due", 0)
+        assert "this PC is overloaded" in poll_until_lost(reader)
+
+
 def test_a_broker_that_never_answers_is_tried_once_before_the_next(broker, monkeypatch):
     monkeypatch.setattr(connecting, "_HASTY_LOGIN_SECONDS", 0.3)
     with socket.create_server(("127.0.0.1", 0)) as silent:
