@@ -61,6 +61,8 @@ def serve_device(
     ):
         note(f"A simulated {house.driver} device is on {device.port}. In another terminal:\n")
         print(_run_command(settings, house.driver, device.port, shared), flush=True)
+        if settings.mqtt.url != "embedded":
+            note(f"\nWarning: whoever follows {table} on that broker takes its results as real.")
         note(f"\nWaiting for {table}. Ctrl-C stops the device.")
         working, hint_at = staff.submit(work), time.monotonic() + HINT_SECONDS
         try:

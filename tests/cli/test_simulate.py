@@ -75,6 +75,7 @@ def test_a_table_that_reads_another_device_gets_no_command_from_the_simulator(tm
         serving(broker, "--serve", "tcp", "--driver", "bee-tek") as device,
     ):
         try:
+            assert any("takes its results as real" in line for line in device.stderr)
             assert any("runs, but with another device" in line for line in device.stderr)
         finally:
             device.send_signal(signal.SIGTERM)
