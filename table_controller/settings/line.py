@@ -9,9 +9,7 @@ from table_controller.settings.section import Section
 
 
 class LineSettings(Section):
-    baud: int | None = Field(
-        None, gt=0, le=12_000_000, description="Unset: 9600, or 4800 for `angel-eye`."
-    )
+    baud: int | None = Field(None, gt=0, le=12_000_000, description="Unset: the driver's own.")
     framing: str = Field("8N1", description="Data bits, parity and stop bits, as in `7E1`.")
 
     @field_validator("framing")
