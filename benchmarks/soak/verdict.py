@@ -3,6 +3,7 @@
 import math
 import re
 from collections import Counter, defaultdict
+from itertools import pairwise
 
 PAUSE_TARGET_SECONDS = 10
 OWN_FAULT_SECONDS = 10  # for so long, a table's own fault may be what holds it up
@@ -79,7 +80,7 @@ def _is_refused(event, problems):
 def judge_pauses(killed_at, staffs, server):
     """From a node's death until a round that opened afterwards has been bet on and settled."""
     bet_on = {bet.round_id for bet in server.bets if "settled" in bet.endings}
-    pauses, mixed, long = [], [], {}
+    pauses, mixed, calms, long = [], [], [], {}
     for staff in staffs:
         rounds = [(at, server.results[key]) for key, at in staff.opened_at.items() if key in bet_on]
         for killed in killed_at:
@@ -88,6 +89,8 @@ def judge_pauses(killed_at, staffs, server):
             back = min((end for start, end in rounds if start > killed), default=killed + 999)
             struck = any(killed - OWN_FAULT_SECONDS < at < back for at in staff.troubles)
             (mixed if struck else pauses).append(round((back - killed) * 1000))
+            blows = sorted(at for at in (*killed_at, *staff.troubles) if killed <= at < back)
+            calms += [round((end - start) * 1000) for start, end in pairwise([*blows, back])]
             if not struck and back - killed > PAUSE_TARGET_SECONDS:
                 since = [key for key, at in staff.opened_at.items() if killed < at < back]
                 long[f"WRONG in {staff.table}: no bet in {since[:1]} and {len(since)} more"] = 1
@@ -98,6 +101,7 @@ def judge_pauses(killed_at, staffs, server):
         "pauses: longest, ms": max(pauses, default=0),
         "pauses at a table with a fault of its own too": len(mixed),
         "pauses of those: longest, ms": max(mixed, default=0),
+        "pauses: longest stretch with no further fault or kill, ms": max(calms, default=0),
         "WRONG: pauses over 10 s": sum(ms > PAUSE_TARGET_SECONDS * 1000 for ms in pauses),
         **long,
     }
