@@ -32,6 +32,7 @@ class Update(NamedTuple):
     roads: bytes  # the same object for as long as the roads stay the same
     fault: str | None = None  # why the table has stopped dealing: the journal can't be written
     warning: str | None = None  # needs a technician, though play goes on: the clock is off
+    dropped: int = 0  # cards on the floor in this round, which only the dealer's display shows
     is_heartbeat: bool = False  # nothing has changed but `state`'s time
 
 

@@ -47,8 +47,9 @@ class Updates:
         self.state, self._told_at = table.document(), self._clock.instant()
         state = self._encoded(self._pc_time(table) if events is None else self.state.time)
         warning = "; ".join(filter(None, (self._clock.warning, *self._equipment.links.warnings)))
+        dropped = table.state.dropped
         self.latest = update = Update(
-            events or (), table.sequence, state, self._roads, fault, warning or None
+            events or (), table.sequence, state, self._roads, fault, warning or None, dropped
         )
         for listener in self.listeners:
             try:

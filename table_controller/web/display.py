@@ -35,23 +35,11 @@ from table_controller.web.server import WebServer
 MANAGER_SECONDS = 180
 REPLY_SECONDS = 5
 UNNAMED_DEALER = "dealer display"
-_STARTS = (events.RoundOpened.TYPE, events.ShoeStarted.TYPE)
 
 
 class _Heard(NamedTuple):
     update: Update
     at: float
-    dropped: int  # cards on the floor since the latest round opened, which `state` does not say
-
-    def followed_by(self, update: Update) -> "_Heard":
-        """This runs on the table's thread, so it decodes only what it must."""
-        dropped = self.dropped
-        for event in update.events:
-            if b'"type":"cards.dropped"' in event:
-                dropped = msgspec.json.decode(event)["data"]["count"]
-            elif dropped and msgspec.json.decode(event)["type"] in _STARTS:
-                dropped = 0
-        return _Heard(update, time.monotonic(), dropped)
 
 
 def serve_display(
@@ -68,8 +56,8 @@ def serve_display(
 
 
 def display_routes(table: RunningTable, access: Access, speed: float = 1.0) -> list[BaseRoute]:
-    recent = deque([_Heard(table.latest(), time.monotonic(), 0)], maxlen=256)
-    table.listen(lambda update: recent.append(recent[-1].followed_by(update)))
+    recent = deque([_Heard(table.latest(), time.monotonic())], maxlen=256)
+    table.listen(lambda update: recent.append(_Heard(update, time.monotonic())))
 
     async def live(request: Request) -> Response:
         return live_response(request, _TableUpdates(recent, speed).since_last)
@@ -111,7 +99,7 @@ class _TableUpdates:
         self._told: Update | None = None
 
     def since_last(self) -> Iterator[tuple[str, object]]:
-        update, made_at, dropped = self._recent[-1]
+        update, made_at = self._recent[-1]
         told, self._told = self._told, update
         if update is told:
             return
@@ -121,12 +109,12 @@ class _TableUpdates:
             yield "roads", msgspec.Raw(update.roads)
         age_ms = round((time.monotonic() - made_at) * 1000)
         view = {"state": msgspec.Raw(update.state), "fault": update.fault, "status": "online"}
-        yield "table", view | {"age_ms": age_ms, "speed": self._speed, "dropped": dropped}
+        yield "table", view | {"age_ms": age_ms, "speed": self._speed, "dropped": update.dropped}
         if told is not None:
             yield from self._happenings(told.last_sequence, update.last_sequence)
 
     def _happenings(self, after: int, through: int) -> Iterator[tuple[str, object]]:
-        for update, *_ in self._recent.copy():
+        for update, _ in self._recent.copy():
             if after < update.last_sequence <= through:
                 for event in map(msgspec.json.decode, update.events):
                     if news := _news_of(event["type"], event["data"], update):

@@ -142,6 +142,13 @@ def test_a_request_with_an_id_acts_once_also_across_a_restart(tmp_path):
     assert floor.ask("round") == table_thread.STOPPED
 
 
+def test_the_display_is_told_of_the_rounds_dropped_cards_after_a_restart(tmp_path):
+    with running(tmp_path) as floor:
+        floor.ask("dropped 2")
+    with running(tmp_path) as floor:
+        assert floor.table.latest().dropped == 2
+
+
 def test_another_command_under_a_used_id_is_refused_and_noted(tmp_path):
     with running(tmp_path) as floor:
         floor.ask("dropped 1", id="a")

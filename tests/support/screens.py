@@ -84,7 +84,7 @@ class BareTable:
                 self._roads = encode(roads_document(*self._results))
             self.state = self.machine.document()
             update = Update(events, self.machine.sequence, encode(self.state), self._roads, fault)
-            self._latest = update
+            self._latest = update = update._replace(dropped=self.machine.state.dropped)
             for listener in self._listeners:
                 listener(update)
             return events
