@@ -2,13 +2,13 @@
 
 import random
 import re
+import signal
 import time
 import traceback
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, suppress
 from queue import Empty, SimpleQueue
-from signal import SIGUSR1, signal
 from threading import Lock
 
 from benchmarks.soak import verdict
@@ -56,7 +56,8 @@ def soak(
     plan = Plan(rounds, faults, outages, chance)
     with ExitStack() as stack:
         # `kill -USR1` ends it early, with a report of the rounds so far.
-        stack.callback(signal, SIGUSR1, signal(SIGUSR1, lambda *_: plan.end()))
+        earlier = signal.signal(signal.SIGUSR1, lambda *_: plan.end())
+        stack.callback(signal.signal, signal.SIGUSR1, earlier)
         network = stack.enter_context(Network(folder, [CONSUMER, *names], cluster))
         settings = settings_of(mqtt__url=network.url_for(CONSUMER), **network.settings)
         consumer = stack.enter_context(consumer_for(settings, from_start=True))

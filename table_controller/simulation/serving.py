@@ -17,7 +17,7 @@ from simulators.devices.registry import serve
 from simulators.mistakes import NO_FAULTS, Faults
 from simulators.steps import Say
 from table_controller.contract.documents import StateDocument
-from table_controller.errors import InputError
+from table_controller.errors import InputError, why_not_listening
 from table_controller.mqtt.consumer.consumer import Consumer, Message, consumer_for
 from table_controller.mqtt.sender import send_command
 from table_controller.settings.model import Settings
@@ -90,7 +90,7 @@ def _open_device(settings: Settings, driver: str, where: str) -> SimulatedDevice
     try:
         return serve(driver, transport="tcp", port=int(where) if is_port else 0, **options)
     except OSError as error:
-        cause = str(error.strerror or error).partition(" (while")[0]
+        cause = why_not_listening(error)
         raise InputError(f"--serve {where}: {cause}. `--serve tcp` takes a free port") from None
 
 

@@ -1,7 +1,6 @@
 """Serves a set of routes from a thread of its own."""
 
 import asyncio
-import errno
 import socket
 import ssl
 import threading
@@ -14,7 +13,7 @@ from starlette.applications import Starlette
 from starlette.routing import BaseRoute
 from uvicorn.protocols.http.h11_impl import H11Protocol
 
-from table_controller.errors import InputError
+from table_controller.errors import InputError, why_not_listening
 from table_controller.settings.web import WebSettings, split_address
 from table_controller.web.guard import Guard
 from table_controller.web.live import MAX_PAGES, Streams
@@ -136,10 +135,7 @@ def _listen(host: str, port: int, key: str, any_port: bool) -> socket.socket:
     except OSError as error:
         if any_port and port:
             return _listen(host, 0, key, any_port)
-        # Not os.strerror, which knows none of Windows' socket errors.
-        said = str(error.strerror).partition(" (while")[0]
-        known = {errno.EADDRINUSE: "Address already in use"}
-        cause = known.get(error.errno, said) if error.errno and error.errno > 0 else "no such host"
+        cause = why_not_listening(error) if error.errno and error.errno > 0 else "no such host"
         raise InputError(
             f"web.{key}: cannot serve pages on {host}:{port}: {cause}. "
             f"Choose another address with --set web.{key}=HOST:PORT"

@@ -1,7 +1,7 @@
 import json
 import shutil
 import time
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import closing
 from itertools import pairwise
 
@@ -118,7 +118,7 @@ def test_the_table_deals_on_while_it_is_copied(dealer, tmp_path, monkeypatch):
     monkeypatch.setattr(copies, "TRIM_ROWS", 10)
     with ThreadPoolExecutor() as pool:
         copying = pool.submit(copy_both_ways)
-        while not copying.done():
+        while wait([copying], 0.005).not_done:  # with no rest, it could keep the lock for ever
             dealer.command("shoe")
             dealer.deal(*PLAYER_NATURAL)
         copying.result()

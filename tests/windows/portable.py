@@ -24,6 +24,7 @@ ASSUME_UNIX = {
         "test_prints_a_line_for_each_picture_however_it_was_saved",
         "test_follows_the_settings_and_outlines_the_barcode",
     ),
+    "the benchmarks, which are for Linux": ("tests/benchmarks/",),
     "a pty": ("-pty]", "test_a_port_that_is_missing_at_start", "test_a_port_is_not_shared"),
     "Unix signals": ("test_a_signal_stops_the_demo", "test_the_floor_serves_while_the_broker"),
     "a closed pipe to be told from other errors": ("test_a_reader_that_leaves_early",),
