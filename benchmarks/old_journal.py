@@ -72,13 +72,17 @@ def measure(folder, broker, rounds):
     }
 
 
+def measure_apart(rounds):
+    """On a broker of its own, or the second table would take over from the first."""
+    with tempfile.TemporaryDirectory() as folder, Mosquitto(folder) as broker:
+        return measure(Path(folder, "table"), broker, rounds)
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rounds", type=int, default=300_000)
     options = parser.parse_args()
-    with tempfile.TemporaryDirectory() as folder, Mosquitto(folder) as broker:
-        old = measure(Path(folder, "old"), broker, options.rounds)
-        young = measure(Path(folder, "young"), broker, 1)
+    old, young = (measure_apart(rounds) for rounds in (options.rounds, 1))
     print(f"{'':18}{'old':>12}{'one shoe':>12}{'ratio':>10}")
     for name, value in old.items():
         print(f"{name:18}{value:12.2f}{young[name]:12.2f}{value / young[name]:10.2f}")
