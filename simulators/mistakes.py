@@ -196,6 +196,7 @@ def line_noise(hand: Hand, rng: Random) -> Steps:
     if rng.random() < 0.5:
         yield from (burst, gap, *hand.scan_next())
     else:
+        _may_add(hand)  # the screen says "Scan again", and the dealer may obey
         yield from hand.scan_next()
         yield from (gap, burst)
 
