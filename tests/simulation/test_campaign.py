@@ -26,9 +26,11 @@ def untold(tally):
     return {name for names in tally.untold for name in names}
 
 
-def make_often(monkeypatch, *names):
+def make_often(monkeypatch, *names, witness=0):
     chosen = [mistake for mistake in MISTAKES if mistake.name in names]
-    monkeypatch.setattr(campaign, "Faults", lambda: Faults(0.9, 0, chosen, second=0, witness=0))
+    monkeypatch.setattr(
+        campaign, "Faults", lambda: Faults(0.9, 0, chosen, second=0, witness=witness)
+    )
 
 
 @pytest.mark.parametrize(
@@ -41,6 +43,13 @@ def test_every_mistake_is_made_and_no_fault_free_hand_suffers(name, mistakes):
     assert set(tally.hands) == {*mistakes, FAULT_FREE}
     assert tally.twins > 50
     assert tally.asked[FAULT_FREE] <= set_up.most_asked * tally.hands[FAULT_FREE]
+
+
+def test_noise_gets_past_a_witness_only_if_both_readers_err_alike(monkeypatch):
+    make_often(monkeypatch, "line noise", witness=1)
+    tally = run_campaign(settings(*WITNESS), seed=1, rounds=1000)
+    assert (untold(tally), tally.failures) == (set(), [])
+    assert tally.erred_alike
 
 
 @pytest.mark.parametrize("name", [*SET_UPS][2:])
