@@ -14,7 +14,7 @@ from platformdirs import user_data_path
 from table_controller.errors import InputError
 
 FORMAT = 1
-LOW_BYTES = 100 * 1024 * 1024  # about a week of play
+LOW_BYTES = 100 * 1024 * 1024  # about five days of play
 FILE_NAME = "journal.sqlite"
 APPLICATION_ID = int.from_bytes(b"BACC")
 BUSY_SECONDS = 5.0
