@@ -12,10 +12,8 @@ from table_controller.mqtt.sender import send_command
 from tests.support.broker import PATIENCE, wait_until
 from tests.support.stub_table import settings_of
 
-BETTING_SECONDS = 0.8  # of which `BettingWindow` keeps 0.5 as its margin
 RULES = {
     "rounds.open": "dealer",
-    "rounds.betting_seconds": BETTING_SECONDS,
     "rounds.last_bets_seconds": 0,
     "rounds.result_seconds": 0,
     "rounds.confirm": "never",
@@ -44,7 +42,7 @@ class Interrupted(Exception):
 
 
 class Staff:
-    def __init__(self, table, folder, network, server, chance, longest_seconds):
+    def __init__(self, table, folder, network, server, chance, longest_seconds, betting_seconds):
         self.table, self.pcs, self.tally = table, [], Counter()
         self.known_at = {}  # by round: just before its first card went to the scanner
         self.known_earlier = []  # (round, from, until): a restored copy then opened its id anew
@@ -52,7 +50,7 @@ class Staff:
         self.dealt = defaultdict(list)  # a restored copy can deal one round's id twice
         self.troubles = []  # when each fault struck
         self._folder, self._network, self._server = folder, network, server
-        self._chance, self._longest = chance, longest_seconds
+        self._chance, self._longest, self._betting = chance, longest_seconds, betting_seconds
         self._shoe, self._cards = [], []
         self._fault = self._fault_at = self._early_at = self._hand_of = self._typed_at = None
         self._problems_read = 0
@@ -88,11 +86,11 @@ class Staff:
             opened = len(self.opened_at)
         self._until_done(lambda: len(self.opened_at) > opened, opens=True)
         now = time.monotonic()
-        self._fault, self._fault_at = fault, now + chance.uniform(0, BETTING_SECONDS)
+        self._fault, self._fault_at = fault, now + chance.uniform(0, self._betting)
         if chance.random() < 0.4:
-            self._fault_at = now + BETTING_SECONDS + chance.uniform(0, 0.05)  # among the cards
+            self._fault_at = now + self._betting + chance.uniform(0, 0.05)  # among the cards
         if chance.random() < (EARLY_SHARE_IN_A_FAULT if fault else EARLY_SHARE):
-            self._early_at = now + chance.uniform(0, 0.6 * BETTING_SECONDS)
+            self._early_at = now + chance.uniform(0, 0.6 * self._betting)
             self._fault_at = self._early_at + chance.uniform(-0.3, 0.05)
         self._until_done(lambda: not (self.pc.round_id or self.pc.incident or self._fault))
         self._early_at = None
@@ -249,7 +247,8 @@ class Staff:
     def _new_pc(self):
         if self.pcs:
             self.pc.kill()
-        settings = RULES | {"table.id": self.table} | self._network.settings
+        own = {"table.id": self.table, "rounds.betting_seconds": self._betting}
+        settings = RULES | own | self._network.settings
         folder, url = self._folder / f"pc-{len(self.pcs) + 1}", self._network.url_for(self.table)
         self.pcs.append(Pc(folder, url, settings, self._chance.choice(CLOCK_OFFSETS)))
         self._shoe = []
@@ -266,7 +265,7 @@ class Staff:
         wait_until(lambda: "is ready" in old.run.output or old.is_displaced, timeout=START_SECONDS)
         with suppress(BrokenPipeError):
             old.run.type("resume")
-        time.sleep(BETTING_SECONDS)
+        time.sleep(self._betting)
         if old.round_id and old.round_id == self._hand_of:
             self.known_at.setdefault(old.round_id, time.monotonic())
             old.run.scan(*self._cards[old.on_felt :])

@@ -19,6 +19,10 @@ from table_controller.mqtt.consumer.consumer import consumer_for
 from tests.support.broker import PATIENCE
 from tests.support.stub_table import settings_of
 
+BETTING_SECONDS = 0.8  # of which `BettingWindow` keeps 0.5 as its margin
+# A clock that is catching up after a step costs 0.25 more, which must not be timed as a failover.
+CLUSTER_BETTING_SECONDS = 1.1
+
 
 class Plan:
     """Hands out each round's fault to whichever table asks, and calls the outages."""
@@ -62,8 +66,9 @@ def soak(
         settings = settings_of(mqtt__url=network.url_for(CONSUMER), **network.settings)
         consumer = stack.enter_context(consumer_for(settings, from_start=True))
         server = stack.enter_context(GameServer(consumer, names, random.Random(seed), careless))
+        seconds = longest, CLUSTER_BETTING_SECONDS if cluster else BETTING_SECONDS
         staffs = [
-            Staff(name, folder / name, network, server, random.Random(f"{seed} {name}"), longest)
+            Staff(name, folder / name, network, server, random.Random(f"{seed} {name}"), *seconds)
             for name in names
         ]
         for staff in staffs:
