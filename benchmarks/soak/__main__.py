@@ -10,7 +10,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from benchmarks.soak.studio import soak
+from benchmarks.soak.studio import BETTING_SECONDS, soak
 
 DEFAULTS = {"rounds": 10_000, "tables": 24, "faults": 600, "outages": 60, "seed": 1}
 
@@ -19,6 +19,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     for name, default in DEFAULTS.items():
         parser.add_argument(f"--{name}", type=int, default=default)
+    parser.add_argument("--betting-seconds", type=float, default=BETTING_SECONDS)
     parser.add_argument("--cluster", action="store_true", help="three RabbitMQ nodes")
     parser.add_argument(
         "--careless", action="store_true", help="ignore `late_bets`, so that late bets stand"

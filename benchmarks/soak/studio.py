@@ -20,8 +20,6 @@ from tests.support.broker import PATIENCE
 from tests.support.stub_table import settings_of
 
 BETTING_SECONDS = 0.8  # of which `BettingWindow` keeps 0.5 as its margin
-# A clock that is catching up after a step costs 0.25 more, which must not be timed as a failover.
-CLUSTER_BETTING_SECONDS = 1.1
 
 
 class Plan:
@@ -53,7 +51,17 @@ class Plan:
 
 
 def soak(
-    folder, rounds, tables, faults, outages, seed, *, cluster=False, careless=False, longest=4.0
+    folder,
+    rounds,
+    tables,
+    faults,
+    outages,
+    seed,
+    *,
+    cluster=False,
+    careless=False,
+    longest=4.0,
+    betting_seconds=BETTING_SECONDS,
 ):
     """What happened, counted. `longest` is the most seconds that a freeze or an outage lasts."""
     chance, names = random.Random(seed), [f"table-{number + 1}" for number in range(tables)]
@@ -66,7 +74,7 @@ def soak(
         settings = settings_of(mqtt__url=network.url_for(CONSUMER), **network.settings)
         consumer = stack.enter_context(consumer_for(settings, from_start=True))
         server = stack.enter_context(GameServer(consumer, names, random.Random(seed), careless))
-        seconds = longest, CLUSTER_BETTING_SECONDS if cluster else BETTING_SECONDS
+        seconds = longest, betting_seconds
         staffs = [
             Staff(name, folder / name, network, server, random.Random(f"{seed} {name}"), *seconds)
             for name in names
