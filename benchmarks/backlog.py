@@ -12,7 +12,7 @@ from pathlib import Path
 
 import psutil
 
-from table_controller.mqtt.consumer.consumer import Consumer
+from table_controller.client.consumer import Consumer
 from table_controller.mqtt.keys import KEY_VARIABLE
 from tests.support.broker import PATIENCE, Mosquitto, Subscriber
 from tests.support.controller import Run

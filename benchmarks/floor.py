@@ -28,10 +28,10 @@ from msgspec.json import encode
 from table_controller.contract.documents import HEARTBEAT_SECONDS
 from table_controller.contract.inputs import Scan, Tick
 from table_controller.contract.times import format_time
+from table_controller.floor.history import History
+from table_controller.floor.reading import read_event
 from table_controller.game.cards import DECK
 from table_controller.runtime.updates import BEAT_SECONDS
-from table_controller.web.floor.history import History
-from table_controller.web.floor.reading import read_event
 from tests.support.broker import Mosquitto
 from tests.support.controller import COMMAND
 from tests.support.screens import BareTable, chromium, now_ms

@@ -11,8 +11,8 @@ from contextlib import closing
 from pathlib import Path
 
 from benchmarks.old_journal import ROUND_MS, fill
+from table_controller.floor.history import History
 from table_controller.journal.reader import reading
-from table_controller.web.floor.history import History
 
 TARGET_SECONDS = 10
 TARGET_GROWTH = 1.5
@@ -33,7 +33,7 @@ FLOOR = f"""
 from pathlib import Path
 from table_controller.report.formats import write_json
 from table_controller.report.period import Period
-from table_controller.web.report_events import floor_report
+from table_controller.floor.report_events import floor_report
 made = floor_report(Path(sys.argv[1], "{FLOOR_FILE}"), ["table-1"], Period(), 8)
 write_json(made, Period(), sys.stdout)
 """

@@ -15,11 +15,11 @@ from PIL import Image
 
 from table_controller import Consumer
 from table_controller.contract.inputs import Link
+from table_controller.floor.program import Floor
 from table_controller.player.server import serving
-from table_controller.runtime.floor import Floor
+from table_controller.runtime.display import serve_display
 from table_controller.simulation.players import SimulatedPlayers
 from table_controller.web.access import one_time_access
-from table_controller.web.display import serve_display
 from tests.support.broker import Mosquitto, Subscriber, wait_until
 from tests.support.screens import (
     SIZES,

@@ -9,11 +9,11 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from table_controller.api import Replayed, Round, example_log, replay, roads
+    from table_controller.client.betting import BettingWindow
+    from table_controller.client.consumer import Consumer
+    from table_controller.client.following import Message
+    from table_controller.client.stakes import StakeError, check_stakes, settle
     from table_controller.errors import InputError
-    from table_controller.mqtt.consumer.betting import BettingWindow
-    from table_controller.mqtt.consumer.consumer import Consumer
-    from table_controller.mqtt.consumer.following import Message
-    from table_controller.stakes import StakeError, check_stakes, settle
     from table_controller.testing.table import LiveTable
 
 __all__ = [
@@ -33,12 +33,12 @@ __all__ = [
 ]
 
 _HOMES = {
-    "BettingWindow": "mqtt.consumer.betting",
-    "Consumer": "mqtt.consumer.consumer",
-    "Message": "mqtt.consumer.following",
+    "BettingWindow": "client.betting",
+    "Consumer": "client.consumer",
+    "Message": "client.following",
     "InputError": "errors",
     "LiveTable": "testing.table",
-    **dict.fromkeys(("StakeError", "check_stakes", "settle"), "stakes"),
+    **dict.fromkeys(("StakeError", "check_stakes", "settle"), "client.stakes"),
     **dict.fromkeys(("Replayed", "Round", "example_log", "replay", "roads"), "api"),
 }
 

@@ -47,6 +47,31 @@ def heard(broker):
         yield subscriber
 
 
+@pytest.fixture
+def table():
+    from tests.support.stub_table import StubTable
+
+    return StubTable()
+
+
+@pytest.fixture
+def casino(tmp_path, monkeypatch):
+    """Whatever a test does, the ledger must pass its audit afterwards."""
+    from tests.support.casino import Casino
+
+    with Casino(tmp_path, monkeypatch) as casino:
+        yield casino.restart()
+        assert casino.faults() == []
+
+
+@pytest.fixture(scope="module")
+def browser():
+    from tests.support.screens import chromium
+
+    with chromium() as browser:
+        yield browser
+
+
 def pytest_sessionstart():
     # A shell's background job ignores Ctrl-C, and so would the processes that tests stop with it.
     signal.signal(signal.SIGINT, signal.default_int_handler)

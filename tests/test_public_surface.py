@@ -12,7 +12,7 @@ from table_controller.api import EXAMPLES
 from table_controller.cli.main import build_app
 from table_controller.codes.tables import NAMED
 from table_controller.game.bets import BETS
-from table_controller.scanlog.reading import DIRECTIVES
+from table_controller.scanlog.lines import DIRECTIVES
 from table_controller.scanlog.spelling import AT_LINES
 from table_controller.settings.catalogue import catalogue
 from table_controller.settings.model import Settings

@@ -14,9 +14,9 @@ import psutil
 from benchmarks.players.crowd import Player
 from benchmarks.players.dealer import Dealer
 from benchmarks.players.verdict import judge_money, spread
+from table_controller.client.ledger import reading, writing
 from table_controller.player.accounts import WELCOME, Accounts
 from table_controller.player.audit import audit
-from table_controller.player.ledger import reading, writing
 from tests.support.broker import PATIENCE, Mosquitto, Subscriber, free_port
 from tests.support.controller import COMMAND, cli
 

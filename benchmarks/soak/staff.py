@@ -8,7 +8,7 @@ from contextlib import suppress
 from benchmarks.soak.hands import DECK, draw_hand
 from benchmarks.soak.pc import KEY, Pc
 from table_controller import InputError
-from table_controller.mqtt.sender import send_command
+from table_controller.client.sender import send_command
 from tests.support.broker import PATIENCE, wait_until
 from tests.support.stub_table import settings_of
 

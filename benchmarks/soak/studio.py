@@ -15,7 +15,7 @@ from benchmarks.soak import verdict
 from benchmarks.soak.game_server import GameServer
 from benchmarks.soak.network import CONSUMER, Network
 from benchmarks.soak.staff import FAULTS, Staff
-from table_controller.mqtt.consumer.consumer import consumer_for
+from table_controller.client.consumer import consumer_for
 from tests.support.broker import PATIENCE
 from tests.support.stub_table import settings_of
 

@@ -23,7 +23,7 @@ def decode(
     sets: Sets = None,
 ) -> None:
     """Read the cards' barcodes in pictures and videos, as the camera would."""
-    from table_controller.commissioning.pictures import decode_files
+    from table_controller.commissioning.decoding import decode_files
 
     if decode_files(files, settings_from(config, sets), as_json=as_json, outlines=outline):
         raise Exit(2)

@@ -26,8 +26,8 @@ def floor(
     """
     from table_controller.cli.serving import prepare_to_serve
     from table_controller.errors import InputError
+    from table_controller.floor.program import Floor
     from table_controller.mqtt.keys import signing_key
-    from table_controller.runtime.floor import Floor
     from table_controller.settings.loading import Layers
     from table_controller.web.managers import Managers
 

@@ -40,7 +40,7 @@ def history(
     """List a shoe's rounds, or show one round with each scan, incident and decision."""
     from table_controller.journal.history import formats
     from table_controller.journal.history.lookup import look_up
-    from table_controller.journal.history.pictures import write_pictures
+    from table_controller.journal.history.picture_export import write_pictures
     from table_controller.journal.history.shoes import events_of_shoes
 
     if at is not None and (round_name is not None or shoe is not None):

@@ -26,9 +26,9 @@ def monitor(
     """Follow every table on a broker: each event once, and in order. Ctrl-C stops it."""
     import signal
 
-    from table_controller.mqtt.consumer.consumer import consumer_for
-    from table_controller.mqtt.consumer.monitoring import Monitor
-    from table_controller.mqtt.consumer.position_file import load_positions, save_positions
+    from table_controller.client.consumer import consumer_for
+    from table_controller.client.monitoring import Monitor
+    from table_controller.client.position_file import load_positions, save_positions
 
     settings = settings_from(config, sets, broker=broker)
     detail = len(tables or ()) == 1

@@ -39,8 +39,8 @@ def play(
     from functools import partial
 
     from table_controller.cli.serving import prepare_to_serve
-    from table_controller.mqtt.consumer.consumer import consumer_for
-    from table_controller.player.ledger import FILE_NAME
+    from table_controller.client.consumer import consumer_for
+    from table_controller.client.ledger import FILE_NAME
     from table_controller.player.server import serving
     from table_controller.web.access import Access
     from table_controller.web.managers import Managers

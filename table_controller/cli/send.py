@@ -38,8 +38,8 @@ def send(
 
     Without --round or --incident, it means the round and incident that the table shows now.
     """
+    from table_controller.client.sender import default_table, send_command
     from table_controller.mqtt.keys import signing_key
-    from table_controller.mqtt.sender import default_table, send_command
     from table_controller.text import printable
 
     settings = settings_from(config, sets, broker=broker)

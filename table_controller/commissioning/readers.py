@@ -10,7 +10,7 @@ from drivers.device import DeviceConfig, SetupError
 from drivers.readings import Reading, Stall
 from drivers.registry import open_device
 from table_controller.errors import InputError
-from table_controller.scanlog.readings import device_config
+from table_controller.scanlog.device_inputs import device_config
 from table_controller.settings.drivers import DRIVERS
 from table_controller.settings.model import Settings
 from table_controller.text import suggestion

@@ -2,7 +2,9 @@
 
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future
-from typing import NamedTuple, Protocol
+from typing import NamedTuple, Protocol, Self
+
+from table_controller.words import Args, Phrase
 
 
 class Request(NamedTuple):
@@ -20,7 +22,14 @@ class Request(NamedTuple):
 
 class Reply(NamedTuple):
     accepted: bool
-    reason: str | None = None  # why not
+    # Why not: in English, and as the code and the facts of a `refusal` in the catalogue.
+    reason: str | None = None
+    code: str | None = None
+    args: Args | None = None
+
+    @classmethod
+    def refusing(cls, why: Phrase) -> Self:
+        return cls(False, str(why), why.code, why.args)
 
 
 class Update(NamedTuple):

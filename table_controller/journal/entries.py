@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from msgspec import json
 
 from table_controller.contract.inputs import Input
-from table_controller.scanlog.reading import Directive, parse_line
+from table_controller.scanlog.lines import Directive, parse_line
 
 # Text is read as bytes: those are what was hashed, and what was published. A value of the wrong
 # type, which SQLite lets anyone store, is read as one that fails the hash.

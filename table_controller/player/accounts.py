@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from decimal import Decimal
 
 from table_controller import InputError
-from table_controller.player.ledger import IS_NEWS, Entry, Ledger, now_ms
+from table_controller.client.ledger import IS_NEWS, Entry, Ledger, now_ms
 
 WELCOME = Decimal(1000)
 MOST_AT_THE_CASHIER = 100_000

@@ -6,8 +6,8 @@ from fractions import Fraction
 from pathlib import Path
 from typing import NamedTuple
 
-from table_controller.player.ledger import Entry, Ledger, reading
-from table_controller.player.tickets import BEFORE_THE_END, Round, Ticket, Tickets
+from table_controller.client.ledger import Entry, Ledger, reading
+from table_controller.client.tickets import BEFORE_THE_END, BookedRound, Ticket, Tickets
 
 
 class Audit(NamedTuple):
@@ -59,7 +59,7 @@ def _wrong_balances(ledger: Ledger) -> Iterator[str]:
         balances[entry.player], last_number = Fraction(entry.balance), entry.number
 
 
-def _wrong_settlements(ticket: Ticket, known: Round) -> Iterator[str]:
+def _wrong_settlements(ticket: Ticket, known: BookedRound) -> Iterator[str]:
     staked: dict[str, Fraction] = defaultdict(Fraction)
     credited: Counter[tuple[str, str, Fraction]] = Counter()
     for entry in ticket.entries:
@@ -82,7 +82,7 @@ def _wrong_settlements(ticket: Ticket, known: Round) -> Iterator[str]:
             yield f"{ticket.round_id}, {kind}: {ticket.player} {word} {float(amount):,} for {bet}"
 
 
-def _owed(bet: str, stake: Fraction, known: Round) -> Iterator[tuple[str, Fraction]]:
+def _owed(bet: str, stake: Fraction, known: BookedRound) -> Iterator[tuple[str, Fraction]]:
     paid = Fraction(0)
     if known.result:
         paid = stake * (1 + Fraction(known.result["data"]["payouts"][bet]))

@@ -4,13 +4,13 @@ import logging
 from collections.abc import Iterable, Mapping
 
 from table_controller import Consumer, Message, StakeError
+from table_controller.client.book import Book, Order
+from table_controller.client.ledger import Ledger, Position
+from table_controller.client.tickets import Stakes, Tickets
 from table_controller.player.accounts import Accounts
-from table_controller.player.book import Book, Order
 from table_controller.player.chat import Chat
-from table_controller.player.ledger import Ledger, Position
 from table_controller.player.pages import Pages
 from table_controller.player.tables import Table, Tables
-from table_controller.player.tickets import Stakes, Tickets
 
 MAX_TABLES = 200
 

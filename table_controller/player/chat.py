@@ -5,7 +5,7 @@ import re
 from msgspec import Struct
 
 from table_controller import InputError
-from table_controller.player.ledger import Ledger, now_ms
+from table_controller.client.ledger import Ledger, now_ms
 from table_controller.player.pages import Pages
 
 MAX_LENGTH = 300

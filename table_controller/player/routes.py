@@ -11,9 +11,9 @@ from starlette.responses import Response
 from starlette.routing import BaseRoute, Mount
 from starlette.staticfiles import StaticFiles
 
+from table_controller.client.book import Order
 from table_controller.player import forms
 from table_controller.player.accounts import SESSION_SECONDS
-from table_controller.player.book import Order
 from table_controller.player.casino import Casino
 from table_controller.player.forms import route
 from table_controller.player.pages import ANY

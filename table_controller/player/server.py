@@ -10,8 +10,8 @@ from threading import Event
 from typing import NamedTuple
 
 from table_controller import Consumer, Message
+from table_controller.client.ledger import Position, writing
 from table_controller.player.casino import Casino
-from table_controller.player.ledger import Position, writing
 from table_controller.player.routes import PlayerRoutes
 from table_controller.player.staff import staff_routes
 from table_controller.settings.web import VideoSettings, WebSettings

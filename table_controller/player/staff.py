@@ -5,11 +5,11 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import BaseRoute
 
+from table_controller.client.tickets import added
 from table_controller.player import forms
 from table_controller.player.casino import Casino
 from table_controller.player.forms import route
 from table_controller.player.routes import OWN_STATIC
-from table_controller.player.tickets import added
 from table_controller.web.access import Access
 from table_controller.web.routes import (
     common_routes,

@@ -10,8 +10,8 @@ import msgspec
 from msgspec import Struct
 
 from table_controller import BettingWindow, Message
+from table_controller.client.tickets import Tickets, added
 from table_controller.player.pages import Pages
-from table_controller.player.tickets import Tickets, added
 
 STATISTICS_SECONDS = 1
 COUNTED_AT_ONCE = 2

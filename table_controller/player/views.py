@@ -2,8 +2,8 @@
 
 from itertools import groupby, islice
 
+from table_controller.client.tickets import Ticket
 from table_controller.player.casino import Casino
-from table_controller.player.tickets import Ticket
 
 HISTORY_ROWS = 25
 NEWS_ROWS = 3

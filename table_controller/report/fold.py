@@ -28,7 +28,7 @@ _decode = json.Decoder(Data).decode
 
 
 @dataclass(slots=True)
-class Round:
+class TalliedRound:
     opened: int
     dealer: str | None
     counts: bool  # it opened in the period
@@ -51,9 +51,9 @@ class Fold:
         self._changes = CardChanges(source.table, period)
         self._voids = {_decode(event.data)["round_id"]: event for event in source.voids}
         self._voids_listed: set[str] = set()
-        self._rounds: dict[str | None, Round] = {}  # the latest, and any that never ended
+        self._rounds: dict[str | None, TalliedRound] = {}  # the latest, and any that never ended
         self._latest: deque[str] = deque()
-        self._pacing: Round | None = None  # the latest, until its shoe ends
+        self._pacing: TalliedRound | None = None  # the latest, until its shoe ends
         self._incident: Incident | None = None
         self._dealer: str | None = None
         self._shoe: Data = {}
@@ -134,7 +134,7 @@ class Fold:
         if len(self._latest) > ROUNDS_KEPT and self._rounds[old := self._latest.popleft()].ended:
             del self._rounds[old]
         tally = self.tallies[dealer] if counts else self._uncounted
-        opened = Round(now, dealer, counts, tally, first_release="limits" not in data)
+        opened = TalliedRound(now, dealer, counts, tally, first_release="limits" not in data)
         self._pacing = self._rounds[round_id] = opened
         self._rounds_past_the_end += now >= self._period.end
         self._changes.on_round(self._shoe.get("set"))
@@ -148,7 +148,7 @@ class Fold:
             self._voids_listed.add(round_id)
             self._listings.voids.append(self._ending(_decode(void.data), _time(void), dealer))
 
-    def _end_round(self, data: Data, how: str) -> Round | None:
+    def _end_round(self, data: Data, how: str) -> TalliedRound | None:
         """The round, if this is what became of it and it is one of the period's."""
         ended = self._rounds.get(data["round_id"])
         if ended is None or ended.ended:

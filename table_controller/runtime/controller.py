@@ -35,7 +35,7 @@ from table_controller.runtime.keypads import Keypad
 from table_controller.runtime.lamps import Lamps
 from table_controller.runtime.recorder import Recorder
 from table_controller.runtime.table_thread import TableThread
-from table_controller.scanlog.readings import device_config
+from table_controller.scanlog.device_inputs import device_config
 from table_controller.settings.broker_url import EMBEDDED
 from table_controller.settings.configure import configure
 from table_controller.settings.model import Settings
@@ -211,7 +211,7 @@ class Controller:
         web = self.settings.web
         if web.listen == "off":
             return
-        from table_controller.web.display import serve_display
+        from table_controller.runtime.display import serve_display
 
         # An address that somebody chose is kept to; the default one gives way.
         any_port = self._any_port or "listen" not in web.model_fields_set

@@ -10,10 +10,10 @@ from threading import Thread
 
 from table_controller.contract import events
 from table_controller.contract.events import Event
-from table_controller.journal.pictures import Pictures
-from table_controller.mqtt.client.endpoint import endpoint_for
-from table_controller.mqtt.client.failures import BrokerError
-from table_controller.mqtt.pictures import publish_picture
+from table_controller.journal.picture_store import Pictures
+from table_controller.mqtt.picture_relay import publish_picture
+from table_controller.mqtt.transport.endpoint import endpoint_for
+from table_controller.mqtt.transport.failures import BrokerError
 from table_controller.settings.model import Settings
 
 log = logging.getLogger(__name__)

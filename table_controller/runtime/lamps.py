@@ -11,7 +11,7 @@ from table_controller.contract.documents import StateDocument
 from table_controller.contract.requests import Update
 from table_controller.errors import InputError
 from table_controller.runtime.equipment import Equipment
-from table_controller.scanlog.readings import board_config
+from table_controller.scanlog.device_inputs import board_config
 from table_controller.settings.lamps import Lamp, LampSettings
 
 # The table's thread may sleep for a second, and wait as long again for its broker.

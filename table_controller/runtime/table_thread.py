@@ -35,7 +35,7 @@ from table_controller.runtime.equipment import Equipment
 from table_controller.runtime.feedback import Feedback
 from table_controller.runtime.recorder import Recorder
 from table_controller.runtime.updates import Updates
-from table_controller.scanlog.readings import input_of
+from table_controller.scanlog.device_inputs import input_of
 from table_controller.table.commands.vocabulary import BadCommand, parse_command
 from table_controller.table.devices.witnesses import witness_of
 

@@ -10,7 +10,7 @@ from table_controller.contract.events import Event
 from table_controller.contract.inputs import Input, Scan
 from table_controller.table import doubts
 from table_controller.table.commands.vocabulary import COMMANDS
-from table_controller.table.state import Round, State
+from table_controller.table.state import RoundState, State
 
 MOST_LISTED = 10_000
 MOST_STRANGERS = 5
@@ -98,7 +98,7 @@ class Audit:
             self._findings.append(f"  {place}: {what} ({where})")
 
 
-def _why_unfinished(current: Round, confirm: str) -> str:
+def _why_unfinished(current: RoundState, confirm: str) -> str:
     if current.awaits_witnesses:
         return ": its result waits for the witnesses"
     if current.awaits_dealer:

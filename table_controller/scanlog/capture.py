@@ -7,8 +7,8 @@ from drivers.device import SetupError
 from drivers.registry import read_capture
 from table_controller.contract.events import Event
 from table_controller.errors import InputError
+from table_controller.scanlog.device_inputs import device_config, input_of
 from table_controller.scanlog.files import open_bytes
-from table_controller.scanlog.readings import device_config, input_of
 from table_controller.scanlog.replay import Replay
 from table_controller.settings.configure import configure
 from table_controller.settings.model import Settings

@@ -13,7 +13,7 @@ from table_controller.errors import InputError
 from table_controller.game.cards import CUT, DECK
 from table_controller.scanlog.files import STANDARD_INPUT, read_lines
 from table_controller.scanlog.keep_going import force_start
-from table_controller.scanlog.reading import BadLine, Directive, parse_line
+from table_controller.scanlog.lines import BadLine, Directive, parse_line
 from table_controller.scanlog.record import Record
 from table_controller.scanlog.spelling import LISTED_CODES
 from table_controller.settings.configure import configure

@@ -10,7 +10,7 @@ from table_controller.settings.alerts import AlertsSettings
 from table_controller.settings.devices import DeviceSettings
 from table_controller.settings.lamps import LampSettings
 from table_controller.settings.network import KeySettings, MqttSettings
-from table_controller.settings.pictures import PicturesSettings
+from table_controller.settings.picture_limits import PicturesSettings
 from table_controller.settings.section import NAME_PATTERN, Section
 from table_controller.settings.web import VideoSettings, WebSettings
 

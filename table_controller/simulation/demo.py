@@ -9,10 +9,10 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from table_controller.mqtt.consumer.consumer import Consumer, consumer_for
+from table_controller.client.consumer import Consumer, consumer_for
+from table_controller.floor.program import Floor
 from table_controller.mqtt.embedded_broker import EmbeddedBroker
 from table_controller.player.server import Play, serving
-from table_controller.runtime.floor import Floor
 from table_controller.settings.loading import Layers
 from table_controller.simulation.house import house_of
 from table_controller.simulation.players import SimulatedPlayers

@@ -6,7 +6,7 @@ from drivers.device import DeviceConfig
 from simulators.house import House
 from table_controller.codes.tables import printed_codes
 from table_controller.errors import InputError
-from table_controller.scanlog.readings import device_config
+from table_controller.scanlog.device_inputs import device_config
 from table_controller.settings.configure import configure
 from table_controller.settings.devices import DeviceSettings
 from table_controller.settings.loading import DEFAULT_DEVICE

@@ -5,10 +5,10 @@ from contextlib import suppress
 from decimal import Decimal
 from random import Random
 
+from table_controller.client.book import Order
+from table_controller.client.stakes import StakeError
 from table_controller.player.accounts import WELCOME
-from table_controller.player.book import Order
 from table_controller.player.casino import Casino
-from table_controller.stakes import StakeError
 
 PLAYERS = 12
 BETS_A_LOOK = 0.15  # at each table

@@ -16,10 +16,10 @@ from simulators.dealer import Dealer
 from simulators.devices.registry import serve
 from simulators.mistakes import NO_FAULTS, Faults
 from simulators.steps import Say
+from table_controller.client.consumer import Consumer, Message, consumer_for
+from table_controller.client.sender import send_command
 from table_controller.contract.documents import StateDocument
 from table_controller.errors import InputError, why_not_listening
-from table_controller.mqtt.consumer.consumer import Consumer, Message, consumer_for
-from table_controller.mqtt.sender import send_command
 from table_controller.settings.model import Settings
 from table_controller.simulation.house import device_options, house_of, simulated_device
 from table_controller.simulation.live import Feed, LiveStage

@@ -13,7 +13,7 @@ from table_controller.contract.events import Event, RoundResult
 from table_controller.contract.inputs import Command, Input, Report, Scan, Stall, Tick
 from table_controller.contract.times import parse_time
 from table_controller.errors import InputError
-from table_controller.scanlog.readings import input_of
+from table_controller.scanlog.device_inputs import input_of
 from table_controller.scanlog.replay import STREAM
 from table_controller.settings.configure import configure
 from table_controller.settings.model import Settings

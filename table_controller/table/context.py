@@ -9,7 +9,7 @@ from table_controller.contract.times import format_time
 from table_controller.game.bets import decimal_text
 from table_controller.game.drawing import Outcome
 from table_controller.table import doubts
-from table_controller.table.state import Round, RoundKey, State
+from table_controller.table.state import RoundKey, RoundState, State
 
 _DOUBT_OF_REJECTION: dict[RejectReason, Doubt] = {
     "no_read": "failed_read",
@@ -74,7 +74,7 @@ class TableContext:
         state = self.state
         return state.round.key if state.round else (state.shoe.number, None, None)
 
-    def round_in_play(self) -> Round:
+    def round_in_play(self) -> RoundState:
         assert self.state.round is not None
         return self.state.round
 

@@ -7,7 +7,7 @@ one by default, so whoever adds a harmless one has to say that it is harmless.
 from typing import Literal, NamedTuple
 
 from table_controller.contract.events import Doubt
-from table_controller.table.state import Round, State
+from table_controller.table.state import RoundState, State
 
 
 class Row(NamedTuple):
@@ -146,7 +146,7 @@ def recorded(state: State) -> list[Doubt]:
     return [doubt for doubt, _ in state.round.doubts] if state.round else state.doubts_ahead
 
 
-def heeded(current: Round, confirm: str) -> list[tuple[Doubt, int]]:
+def heeded(current: RoundState, confirm: str) -> list[tuple[Doubt, int]]:
     """The doubts that make this hand wait, each with the number of cards that were out by then."""
     found = list(current.doubts)
     if current.kept:
@@ -160,5 +160,5 @@ def heeded(current: Round, confirm: str) -> list[tuple[Doubt, int]]:
     return found or ([("every_result", 0)] if confirm == "always" else [])
 
 
-def names(current: Round, confirm: str) -> tuple[Doubt, ...]:
+def names(current: RoundState, confirm: str) -> tuple[Doubt, ...]:
     return tuple(dict.fromkeys(doubt for doubt, _ in heeded(current, confirm)))

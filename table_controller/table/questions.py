@@ -4,12 +4,12 @@ from table_controller.contract.documents import Question
 from table_controller.contract.events import Doubt
 from table_controller.game.cards import with_symbol
 from table_controller.table import doubts
-from table_controller.table.state import Round
+from table_controller.table.state import RoundState
 
 _NUMBERS = {3: "three", 4: "four", 5: "five", 6: "six"}
 
 
-def questions(current: Round, confirm: str) -> tuple[Question, ...]:
+def questions(current: RoundState, confirm: str) -> tuple[Question, ...]:
     asked: dict[str, Question] = {}
     for doubt, count in doubts.heeded(current, confirm):
         question = _question(current, doubt, min(count, len(current.dealt)))
@@ -17,7 +17,7 @@ def questions(current: Round, confirm: str) -> tuple[Question, ...]:
     return tuple(asked.values())
 
 
-def _question(current: Round, doubt: Doubt, count: int) -> Question:
+def _question(current: RoundState, doubt: Doubt, count: int) -> Question:
     row, places = doubts.DOUBTS[doubt], current.places()
     faces = [card.face for _, card in current.dealt]
     latest = max(count, 1) - 1

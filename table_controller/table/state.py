@@ -48,7 +48,7 @@ class ShoeHand(Struct, omit_defaults=True):
     moved_on: bool = False  # the shoe has left this hand: nothing more will come
 
 
-class Round(Struct, omit_defaults=True):
+class RoundState(Struct, omit_defaults=True):
     key: RoundKey
     bets: tuple[str, ...]
     opened_input: int
@@ -200,8 +200,8 @@ class State(Struct, omit_defaults=True):
     sequence: int = 0
     incidents: int = 0
 
-    round: Round | None = None  # in play
-    previous: Round | None = None  # this shoe's latest finished round
+    round: RoundState | None = None  # in play
+    previous: RoundState | None = None  # this shoe's latest finished round
     incident: Incident | None = None
     showing_result: bool = False
     result_until: int | None = None

@@ -21,7 +21,7 @@ from table_controller.table.context import TableContext
 from table_controller.table.moments import card_opens_round
 from table_controller.table.play import card_sets, cards, holds, rounds, shoes
 from table_controller.table.questions import questions
-from table_controller.table.state import Round, State
+from table_controller.table.state import RoundState, State
 
 _INSTRUCTIONS: dict[Prompt, str] = {
     "connect_reader": "Connect the card reader",
@@ -146,7 +146,7 @@ def _set(table: TableContext, name: str) -> SetView:
     )
 
 
-def _hand(shown: Round | None, side: Side) -> HandView:
+def _hand(shown: RoundState | None, side: Side) -> HandView:
     if shown is None:
         return HandView([], 0)
     face_up, dealt = shown.hand(side), len(shown.dealt)
@@ -158,7 +158,7 @@ def _hand(shown: Round | None, side: Side) -> HandView:
     return HandView([*face_up, *[None] * face_down], None if face_down else total(face_up))
 
 
-def _next_side(current: Round | None) -> Side | None:
+def _next_side(current: RoundState | None) -> Side | None:
     if current is None or current.phase != "dealing":
         return None
     if current.from_shoe and len(current.from_shoe.draws) > len(current.dealt):

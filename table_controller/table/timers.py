@@ -7,7 +7,7 @@ from operator import itemgetter
 from table_controller.table import incidents
 from table_controller.table.context import TableContext
 from table_controller.table.play import card_sets, holds, rounds, shoes
-from table_controller.table.state import Round, State
+from table_controller.table.state import RoundState, State
 
 Timer = tuple[int, Callable[[TableContext], object]]
 
@@ -28,7 +28,7 @@ def next_timer(state: State) -> Timer | None:
     return timer
 
 
-def _in_round(state: State, current: Round) -> Timer | None:
+def _in_round(state: State, current: RoundState) -> Timer | None:
     if current.phase == "dealing":
         return None if current.card_due_at is None else (current.card_due_at, _card_timeout)
     if current.phase == "confirming" or current.closes_at is None:

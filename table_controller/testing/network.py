@@ -6,9 +6,9 @@ import time
 from collections.abc import Callable
 from typing import Any
 
+from table_controller.client.consumer import Consumer
+from table_controller.client.presence import Presence
 from table_controller.contract.inputs import Tick
-from table_controller.mqtt.consumer.consumer import Consumer
-from table_controller.mqtt.consumer.presence import Presence
 from table_controller.mqtt.embedded_broker import EmbeddedBroker
 from table_controller.mqtt.publisher.link import TableLink
 from table_controller.settings.model import Settings

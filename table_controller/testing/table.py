@@ -11,11 +11,11 @@ from typing import Any, Self
 
 import msgspec
 
+from table_controller.client.consumer import Consumer
 from table_controller.contract.inputs import Broker, Input, Link, Scan, Start, Tick
 from table_controller.contract.requests import Request
 from table_controller.errors import InputError
 from table_controller.game.cards import CUT, parse_card
-from table_controller.mqtt.consumer.consumer import Consumer
 from table_controller.mqtt.embedded_broker import HOST
 from table_controller.mqtt.publisher.succession import Speaker, takeover_from
 from table_controller.settings.configure import configure

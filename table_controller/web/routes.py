@@ -15,6 +15,7 @@ from starlette.staticfiles import StaticFiles
 from table_controller.contract import requests
 from table_controller.table.commands.vocabulary import COMMANDS, BadCommand, parse_command
 from table_controller.web.access import SESSION_SECONDS, Access, Visitor
+from table_controller.words import CATALOGUE
 
 STATIC = Path(__file__).with_name("static")
 MAX_BODY_BYTES = 4096
@@ -89,6 +90,7 @@ def common_routes(access: Access) -> list[BaseRoute]:
         Route("/session", who),
         Route("/session", sign_in, methods=["POST"]),
         Route("/session", sign_out, methods=["DELETE"]),
+        Route("/catalogue.json", lambda _: json_response(CATALOGUE)),
         Mount("/static", StaticFiles(directory=STATIC)),
     ]
 

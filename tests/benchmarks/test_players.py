@@ -5,7 +5,7 @@ from types import SimpleNamespace
 from benchmarks.players.crowd import Sent
 from benchmarks.players.studio import Studio
 from benchmarks.players.verdict import judge_money
-from table_controller.player.ledger import Entry
+from table_controller.client.ledger import Entry
 
 
 def wrong(report):

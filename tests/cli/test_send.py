@@ -6,9 +6,9 @@ import time
 import pytest
 
 from benchmarks.soak.skewed import WallClock
+from table_controller.client.sender import send_command
 from table_controller.contract.times import format_time
 from table_controller.mqtt.keys import KEY_VARIABLE
-from table_controller.mqtt.sender import send_command
 from table_controller.mqtt.signing import Command, sign
 from tests.support.broker import Subscriber, wait_until
 from tests.support.controller import AT_ONCE, Run, cli

@@ -6,7 +6,7 @@ from collections import Counter
 import msgspec
 import pytest
 
-from table_controller.scanlog.readings import input_of
+from table_controller.scanlog.device_inputs import input_of
 from table_controller.scanlog.replay import Replay
 from table_controller.settings.loading import Layers
 from tests.support.angel_eye import frames_in, joined

@@ -12,10 +12,10 @@ from jsonschema import ValidationError
 
 from simulators.mistakes import Faults
 from table_controller import replay
+from table_controller.client.sender import send_command
 from table_controller.contract.events import BY_TYPE
 from table_controller.game.roads import ShoeResult, roads_document
 from table_controller.mqtt import asyncapi
-from table_controller.mqtt.sender import send_command
 from table_controller.mqtt.topics import Topics
 from table_controller.simulation.virtual import VirtualTable
 from tests.support.asyncapi import FILE, validate

@@ -4,11 +4,11 @@ from urllib.parse import urlsplit
 
 import psutil
 
+from table_controller.client.consumer import Consumer
+from table_controller.client.sender import send_command
 from table_controller.mqtt import embedded_broker
-from table_controller.mqtt.consumer.consumer import Consumer
 from table_controller.mqtt.embedded_broker import EmbeddedBroker
 from table_controller.mqtt.publisher.replaying import publish_replay
-from table_controller.mqtt.sender import send_command
 from tests.support.broker import PATIENCE, Cable, Subscriber, wait_until
 from tests.support.stub_table import StubTable, settings_of
 

@@ -9,9 +9,9 @@ from pathlib import Path
 import msgspec
 
 import table_controller
+from table_controller.client.consumer import Consumer
 from table_controller.contract.documents import StateDocument
 from table_controller.contract.events import BY_TYPE, MaybeOfRound, OfRound
-from table_controller.mqtt.consumer.consumer import Consumer
 from table_controller.mqtt.signing import Command, is_signed_with
 from tests.support.asyncapi import validate
 from tests.support.broker import wait_until

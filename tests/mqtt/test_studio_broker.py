@@ -5,14 +5,14 @@ from itertools import islice
 
 import pytest
 
+from table_controller.client.consumer import Consumer
+from table_controller.client.sender import send_command
 from table_controller.commissioning.doctor.broker import check_broker
-from table_controller.mqtt.client.connecting import connect
-from table_controller.mqtt.client.connection import Answered, Received
-from table_controller.mqtt.client.endpoint import PASSWORD_VARIABLE, endpoint_for
-from table_controller.mqtt.consumer.consumer import Consumer
 from table_controller.mqtt.embedded_broker import EmbeddedBroker
 from table_controller.mqtt.publisher.replaying import publish_replay
-from table_controller.mqtt.sender import send_command
+from table_controller.mqtt.transport.connecting import connect
+from table_controller.mqtt.transport.connection import Answered, Received
+from table_controller.mqtt.transport.endpoint import PASSWORD_VARIABLE, endpoint_for
 from tests.support.broker import PATIENCE, Cable, Mosquitto, Subscriber, wait_until
 from tests.support.stub_table import settings_of
 from tests.support.studio_broker import StudioBroker

@@ -10,10 +10,10 @@ from pathlib import Path
 import pytest
 
 from table_controller import InputError
+from table_controller.client.ledger import FILE_NAME, writing
 from table_controller.player.accounts import Accounts
 from table_controller.player.audit import audit
 from table_controller.player.chat import Chat
-from table_controller.player.ledger import FILE_NAME, writing
 from table_controller.player.pages import Pages
 from table_controller.web.managers import is_password
 from tests.support.controller import COMMAND, cli

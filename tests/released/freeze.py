@@ -12,8 +12,8 @@ from pathlib import Path
 
 import msgspec
 
-from table_controller.web.floor.history import History
-from table_controller.web.floor.studio import Studio
+from table_controller.floor.history import History
+from table_controller.floor.studio import Studio
 from tests.support.random_play import play
 from tests.support.screens import BANKER_WINS, PLAYER_WINS, BareTable
 

@@ -9,8 +9,8 @@ import pytest
 
 from table_controller import replay
 from table_controller.api import as_json
+from table_controller.floor.history import History
 from table_controller.table.machine import Table
-from table_controller.web.floor.history import History
 from tests.released.freeze import fields_in, outcomes
 from tests.support.dealing import setup
 

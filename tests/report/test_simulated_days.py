@@ -12,11 +12,11 @@ import pytest
 
 from simulators import rule
 from table_controller.contract.times import format_time, parse_time
+from table_controller.floor.history import History
+from table_controller.floor.report_events import floor_report
+from table_controller.floor.studio import Studio
 from table_controller.game.cards import with_symbol
 from table_controller.report.period import Period
-from table_controller.web.floor.history import History
-from table_controller.web.floor.studio import Studio
-from table_controller.web.report_events import floor_report
 from tests.support.journal import command, settings_of
 from tests.support.simulated_days import play_days
 

@@ -2,8 +2,8 @@ import hashlib
 
 import httpx
 
-from table_controller.journal.pictures import load_picture
-from table_controller.runtime.floor import Floor
+from table_controller.floor.program import Floor
+from table_controller.journal.picture_store import load_picture
 from tests.support.broker import free_port, wait_until
 from tests.support.controller import Run
 from tests.support.filmed_felt import cards_of, draw_hand, filmed_table

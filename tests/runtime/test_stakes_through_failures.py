@@ -7,7 +7,7 @@ from contextlib import ExitStack
 import pytest
 
 from table_controller import BettingWindow, Consumer, StakeError
-from table_controller.mqtt.consumer import presence
+from table_controller.client import presence
 from table_controller.mqtt.keys import KEY_VARIABLE
 from tests.support.broker import Cable, Mosquitto, Subscriber, wait_until
 from tests.support.controller import AT_ONCE, Run, cli

@@ -3,7 +3,7 @@ from hypothesis import strategies as st
 
 from table_controller.codes.tables import load_codes
 from table_controller.contract.inputs import Broker, Command, Link, Notice, Report, Scan, Start
-from table_controller.scanlog.reading import parse_line
+from table_controller.scanlog.lines import parse_line
 from table_controller.scanlog.replay import Replay
 from table_controller.scanlog.spelling import origin_line, spell, state_lines
 from table_controller.settings.loading import Layers

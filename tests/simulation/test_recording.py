@@ -5,7 +5,7 @@ import pytest
 from drivers.registry import read_capture
 from simulators.mistakes import Faults
 from table_controller.errors import InputError
-from table_controller.scanlog.readings import input_of
+from table_controller.scanlog.device_inputs import input_of
 from table_controller.scanlog.replay import Replay
 from table_controller.settings.loading import Layers
 from table_controller.simulation.house import driver_config, simulated_device

@@ -7,8 +7,8 @@ from contextlib import ExitStack
 from functools import partial
 from urllib.parse import urlsplit
 
+from table_controller.client.consumer import consumer_for
 from table_controller.contract.requests import Request
-from table_controller.mqtt.consumer.consumer import consumer_for
 from table_controller.mqtt.publisher import resending
 from table_controller.player.audit import audit
 from table_controller.player.server import serving

@@ -4,9 +4,9 @@ from urllib.parse import urlsplit
 
 from playwright.sync_api import expect
 
+from table_controller.floor.program import Floor
 from table_controller.runtime.controller import Controller
-from table_controller.runtime.floor import Floor
-from table_controller.web.display import serve_display
+from table_controller.runtime.display import serve_display
 from tests.support.broker import PATIENCE, Cable, Mosquitto, Subscriber, wait_until
 from tests.support.controller import AT_ONCE, PtyScanner
 from tests.support.screens import (

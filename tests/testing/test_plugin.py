@@ -4,7 +4,7 @@ import sys
 import pytest
 
 from table_controller import Consumer, InputError
-from table_controller.mqtt.sender import send_command
+from table_controller.client.sender import send_command
 from table_controller.settings.loading import Layers
 
 THEIR_TESTS = """

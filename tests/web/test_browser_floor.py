@@ -10,9 +10,9 @@ from playwright.sync_api import expect
 from table_controller.contract.inputs import Link, Takeover
 from table_controller.contract.requests import Request
 from table_controller.contract.times import parse_time
+from table_controller.floor import program as wiring
+from table_controller.floor.studio import Studio as FloorStudio
 from table_controller.game.bets import BETS
-from table_controller.runtime import floor as wiring
-from table_controller.web.floor.studio import Studio as FloorStudio
 from tests.support.pages import Studio, press, sign_in, void_with
 from tests.support.screens import (
     BANKER_WINS,

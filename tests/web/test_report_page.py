@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from table_controller.contract.times import parse_time
-from table_controller.runtime.floor import Floor
+from table_controller.floor.program import Floor
 from tests.support.broker import PATIENCE, wait_until
 from tests.support.screens import PLAYER_WINS, TIE, BareTable, chromium, client_of, settings_of
 

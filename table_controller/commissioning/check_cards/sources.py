@@ -11,9 +11,9 @@ from table_controller.commissioning.readers import choose, device_configs, readi
 from table_controller.commissioning.talking import say
 from table_controller.contract.inputs import Scan
 from table_controller.errors import InputError
+from table_controller.scanlog.device_inputs import input_of
 from table_controller.scanlog.files import read_lines
-from table_controller.scanlog.reading import BadLine, Directive, parse_line
-from table_controller.scanlog.readings import input_of
+from table_controller.scanlog.lines import BadLine, Directive, parse_line
 from table_controller.settings.configure import configure
 from table_controller.settings.loading import Layers, anchored, parse_pair
 from table_controller.settings.model import Settings

@@ -7,11 +7,11 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from table_controller.errors import InputError
-from table_controller.mqtt.client.connecting import connect
-from table_controller.mqtt.client.connection import Answered, Connection, Received
-from table_controller.mqtt.client.endpoint import Endpoint, endpoint_for
-from table_controller.mqtt.client.failures import RAISE_LIMIT, BrokerError
 from table_controller.mqtt.keys import find_keys, local_key_file, weaknesses
+from table_controller.mqtt.transport.connecting import connect
+from table_controller.mqtt.transport.connection import Answered, Connection, Received
+from table_controller.mqtt.transport.endpoint import Endpoint, endpoint_for
+from table_controller.mqtt.transport.failures import RAISE_LIMIT, BrokerError
 from table_controller.settings.broker_url import EMBEDDED
 from table_controller.settings.model import Settings
 

@@ -17,7 +17,7 @@ from table_controller.errors import InputError
 from table_controller.game.cards import CUT
 from table_controller.game.odds import favouring_player
 from table_controller.journal.writer import LOCK_NAME
-from table_controller.scanlog.readings import board_config
+from table_controller.scanlog.device_inputs import board_config
 from table_controller.settings.configure import configure
 from table_controller.settings.model import Settings
 from table_controller.table.commands.vocabulary import BARCODES

@@ -13,8 +13,8 @@ from drivers.device import DeviceConfig, SetupError
 from drivers.felt.deck import Deck, DeckError
 from drivers.felt.drawing import outlined
 from drivers.felt.driver import areas_of
-from drivers.felt.pictures import frames_of
 from drivers.felt.reader import read_cards
+from drivers.felt.snapshots import frames_of
 from drivers.felt.storage import load_deck
 from table_controller.commissioning.doctor.findings import Finding
 

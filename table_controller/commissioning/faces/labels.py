@@ -8,7 +8,7 @@ from pathlib import Path
 from drivers.camera.arrays import Array
 from drivers.camera.capture import CaptureError
 from drivers.felt.learning import Sample
-from drivers.felt.pictures import load_colour_picture
+from drivers.felt.snapshots import load_colour_picture
 from table_controller.codes.files import MAX_TITLE_ROWS, read_sheet
 from table_controller.errors import InputError
 from table_controller.game.cards import parse_card

@@ -10,7 +10,7 @@ from drivers.camera.arrays import Array
 from drivers.camera.capture import CaptureError, cropped
 from drivers.device import DeviceConfig, SetupError
 from drivers.felt.driver import areas_of
-from drivers.felt.pictures import frames_of
+from drivers.felt.snapshots import frames_of
 from table_controller.commissioning.faces.labels import COLUMNS
 from table_controller.commissioning.learn.lesson import DECK_ORDER
 from table_controller.commissioning.learn.prompting import card_name

@@ -9,8 +9,8 @@ import cv2
 from drivers.camera.capture import CaptureError, Region
 from drivers.felt.deck import Deck
 from drivers.felt.drawing import outlined
-from drivers.felt.pictures import load_colour_picture
 from drivers.felt.reader import read_cards
+from drivers.felt.snapshots import load_colour_picture
 from table_controller.commissioning.saving import save
 from table_controller.commissioning.talking import say
 from table_controller.text import printable

@@ -10,7 +10,7 @@ from table_controller.commissioning.readers import Inbox, choose, device_configs
 from table_controller.commissioning.talking import say
 from table_controller.errors import InputError
 from table_controller.game.cards import CUT, RANKS, SUITS
-from table_controller.scanlog.readings import device_config
+from table_controller.scanlog.device_inputs import device_config
 from table_controller.settings.devices import DeviceSettings
 from table_controller.settings.drivers import DRIVERS
 from table_controller.settings.model import Settings

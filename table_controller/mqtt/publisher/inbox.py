@@ -6,12 +6,12 @@ from concurrent.futures import Future
 import msgspec
 
 from table_controller.contract.requests import Reply, RunningTable, Update
-from table_controller.mqtt.client.connection import Connection, Received
 from table_controller.mqtt.publisher.gate import TRY_AGAIN, Admitted, Gate, Resend, TurnedAway
 from table_controller.mqtt.publisher.outbox import MAX_UNANSWERED
 from table_controller.mqtt.publisher.resending import Resender
 from table_controller.mqtt.rates import Allowance
 from table_controller.mqtt.topics import CommandReply, Topics
+from table_controller.mqtt.transport.connection import Connection, Received
 
 # Anyone can cause these, so each kind has its own limit, beyond which it gets no answer.
 RESENDS_PER_SECOND = 50
@@ -73,7 +73,7 @@ class CommandInbox:
         return [
             CommandReply(command_id, False, "the table could not take the command")
             if future.cancelled() or future.exception()
-            else CommandReply(command_id, *future.result())
+            else CommandReply(command_id, future.result().accepted, future.result().reason)
             for command_id, future in done
         ]
 

@@ -9,11 +9,6 @@ from collections.abc import Callable, Sequence
 import msgspec
 
 from table_controller.contract.requests import RunningTable, Update
-from table_controller.mqtt.client.connecting import connect
-from table_controller.mqtt.client.connection import Connection, Received
-from table_controller.mqtt.client.endpoint import endpoint_for
-from table_controller.mqtt.client.failures import SECOND_CONTROLLER, BrokerError
-from table_controller.mqtt.client.waker import Waker
 from table_controller.mqtt.keys import Key, find_keys, make_local_key, weaknesses
 from table_controller.mqtt.publisher.gate import Gate
 from table_controller.mqtt.publisher.inbox import CommandInbox
@@ -23,6 +18,11 @@ from table_controller.mqtt.publisher.resending import Resender
 from table_controller.mqtt.publisher.succession import Displaced, Succession
 from table_controller.mqtt.rates import Notices, retry_seconds
 from table_controller.mqtt.topics import CommandReply, Status, Topics
+from table_controller.mqtt.transport.connecting import connect
+from table_controller.mqtt.transport.connection import Connection, Received
+from table_controller.mqtt.transport.endpoint import endpoint_for
+from table_controller.mqtt.transport.failures import SECOND_CONTROLLER, BrokerError
+from table_controller.mqtt.transport.waker import Waker
 from table_controller.settings.model import Settings
 
 FLUSH_SECONDS = 2.0

@@ -6,8 +6,8 @@ from typing import Protocol
 
 import msgspec
 
-from table_controller.mqtt.client.connection import Connection
 from table_controller.mqtt.rates import Allowance
+from table_controller.mqtt.transport.connection import Connection
 
 CONTENT_TYPE = "application/cloudevents+json"
 MAX_UNANSWERED = 256

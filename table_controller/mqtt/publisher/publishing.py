@@ -5,10 +5,10 @@ import time
 import msgspec
 
 from table_controller.contract.requests import Update
-from table_controller.mqtt.client.connection import Answered, Connection
-from table_controller.mqtt.client.failures import BrokerError
 from table_controller.mqtt.publisher.outbox import EventFeed
 from table_controller.mqtt.topics import Status, Topics
+from table_controller.mqtt.transport.connection import Answered, Connection
+from table_controller.mqtt.transport.failures import BrokerError
 
 RETRY_REFUSED_SECONDS = 1.0
 

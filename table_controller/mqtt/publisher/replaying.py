@@ -6,12 +6,12 @@ from contextlib import contextmanager
 import msgspec
 
 from table_controller.errors import InputError
-from table_controller.mqtt.client.connecting import connect
-from table_controller.mqtt.client.connection import Answered, Connection
-from table_controller.mqtt.client.endpoint import endpoint_for
 from table_controller.mqtt.publisher.outbox import CONTENT_TYPE
 from table_controller.mqtt.rates import Allowance
 from table_controller.mqtt.topics import Status, Topics
+from table_controller.mqtt.transport.connecting import connect
+from table_controller.mqtt.transport.connection import Answered, Connection
+from table_controller.mqtt.transport.endpoint import endpoint_for
 from table_controller.settings.broker_url import parse_prefix
 from table_controller.settings.model import Settings
 

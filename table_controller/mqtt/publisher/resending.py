@@ -4,11 +4,11 @@ import time
 from collections import deque
 
 from table_controller.contract.times import format_time
-from table_controller.mqtt.client.connection import Connection
 from table_controller.mqtt.publisher.gate import Resend
 from table_controller.mqtt.publisher.outbox import CONTENT_TYPE, Outbox, sequence_of
 from table_controller.mqtt.rates import Allowance
 from table_controller.mqtt.topics import CommandReply
+from table_controller.mqtt.transport.connection import Connection
 
 MAX_RUN = 1000
 MAX_WAITING_RUNS = 16

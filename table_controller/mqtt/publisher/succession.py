@@ -15,11 +15,11 @@ import msgspec
 from table_controller.contract.documents import HEARTBEAT_SECONDS, IN_PLAY
 from table_controller.contract.events import ChangeReason
 from table_controller.contract.inputs import Takeover
-from table_controller.mqtt.client.connecting import connect
-from table_controller.mqtt.client.connection import Connection, Received
-from table_controller.mqtt.client.endpoint import Endpoint
-from table_controller.mqtt.client.failures import BrokerError, DeniedError
 from table_controller.mqtt.topics import Status, Topics
+from table_controller.mqtt.transport.connecting import connect
+from table_controller.mqtt.transport.connection import Connection, Received
+from table_controller.mqtt.transport.endpoint import Endpoint
+from table_controller.mqtt.transport.failures import BrokerError, DeniedError
 
 LISTEN_SECONDS = HEARTBEAT_SECONDS + 0.3
 LONG_AWAY_SECONDS = 10  # nobody replaces a PC sooner

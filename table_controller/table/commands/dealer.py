@@ -7,7 +7,7 @@ from table_controller.table.context import TableContext
 from table_controller.table.incidents import INCIDENTS
 from table_controller.table.moments import shoe_starts_unasked
 from table_controller.table.play import card_sets, cards, holds, rounds, shoes
-from table_controller.table.state import Round, State
+from table_controller.table.state import RoundState, State
 
 MOST_DROPPED_CARDS = 3
 CHANGE_FIRST = "new cards are due: change them, then give `shoe new-cards`"
@@ -200,7 +200,7 @@ def _no_shoe(state: State) -> str | None:
     return CHANGE_FIRST if state.change_reasons else "the shoe is over: shuffle, then give `shoe`"
 
 
-def _hold_underdraw(table: TableContext, current: Round) -> None:
+def _hold_underdraw(table: TableContext, current: RoundState) -> None:
     owed = current.next.title() if current.next else "the shoe's result or a hand"
     holds.hold(table, "underdraw", owed=owed)
 

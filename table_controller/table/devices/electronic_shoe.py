@@ -7,7 +7,7 @@ from table_controller.table import doubts, incidents
 from table_controller.table.context import TableContext
 from table_controller.table.play import cards, holds, rounds, shoes
 from table_controller.table.play.shoe_hand import FIRST_PLACES, SHOE, disagree
-from table_controller.table.state import Card, Draw, Round, ShoeHand
+from table_controller.table.state import Card, Draw, RoundState, ShoeHand
 
 
 def on_report(table: TableContext, report: Report) -> None:
@@ -77,7 +77,7 @@ def _on_card(table: TableContext, report: Report) -> None:
         holds.hold(table, "early_card")
 
 
-def _round_for(table: TableContext, opens_hand: bool) -> Round | None:
+def _round_for(table: TableContext, opens_hand: bool) -> RoundState | None:
     """The round that a reported card belongs to. If there is none, the table has said so."""
     state, current = table.state, table.state.round
     held = state.incident is not None and not state.incident.self_closing
@@ -110,7 +110,7 @@ def _round_for(table: TableContext, opens_hand: bool) -> Round | None:
     return current
 
 
-def _open_round(table: TableContext) -> Round | None:
+def _open_round(table: TableContext) -> RoundState | None:
     state = table.state
     shoes.start_if_unasked(table)
     if state.shoe.in_play and not state.closing:
@@ -124,7 +124,7 @@ def _open_round(table: TableContext) -> Round | None:
     return None
 
 
-def _hold_unfinished(table: TableContext, current: Round) -> None:
+def _hold_unfinished(table: TableContext, current: RoundState) -> None:
     """The shoe has begun another hand."""
     if current.phase == "confirming":
         cards.hold_overdraw(table, None)

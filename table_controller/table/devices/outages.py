@@ -7,7 +7,7 @@ from table_controller.table.context import TableContext
 from table_controller.table.incidents import INCIDENTS
 from table_controller.table.moments import moment_of
 from table_controller.table.play import holds
-from table_controller.table.state import Round, State
+from table_controller.table.state import RoundState, State
 
 
 def announce(table: TableContext, link: Link) -> None:
@@ -68,7 +68,7 @@ def on_stall(table: TableContext, stall: Stall) -> None:
         holds.hold(table, "stalled", seconds=seconds, what=what, remedy=if_seen)
 
 
-def _was_too_early(state: State, current: Round, earliest: int) -> bool:
+def _was_too_early(state: State, current: RoundState, earliest: int) -> bool:
     """Whether the next card may have been out while bets were taken, for nobody knows how long."""
     if current.closes_at is None:
         return current.bets_open

@@ -12,7 +12,7 @@ from table_controller.contract.events import Verdict
 from table_controller.contract.inputs import Felt
 from table_controller.game.drawing import next_side
 from table_controller.table.play import shoes
-from table_controller.table.state import Check, Read, Round, Sighting, State
+from table_controller.table.state import Check, Read, RoundState, Sighting, State
 
 MAX_READS = 32  # a burn of eleven cards and a hand, with room to spare
 
@@ -25,7 +25,7 @@ class Account(NamedTuple):
     banker: Sequence[str | None] = ()
 
 
-def add_read(sighting: Sighting, read: Read, in_hand: bool, previous: Round | None) -> None:
+def add_read(sighting: Sighting, read: Read, in_hand: bool, previous: RoundState | None) -> None:
     if in_hand:
         reads = sighting.reads
     elif previous and read.face in previous.player + previous.banker:
@@ -64,7 +64,7 @@ def count_latest_in(sighting: Sighting, state: State) -> None:
         sighting.reads.append(sighting.early.pop())
 
 
-def begin_hand(sighting: Sighting, state: State, current: Round) -> None:
+def begin_hand(sighting: Sighting, state: State, current: RoundState) -> None:
     if current.bets_open or current.closes_at is not None:  # it was not opened by its first card
         start_afresh(sighting, state)
     if current.kept:

@@ -13,7 +13,7 @@ from table_controller.table.context import TableContext
 from table_controller.table.devices import outages, scanner, sightings
 from table_controller.table.moments import card_opens_round, moment_of
 from table_controller.table.play import holds, rounds
-from table_controller.table.state import Check, Read, Round, Sighting, State
+from table_controller.table.state import Check, Read, RoundState, Sighting, State
 
 UNNAMED_SHOE = "shoe"
 
@@ -145,7 +145,7 @@ def _hear(table: TableContext, check: Check) -> None:
         rounds.go_by_doubts(table, current)
 
 
-def _decide(table: TableContext, current: Round, check: Check) -> None:
+def _decide(table: TableContext, current: RoundState, check: Check) -> None:
     state = table.state
     verdicts = [check.verdicts.get(name) for name in state.rules.witnesses]
     scanned = [card.face for _, card in current.dealt]
@@ -161,7 +161,7 @@ def _decide(table: TableContext, current: Round, check: Check) -> None:
         rounds.ask_dealer(table, current)
 
 
-def _is_proof(state: State, current: Round) -> bool:
+def _is_proof(state: State, current: RoundState) -> bool:
     """Whether the witnesses' agreement settles every doubt that this table heeds."""
     if state.rules.confirm == "always":
         return False

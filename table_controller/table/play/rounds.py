@@ -15,7 +15,7 @@ from table_controller.game.drawing import Outcome, Side, next_side, outcome_of
 from table_controller.table import doubts, incidents
 from table_controller.table.context import TableContext
 from table_controller.table.play import card_sets, holds, shoes
-from table_controller.table.state import Card, Check, Played, Round, State
+from table_controller.table.state import Card, Check, Played, RoundState, State
 
 
 def next_bets(state: State, game: GameRules, number: int) -> tuple[str, ...]:
@@ -45,11 +45,11 @@ def why_no_bets(state: State) -> str | None:
     return None
 
 
-def open_round(table: TableContext, *, by_card: bool = False) -> Round:
+def open_round(table: TableContext, *, by_card: bool = False) -> RoundState:
     state, shoe = table.state, table.state.shoe
     shoe.rounds += 1
     key = (shoe.number, shoe.rounds, table.round_id(shoe.number, shoe.rounds))
-    current = state.round = Round(key, next_bets(state, shoe.game, shoe.rounds), state.inputs)
+    current = state.round = RoundState(key, next_bets(state, shoe.game, shoe.rounds), state.inputs)
     current.order = shoe.game.scan_order
     if not by_card and state.rules.open != "first-card":
         current.closes_at = table.after(state.rules.betting_ms)
@@ -73,12 +73,12 @@ def open_round(table: TableContext, *, by_card: bool = False) -> Round:
     return current
 
 
-def call_last_bets(table: TableContext, current: Round) -> None:
+def call_last_bets(table: TableContext, current: RoundState) -> None:
     current.phase = "last_bets"
     table.emit(events.LastBets(*current.key))
 
 
-def cut_bets_short(table: TableContext, current: Round) -> None:
+def cut_bets_short(table: TableContext, current: RoundState) -> None:
     """A card is out. Consumers who do not hear so at once go on taking bets."""
     state = table.state
     current.cut_short = True
@@ -88,13 +88,13 @@ def cut_bets_short(table: TableContext, current: Round) -> None:
         table.urgent = not current.unheard
 
 
-def close_by_card(table: TableContext, current: Round) -> None:
+def close_by_card(table: TableContext, current: RoundState) -> None:
     """Bets that have no clock."""
     cut_bets_short(table, current)
     close_bets(table, current)
 
 
-def close_bets(table: TableContext, current: Round) -> None:
+def close_bets(table: TableContext, current: RoundState) -> None:
     current.phase = "dealing"
     current.card_due_at = holds.card_deadline(table)
     table.state.loose_since = None
@@ -102,14 +102,14 @@ def close_bets(table: TableContext, current: Round) -> None:
     deal_sealed(table, current)
 
 
-def deal_sealed(table: TableContext, current: Round) -> None:
+def deal_sealed(table: TableContext, current: RoundState) -> None:
     if current.unheard and len(current.sealed) == 4:
         return  # they could make a result, and `close_unheard` comes first
     while current.sealed and current.phase == "dealing" and not table.state.incident:
         deal(table, current, current.sealed.pop(0))
 
 
-def deal(table: TableContext, current: Round, card: Card) -> None:
+def deal(table: TableContext, current: RoundState, card: Card) -> None:
     """Give the card to the hand that is owed one."""
     state, side = table.state, current.next
     assert side is not None
@@ -140,7 +140,7 @@ def hold_impossible(table: TableContext, card: Card, name: str) -> None:
         card_sets.change_due(table, "impossible_card")
 
 
-def withdraw_last(table: TableContext, current: Round) -> None:
+def withdraw_last(table: TableContext, current: RoundState) -> None:
     side, card = current.dealt.pop()
     hand = current.hand(side)
     table.emit(events.CardWithdrawn(*current.key, side, len(hand)))
@@ -154,7 +154,7 @@ def withdraw_last(table: TableContext, current: Round) -> None:
     current.card_due_at = holds.card_deadline(table)
 
 
-def complete(table: TableContext, current: Round) -> None:
+def complete(table: TableContext, current: RoundState) -> None:
     """The hand has all its cards."""
     state, rules = table.state, table.state.rules
     if rules.witnesses:
@@ -168,19 +168,19 @@ def complete(table: TableContext, current: Round) -> None:
         go_by_doubts(table, current)
 
 
-def go_by_doubts(table: TableContext, current: Round) -> None:
+def go_by_doubts(table: TableContext, current: RoundState) -> None:
     if doubts.heeded(current, table.state.rules.confirm):
         ask_dealer(table, current)
     else:
         publish_result(table, current)
 
 
-def ask_dealer(table: TableContext, current: Round) -> None:
+def ask_dealer(table: TableContext, current: RoundState) -> None:
     current.phase, current.awaits_witnesses = "confirming", False
     table.emit(events.RoundDoubted(*current.key, doubts.names(current, table.state.rules.confirm)))
 
 
-def publish_result(table: TableContext, current: Round, *, confirmed: bool = False) -> None:
+def publish_result(table: TableContext, current: RoundState, *, confirmed: bool = False) -> None:
     state = table.state
     verdicts = state.check.verdicts if state.check else {}
     checked_by = [name for name in verdicts if verdicts[name] == "agrees"] + ["dealer"] * confirmed
@@ -218,7 +218,7 @@ def payouts_of(table: TableContext, played: Played) -> dict[str, str]:
     return _payouts(table, outcome_of(*shuffles.hands_of(played.cards)), bets)
 
 
-def cancel(table: TableContext, current: Round, reason: str, by: str) -> None:
+def cancel(table: TableContext, current: RoundState, reason: str, by: str) -> None:
     state = table.state
     state.shoe.drawn += len(current.sealed)
     if from_shoe := current.from_shoe:
@@ -226,7 +226,7 @@ def cancel(table: TableContext, current: Round, reason: str, by: str) -> None:
         state.skipping_hand = from_shoe.verdict is None or from_shoe.moved_on
     state.check = None
     table.emit(events.RoundCancelled(*current.key, reason, by))
-    _put_away(state, Round(current.key, current.bets, current.opened_input, next=None))
+    _put_away(state, RoundState(current.key, current.bets, current.opened_input, next=None))
 
 
 def tidy_up(table: TableContext) -> None:
@@ -239,11 +239,11 @@ def tidy_up(table: TableContext) -> None:
         table.emit(events.TableClosed())
 
 
-def owed_place(current: Round) -> tuple[Side, int] | None:
+def owed_place(current: RoundState) -> tuple[Side, int] | None:
     return (current.next, len(current.hand(current.next)) + 1) if current.next else None
 
 
-def _put_away(state: State, finished: Round) -> None:
+def _put_away(state: State, finished: RoundState) -> None:
     state.round, state.previous = None, finished
     state.active_at = state.now
     state.failed_reads = 0

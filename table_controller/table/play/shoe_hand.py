@@ -7,13 +7,13 @@ from table_controller.table import doubts
 from table_controller.table.context import TableContext
 from table_controller.table.incidents import place_in_words
 from table_controller.table.play import holds, rounds
-from table_controller.table.state import Card, Draw, Round, ShoeHand
+from table_controller.table.state import Card, Draw, RoundState, ShoeHand
 
 SHOE = "shoe"  # who acts
 FIRST_PLACES = tuple(zip(FIRST_FOUR["dealt"], (1, 1, 2, 2), strict=True))
 
 
-def follow(table: TableContext, current: Round, reported: ShoeHand) -> None:
+def follow(table: TableContext, current: RoundState, reported: ShoeHand) -> None:
     """Deal what the shoe has disclosed, as far as the rule agrees, and then hear its verdict."""
     state = table.state
     while current.phase == "dealing" and (not state.incident or state.incident.self_closing):
@@ -30,7 +30,7 @@ def follow(table: TableContext, current: Round, reported: ShoeHand) -> None:
             return
 
 
-def supply(current: Round, reported: ShoeHand, card: Card) -> None:
+def supply(current: RoundState, reported: ShoeHand, card: Card) -> None:
     """A manager types the card that is owed."""
     place, index = rounds.owed_place(current), len(current.dealt)
     assert place is not None
@@ -41,7 +41,9 @@ def supply(current: Round, reported: ShoeHand, card: Card) -> None:
         reported.draws.insert(index, Draw(*place, card))
 
 
-def overrule(table: TableContext, current: Round, reported: ShoeHand, kind: IncidentKind) -> None:
+def overrule(
+    table: TableContext, current: RoundState, reported: ShoeHand, kind: IncidentKind
+) -> None:
     """A manager goes on. Where the shoe's verdict is wrong or missing, ours is to be confirmed."""
     if kind == "device_disagrees" or (reported.verdict is None and reported.moved_on):
         table.state.skipping_hand = reported.moved_on
@@ -58,7 +60,7 @@ def disagree(table: TableContext, theirs: str, ours: str) -> None:
     holds.hold(table, "device_disagrees", theirs=theirs, ours=ours)
 
 
-def _judge(table: TableContext, current: Round, verdict: Report) -> None:
+def _judge(table: TableContext, current: RoundState, verdict: Report) -> None:
     theirs = _verdict_text(verdict.winner, verdict.player_pair, verdict.banker_pair)
     if place := rounds.owed_place(current):
         disagree(table, theirs, f"{place_in_words(*place)} is still owed")
@@ -79,7 +81,7 @@ def _verdict_text(winner: str | None, player_pair: bool, banker_pair: bool) -> s
     return ("a tie" if winner == "tie" else f"a {(winner or '?').title()} win") + " and".join(pairs)
 
 
-def _first_misplaced(current: Round, reported: ShoeHand) -> Draw | None:
+def _first_misplaced(current: RoundState, reported: ShoeHand) -> Draw | None:
     """The first four places are known even while values are withheld."""
     for index, draw in enumerate(reported.draws):
         if index == len(current.dealt):
@@ -93,7 +95,9 @@ def _first_misplaced(current: Round, reported: ShoeHand) -> Draw | None:
     return None
 
 
-def _hold_misplaced(table: TableContext, current: Round, reported: ShoeHand, draw: Draw) -> None:
+def _hold_misplaced(
+    table: TableContext, current: RoundState, reported: ShoeHand, draw: Draw
+) -> None:
     index = next(index for index, other in enumerate(reported.draws) if other is draw)
     del reported.draws[index]
     place = FIRST_PLACES[index] if index < len(FIRST_PLACES) else rounds.owed_place(current)

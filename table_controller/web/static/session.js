@@ -1,5 +1,6 @@
 // Requests to the server, and the manager's sign-in.
 
+import { say, sentence } from "./catalogue.js";
 import { button, dialog, el, redraw, toast } from "./dom.js";
 
 const ANSWER_MS = 15000;
@@ -9,14 +10,16 @@ let corner, expiry;
 
 export const isManager = () => visitor?.manager_seconds > 0;
 
-// Throws an error that has the server's own words, and its `status`.
+// Throws an error that says why, and has the refusal's `status`, `code` and `args`.
 export async function call(method, url, body) {
   const signal = AbortSignal.timeout(ANSWER_MS);
   const response = await fetch(url, { method, body: JSON.stringify(body), signal }).catch(() => {
-    throw new Error("The server did not answer. Look at the table before you try again.");
+    throw new Error(say("session.no_answer"));
   });
   if (response.ok) return response.json();
-  throw Object.assign(new Error(await response.text()), { status: response.status });
+  const { status } = response;
+  const { code, args } = await response.json().catch(() => ({ code: "http", args: { status } }));
+  throw Object.assign(new Error(sentence(`refusal.${code}`, args)), { status, code, args });
 }
 
 // Resolves to nothing if it fails, and says why on the screen.

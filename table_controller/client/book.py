@@ -1,0 +1,127 @@
+"""Takes and settles bets. This is the example for anyone who writes a game server.
+
+Five rules keep the money right:
+
+1. `BettingWindow` alone says whether bets are open. A page's word counts for nothing.
+2. A stake and its debit are one transaction, and the player is answered after it.
+3. A settlement and the consumer's position are one transaction, so a crash repeats neither.
+4. A request has an id that the ledger keeps, so one that is sent twice acts once.
+5. One thread does all of it, so no round can end between a check and its record.
+"""
+
+import logging
+from collections.abc import Mapping
+from decimal import Decimal
+from typing import Any, NamedTuple
+
+from table_controller.client.betting import BettingWindow
+from table_controller.client.consumer import Consumer
+from table_controller.client.ledger import Ledger, Position
+from table_controller.client.stakes import StakeError, settle
+from table_controller.client.tickets import Stakes, Ticket, Tickets, added, negated
+
+Event = Mapping[str, Any]
+
+ENDINGS = ("round.result", "round.cancelled", "round.voided")
+
+log = logging.getLogger(__name__)
+
+
+class Order(NamedTuple):
+    player: str
+    request: str
+    table: str
+    round_id: str  # the one that the player saw
+
+
+class Book:
+    def __init__(self, ledger: Ledger, consumer: Consumer) -> None:
+        """`consumer` must have been started from the ledger's positions."""
+        self._ledger, self._tickets, self._consumer = ledger, Tickets(ledger), consumer
+        self._windows: dict[str, BettingWindow] = {}
+        self._last_of_earlier_runs = ledger.last_number()
+
+    def open_table(self, table: str, position: Position) -> BettingWindow:
+        """Its position is saved before its first bet, or a crash could skip that round's end."""
+        self._ledger.keep_first_position(table, position)
+        self._windows[table] = BettingWindow(self._consumer, table)
+        return self._windows[table]
+
+    def place(self, order: Order, stakes: Stakes) -> None:
+        """Adds to the player's bets on the round. Raises StakeError."""
+        with self._ledger.transaction():
+            if self._ledger.has_done(order.player, order.request):
+                return
+            ticket = self._tickets.of(order.player, order.round_id)
+            self._check(order, added(ticket.stakes, stakes))
+            if sum(stakes.values()) > self._ledger.balance(order.player):
+                raise StakeError("your balance does not cover that bet")
+            self._tickets.open(order.player, order.table, order.round_id)
+            self._ledger.post(order.player, "stake", negated(stakes), order.round_id, order.request)
+
+    def undo(self, order: Order) -> None:
+        """Takes back the latest bet. That is as risky as placing one, so it has the same check."""
+        with self._ledger.transaction():
+            if self._ledger.has_done(order.player, order.request):
+                return
+            ticket = self._tickets.of(order.player, order.round_id)
+            if not ticket.steps:
+                raise StakeError("there is no bet to undo")
+            self._check(order, added(ticket.stakes, negated(ticket.steps[-1])))
+            self._ledger.post(order.player, "undo", ticket.steps[-1], order.round_id, order.request)
+
+    def _check(self, order: Order, all_stakes: Stakes) -> None:
+        if order.table not in self._windows:
+            raise StakeError("the table has not been heard")
+        open_round = self._windows[order.table].check(all_stakes, order)
+        if open_round != order.round_id or self._tickets.round(open_round).ending:
+            raise StakeError("bets are closed")
+
+    def take(self, table: str, event: Event) -> list[str]:
+        """Give it every event. Returns the players whose balance it has touched."""
+        kind, data = event["type"], event["data"]
+        late = self._windows[table].late_bets(event) if table in self._windows else []
+        is_cut_short = kind == "round.resumed" and data.get("seconds") == 0
+        if not (is_cut_short or kind in ENDINGS):
+            return []  # after a crash it comes again, which does no harm
+        round_id = str(data.get("round_id"))
+        with self._ledger.transaction():
+            is_ours = self._tickets.round(round_id).table == table
+            tickets = self._tickets.on_round(round_id) if is_ours else []
+            if is_cut_short:
+                for ticket in tickets:
+                    self._reverse_late_changes(ticket, late)
+            elif tickets:
+                self._end(round_id, tickets, event)
+            self._ledger.keep_position(table, (event["stream"], int(event["sequence"])))
+        return [ticket.player for ticket in tickets]
+
+    def _reverse_late_changes(self, ticket: Ticket, late: list[Order]) -> None:
+        """An early card stopped the betting, and the last changes may have come after it."""
+        if ticket.entries[0].number <= self._last_of_earlier_runs:
+            credits = ticket.stakes  # this run's window cannot vouch for any of them
+        else:
+            requests = {order.request for order in late if order.player == ticket.player}
+            credits = negated(ticket.moved_by(requests))
+        self._ledger.post(ticket.player, "late", credits, ticket.round_id)
+
+    def _end(self, round_id: str, tickets: list[Ticket], event: Event) -> None:
+        kind, known = event["type"].removeprefix("round."), self._tickets.round(round_id)
+        # The consumer drops a second ending too, but it forgets the first when it is restarted.
+        if known.ending and (known.ending, kind) != ("result", "voided"):
+            log.warning("%r has ended already, so its %s is left out.", round_id, event["type"])
+            return
+        try:
+            credits = [_credits(ticket.stakes, event, known.result) for ticket in tickets]
+        except (StakeError, LookupError, TypeError, ArithmeticError) as error:
+            log.error("%r cannot be settled, so a manager must void it: %r", round_id, error)
+            return
+        for ticket, amounts in zip(tickets, credits, strict=True):
+            self._ledger.post(ticket.player, kind, amounts, round_id)
+        self._tickets.end_round(round_id, kind, event)
+
+
+def _credits(stakes: Stakes, event: Event, result: Event | None) -> dict[str, Decimal]:
+    if event["type"] == "round.voided" and not result:
+        return stakes  # the result stayed in a dead PC, and was never paid
+    return settle(stakes, event, result=result)

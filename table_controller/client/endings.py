@@ -1,0 +1,41 @@
+"""Lets each round end once: by a result or a cancellation, and a result by one void."""
+
+from typing import Any, TypeVar
+
+from table_controller.client.ordering import REPLAY_STREAM
+
+ROUNDS_REMEMBERED = 256  # of each table
+MAX_ID_LENGTH = 200
+_ENDINGS = ("round.result", "round.cancelled", "round.voided")
+
+Fact = TypeVar("Fact")
+
+
+class Endings:
+    def __init__(self) -> None:
+        self._ended: dict[str, str] = {}
+
+    def why_not(self, event: dict[str, Any]) -> str | None:
+        """Notes the event, unless it would end its round a second time."""
+        kind, round_id = event["type"], event["data"].get("round_id")
+        if not isinstance(round_id, str) or len(round_id) > MAX_ID_LENGTH:
+            return None
+        if kind == "round.opened" and event["stream"] == REPLAY_STREAM:
+            self._ended.pop(round_id, None)  # every replay uses the same ids
+        if kind not in _ENDINGS:
+            return None
+        earlier = self._ended.get(round_id)
+        if earlier and (earlier, kind) != ("round.result", "round.voided"):
+            return (
+                f"{kind} of {round_id} is left out, since that round has had its {earlier}. "
+                "Has the table's journal been put back from a copy, or its PC replaced?"
+            )
+        remember(self._ended, round_id, kind)
+        return None
+
+
+def remember(by_round: dict[str, Fact], round_id: str, fact: Fact) -> None:
+    """The oldest round makes room."""
+    by_round[round_id] = fact
+    if len(by_round) > ROUNDS_REMEMBERED:
+        del by_round[next(iter(by_round))]

@@ -1,0 +1,200 @@
+"""Sends one command to a table, and waits for its reply."""
+
+import logging
+import secrets
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from datetime import datetime
+
+import msgspec
+
+from table_controller.client.presence import CLOCK_WARNING_SECONDS, clock_warning
+from table_controller.contract.documents import HEARTBEAT_SECONDS
+from table_controller.contract.requests import Reply
+from table_controller.contract.times import format_time
+from table_controller.errors import InputError
+from table_controller.mqtt.keys import signing_key
+from table_controller.mqtt.signing import Command, sign
+from table_controller.mqtt.topics import CommandReply, Status, Topics, check_table_id
+from table_controller.mqtt.transport.connecting import connect
+from table_controller.mqtt.transport.connection import Connection, Received
+from table_controller.mqtt.transport.endpoint import endpoint_for
+from table_controller.settings.broker_url import parse_broker_url
+from table_controller.settings.model import Settings
+from table_controller.table.commands.vocabulary import (
+    COMMANDS,
+    RESEND,
+    BadCommand,
+    parse_command,
+    parse_resend,
+    voids_by_number,
+)
+
+log = logging.getLogger(__name__)
+
+LIFE_SECONDS = 30
+REPEAT_SECONDS = 2.0  # safe, since a repeated command acts once
+_RETAINED_SECONDS = 3.0
+
+
+class _Incident(msgspec.Struct):
+    incident: str
+
+
+class _Moment(msgspec.Struct):
+    round_id: str | None = None
+    incident: _Incident | None = None
+    time: datetime | None = None
+    heartbeat_seconds: float | None = None
+
+
+def send_command(
+    settings: Settings,
+    table: str,
+    text: str,
+    *,
+    sender: str,
+    round_id: str | None = None,
+    incident: str | None = None,
+    url: str | None = None,
+    key: bytes | None = None,
+    timeout: float = 10.0,
+) -> Reply:
+    """With neither `round_id` nor `incident`, it means those in the table's retained state."""
+    topics = Topics.of(settings.mqtt.prefix, check_table_id(table))
+    name, argument = _standard_spelling(text)
+    scope = "table" if name == RESEND else COMMANDS[name].scope
+    if name != RESEND:
+        key = key or signing_key(settings)
+    if not (0 < len(sender) <= 64 and sender.isprintable()):
+        raise InputError("a sender's name has 1 to 64 printable characters")
+    if not all(len(pin) <= 200 and pin.isprintable() for pin in (round_id or "", incident or "")):
+        raise InputError("the id of a round or an incident has at most 200 printable characters")
+    command = Command(
+        id=secrets.token_hex(16),
+        table=table,
+        sender=sender,
+        command=f"{name} {argument}".strip(),
+        round_id=round_id or None,
+        incident=incident or None,
+    )
+    subscriptions = [topics.replies, topics.status, topics.state]
+    with connect(endpoint_for(settings, url), subscriptions) as connection:
+        exchange = _Exchange(connection, topics, command)
+        exchange.find_table(min(timeout, _RETAINED_SECONDS))
+        if voids_by_number(name, argument) and not round_id:
+            command.round_id = exchange.moment(timeout).round_id
+            if not command.round_id:
+                return Reply(False, "the table shows no round: give void the round's id")
+        elif not (round_id or incident or scope == "table"):
+            moment = exchange.moment(timeout)
+            command.round_id = moment.round_id
+            command.incident = moment.incident.incident if moment.incident else None
+        if scope == "round" and not (command.round_id or command.incident):
+            return Reply(False, f"there is no round in play and no incident, so nothing to {name}")
+        command.expires = format_time(
+            int((time.time() + exchange.clock_offset + LIFE_SECONDS) * 1000)
+        )
+        return exchange.ask(sign(command, key) if key else msgspec.json.encode(command), timeout)
+
+
+def default_table(settings: Settings) -> str:
+    """On a studio's broker, a forgotten --table must not cancel a round at `table-1`."""
+    on_this_pc = parse_broker_url(settings.mqtt.url).host in ("127.0.0.1", "::1", "localhost")
+    if not (on_this_pc or "id" in settings.table.model_fields_set):
+        raise InputError("say which table the command is for: --table ID")
+    return settings.table.id
+
+
+def _standard_spelling(text: str) -> tuple[str, str]:
+    """A command's name, and its argument."""
+    try:
+        if run := parse_resend(text):
+            return RESEND, f"{run[0]} {run[1]}"
+        return parse_command(text)
+    except BadCommand as error:
+        raise InputError(str(error)) from None
+
+
+class _Exchange:
+    def __init__(self, connection: Connection, topics: Topics, command: Command) -> None:
+        self._connection = connection
+        self._topics = topics
+        self._command = command
+        self._status: Status | None = None
+        self._moment: _Moment | None = None
+        self._reply: Reply | None = None
+        self.clock_offset = 0.0  # how far the table's clock is ahead of ours
+
+    def find_table(self, seconds: float) -> None:
+        """A broker's retained documents may be stale or missing, and then a heartbeat decides."""
+        table = self._command.table
+        self._connection.sync()
+        self._take(0)
+        retained = self._moment
+        status: str | None = self._status.status if self._status else None
+        is_fresh = -HEARTBEAT_SECONDS - 1 < self.clock_offset < CLOCK_WARNING_SECONDS
+        promises = retained is not None and retained.heartbeat_seconds is not None
+        if status is None or (promises and not (status == "online" and is_fresh)):
+            self._wait(lambda: self._moment is not retained or None, seconds)
+            if self._moment is not retained:
+                if abs(self.clock_offset) > CLOCK_WARNING_SECONDS:
+                    log.warning("Warning: %s: %s.", table, clock_warning(self.clock_offset))
+                return
+            if status == "online":
+                status = "silent"
+            elif self._status:
+                status = self._status.status
+        if status is None:
+            raise InputError(
+                f"{self._connection.endpoint} knows no table {table}: there is nothing on "
+                f"{self._topics.status}. Check --table, mqtt.prefix and the broker's ACL"
+            )
+        if status != "online":
+            raise InputError(f"{table} is {status}, so the command was not sent")
+
+    def moment(self, seconds: float) -> _Moment:
+        self._wait(lambda: self._moment, seconds)
+        if self._moment is None:
+            raise InputError(
+                f"there is nothing on {self._topics.state}: give --round or --incident"
+            )
+        return self._moment
+
+    def ask(self, payload: bytes, seconds: float) -> Reply:
+        deadline = time.monotonic() + seconds
+        while self._reply is None:
+            if (left := deadline - time.monotonic()) <= 0:
+                raise InputError(
+                    f"{self._command.table} did not reply within {seconds:g} seconds. "
+                    "It may have acted: look at its state before you send the command again"
+                )
+            self._connection.publish(self._topics.commands, payload)
+            self._wait(lambda: self._reply, min(left, REPEAT_SECONDS))
+        return self._reply
+
+    def _wait(self, found: Callable[[], object], seconds: float) -> None:
+        deadline = time.monotonic() + seconds
+        while found() is None and (left := deadline - time.monotonic()) > 0:
+            self._take(min(left, 0.5))
+
+    def _take(self, seconds: float) -> None:
+        for arrival in self._connection.poll(seconds):
+            if isinstance(arrival, Received):
+                with suppress(msgspec.DecodeError, ValueError, RecursionError):
+                    self._read(arrival)
+            elif arrival.refusal:
+                raise arrival.refusal
+
+    def _read(self, message: Received) -> None:
+        if message.topic == self._topics.status:
+            self._status = msgspec.json.decode(message.payload, type=Status)
+        elif message.topic == self._topics.state:
+            self._moment = moment = msgspec.json.decode(message.payload, type=_Moment)
+            if moment.time and moment.heartbeat_seconds:
+                self.clock_offset = moment.time.timestamp() - time.time()
+        elif message.topic == self._topics.replies:
+            reply = msgspec.json.decode(message.payload, type=CommandReply)
+            if reply.id == self._command.id:
+                self._reply = self._reply or Reply(reply.accepted, reply.reason)

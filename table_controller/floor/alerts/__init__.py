@@ -1,0 +1,1 @@
+"""Sends trouble to the manager, through Apprise."""

@@ -1,0 +1,109 @@
+"""Decides what the manager is to be told: trouble as it begins, while it lasts, and at its end."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from table_controller.floor.board import ROLL_CALL_SECONDS, Board
+from table_controller.floor.trouble import Trouble, trouble_of
+from table_controller.report.sections import duration
+
+BRIEF_SECONDS = 5  # for trouble that is often brief
+# A broker that shuts down first reports every table as lost, and only then goes itself.
+LOST_SECONDS = 1
+BROKER, HISTORY = "/broker", "/history"  # no table has these ids
+
+
+class News(NamedTuple):
+    about: tuple[str, str]  # later news about the same trouble replaces this, if it is unsent
+    title: str
+    message: str
+    is_over: bool = False
+
+
+@dataclass
+class _Told:
+    trouble: Trouble
+    at: float
+
+
+class Watch:
+    """Times are readings of the monotonic clock."""
+
+    def __init__(self, board: Board, after_seconds: float) -> None:
+        self._board, self._after_seconds = board, after_seconds
+        self._told: dict[str, _Told] = {}
+        self._noticed: dict[tuple[str, str], float] = {}
+        self._has_listened = False
+        self._roll_call_until = 0.0
+
+    def news(self, now: float) -> list[News]:
+        troubles = self._troubles(now)
+        self._noticed = {
+            (subject, trouble.key): self._noticed.get((subject, trouble.key), now)
+            for subject, trouble in troubles.items()
+            if trouble
+        }
+        return [
+            news
+            for subject, trouble in troubles.items()
+            for news in self._of(subject, trouble, now)
+        ]
+
+    def _troubles(self, now: float) -> dict[str, Trouble | None]:
+        """A table of which nothing is known just now is left out: it is neither well nor ill."""
+        board = self._board
+        troubles: dict[str, Trouble | None] = {BROKER: None, HISTORY: None}
+        if gap := board.history_trouble:
+            troubles[HISTORY] = Trouble(HISTORY, "History not kept", gap, now, "warned")
+        if reason := board.broker_trouble:
+            message = f"No table can be seen. Check the broker and the network: {reason}"
+            troubles[BROKER] = Trouble(
+                BROKER, "BROKER AWAY", message, now, "lost", often_brief=True
+            )
+            if self._has_listened:
+                self._roll_call_until = now + ROLL_CALL_SECONDS
+            return troubles
+        self._has_listened = True
+        for tile in board.changed_since(0):
+            may_be_coming_back = tile.status == "lost" and now < self._roll_call_until
+            if tile.retired or not (tile.status == "unknown" or may_be_coming_back):
+                troubles[tile.table] = trouble_of(tile)
+        return troubles
+
+    def _of(self, subject: str, trouble: Trouble | None, now: float) -> Iterator[News]:
+        told = self._told.get(subject)
+        if trouble is None:
+            if told:
+                del self._told[subject]
+                yield self._over(subject, told.trouble, now)
+        elif told is None or told.trouble.key != trouble.key:
+            noticed = self._noticed[subject, trouble.key]
+            wait = (
+                BRIEF_SECONDS if trouble.often_brief else LOST_SECONDS * (trouble.level == "lost")
+            )
+            if now >= noticed + wait:
+                self._told[subject] = _Told(
+                    trouble._replace(since=min(trouble.since, noticed)), now
+                )
+                title = f"{self._name(subject)}: {trouble.title}"
+                yield News((subject, trouble.key), title, trouble.message)
+        elif self._after_seconds and now >= told.at + self._after_seconds:
+            told.at, lasted = now, duration(now - told.trouble.since)
+            title = f"{self._name(subject)}: {trouble.title}, still, after {lasted}"
+            yield News((subject, trouble.key), title, trouble.message)
+
+    def _over(self, subject: str, trouble: Trouble, now: float) -> News:
+        tile, lasted = self._board.get(subject), duration(now - trouble.since)
+        message = f"It is over, after {lasted}."
+        if tile and tile.retired:
+            message = f"A manager has taken the table off the floor, after {lasted}."
+        elif tile and tile.status == "offline":
+            message = f"The table has been switched off, after {lasted}."
+        title = f"Over: {self._name(subject)}: {trouble.title}"
+        return News((subject, trouble.key), title, message, is_over=True)
+
+    def _name(self, subject: str) -> str:
+        if (tile := self._board.get(subject)) is None:
+            return "Floor monitor"
+        return tile.table if tile.name == tile.table else f"{tile.name} ({tile.table})"

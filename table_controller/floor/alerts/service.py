@@ -1,0 +1,113 @@
+"""Sends news to one Apprise URL, from a thread of its own, so that it delays nothing else."""
+
+import logging
+import threading
+import time
+from collections.abc import Sequence
+
+from table_controller.errors import InputError
+from table_controller.floor.alerts.news import News
+from table_controller.text import printable
+
+SLOW_SECONDS = 3
+RETRY_SECONDS = (1, 2, 5, 15, 60)
+MOST_WAITING = 5000
+MOST_LINES = 20
+
+log = logging.getLogger(__name__)
+
+
+class Service:
+    """What waits goes out as one message. The URL is never shown: its number names it."""
+
+    def __init__(self, url: str, number: int) -> None:
+        import apprise  # slow to load, and most floors have no URL
+
+        for name in ("apprise", "urllib3"):  # their complaints quote the URL
+            logging.getLogger(name).setLevel(logging.CRITICAL + 1)
+        self._apprise = apprise.Apprise(asset=apprise.AppriseAsset(async_mode=False))
+        if not self._apprise.add(url):
+            raise InputError(
+                f"alerts.urls: Apprise cannot use URL {number}, which is not shown because it may "
+                "hold a secret. `apprise --dry-run -vv -b test URL` says why."
+            )
+        self._name = f"URL {number} of alerts.urls ({self._apprise[0].service_name})"
+        self._waiting: dict[tuple[str, str], News] = {}
+        self._dropped = self._failures = 0
+        self._sending_since: float | None = None
+        self._stopping = False
+        self._changed = threading.Condition()
+
+    def start(self) -> None:
+        threading.Thread(target=self._run, name="alert service", daemon=True).start()
+
+    def stop(self) -> None:
+        """It does not wait for a service that hangs."""
+        with self._changed:
+            self._stopping = True
+            self._changed.notify()
+            if self._waiting:
+                log.warning("Alerts not sent to %s: %d", self._name, len(self._waiting))
+
+    def post(self, news: Sequence[News]) -> None:
+        with self._changed:
+            self._waiting |= {each.about: each for each in news}
+            for about in list(self._waiting)[:-MOST_WAITING]:
+                del self._waiting[about]
+                self._dropped += 1
+            self._changed.notify()
+
+    def trouble(self) -> str | None:
+        since = self._sending_since
+        if self._failures:
+            return f"Alerts are not getting through to {self._name}. They are kept and tried again."
+        if since is not None and time.monotonic() - since > SLOW_SECONDS:
+            return f"Alerts are delayed: {self._name} is slow to answer."
+        return None
+
+    def _run(self) -> None:
+        while True:
+            with self._changed:
+                if self._failures:
+                    rest = RETRY_SECONDS[min(self._failures, len(RETRY_SECONDS)) - 1]
+                    self._changed.wait_for(lambda: self._stopping, rest)
+                self._changed.wait_for(lambda: self._stopping or self._waiting)
+                if self._stopping:
+                    return
+                news, dropped = list(self._waiting.values()), self._dropped
+            if not self._send(news, dropped):
+                self._failures += 1
+                continue
+            with self._changed:
+                self._failures, self._dropped = 0, self._dropped - dropped
+                for each in news:
+                    if self._waiting.get(each.about) is each:
+                        del self._waiting[each.about]
+
+    def _send(self, news: list[News], dropped: int) -> bool:
+        from apprise import NotifyFormat, NotifyType
+
+        title, body = _as_one(news, dropped)
+        kind = NotifyType.SUCCESS if all(each.is_over for each in news) else NotifyType.FAILURE
+        self._sending_since = time.monotonic()
+        try:
+            return bool(self._apprise.notify(body, title, kind, NotifyFormat.TEXT))
+        except Exception:  # its text may quote the URL, so it counts as a failure and no more
+            return False
+        finally:
+            self._sending_since = None
+
+
+def _as_one(news: list[News], dropped: int) -> tuple[str, str]:
+    """A title and a body."""
+    if len(news) == 1 and not dropped:
+        return printable(news[0].title), printable(news[0].message)
+    over = sum(each.is_over for each in news)
+    counts = [
+        f"{count:,} {what}" for count, what in ((len(news) - over, "open"), (over, "over")) if count
+    ]
+    first = sorted(news, key=lambda each: each.is_over)[:MOST_LINES]
+    lines = [printable(f"{each.title}. {each.message}") for each in first]
+    if more := len(news) - len(first) + dropped:
+        lines.append(f"And {more:,} more: see the floor monitor.")
+    return f"Trouble on the floor: {', '.join(counts)}", "\n".join(lines)

@@ -1,0 +1,116 @@
+"""The floor monitor's pages, its look-ups, and the way from a button to a table."""
+
+import re
+from collections.abc import Callable, Mapping
+
+from prometheus_client import CONTENT_TYPE_LATEST
+from starlette.concurrency import run_in_threadpool
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import Response
+from starlette.routing import BaseRoute, Route
+
+from table_controller.contract import requests
+from table_controller.errors import InputError
+from table_controller.floor.page_updates import FeedUpdates, FloorUpdates, ScoreboardUpdates
+from table_controller.floor.studio import Studio
+from table_controller.report.period import END_OF_TIME_MS
+from table_controller.web.access import Access
+from table_controller.web.live import live_response
+from table_controller.web.routes import (
+    checked_command,
+    common_routes,
+    json_response,
+    page,
+    picture_response,
+    require_manager,
+)
+
+# Takes a command to the table of that id and waits. Raises InputError or OSError.
+Send = Callable[[str, requests.Request], requests.Reply]
+
+
+def floor_routes(
+    studio: Studio,
+    send: Send,
+    has_key: Callable[[], bool],
+    access: Access,
+    displays: Mapping[str, str],
+    speed: float,
+) -> list[BaseRoute]:
+    def table_of(request: Request) -> str:
+        table: str = request.path_params["table"]
+        if not (studio.board.get(table) or studio.history.position(table)[1]):
+            raise HTTPException(404, "This floor has not heard of that table.")
+        return table
+
+    async def live(request: Request) -> Response:
+        return live_response(request, FloorUpdates(studio, displays, speed, has_key()).since_last)
+
+    async def scoreboard(request: Request) -> Response:
+        return live_response(
+            request, ScoreboardUpdates(studio, table_of(request), speed).since_last
+        )
+
+    async def feed(request: Request) -> Response:
+        return live_response(request, FeedUpdates(studio, table_of(request)).since_last)
+
+    async def tables(_: Request) -> Response:
+        return json_response(sorted(studio.history.positions()))
+
+    def rounds(request: Request) -> Response:
+        table = table_of(request)
+        if (at := _time_in(request, "at")) is not None:
+            return json_response(studio.history.rounds_around(table, at))
+        if (after := _time_in(request, "after")) is not None:
+            return json_response(studio.history.rounds_after(table, after))
+        before = _time_in(request, "before") or END_OF_TIME_MS
+        return json_response(studio.history.rounds_before(table, before))
+
+    def round_events(request: Request) -> Response:
+        round_id = request.query_params.get("round_id", "")
+        return json_response(studio.history.round_events(table_of(request), round_id))
+
+    async def command(request: Request) -> Response:
+        checked = await checked_command(request, access.visitor(request.cookies))
+        try:
+            reply = await run_in_threadpool(send, table_of(request), checked)
+        except (InputError, OSError) as error:
+            raise HTTPException(502, str(error)) from None
+        return json_response(reply._asdict())
+
+    def retire(request: Request) -> Response:
+        manager = require_manager(access.visitor(request.cookies))
+        if not studio.retire(table_of(request), manager.name):
+            raise HTTPException(409, "Only a table that is lost or switched off can be retired.")
+        return json_response(None)
+
+    async def picture(request: Request) -> Response:
+        tile = studio.board.get(table_of(request))
+        return picture_response(tile.jpeg if tile else None)
+
+    def metrics(_: Request) -> Response:
+        return Response(studio.metrics.text(), media_type=CONTENT_TYPE_LATEST)
+
+    return [
+        page("/", "floor"),
+        Route("/live", live),
+        Route("/metrics", metrics),
+        Route("/tables", tables),
+        page("/tables/{table}/scoreboard", "scoreboard"),
+        Route("/tables/{table}/live", scoreboard),
+        Route("/tables/{table}/feed", feed),
+        Route("/tables/{table}/rounds", rounds),
+        Route("/tables/{table}/events", round_events),
+        Route("/tables/{table}/command", command, methods=["POST"]),
+        Route("/tables/{table}/retire", retire, methods=["POST"]),
+        Route("/tables/{table}/picture", picture),
+        *common_routes(access),
+    ]
+
+
+def _time_in(request: Request, name: str) -> int | None:
+    text = request.query_params.get(name)
+    if text is not None and not re.fullmatch("-?[0-9]{1,15}", text):
+        raise HTTPException(400, f"`{name}` is a time in milliseconds since 1970.")
+    return None if text is None else int(text)

@@ -1,1 +1,0 @@
-"""The side that follows tables: every event once, and in order."""

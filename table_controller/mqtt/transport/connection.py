@@ -1,0 +1,367 @@
+"""One connection to a broker, from login to loss. It is never reused, and has no thread.
+
+Its owner calls `poll`; any thread may `publish`, which writes to the socket there and then.
+paho's callbacks only take notes, and paho's own queue, which reorders and doubles, stays empty.
+"""
+
+import selectors
+import socket
+import threading
+import time
+from collections import deque
+from collections.abc import Sequence
+from typing import Any, NamedTuple, Self
+
+from paho.mqtt.client import Client, MQTTMessage
+from paho.mqtt.enums import CallbackAPIVersion, MQTTProtocolVersion
+from paho.mqtt.packettypes import PacketTypes
+from paho.mqtt.properties import Properties
+from paho.mqtt.reasoncodes import ReasonCode
+from paho.mqtt.subscribeoptions import SubscribeOptions
+
+from table_controller.mqtt.transport import failures
+from table_controller.mqtt.transport.endpoint import Endpoint
+from table_controller.mqtt.transport.failures import (
+    BrokerError,
+    NoRetainError,
+    OldBrokerError,
+)
+from table_controller.mqtt.transport.packets import QuickClient, packet_bytes, properties_of
+from table_controller.mqtt.transport.waker import Waker
+
+MAX_IN_FLIGHT = 64
+# Left to itself, Mosquitto drops all but 1,020 of a large floor's retained documents.
+MAX_INCOMING = 10_000
+LOGIN_SECONDS = 5
+_FILTERS_PER_SUBSCRIBE = 8  # AWS IoT takes no more
+_READS_PER_POLL = 64
+_LAG_SECONDS = 0.5
+_TOO_SLOW = "is heard, but its answers come too late: it or this PC is overloaded"
+_UNUSED_FILTER = "table-controller/sync"
+# RabbitMQ took the message, but one subscriber's queue did not. That subscriber asks again.
+_ONE_QUEUE_REFUSED = 131
+_UNSUPPORTED_PROTOCOL = 132
+_RETAIN_UNSUPPORTED = 154
+
+
+class Received(NamedTuple):
+    topic: str
+    payload: bytes
+    retained: bool
+
+
+class Answered(NamedTuple):
+    """The broker's answer to one `publish`. Only MQTT 5 can refuse."""
+
+    topic: str
+    number: int
+    refusal: BrokerError | None
+
+
+class Connection:
+    def __init__(
+        self,
+        endpoint: Endpoint,
+        protocol: MQTTProtocolVersion,
+        client_id: str,
+        will: tuple[str, bytes] | None,
+        waker: Waker | None,
+        topics: Sequence[str],
+        login_seconds: float,
+        *,
+        retains: bool,
+    ) -> None:
+        self.endpoint = endpoint
+        self.retains = retains
+        self.max_packet_bytes: int | None = None
+        self.heard_at = time.monotonic()
+        self._is_mqtt5 = protocol == MQTTProtocolVersion.MQTTv5
+        self._waker = waker
+        self._lock = threading.Lock()  # around every call into paho
+        self._arrivals: list[Received | Answered] = []
+        self._in_flight: dict[int, tuple[str, int]] = {}
+        self._waiting: deque[tuple[str, bytes, bool, int, str | None]] = deque()
+        self._window = MAX_IN_FLIGHT
+        self._answer_due = 0.0
+        self._questions: dict[int | None, float] = {}  # when each round trip began
+        self._asked_at, self._round_trip = float("-inf"), float("inf")
+        self._failure: BrokerError | None = None
+        self._logged_in = False
+        self._granted: list[ReasonCode] | None = None
+        self._client = self._new_client(protocol, client_id, will)
+        self._selector = selectors.DefaultSelector()
+        try:
+            self._log_in(login_seconds)
+            for first in range(0, len(topics), _FILTERS_PER_SUBSCRIBE):
+                self._subscribe(topics[first : first + _FILTERS_PER_SUBSCRIBE])
+        except BaseException:
+            self.close()
+            raise
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    @property
+    def unanswered(self) -> int:
+        return len(self._in_flight) + len(self._waiting)
+
+    @property
+    def room(self) -> int:
+        """How many messages bulk work may add now. It leaves half of the window to live play."""
+        return max(0, (self._window + 1) // 2 - self.unanswered)
+
+    def fits(self, topic: str, payload: bytes, content_type: str | None = None) -> bool:
+        limit = self.max_packet_bytes
+        return limit is None or packet_bytes(topic, payload, content_type) <= limit
+
+    def publish(
+        self,
+        topic: str,
+        payload: bytes,
+        *,
+        retain: bool = False,
+        number: int = 0,
+        content_type: str | None = None,
+    ) -> None:
+        """QoS 1, in order, and it never blocks or raises: `poll` tells how it went."""
+        with self._lock:
+            self._waiting.append((topic, payload, retain, number, content_type))
+            refused = self._send_waiting()
+            stuck = refused or self._failure or self._client.want_write()
+        if stuck and self._waker:
+            self._waker.wake()
+
+    def poll(self, timeout: float) -> list[Received | Answered]:
+        """What has arrived, after waiting for at most `timeout`. Raises BrokerError."""
+        self._turn(0 if self._arrivals else timeout)
+        with self._lock:
+            arrivals, self._arrivals = self._arrivals, []
+        if self._failure and not arrivals:
+            raise self._failure
+        return arrivals
+
+    def sync(self) -> None:
+        """One round trip, after which `poll` has the retained messages. Raises BrokerError."""
+        with self._lock:
+            question = self._ask()
+        while question in self._questions:
+            if self._failure:
+                raise self._failure
+            self._turn(0.5)
+
+    def lag(self) -> float:
+        """How long messages take from the broker to `poll`, at most. It asks now and then."""
+        with self._lock:
+            now = time.monotonic()
+            if not (self._questions or self._failure) and now - self._asked_at > _LAG_SECONDS:
+                self._ask()
+            return max(self._round_trip, now - self._oldest_question(now))
+
+    def close(self, *, with_will: bool = False) -> None:
+        with self._lock:
+            self._failure = self._failure or failures.lost(self.endpoint)
+            if not with_will:
+                self._client.disconnect()
+            self._selector.close()
+            if sock := self._client.socket():
+                sock.close()
+
+    def _new_client(
+        self, protocol: MQTTProtocolVersion, client_id: str, will: tuple[str, bytes] | None
+    ) -> Client:
+        path = self.endpoint.websocket_path
+        client = QuickClient(
+            CallbackAPIVersion.VERSION2,
+            client_id,
+            protocol=protocol,
+            transport="websockets" if path else "tcp",
+            reconnect_on_failure=False,
+        )
+        client.max_inflight_messages = 0
+        if path:
+            client.ws_set_options(path)
+        if self.endpoint.username:
+            client.username_pw_set(self.endpoint.username, self.endpoint.password)
+        if self.endpoint.tls:
+            client.tls_set_context(self.endpoint.tls)
+        if will:
+            client.will_set(*will, qos=1, retain=self.retains)
+        client.on_socket_open = _send_at_once
+        client.on_connect = self._on_connect
+        client.on_subscribe = self._on_subscribe
+        client.on_unsubscribe = self._on_unsubscribe
+        client.on_publish = self._on_publish
+        client.on_message = self._on_message
+        client.on_disconnect = self._on_disconnect
+        return client
+
+    def _log_in(self, seconds: float) -> None:
+        self._client.connect_timeout = seconds
+        endpoint = self.endpoint
+        wishes = None
+        if self._is_mqtt5:
+            wishes = Properties(PacketTypes.CONNECT)  # type: ignore[no-untyped-call]
+            wishes.ReceiveMaximum = MAX_INCOMING
+        try:
+            keepalive = endpoint.keepalive_seconds
+            self._client.connect(endpoint.host, endpoint.port, keepalive, properties=wishes)
+        except OSError as error:
+            raise failures.unreachable(endpoint, error) from None
+        sock = self._client.socket()
+        if sock is None:
+            raise failures.hung_up(endpoint)
+        self._socket = sock
+        self._selector.register(sock, selectors.EVENT_READ)
+        if self._waker:
+            self._selector.register(self._waker.reader, selectors.EVENT_READ)
+        deadline = time.monotonic() + min(seconds, endpoint.keepalive_seconds)
+        while not self._logged_in:
+            self._turn_before(deadline)
+
+    def _subscribe(self, topics: Sequence[str]) -> None:
+        self._granted = None
+        if self._is_mqtt5:  # or a retained command would look live when it first arrives
+            options = SubscribeOptions(qos=1, retainAsPublished=True)
+            self._client.subscribe([(topic, options) for topic in topics])
+        else:
+            self._client.subscribe([(topic, 1) for topic in topics])
+        deadline = time.monotonic() + LOGIN_SECONDS
+        while self._granted is None:
+            self._turn_before(deadline)
+        for topic, reason in zip(topics, self._granted, strict=False):
+            if reason.is_failure:
+                raise failures.denied("subscribe to", topic, reason)
+
+    def _turn_before(self, deadline: float) -> None:
+        if self._failure or time.monotonic() > deadline:
+            raise self._failure or failures.hung_up(self.endpoint)
+        self._turn(0.5)
+
+    def _turn(self, timeout: float) -> None:
+        sock = self._socket
+        with self._lock:
+            if self._failure:
+                return
+            writing = selectors.EVENT_WRITE if self._client.want_write() else 0
+            self._selector.modify(sock, selectors.EVENT_READ | writing)
+            buffered = hasattr(sock, "pending") and sock.pending() > 0
+        try:
+            ready = [key.fileobj for key, _ in self._selector.select(0 if buffered else timeout)]
+            if self._waker and self._waker.reader in ready:
+                self._waker.reader.recv(4096)
+            with self._lock:
+                self._exchange(readable=buffered or sock in ready)
+        except Exception:  # paho raises what it likes at bytes that are not MQTT
+            self._fail()
+
+    def _exchange(self, readable: bool) -> None:
+        for _ in range(_READS_PER_POLL if readable else 0):
+            before = len(self._arrivals)
+            self._client.loop_read()
+            if len(self._arrivals) == before:
+                break
+        now = time.monotonic()
+        if readable and not self._failure:
+            self.heard_at = now
+        # paho's own ping comes so late that a silent broker would cost two keepalives.
+        quiet = now - self.heard_at > self.endpoint.keepalive_seconds / 2
+        if quiet and self._logged_in and not (self._in_flight or self._questions):
+            self._ask()
+        if self._client.want_write():
+            self._client.loop_write()
+        self._send_waiting()
+        self._client.loop_misc()
+        unheard = now - self.heard_at > self.endpoint.keepalive_seconds
+        overdue = unheard and now - self._oldest_question(now) > self.endpoint.keepalive_seconds
+        if overdue or (self._in_flight and now > self._answer_due):
+            cause = "has stopped answering" if quiet else _TOO_SLOW
+            self._fail(BrokerError(f"{self.endpoint} {cause}"))
+
+    def _oldest_question(self, now: float) -> float:
+        return min(self._questions.values(), default=now)
+
+    def _ask(self) -> int | None:
+        """Every broker answers this, in its turn, and it changes nothing."""
+        _, question = self._client.unsubscribe(_UNUSED_FILTER)
+        self._questions[question] = self._asked_at = time.monotonic()
+        return question
+
+    def _send_waiting(self) -> bool:
+        """True if a message was too large to send."""
+        refused = False
+        while self._waiting and len(self._in_flight) < self._window and not self._failure:
+            topic, payload, retain, number, content_type = self._waiting[0]
+            if self.fits(topic, payload, content_type):
+                properties = properties_of(content_type) if self._is_mqtt5 else None
+                sent = self._client.publish(topic, payload, 1, retain and self.retains, properties)
+                if not self._in_flight:
+                    self._answer_due = time.monotonic() + self.endpoint.keepalive_seconds
+                self._in_flight[sent.mid] = (topic, number)
+                if sent.rc:
+                    self._fail()
+            elif self._in_flight:
+                break  # Its refusal must not overtake the answers to earlier messages.
+            else:
+                size = packet_bytes(topic, payload, content_type)
+                refusal = failures.too_large(topic, size, self.max_packet_bytes or 0)
+                self._arrivals.append(Answered(topic, number, refusal))
+                refused = True
+            self._waiting.popleft()
+        return refused
+
+    def _fail(self, failure: BrokerError | None = None, reason: ReasonCode | None = None) -> None:
+        if self._failure:
+            return
+        if self._logged_in:
+            self.endpoint.try_last()
+            self._failure = failure or failures.lost(self.endpoint, reason)
+        else:
+            self._failure = failure or failures.hung_up(self.endpoint)
+
+    def _on_connect(
+        self, _: Client, __: Any, ___: Any, reason: ReasonCode, properties: Properties | None
+    ) -> None:
+        if reason.value == _UNSUPPORTED_PROTOCOL:
+            self._fail(OldBrokerError(f"{self.endpoint} speaks neither MQTT 5 nor 3.1.1"))
+        elif reason.value == _RETAIN_UNSUPPORTED:
+            self._fail(NoRetainError(f"{self.endpoint} does not retain messages"))
+        elif reason.is_failure:
+            self._fail(failures.refused(self.endpoint, reason))
+        elif getattr(properties, "MaximumQoS", 1) == 0:
+            self._fail(failures.no_acknowledgements(self.endpoint))
+        else:
+            self.retains = self.retains and bool(getattr(properties, "RetainAvailable", True))
+            self.max_packet_bytes = getattr(properties, "MaximumPacketSize", None)
+            self._logged_in = True
+            self._window = min(self._window, getattr(properties, "ReceiveMaximum", self._window))
+
+    def _on_subscribe(
+        self, _: Client, __: Any, ___: int, reasons: list[ReasonCode], ____: Any
+    ) -> None:
+        self._granted = reasons
+
+    def _on_unsubscribe(self, _: Client, __: Any, mid: int, ___: Any, ____: Any) -> None:
+        if asked_at := self._questions.pop(mid, None):
+            self._round_trip = time.monotonic() - asked_at
+
+    def _on_publish(self, _: Client, __: Any, mid: int, reason: ReasonCode, ___: Any) -> None:
+        topic, number = self._in_flight.pop(mid)
+        self._answer_due = time.monotonic() + self.endpoint.keepalive_seconds
+        refused = reason.is_failure and reason.value != _ONE_QUEUE_REFUSED
+        refusal = failures.denied("publish to", topic, reason) if refused else None
+        self._arrivals.append(Answered(topic, number, refusal))
+
+    def _on_message(self, _: Client, __: Any, message: MQTTMessage) -> None:
+        self._arrivals.append(Received(message.topic, bytes(message.payload), message.retain))
+
+    def _on_disconnect(self, _: Client, __: Any, ___: Any, reason: ReasonCode, ____: Any) -> None:
+        self._fail(reason=reason)
+
+
+def _send_at_once(_: Client, __: Any, sock: Any) -> None:
+    """Without this, a small message waits some 40 ms for the last one's acknowledgement."""
+    with socket.socket(fileno=socket.dup(sock.fileno())) as plain:  # a WebSocket has no options
+        plain.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)

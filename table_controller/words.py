@@ -1,0 +1,106 @@
+"""Makes English from the catalogue in `locales/en/`, where each sentence for people stands once.
+
+Programs pass a `Phrase`, which is a key and its facts, and only whoever shows it makes a sentence.
+The files are i18next's JSON, and `web/static/catalogue.js` reads them by the same rules:
+
+    {{name}}           a fact; a list is joined with commas
+    {{name, card}}     a card, or a hand, with suit symbols
+    {{name, tenths}}   a number, to one decimal place
+    {{name, SECTION}}  the entry SECTION.VALUE, filled from the same facts
+    $t(KEY)            another entry
+    `resume keep`      a command, which a page shows as its button's label
+    KEY_one, KEY_other the forms for the fact `count`
+    KEY_console        stands in for KEY everywhere but on a page
+"""
+
+import json
+import re
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+from msgspec import Struct
+
+from table_controller.game.cards import with_symbol
+
+Args = dict[str, Any]
+
+ENGLISH = Path(__file__).with_name("locales") / "en"
+_SLOT = re.compile(r"\{\{(\w+)(?:, ([\w.]+))?\}\}|\$t\(([\w.]+)\)")
+
+
+def entries_of(tree: Mapping[str, Any], start: str = "") -> Iterator[tuple[str, str]]:
+    """Flattens one file of the catalogue to dotted keys and their texts."""
+    for name, value in tree.items():
+        if isinstance(value, str):
+            yield start + name, value
+        else:
+            yield from entries_of(value, f"{start}{name}.")
+
+
+CATALOGUE = {
+    key: text
+    for file in sorted(ENGLISH.glob("*.json"))
+    for key, text in entries_of(json.loads(file.read_bytes()))
+}
+
+
+class Phrase(Struct, frozen=True):
+    """A sentence that is not worded yet. `str` words it, so an exception can carry one."""
+
+    key: str
+    args: Args = {}
+
+    @property
+    def code(self) -> str:
+        """The key without its section, as it is published."""
+        return self.key.partition(".")[2]
+
+    def __str__(self) -> str:
+        return _fill(self.key, self.args)
+
+
+def phrase(key: str, /, **args: Any) -> Phrase:
+    return Phrase(key, args)
+
+
+def refusal(code: str, /, **args: Any) -> Phrase:
+    return Phrase(f"refusal.{code}", args)
+
+
+def say(key: str, /, **args: Any) -> str:
+    return _fill(key, args)
+
+
+def _entry(key: str, args: Args) -> str | None:
+    form = "one" if args.get("count") == 1 else "other"
+    keys = (f"{key}_console", f"{key}_{form}", key)
+    return next((CATALOGUE[each] for each in keys if each in CATALOGUE), None)
+
+
+def _fill(key: str, args: Args, unknown: str | None = None) -> str:
+    """A key that a later release has added is shown as it is."""
+    text = _entry(key, args)
+    if text is None:
+        return unknown or key
+    return _SLOT.sub(
+        lambda slot: _fill(slot[3], args) if slot[3] else _spell(args.get(slot[1]), slot[2], args),
+        text,
+    )
+
+
+def _spell(value: Any, form: str | None, args: Args) -> str:
+    if isinstance(value, list | tuple) and value:
+        between = " " if form == "card" else "; " if isinstance(value[0], dict) else ", "
+        return between.join(_spell(each, form, args) for each in value)
+    if isinstance(value, dict) and form:
+        return _fill(form, value)
+    if form == "card" and value and isinstance(value, str):
+        return with_symbol(value)
+    if form == "tenths":
+        return f"{value:.1f}"
+    if value is None or value in ([], ()):
+        return _fill(f"{form}.none", args) if form else ""
+    text = f"{value:g}" if isinstance(value, float) else str(value)
+    name = text.lower() if isinstance(value, bool) else text
+    return _fill(f"{form}.{name}", args, text) if form else text
