@@ -8,9 +8,10 @@ from typing import Any, NamedTuple
 from table_controller.client.consumer import Consumer
 from table_controller.client.endings import remember
 from table_controller.client.presence import shows_betting
-from table_controller.client.stakes import StakeError, Stakes, check_banker_maximum, check_stakes
+from table_controller.client.stakes import StakeError, Stakes, check_stakes
 from table_controller.contract.times import parse_time
 from table_controller.mqtt.topics import check_table_id
+from table_controller.words import refusal
 
 LATE_BEAT_SECONDS = 0.5
 
@@ -44,7 +45,6 @@ class BettingWindow:
         with self._lock:
             state, now, _ = self._open_round()
             check_stakes(stakes, state)
-            check_banker_maximum(stakes, state)
             round_id = str(state["round_id"])
             if bet is not None:
                 taken = self._taken.get(round_id, [])
@@ -83,25 +83,25 @@ class BettingWindow:
             now = time.monotonic()
             table_time = presence.latest_time(now) if presence else None
             if not (is_hearing and presence and presence.state and presence.state_at):
-                raise StakeError("the table has not been heard")
+                raise StakeError(refusal("table_not_heard"))
             state, status, beat = presence.state, presence.said or {}, presence.heartbeat_seconds
             is_silent = beat and now - presence.state_at > beat + LATE_BEAT_SECONDS
             is_outdated, is_rewound = presence.is_outdated, presence.is_rewound
         if is_silent or status.get("status") != "online":
-            raise StakeError("the table has been lost")
+            raise StakeError(refusal("table_lost"))
         if table_time is None:
-            raise StakeError("the table's clock is not known yet, or its answers are too slow")
+            raise StakeError(refusal("table_clock_unknown"))
         if is_rewound:
-            raise StakeError("the table's journal has been put back from a copy")
+            raise StakeError(refusal("table_rewound"))
         if status.get("fault") or state.get("incident"):
-            raise StakeError("the table is paused")
+            raise StakeError(refusal("table_is_paused"))
         if is_outdated or not shows_betting(state):
-            raise StakeError("bets are closed")
+            raise StakeError(refusal("too_late_to_bet"))
         try:
             closes_at = parse_time(str(state.get("closes_at"))) / 1000
         except (ValueError, OverflowError):
-            raise StakeError("this round has no betting clock, so a bet could be late") from None
+            raise StakeError(refusal("no_betting_clock")) from None
         latest = table_time + self._margin
         if (left := closes_at - latest) <= 0:
-            raise StakeError("bets are closed")
+            raise StakeError(refusal("too_late_to_bet"))
         return _OpenRound(state, latest, left)

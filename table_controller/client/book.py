@@ -19,6 +19,7 @@ from table_controller.client.consumer import Consumer
 from table_controller.client.ledger import Ledger, Position
 from table_controller.client.stakes import StakeError, settle
 from table_controller.client.tickets import Stakes, Ticket, Tickets, added, negated
+from table_controller.words import refusal
 
 Event = Mapping[str, Any]
 
@@ -55,7 +56,7 @@ class Book:
             ticket = self._tickets.of(order.player, order.round_id)
             self._check(order, added(ticket.stakes, stakes))
             if sum(stakes.values()) > self._ledger.balance(order.player):
-                raise StakeError("your balance does not cover that bet")
+                raise StakeError(refusal("bet_over_balance"))
             self._tickets.open(order.player, order.table, order.round_id)
             self._ledger.post(order.player, "stake", negated(stakes), order.round_id, order.request)
 
@@ -66,16 +67,16 @@ class Book:
                 return
             ticket = self._tickets.of(order.player, order.round_id)
             if not ticket.steps:
-                raise StakeError("there is no bet to undo")
+                raise StakeError(refusal("no_bet_to_undo"))
             self._check(order, added(ticket.stakes, negated(ticket.steps[-1])))
             self._ledger.post(order.player, "undo", ticket.steps[-1], order.round_id, order.request)
 
     def _check(self, order: Order, all_stakes: Stakes) -> None:
         if order.table not in self._windows:
-            raise StakeError("the table has not been heard")
+            raise StakeError(refusal("table_not_heard"))
         open_round = self._windows[order.table].check(all_stakes, order)
         if open_round != order.round_id or self._tickets.round(open_round).ending:
-            raise StakeError("bets are closed")
+            raise StakeError(refusal("too_late_to_bet"))
 
     def take(self, table: str, event: Event) -> list[str]:
         """Give it every event. Returns the players whose balance it has touched."""

@@ -2,10 +2,11 @@
 
 from collections.abc import Mapping
 from decimal import Decimal, InvalidOperation, localcontext
+from difflib import get_close_matches
 from typing import Any
 
 from table_controller.game.bets import BETS
-from table_controller.text import suggestion
+from table_controller.words import refusal
 
 Stakes = Mapping[str, Decimal | int | str]
 Document = Mapping[str, Any]
@@ -15,33 +16,36 @@ BANKER_BETS = ("banker", "banker_no_commission")
 
 
 class StakeError(ValueError):
-    """The stakes cannot be taken or settled. The message says why."""
+    """The stakes cannot be taken or settled.
+
+    Its argument is a `Phrase` if a player can cause it, and a string for a programmer's mistake.
+    """
 
 
 def check_stakes(stakes: Stakes, state: Document) -> None:
-    """Check stakes against a `state` document: its open bets, limits and ban on both sides."""
+    """Checks stakes against a `state` document: its open bets, limits and ban on both sides."""
     amounts = _amounts(stakes)
     for bet, amount in amounts.items():
         if bet not in state["bets"]:
-            raise StakeError(f"{bet} is not open in this round")
-        least, most = state["limits"][bet]["min"], state["limits"][bet]["max"]
+            raise StakeError(refusal("bet_not_open", bet=bet))
+        least = state["limits"][bet]["min"]
         if least is not None and amount < Decimal(least):
-            raise StakeError(f"{bet}: {amount} is under the minimum of {least}")
-        if most is not None and amount > Decimal(most):
-            raise StakeError(f"{bet}: {amount} is over the maximum of {most}")
-    if not state["both_sides"] and "player" in amounts and amounts.keys() & BANKER_BETS:
-        raise StakeError("this table forbids backing Player and Banker in one round")
+            raise StakeError(refusal("under_minimum", bet=bet, amount=str(amount), limit=least))
+        _check_maximum({bet: amount}, state)
+    on_banker = {bet: amounts[bet] for bet in BANKER_BETS if bet in amounts}
+    if on_banker and "player" in amounts and not state["both_sides"]:
+        raise StakeError(refusal("both_sides"))
+    _check_maximum(on_banker, state)  # they are one risk to the house
 
 
-def check_banker_maximum(stakes: Stakes, state: Document) -> None:
-    """Banker and no-commission Banker are one risk to the house, so they share a maximum."""
-    amounts = _amounts(stakes)
-    if amounts.keys() >= set(BANKER_BETS):
-        limits = [Decimal(most) for bet in BANKER_BETS if (most := state["limits"][bet]["max"])]
-        with localcontext(prec=4 * MOST_DIGITS):
-            together = sum(amounts[bet] for bet in BANKER_BETS)
-        if limits and together > min(limits):
-            raise StakeError(f"Banker: {together} in all is over the maximum of {min(limits)}")
+def _check_maximum(amounts: dict[str, Decimal], state: Document) -> None:
+    """These bets count together against the lowest of their maximums."""
+    limits = [most for bet in amounts if (most := state["limits"][bet]["max"]) is not None]
+    with localcontext(prec=4 * MOST_DIGITS):
+        total = sum(amounts.values())
+    if limits and total > Decimal(limit := min(limits, key=Decimal)):
+        code = "over_maximum" if len(amounts) == 1 else "over_banker_maximum"
+        raise StakeError(refusal(code, bet=next(iter(amounts)), amount=str(total), limit=limit))
 
 
 def settle(
@@ -90,18 +94,18 @@ def _amounts(stakes: Stakes) -> dict[str, Decimal]:
     amounts = {}
     for bet, stake in stakes.items():
         if bet not in BETS:
-            raise StakeError(f"there is no bet {bet!r}.{suggestion(str(bet).lower(), BETS)}")
+            if near := get_close_matches(str(bet).lower(), BETS, n=1, cutoff=0.5):
+                raise StakeError(refusal("misspelt_bet", bet=str(bet), nearest=near[0]))
+            raise StakeError(refusal("unknown_bet", bet=str(bet)))
         if isinstance(stake, bool) or not isinstance(stake, Decimal | int | str):
             raise StakeError(f"{bet}: give a Decimal, an int or a string; a float is not exact")
         try:
             amount = Decimal(stake)
         except InvalidOperation:
-            raise StakeError(f"{bet}: the stake is not a number") from None
+            raise StakeError(refusal("stake_not_a_number", bet=bet)) from None
         if not amount.is_finite() or amount <= 0:
-            raise StakeError(f"{bet}: a stake is above zero")
+            raise StakeError(refusal("stake_not_positive", bet=bet))
         if amount.adjusted() >= MOST_DIGITS or -int(amount.as_tuple().exponent) > MOST_DIGITS:
-            raise StakeError(
-                f"{bet}: a stake has at most {MOST_DIGITS} digits each side of the point"
-            )
+            raise StakeError(refusal("stake_too_long", bet=bet, digits=MOST_DIGITS))
         amounts[bet] = amount
     return amounts

@@ -70,3 +70,19 @@ def test_only_open_bets_and_final_events_settle():
         settle({"player_bonus": 1}, RESULT)
     with pytest.raises(StakeError, match="does not settle"):
         settle(STAKES, ends("2S"))
+
+
+def test_the_two_banker_bets_share_the_lower_of_their_maximums():
+    limits = {"bets.banker.max": 1000, "bets.banker_no_commission.max": 200}
+    state = replay(["!round"], limits).state
+    check_stakes({"banker": 1000}, state)
+    check_stakes({"banker": 150, "banker_no_commission": 50}, state)
+    with pytest.raises(StakeError, match=r"^Banker: 200\.01 in all is over the maximum of 200$"):
+        check_stakes({"banker": 150, "banker_no_commission": "50.01"}, state)
+
+
+def test_a_refusal_carries_its_code_and_facts():
+    with pytest.raises(StakeError, match=r"^tie: 51 is over the maximum of 50$") as refused:
+        check_stakes({"tie": 51}, STATE)
+    (why,) = refused.value.args
+    assert (why.code, why.args) == ("over_maximum", {"bet": "tie", "amount": "51", "limit": "50"})
