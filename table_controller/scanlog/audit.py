@@ -27,10 +27,10 @@ class Audit:
         self._rejected: Counter[str] = Counter()
         self._verdicts: defaultdict[str, Counter[str]] = defaultdict(Counter)
         self._findings: list[str] = []
-        self._strangers: dict[str, str] = {}  # an unknown code -> where it first came
+        self._strangers: dict[str, str] = {}  # unknown code -> where first seen
 
     def add(self, event: Event, line: int, told: Input) -> None:
-        """Of a COUNTED type. `line` holds its input, or is 0 for a device's raw bytes."""
+        """Counts an event. `line` is its input's line in the log, or 0 for raw bytes."""
         self._counts[event.type] += 1
         place = f"line {line}" if line else f"event {int(event.sequence)}"
         match event.data:

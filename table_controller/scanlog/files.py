@@ -1,4 +1,4 @@
-"""Opens a log as people save it, and gives its lines without ever holding more than one."""
+"""Opens a scan log and streams its lines."""
 
 import io
 import sys
@@ -31,7 +31,7 @@ def open_bytes(path: Path) -> Iterator["io.BufferedReader[io.FileIO]"]:
 
 
 def read_lines(path: Path) -> Iterator[str]:
-    """A line that is too long comes cut off just past the limit, for the reader to refuse."""
+    """Truncates an overlong line just past the limit, so that `parse_line` rejects it."""
     with open_bytes(path) as file:
         start = file.peek(8)[:8]
         for signature, what in _NOT_TEXT.items():

@@ -1,4 +1,4 @@
-"""`--keep-going`: clears the way for each new round or shoe of a log, so that all of it is read."""
+"""`--keep-going`: abandons whatever blocks a new round or shoe, so the whole log replays."""
 
 from msgspec import structs
 
@@ -10,7 +10,7 @@ ABANDON = Abandon(by="keep-going")
 
 
 def force_start(table: Table, told: Input, starts: str) -> list[Event]:
-    """`told` starts a "round", a "shoe", or an electronic shoe's "hand"."""
+    """`starts` is what `told` starts: "round", "shoe", or an electronic shoe's "hand"."""
     state, events = table.state, []
     held = state.incident and not (starts == "hand" and state.incident.self_closing)
     # With no clock, nothing but a card would ever close this round's bets.

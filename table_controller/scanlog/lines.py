@@ -1,4 +1,4 @@
-"""Understands one line of a scan log."""
+"""Parses one line of a scan log."""
 
 import re
 from collections.abc import Iterator, Mapping
@@ -44,7 +44,7 @@ class BadLine(ValueError):
 
 
 class Directive(NamedTuple):
-    """A line that sets a replay up, and is no input: `!set`, or one of `DIRECTIVES`."""
+    """A line that configures the replay: `!set`, or one of `DIRECTIVES`."""
 
     name: str
     text: str
@@ -53,9 +53,9 @@ class Directive(NamedTuple):
 def parse_line(
     line: str, codes: Mapping[str, str] | None = None
 ) -> tuple[int | None, list[Input | Directive]]:
-    """The line's time and what it says. `codes` tells several cards from one code with spaces."""
+    """Returns the line's time and contents. `codes` tells a code with spaces from several cards."""
     time = None
-    # Most lines are a time as we write it, and a card.
+    # Fast path: a timestamp in our own format, then one card.
     if line[23:25] == "Z " and line[16] == ":" and line[19] == ".":
         time = _own_time(line)
     if time is not None:
@@ -152,7 +152,7 @@ def _at_line(text: str) -> Input | Directive:
 
 
 def _scans(text: str, codes: Mapping[str, str]) -> Iterator[Scan]:
-    """Equal cards on one line have one time, yet are no repeat."""
+    """Marks a card that recurs on one line as `anew`, so it is not dropped as a repeat."""
     earlier: set[str] = set()
     for payload in _payloads(text, codes):
         scan = _scan(payload)

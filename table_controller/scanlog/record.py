@@ -9,11 +9,11 @@ from table_controller.table.state import Shoe
 
 class Record:
     def __init__(self) -> None:
-        self._standing: dict[int, int] = {}  # shoe -> a bit for each round whose result stands
+        self._standing: dict[int, int] = {}  # shoe -> bitmask of rounds with unvoided results
         self.shoe: Shoe | None = None
 
     def follow(self, shoe: Shoe) -> None:
-        """Each time that the table has another shoe."""
+        """Call when the table starts a new shoe."""
         if past := self.shoe:
             rounds = (played.round for played in past.results if not played.voided)
             self._standing[past.number] = sum(1 << number for number in rounds)
@@ -22,7 +22,7 @@ class Record:
     def vouch(self, void: Command, table: Table) -> Command:
         shoe, number = table.named_round(void.argument.partition(" ")[0]) or (0, 0)
         standing = self._standing.get(shoe, 0)
-        # An exported command says for itself whether its journal vouched for the round.
+        # An exported void carries its own `on_record`; a typed one is looked up here.
         typed = void == Command("void", void.argument)
         if not (standing >> number & 1 and (typed or void.on_record)):
             return void

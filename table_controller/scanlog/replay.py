@@ -1,4 +1,4 @@
-"""Feeds a log to a table, at once and with no broker."""
+"""Feeds a scan log to a table, with no waiting and no broker."""
 
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -32,9 +32,9 @@ class Origin(msgspec.Struct):
 
 class Replay:
     def __init__(self, layers: Layers, keep_going: bool = False) -> None:
-        self.line = 0  # the one that caused the latest events
-        self.told: Input = Tick()  # and its input
-        self.deferred: dict[int, int] = {}  # shoe -> the line from which game settings waited
+        self.line = 0  # the line that caused the latest events
+        self.told: Input = Tick()  # that line's input
+        self.deferred: dict[int, int] = {}  # shoe -> first line whose game settings were deferred
         self._keep_going = keep_going
         self._opens_by_card = ("rounds", "open") not in layers.given()
         defaults = layer_of({"rounds.confirm": "never", "rounds.open": "first-card"}, "replay")
@@ -50,7 +50,7 @@ class Replay:
 
     @property
     def table(self) -> Table:
-        """Made when first needed, so that a log's opening lines can name it."""
+        """Created lazily, so that the log's opening lines can set its id."""
         if self._table is None:
             self._table = self._new_table()
         return self._table
@@ -60,7 +60,7 @@ class Replay:
             yield from events
 
     def steps(self, log: Path | Iterable[str]) -> Iterator[list[Event]]:
-        """The events of each input in turn."""
+        """Yields one list of events per input."""
         name, folder, lines = "log", Path(), log
         if isinstance(log, Path):
             name = "standard input" if str(log) == STANDARD_INPUT else str(log)
@@ -123,7 +123,7 @@ class Replay:
                     self._listed_codes |= codes
                 case Directive("edition", text):
                     self._edition = msgspec.json.decode(text, type=int)
-                    # A whole set of settings follows, and a device that it lacks has gone.
+                    # A full set of settings follows, so forget the earlier devices.
                     log = self._layers.log
                     self._layers.log = {key: log[key] for key in log if key[0] != "devices"}
                     if self._edition > EDITION:
@@ -147,7 +147,7 @@ class Replay:
             self._listed_codes = {}
         if ("rounds", "open") in layer:
             self._opens_by_card = False
-        for key in layer:  # so that the latest line wins, also over a table around its key
+        for key in layer:  # reinsert, so that the latest line wins, even over a parent table
             self._layers.log.pop(key, None)
         self._layers.log |= layer
 

@@ -1,4 +1,4 @@
-"""Writes inputs as scan-log lines, which `reading` takes back exactly."""
+"""Formats inputs as scan-log lines, which `lines` parses back exactly."""
 
 import json
 import re
@@ -32,7 +32,7 @@ AT_LINES: dict[str, type[Input]] = {
 }
 _AT_NAMES = {kind: name for name, kind in AT_LINES.items()}
 
-# Nothing in it can be taken for a separator, a comment or a time.
+# Cannot be mistaken for a separator, a comment or a time.
 _PLAIN_PAYLOAD = re.compile(r"[A-Za-z][A-Za-z0-9_-]*|[0-9]{1,7}[A-Za-z]*")
 _BARE_VALUE = re.compile(r"[A-Za-z0-9_.-]+")
 
@@ -48,7 +48,7 @@ def origin_line(table_id: str, stream: str) -> str:
 
 
 def state_lines(configure: Configure, saved: bytes) -> str:
-    """Puts a replay's table in a saved state, for a log that starts in mid-journal."""
+    """Returns the lines that restore a saved state, for a log that starts mid-journal."""
     return f"{_spell(configure)}\n{_at('state', msgspec.Raw(saved))}"
 
 

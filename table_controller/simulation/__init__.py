@@ -1,1 +1,1 @@
-"""Stages the simulated staff at a real table: on a virtual clock, or live."""
+"""Runs the simulated staff against a real table, on a virtual clock or live."""

@@ -1,4 +1,4 @@
-"""The fault campaign: holds what the table published against what was truly on the felt."""
+"""The fault campaign: compares what the table published with the cards really dealt."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -26,19 +26,19 @@ _TROUBLE = (events.IncidentOpened, events.ScanRejected, events.CommandRefused)
 
 @dataclass
 class Tally:
-    """Hands are counted under their mistake's name, or under one of the three names above."""
+    """Hands are keyed by mistake name, or by FAULT_FREE, TWO_MISTAKES or BOTH_READERS."""
 
     results: int = 0
     hands: Counter[str] = field(default_factory=Counter)
     outcomes: Counter[tuple[str, Outcome]] = field(default_factory=Counter)
     asked: Counter[str] = field(default_factory=Counter)  # hands that waited for `confirm`
-    # Untold wrong results, by the mistakes of their hand. Those of readers that erred alike are
-    # counted apart.
+    # Undetected wrong results, by the hand's mistakes. Those where both readers made the same
+    # error count in `erred_alike` instead.
     untold: Counter[tuple[str, ...]] = field(default_factory=Counter)
     erred_alike: int = 0
-    twins: int = 0  # fault-free hands with two equal cards running
-    late_alarms: int = 0  # a stray or misread card, found out when one copy too many came
-    failures: list[str] = field(default_factory=list)  # what must never happen, with its seed
+    twins: int = 0  # fault-free hands with two equal cards in a row
+    late_alarms: int = 0  # stray or misread cards detected later, as one copy too many
+    failures: list[str] = field(default_factory=list)  # invariant violations, with their seeds
 
 
 def campaign_events(settings: Settings, seed: int, rounds: int) -> Iterator[Event]:
@@ -83,7 +83,7 @@ class Referee:
         self._line_was_noisy = False
 
     def judge(self, hand: Dealt, told: list[Data], read: set[str | None]) -> str | None:
-        """Counts one hand. Returns what went wrong, if it is something that never may."""
+        """Counts one hand. Returns a message if it violates an invariant."""
         tally, name = self._tally, _name_of(hand.mistakes)
         if any(type(data) is events.ShoeStarted for data in told):
             self._surplus.clear()
@@ -95,7 +95,7 @@ class Referee:
         line_was_noisy = self._line_was_noisy
         self._line_was_noisy = any(each in ON_THE_LINE for each in hand.mistakes)
         if not hand.mistakes:
-            if line_was_noisy:  # a driver reports a spoiled scan once it gives up on a second copy
+            if line_was_noisy:  # a driver reports a garbled scan only after its retry times out
                 told = [data for data in told if not _is_failed_read(data)]
             return self._judge_fault_free(hand, told, results, wrong)
 
@@ -158,7 +158,7 @@ def _is_failed_read(data: Data) -> bool:
 
 
 def _is_true(result: events.RoundResult, hand: Dealt) -> bool:
-    """Every card in its place, and the totals and the winner that the dealer makes of them."""
+    """Whether the result's cards, totals and winner match the hand really dealt."""
     player, banker = hand.player, hand.banker
     return (
         (result.player.cards, result.banker.cards) == (player, banker)

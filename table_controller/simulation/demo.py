@@ -106,7 +106,7 @@ def _follow(
     while results != plan.rounds and not asked_to_stop():
         for thread in threads:
             if thread.done():
-                thread.result()  # raises what it did
+                thread.result()  # re-raises the thread's exception
         if play:
             play.visit(players.look)
         message = consumer.receive(POLL_SECONDS)
@@ -125,5 +125,5 @@ def _follow(
 
 
 def _calls_the_manager(incident: dict[str, Any]) -> bool:
-    """The dealer rescans where she can, but a card too many is not hers to put away."""
+    """The dealer rescans if she can, but an overdraw always needs the manager."""
     return "rescan" not in incident["commands"] or incident["kind"] == "overdraw"

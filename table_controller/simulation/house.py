@@ -1,4 +1,4 @@
-"""Tells the simulated staff and the simulated device how the settings have the table work."""
+"""Derives the setup of the simulated staff and devices from the settings."""
 
 from typing import Any
 
@@ -15,7 +15,7 @@ from table_controller.table.commands.vocabulary import BARCODES
 
 
 def simulated_device(settings: Settings) -> tuple[str, DeviceSettings]:
-    """The first device in the settings that deals. It reads every card."""
+    """Returns the first dealing device, set to read every card."""
     return _first(settings, "dealing") or (DEFAULT_DEVICE, DeviceSettings())
 
 
@@ -62,7 +62,7 @@ def house_of(settings: Settings, command_cards: bool = False) -> House:
 
 
 def device_options(device: DeviceSettings) -> dict[str, Any]:
-    """What the simulated device needs, to be set up as its driver expects."""
+    """Returns the simulator options that match the driver's settings."""
     setting = {"serial": "ack", "keyboard": "layout", "camera": "symbology"}.get(device.driver)
     return {setting: getattr(device, setting)} if setting else {}
 

@@ -14,16 +14,16 @@ from table_controller.contract.documents import StateDocument
 # These are real seconds: a faster table clock does not make a busy PC answer sooner.
 ANSWER_SECONDS = 10.0
 NOISE_SECONDS = 0.3  # a driver may have nothing to say of noise
-WITNESS_LEAD_SECONDS = 0.05  # no screen shows that a witness has been heard
+WITNESS_LEAD_SECONDS = 0.05  # a witness's read does not show in the state, so just wait
 NO_READER = "connect_reader"
 
 
 class Stopped(Exception):
-    """The show is over: raised wherever the staff are waiting."""
+    """Raised in any waiting staff thread when the simulation stops."""
 
 
 class Feed:
-    """The table's screen. One thread puts states on it, and the staff's thread waits for them."""
+    """The table's latest state. One thread posts it, and the staff's thread waits on it."""
 
     def __init__(self) -> None:
         self.results = self.updates = 0
@@ -49,7 +49,6 @@ class Feed:
         return msgspec.json.decode(self._state, type=StateDocument)
 
     def is_listening(self) -> bool:
-        """The table runs, and has its card reader."""
         return self.online and self.updates > 0 and self.look().prompt != NO_READER
 
     def wait(self, until: Callable[[], object], seconds: float | None = None) -> bool:
@@ -76,7 +75,7 @@ class LiveStage:
         self._plugged = True
 
     def play(self, steps: Steps, rounds: int | None) -> None:
-        """Until there have been that many results, or the feed is stopped."""
+        """Plays until there are `rounds` results, or the feed stops."""
         feed = self._feed
         feed.wait(feed.is_listening)
         for step in steps:
@@ -88,9 +87,9 @@ class LiveStage:
                 return
 
     def _close_after_this_round(self) -> None:
-        """Or the next would open by itself, and wait for cards that never come.
+        """Stops the next round from opening automatically with nobody to deal it.
 
-        It is said as early as can be, since a barcode in mid-hand makes the hand irregular.
+        Sent early, since a command barcode in mid-hand makes the hand irregular.
         """
         screen = self._feed.look()
         in_time = self._house.betting_clock and screen.phase in (*BETS_OPEN, "dealing")
@@ -117,7 +116,7 @@ class LiveStage:
             self._perform(step)
 
     def _perform(self, action: Action) -> None:
-        """Waits until the table has heard, or a slow PC would run twins together into a repeat."""
+        """Waits for the table's update, or a slow PC could take two equal cards for a repeat."""
         feed, updates = self._feed, self._feed.updates
         is_heard = self._plugged or isinstance(action, Replug)
         if isinstance(action, Unplug | Replug):

@@ -1,4 +1,4 @@
-"""What `demo` and `simulate` share as processes: their notes, and how they stop."""
+"""Messages and signal handling shared by `demo` and `simulate`."""
 
 import os
 import shlex
@@ -17,7 +17,7 @@ def note(text: str) -> None:
 
 
 def command_line(arguments: Sequence[str]) -> str:
-    """For the user to paste. A `run` gets a journal of its own, apart from the real table's."""
+    """Returns a command to paste. `run` gets a temporary journal, not the real table's."""
     words = ["table-controller", *arguments]
     if arguments[0] == "run":
         words += ["--data-dir", str(Path(tempfile.gettempdir(), f"simulated-table-{os.getpid()}"))]
@@ -25,7 +25,7 @@ def command_line(arguments: Sequence[str]) -> str:
 
 
 def catch_stop_signals() -> Callable[[], bool]:
-    """Returns a function that tells whether one has come. A third Ctrl-C ends the process."""
+    """Returns a check for whether a stop signal has come. A third Ctrl-C kills the process."""
     received: list[int] = []
 
     def on_signal(number: int, _frame: object) -> None:

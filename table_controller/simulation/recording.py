@@ -1,4 +1,4 @@
-"""Writes a simulated session down: as a scan log, as a device's raw bytes, or as a video."""
+"""Records a simulated session as a scan log, a device's raw bytes or a video."""
 
 import sys
 from collections.abc import Iterable, Iterator
@@ -23,7 +23,7 @@ LEAD_IN_SECONDS = 2.0
 def write_session(
     settings: Settings, seed: int, rounds: int, path: Path | None, *, faults: bool, raw: bool
 ) -> list[str]:
-    """To `path`, or to standard output. Returns the arguments of the command that reads it."""
+    """Writes to `path` or stdout. Returns the arguments of the command that reads it."""
     driver, name = simulated_device(settings)[1].driver, str(path)
     house_of(settings)  # refuses what cannot be simulated, before a file is touched
     if not raw:
@@ -55,7 +55,7 @@ def scan_log(settings: Settings, seed: int, rounds: int, faults: bool = False) -
 
 
 def capture(settings: Settings, seed: int, rounds: int) -> Iterator[bytes]:
-    """What the device sends. A capture has no times, so a card opens each round."""
+    """Yields the device's bytes. A capture has no times, so a card opens each round."""
     untimed = settings.rounds.model_copy(update={"open": "first-card", "confirm": "never"})
     settings = settings.model_copy(update={"rounds": untimed})
     _, device = simulated_device(settings)
@@ -85,7 +85,7 @@ def _write(chunks: Iterable[bytes], path: Path | None) -> None:
 
 
 def _seen_by_device(settings: Settings, seed: int, rounds: int) -> Iterator[Action | float]:
-    """A float is so many seconds in which it sees nothing."""
+    """Yields the device's actions, and pauses as seconds."""
     table = VirtualTable(settings, seed, command_cards=True)
     hands = 0
     for step, seconds, _, _ in table.play(rounds):
@@ -95,7 +95,7 @@ def _seen_by_device(settings: Settings, seed: int, rounds: int) -> Iterator[Acti
             hands += 1
         elif isinstance(step, Action):
             yield step
-        elif isinstance(step, Say) and not table.house.runs_hand:  # whose burn starts a shoe
+        elif isinstance(step, Say) and not table.house.runs_hand:  # Angel Eye's burn starts a shoe
             remedy = f"--rounds {hands} or fewer" if hands else "--set rounds.open=first-card"
             raise InputError(
                 f"after {hands} rounds the dealer gives a command, and what this device sends "

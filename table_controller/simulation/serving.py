@@ -102,7 +102,7 @@ def _run_command(settings: Settings, driver: str, port: str, shared: list[str]) 
 
 
 def _find_our_table(feed: Feed, device: SimulatedDevice, table: str) -> None:
-    """Pulls the cable once: a table that does not notice is someone else's, and is left alone."""
+    """Waits for a table that notices an unplug: any other table is reading another device."""
     warned = False
     while True:
         feed.wait(feed.is_listening)

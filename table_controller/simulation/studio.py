@@ -31,7 +31,7 @@ from table_controller.web.access import Access
 
 USUAL_TABLES = 4
 FELT_TABLE = 3  # the last, since it takes longest to start
-VISITOR_SECONDS = 90  # real ones, at any speed
+VISITOR_SECONDS = 90  # real seconds, at any speed
 # The first table's window is short, so that there is soon a result to see.
 TABLES = (("Speed", 4, "Mia"), ("Turbo", 7, "Jonas"), ("Salon", 10, "Amara"), ("Grand", 12, "Wei"))
 LIMITS = {"player": 5000, "banker": 5000, "banker_no_commission": 5000, "tie": 500}
@@ -67,7 +67,7 @@ class Plan(NamedTuple):
         return Faults(0.05, 0, FOR_A_VISITOR, surely_in_hand=first, second=0, witness=0)
 
     def has_felt_camera(self, index: int) -> bool:
-        """Its film runs in real time, and so is only for a visitor who watches."""
+        """The felt camera runs in real time, so only an open-ended, watched demo has one."""
         return index == FELT_TABLE and self.speed == 1 and not (self.rounds or self.faults)
 
     @property
@@ -102,7 +102,7 @@ def table_settings(layers: Layers, plan: Plan, index: int) -> Settings:
 
 
 def on_own_broker(settings: Settings, url: str, key_file: Path) -> Settings:
-    """Whatever a settings file says, no simulated result goes where real ones are paid."""
+    """Forces the demo's broker, so that no simulated result reaches real consumers."""
     mqtt = MqttSettings(url=url, prefix=settings.mqtt.prefix, keepalive_seconds=30)
     keys = {"demo": KeySettings(file=key_file, role="manager")}
     return settings.model_copy(update={"mqtt": mqtt, "keys": keys})
@@ -166,7 +166,7 @@ def playing_table(
 
 
 def _open_device(device: DeviceSettings, faces: Path) -> tuple[SimulatedDevice, dict[str, object]]:
-    """Also returns the settings that suit it, besides its port."""
+    """Returns the simulated device, and the settings it needs besides its port."""
     if device.kind.watches_felt:
         from drivers.felt.storage import save_deck
         from simulators.felt.device import SimulatedFelt

@@ -33,7 +33,7 @@ class Stuck(InputError):
 
 
 class Beat(NamedTuple):
-    """One step, and what came of it."""
+    """One step, with the inputs and events it caused."""
 
     step: Step
     seconds: float
@@ -66,7 +66,7 @@ class VirtualTable:
         return self._screen
 
     def play(self, rounds: int) -> Iterator[Beat]:
-        """Until there have been that many results."""
+        """Plays until there are `rounds` results."""
         steps = fruitless_hands = results_before = 0
         for step in self._dealer.work() if rounds else ():
             self._inputs, self._events, began = [], [], self._now
@@ -104,7 +104,7 @@ class VirtualTable:
             self._read(self._device, self._wires[self._device].carry(step))
 
     def _freeze(self, frozen: bool) -> None:
-        """As in a live table, each card that has waited comes after a `Stall`."""
+        """On thawing, sends a `Stall` before each buffered card, as a live table does."""
         since, self._frozen_at = self._frozen_at, self._now if frozen else None
         buffered, self._buffered = self._buffered, []
         for told in buffered:

@@ -24,7 +24,7 @@ class Wire:
 
     @property
     def patience_seconds(self) -> float | None:
-        """How much silence calls for `quiet`."""
+        """Seconds of silence after which to call `quiet`."""
         return self._parser.patience_seconds
 
     def quiet(self) -> list[Reading]:
@@ -56,7 +56,7 @@ class Wire:
 
 
 class CameraWire:
-    """Filming is too slow for a virtual clock: this gives what the camera driver would report."""
+    """Fakes the camera driver's readings, since rendering is too slow for a virtual clock."""
 
     patience_seconds = None
 
