@@ -26,7 +26,7 @@ ERRORS = {
 _ENQ = 0x05
 _FRAME = re.compile(rb"\x05(([0-9])([!-~])([^\x03]*)\x03)([0-9A-F]{2})")
 _MAX_FRAME_BYTES = 64
-# Nine lost frames leave no gap in the numbers. This much noise could have been nine.
+# Sequence numbers wrap, so nine lost frames leave no gap. This much noise could hide nine.
 _NOISE_THAT_HIDES_A_LAP = 9 * COPIES * 6
 _OVERDRAW = 2
 _WITHHELD = 0x80
@@ -88,7 +88,7 @@ class AngelEyeParser(Parser):
         if noise_bytes:
             outputs.append(Notice(f"{noise_bytes} bytes were not a frame"))
         may_hide_frames = noise_bytes >= _NOISE_THAT_HIDES_A_LAP
-        # A fourth copy is the same frame a whole lap of numbers later, unless the shoe is starting.
+        # A fourth copy is a new frame after the numbers wrapped, unless the shoe is starting.
         if frame == self._last and (kind == "S" or (self._copies < COPIES and not may_hide_frames)):
             self._copies += 1
             return outputs
@@ -105,7 +105,7 @@ class AngelEyeParser(Parser):
         last = int(self._last[1:2])
         if last != 9:
             return number == last + 1
-        # Sources differ on whether 0 or 1 follows 9. A shoe that has once used 0 is held to it.
+        # Sources differ on whether 0 or 1 follows 9. Once a shoe has used 0, expect 0.
         self._wraps_to_zero |= number == 0
         return number == (0 if self._wraps_to_zero else 1)
 

@@ -5,7 +5,7 @@ from barcode.charsets import code128
 
 
 def bars(code: str, symbology: str = "code128") -> str:
-    """A 1 for each narrowest bar's width of ink, and a 0 for paper. May raise BarcodeError."""
+    """Returns the barcode's modules, 1 for ink and 0 for paper. May raise BarcodeError."""
     if symbology == "itf":
         # It pads an odd number of digits with a zero, which the camera allows for.
         return str(ITF(code, narrow=1, wide=3).build()[0])

@@ -10,7 +10,7 @@ _UNFINISHED_SECONDS = 1.0
 _MESSAGE = re.compile(r"\[([ -~]*?)\]\s*<([ -~]*)>")
 _CARD = re.compile(r"card: *(10|[A2-9TJQK])([SHDC])", re.IGNORECASE)
 _CARD_NAME = re.compile(r"(10|[A2-9TJQK])[SHDC]\b", re.IGNORECASE)
-# What is left of a card's message when some of it is spoiled.
+# Matches the remains of a corrupted card message.
 _CARD_REMAINS = re.compile(r"(?i:card:|<card|\[game|game\]|burn)|(10|[A2-9TJQK])[SHDC]>")
 
 
@@ -52,5 +52,5 @@ class BeeTekParser(Parser):
         if words == "game" or "not read" in words or words.startswith(("card", "alarm:e3")):
             return NoRead(once=True)
         if len(body) <= len("Card:10S") and _CARD_NAME.search(body[3:]) and words[0] != "w":
-            return NoRead(once=True)  # "Card" itself was spoiled
+            return NoRead(once=True)  # the word "Card" was corrupted
         return Notice("the shoe says " + _CARD_NAME.sub("**", f"[{mode}]<{body}>")[:100])

@@ -1,4 +1,4 @@
-"""Works out whether a device's cards were held up on their way. It has no I/O and no clock."""
+"""Detects readings that were delayed on their way from the device. No I/O and no clock."""
 
 from drivers.parser import QUIET_SECONDS
 
@@ -13,11 +13,11 @@ class Delays:
         self._over_network = over_network
         self._read_at = self._heard_at = self._heard_before_burst = now
         self._backlog_since: float | None = None  # until a read finds the port empty
-        self._data_since: float | None = None  # of the latest data, which a parser may still hold
+        self._data_since: float | None = None  # delay start for the latest data
         self._codes_in_burst = 0
 
     def note_read(self, now: float, got_data: bool) -> bool:
-        """Returns whether the port was watched throughout."""
+        """Returns False if the gap since the last read was too long."""
         watched = not self._note_gap(now)
         self._read_at = now
         if got_data:
@@ -33,7 +33,7 @@ class Delays:
         self._codes_in_burst += count
 
     def seconds_late(self, now: float) -> float | None:
-        """How much older than it seems a card in the latest data may be, if it was held up."""
+        """Returns the most that the latest data may have been delayed, or None if it was not."""
         self._note_gap(now)
         in_burst = self._over_network and self._codes_in_burst > 1
         moments = (self._data_since, self._heard_before_burst if in_burst else None)

@@ -1,4 +1,4 @@
-"""What every driver is given, and what it offers."""
+"""The drivers' configuration and interface."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
@@ -11,7 +11,7 @@ Post = Callable[[Reading], None]
 
 
 class SetupError(Exception):
-    """The device can never work as configured. Trouble that may pass is `Disconnected`."""
+    """A permanent configuration error. A transient failure is a `Disconnected`."""
 
 
 @dataclass(frozen=True, kw_only=True)

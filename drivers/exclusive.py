@@ -1,6 +1,6 @@
-"""Keeps a serial port to ourselves: two programs on one port each get some of its bytes.
+"""Exclusive access to a serial port: two readers would each get some of its bytes.
 
-Windows never shares a port. Elsewhere pyserial's lock stops only those that ask for it too.
+Windows never shares a port. Elsewhere pyserial's lock is only advisory.
 """
 
 import os
@@ -16,7 +16,7 @@ _REOPEN = "import fcntl, os, termios; os.read(0, 1); fcntl.ioctl(1, termios.TIOC
 
 
 class PortInUse(OSError):
-    """Its text names the programs."""
+    """The message names the other programs."""
 
 
 def is_pty(path: str) -> bool:
@@ -24,7 +24,7 @@ def is_pty(path: str) -> bool:
 
 
 def check_unused(path: str) -> None:
-    """Linux shows us the open files of our own user's programs, and shows root everyone's."""
+    """On Linux, raises PortInUse if another process reads it. Only root sees other users."""
     device = Path(os.path.realpath(path))
     if sys.platform != "linux" or not device.is_char_device():
         return
@@ -61,9 +61,9 @@ def others_kept_out(descriptor: int) -> Iterator[None]:
 
 @contextmanager
 def _reopened_after_a_crash(path: str) -> Iterator[None]:
-    """A real port is free again once we are gone, but a pty would shut out our own next run.
+    """Clears a pty's exclusive flag if we crash: unlike a real port's, it would outlive us.
 
-    So a small process waits for our end of its pipe to close, and then frees the pty.
+    A child process waits for our end of its pipe to close, and then clears the flag.
     """
     with os.fdopen(os.open(path, os.O_WRONLY | os.O_NOCTTY), "wb") as pty:
         watcher = subprocess.Popen(
@@ -81,7 +81,7 @@ def _reopened_after_a_crash(path: str) -> Iterator[None]:
 
 
 def _may_read(process: Path, device: Path) -> bool:
-    """Whoever has a pty's far end plays the device, and holds this end only to keep it alive."""
+    """Whether the process reads the port. A pty's master is the device, and does not count."""
     reads = False
     for link in (process / "fd").iterdir():
         with suppress(OSError):  # closed meanwhile

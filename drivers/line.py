@@ -15,7 +15,7 @@ RESEND_SECONDS = 1.0
 
 _STX = 0x02
 _SUFFIXES = b"\r\n\t\x03"
-_MAX_NOISE_RUN = 8  # a longer run tells no more, and must not crowd out the code behind it
+_MAX_NOISE_RUN = 8  # longer runs are truncated, so the code after them still fits
 _TERMINAL_ESCAPE = re.compile(rb"\x1b(?:[()][0-9A-Z]|\[[0-9;?]*[A-Za-z])")
 _NOISE = bytes(byte for byte in range(256) if not 0x20 <= byte < 0x7F)
 _POWER_UP = b"\x00\xfe\xff"
@@ -30,13 +30,13 @@ class LineParser(Parser):
         self._line = bytearray()
         self._noise_run = 0
         self._after_stx = False
-        self._after_noise = False  # which a suffix ended, but that byte may be part of a frame
+        self._after_noise = False  # the last line was all noise, perhaps a binary frame's start
         self._too_long = False
         self._resends_asked = 0
-        self._code_owed = False  # what was asked for again was more than noise
+        self._code_owed = False  # the NAK was for a corrupted code, not just noise
         self._noise_unanswered = False
         if config.ack:
-            # It may be waiting since a scan that came while the port was closed, or was stale.
+            # The scanner may still await an ACK for a scan that we missed or discarded.
             self.greeting = (Send(ACK),)
         # The beep command is Honeywell's, and so is the ACK/NAK mode.
         if config.ack if config.beep is None else config.beep:
@@ -80,7 +80,7 @@ class LineParser(Parser):
 
     def cut_off(self) -> list[Output]:
         if self._line:
-            self._line += bytes(_MAX_NOISE_RUN)  # stands for whatever was still to come
+            self._line += bytes(_MAX_NOISE_RUN)  # mark the lost tail as noise
         return self.finish()
 
     def _end_line(self, by_suffix: bool) -> list[Output]:
@@ -113,7 +113,7 @@ class LineParser(Parser):
         return self._taken([*notices, *self._payloads.scans(text)])
 
     def _noise(self, notices: list[Output]) -> list[Output]:
-        """It may be all that is left of a scan. It is answered if no code follows it at once."""
+        """Noise may be a destroyed scan, so in ACK mode `quiet` NAKs it if no code follows."""
         self._noise_unanswered = self._acknowledges
         return notices
 
@@ -137,7 +137,7 @@ class LineParser(Parser):
 
 
 def _may_be_frame(noise: bytes, after_stx: bool, by_suffix: bool) -> bool:
-    """Whether text with these bytes around it may be what is printable of a binary message."""
+    """Whether text surrounded by `noise` may be the printable part of a binary message."""
     if after_stx:
         return bool(noise)
     if by_suffix:

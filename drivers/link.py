@@ -44,7 +44,7 @@ class Link:
         while not self._stopping.is_set():
             try:
                 self._serve_connection()
-            except Exception as error:  # whatever it is, the table must hear that it is deaf
+            except Exception as error:  # any failure must be reported as a disconnect
                 self._pass_on(self._parser.cut_off(), port=None)
                 if not self._outage_reported and not self._stopping.is_set():
                     self._outage_reported = True
@@ -90,7 +90,7 @@ class Link:
                     self._pass_on([*self._parser.wake_up, Send(self._parser.rejection_sound)], port)
 
     def _pass_on(self, outputs: Sequence[Output], port: Port | None) -> None:
-        """Readings go first: a write that fails must not take them with it."""
+        """Posts the readings before writing, so that a failed write cannot lose them."""
         self._relay.pass_on(outputs)
         for send in outputs:
             if isinstance(send, Send) and port is not None:
@@ -99,6 +99,6 @@ class Link:
 
 
 def patience_is_over(parser: Parser, silent_seconds: float) -> bool:
-    # One empty read is a quiet spell, even if a coarse clock makes it a little short.
+    # Allow for a coarse clock, so that one timed-out read counts as silence.
     patience = parser.patience_seconds
     return patience is not None and silent_seconds > patience - 0.02

@@ -9,12 +9,12 @@ SEVEN_BIT_FRAMINGS = ("7E1", "7O1", "7M1")
 
 
 def with_parity(data: bytes, framing: str) -> bytes:
-    """A port that really has seven bits drops the eighth, and adds its own."""
+    """Sets the parity bit. A real 7-bit port drops it and adds its own."""
     return data.translate(_adding(framing[1])) if framing[0] == "7" else data
 
 
 def without_parity(data: bytes, framing: str) -> bytes:
-    """An eighth bit that should not be set stays, so that its byte is noise."""
+    """Strips the parity bit. A wrongly set one stays, which marks the byte as noise."""
     return data.translate(_removing(framing[1])) if framing[0] == "7" else data
 
 

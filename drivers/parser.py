@@ -1,4 +1,4 @@
-"""What every protocol is to the link that feeds it: bytes and silence in, readings out."""
+"""The interface of every protocol parser: bytes and silence in, readings out."""
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
@@ -26,8 +26,8 @@ class Parser(ABC):
     A `Notice` never quotes bytes that might name a card, since it may be shown while bets are open.
     """
 
-    greeting: tuple[Send, ...] = ()  # for every new connection
-    wake_up: tuple[Send, ...] = ()  # before the rejection sound, which the device does not expect
+    greeting: tuple[Send, ...] = ()  # sent on each new connection
+    wake_up: tuple[Send, ...] = ()  # sent before the rejection sound, as the device may be asleep
     rejection_sound = b""
 
     @abstractmethod
@@ -36,14 +36,14 @@ class Parser(ABC):
     @property
     @abstractmethod
     def patience_seconds(self) -> float | None:
-        """How much silence calls for `quiet`, or None if silence changes nothing."""
+        """Seconds of silence after which to call `quiet`, or None for no timeout."""
 
     @abstractmethod
     def quiet(self) -> list[Output]:
         """The line has been silent for `patience_seconds`."""
 
     def finish(self) -> list[Output]:
-        """Nothing more is coming."""
+        """Flushes the parser at the end of input."""
         outputs = []
         while self.patience_seconds is not None:
             outputs += self.quiet()

@@ -1,4 +1,4 @@
-"""From the text that a scanner sent to scans: symbology ids, place prefixes, run-together codes."""
+"""Turns a scanner's text into scans: handles symbology ids, prefixes and run-together codes."""
 
 import re
 from dataclasses import replace
@@ -12,7 +12,7 @@ _STEM_CHARS = 4
 
 
 class Payloads:
-    """The codes that mean something at this table, as one device sends them."""
+    """The table's known codes, as one device sends them."""
 
     def __init__(self, config: DeviceConfig) -> None:
         self._position = config.position
@@ -35,12 +35,12 @@ class Payloads:
         whole = Scan(text, self._position)
         choices = [*fitting, whole]
         known = [scan for scan in choices if scan.payload.upper() in self._bare]
-        # A badge only starts like a known code, and a typed word may start like a prefix.
+        # A badge matches a known code only in its stem, and a typed word may start like a prefix.
         likely = [scan for scan in choices if scan.payload[:_STEM_CHARS].upper() in self._stems]
         return (known or likely or ([whole] if self._stems else choices))[0]
 
     def scans(self, text: str) -> list[Scan]:
-        """The scans in `text`, which is several codes only if it can be split in just one way."""
+        """Returns the scans in `text`. Run-together codes are split only if that is unambiguous."""
         if text.upper() in self._known:
             return [self.scan(text)]
         if _SYMBOLOGY_ID.match(text):
@@ -65,7 +65,7 @@ class Payloads:
         return text[3:].lstrip() if has_id else text
 
     def _only_split(self, text: str) -> list[str]:
-        # For each length of text, up to two ways to make it of known codes: two is too many.
+        # ways[n]: splits of text[:n] into known codes. Two are enough to show ambiguity.
         ways: list[list[list[str]]] = [[[]]]
         for end in range(1, len(text) + 1):
             found = [
@@ -76,6 +76,6 @@ class Payloads:
             ]
             ways.append(found[:2])
         parts = ways[-1][0] if len(ways[-1]) == 1 else []
-        # Badges and labels are runs of digits too.
+        # Never split inside a number: it may be a badge or a label.
         cuts_a_number = any((left[-1] + right[0]).isdigit() for left, right in pairwise(parts))
         return [] if cuts_a_number else parts

@@ -20,7 +20,7 @@ _WRITE_SECONDS = 0.2
 _MAX_READ_BYTES = 4096
 # A serial server that loses power sends nothing. These notice it within about five seconds.
 _KEEPALIVE = {"TCP_KEEPIDLE": 2, "TCP_KEEPINTVL": 1, "TCP_KEEPCNT": 3, "TCP_USER_TIMEOUT": 5000}
-# pyserial keeps the system's error as its own one's context, but of a COM port it only quotes it.
+# pyserial chains the OS error as `__context__`, but for a COM port only quotes it.
 _QUOTED_ERROR = re.compile(r"(?:FileNotFound|Permission)Error\((\d+), ['\"](.*)['\"], None")
 
 
@@ -71,16 +71,16 @@ class SerialPort:
         check_unused(path)  # first, since opening would flush the other's input and reset its line
         try:
             self.serial.open()
-        except Exception as error:  # termios has its own
+        except Exception as error:  # termios raises its own type
             if error_number(error) != errno.EINVAL or not is_pty(path):
                 raise
-            self.serial.bytesize, self.serial.parity = 8, "N"  # a pty has no others
+            self.serial.bytesize, self.serial.parity = 8, "N"  # all that a pty supports
             self.serial.open()
 
     def read(self) -> bytes:
         data = self.serial.read(self.serial.in_waiting or 1)
         # A socket gives a byte at a time, and a burst must be seen whole before its first card.
-        with suppress(OSError):  # the next read meets the same trouble
+        with suppress(OSError):  # the next read raises it again
             while self._is_network and 0 < len(data) < _MAX_READ_BYTES and self.serial.in_waiting:
                 if not (more := self.serial.read(1)):
                     break
@@ -93,7 +93,7 @@ class SerialPort:
             self.read()
 
     def write(self, data: bytes) -> None:
-        with suppress(serial.SerialTimeoutException):  # a device that does not listen still talks
+        with suppress(serial.SerialTimeoutException):  # a device may ignore writes yet send
             self.serial.write(with_parity(data, self._framing))
 
     def close(self) -> None:
@@ -105,7 +105,7 @@ def is_network(url: str) -> bool:
 
 
 def check_url(url: str) -> None:
-    """Refuse a port that no amount of waiting will open."""
+    """Raises SetupError for a port that could never open."""
     if not url:
         raise SetupError(
             "it has no port. Give one such as /dev/ttyACM0, COM3 or socket://HOST:4001"
@@ -129,7 +129,7 @@ def error_number(error: BaseException) -> int | None:
 
 
 def _system_error(error: BaseException | None) -> tuple[int | None, str]:
-    """Its number and its own words, since `os.strerror` knows no socket error of Windows."""
+    """Returns the OS error's number and text: `os.strerror` lacks Windows socket errors."""
     while isinstance(error, serial.SerialException):
         if quoted := _QUOTED_ERROR.search(str(error)):
             return int(quoted[1]), quoted[2]
@@ -159,7 +159,7 @@ def explain(error: Exception) -> str:
 
 
 def _check_parity(descriptor: int, parity: str) -> None:
-    """pyserial turns the check off. With it a spoiled character is a NUL, and not another one."""
+    """Turns on the parity check that pyserial disables, so a corrupted character reads as NUL."""
     if sys.platform != "win32" and parity != "N":
         import termios
 

@@ -82,7 +82,7 @@ class Felt:
 
 @dataclass(frozen=True, slots=True)
 class Key:
-    """One of a keypad's `keys`. A key that sends text is only `typed`, and again while held."""
+    """A keypad's key. One that sends text has only the motion `typed`, repeated while held."""
 
     name: str
     motion: Literal["down", "up", "typed"]

@@ -1,4 +1,4 @@
-"""Posts a device's readings, each card behind whatever the table must know to weigh it."""
+"""Posts a device's readings, each card preceded by any pending notice and `Stall`."""
 
 import math
 import time
@@ -21,11 +21,11 @@ class Relay:
         self.begin()
 
     def begin(self) -> None:
-        """The port is known to be empty."""
+        """Resets delay tracking. Call when the port is known to be empty."""
         self._delays = Delays(time.monotonic(), self._over_network)
 
     def note_read(self, got_data: bool) -> bool:
-        """Returns whether the port was watched throughout."""
+        """Returns False if the gap since the last read was too long."""
         return self._delays.note_read(time.monotonic(), got_data)
 
     def pass_on(self, outputs: Sequence[Output]) -> None:
@@ -49,7 +49,7 @@ class Relay:
     def _introduce(self, reading: Scan | NoRead | Report) -> None:
         if notice := self._notices.release():
             self._post(notice)
-        # Only a draw shows a card: what a shoe says of it afterwards is harmless when late.
+        # Only a draw exposes a card, so a shoe's other reports are harmless when late.
         if isinstance(reading, Report) and reading.kind not in ("draw", "reuse"):
             return
         if (seconds := self._delays.seconds_late(time.monotonic())) is not None:
@@ -57,7 +57,7 @@ class Relay:
 
 
 class NoticeLimit:
-    """Keeps a noisy line from filling the journal, and says how much it held back."""
+    """Rate-limits notices, so that a noisy line cannot fill the journal."""
 
     def __init__(self) -> None:
         self._minute_ends_at = 0.0
@@ -77,6 +77,6 @@ class NoticeLimit:
         return None
 
     def release(self) -> Notice | None:
-        """One notice for all that have been held back since the last."""
+        """Returns one notice that counts those suppressed, or None if there were none."""
         count, self._held_back = self._held_back, 0
         return Notice(f"{count} notices that were only counted") if count else None

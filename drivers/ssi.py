@@ -1,9 +1,8 @@
 """Driver `ssi`: Zebra's Simple Serial Interface.
 
 A packet is `length opcode source status data… checksum`. It has no start byte, so we slide along
-the input until a header and its checksum fit. It has no sequence number either, so a packet marked
-as sent again is a duplicate only if it equals the last one, is recent, and nothing was spoiled
-in between.
+the input until a header and its checksum fit. It has no sequence number either, so a retransmitted
+packet is a duplicate only if it equals the last one, is recent, and no corruption came between.
 """
 
 import re
@@ -47,9 +46,9 @@ class SsiParser(Parser):
         self._payloads = Payloads(config)
         self._bare_text = LineParser(replace(config, ack=False))
         self._input = bytearray()
-        self._stray = bytearray()  # what was slid past since the last packet
-        self._last: tuple[int, bytes] | None = None  # the packet that may yet be sent again
-        self._scan_owed = False  # one was spoiled, and has not been sent again
+        self._stray = bytearray()  # bytes skipped since the last packet
+        self._last: tuple[int, bytes] | None = None  # the packet that may be retransmitted
+        self._scan_owed = False  # a corrupted scan awaits retransmission
         self._code: bytes | None = None  # the parts so far of a code in several packets
         if config.beep is not False:
             self.rejection_sound = host_packet(BEEP, b"\x06")  # two low, unlike a good scan's high

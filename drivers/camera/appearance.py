@@ -10,7 +10,7 @@ MAX_HEIGHT_IN_BARS = 14  # the stripes on a card's back are far longer than they
 
 
 def is_whole_barcode(strip: Strip, profile: Profile, frame_shape: tuple[int, ...]) -> bool:
-    """Short, straight bars on paper, all in view."""
+    """Whether the strip shows short, straight bars on paper, fully in view."""
     corners = strip.outline(profile)
     height = float(np.linalg.norm(corners[0] - corners[3]))
     if strip.height > MAX_HEIGHT_IN_BARS * profile.width / profile.bars:

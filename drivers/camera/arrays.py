@@ -18,7 +18,7 @@ def smoothed(values: Array, across: float, down: float = 0) -> Array:
 
 
 def sampled(image: Array, x: Array, y: Array) -> Array:
-    """The image at the points of a two-dimensional grid, with its border carried outwards."""
+    """Samples the image at the points (x, y), replicating its border."""
     grid = np.empty((2, *np.broadcast(x, y).shape), np.float32)
     grid[0], grid[1] = x, y
     return cv2.remap(image, grid[0], grid[1], cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
@@ -31,6 +31,6 @@ def quantile(values: Array, share: float) -> float:
 
 
 def runs(mask: Array) -> Array:
-    """One row of start and stop for each stretch of True."""
+    """Returns a (start, stop) row for each run of True."""
     padded = np.concatenate(([False], mask, [False]))
     return np.flatnonzero(padded[1:] != padded[:-1]).reshape(-1, 2)

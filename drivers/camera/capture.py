@@ -88,7 +88,7 @@ def recorded_frames(
 
 
 def recorded_length(path: Path) -> int:
-    """In frames, as the file claims it. Raises CaptureError if it is no video."""
+    """Returns the frame count that the file claims. Raises CaptureError if it is no video."""
     capture = _open_file(path)
     length = capture.get(cv2.CAP_PROP_FRAME_COUNT)
     capture.release()

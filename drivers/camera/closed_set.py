@@ -1,7 +1,7 @@
-"""Our own decoder: which of the table's few codes is this profile, if any?
+"""Our own decoder: matches a brightness profile against the table's known codes.
 
-Templates propose a code. That alone would take a foreign code for the card most like it, so
-the proposal is fitted, and must then beat every other symbol in each place and every blot.
+Template matching proposes a code, but would take a foreign code for the nearest card. So the
+proposal is fitted, and must beat every other symbol in each place, and every damaged variant.
 """
 
 from collections import defaultdict
@@ -18,7 +18,7 @@ from drivers.camera.symbologies import SAMPLES, Pattern
 TEMPLATE_BLURS = (0.5 * SAMPLES, 1.0 * SAMPLES)
 END_SLIPS = (-2.2, -1.4, -0.7, 0, 0.7, 1.4)  # in modules, outwards; blur makes bars look longer
 BOWS = (-4, -3, -2, -1, 0, 1, 2, 3, 4)  # how far perspective moves the middle, in modules
-DRIFT = 4 * SAMPLES  # changes slower than this are the light's, not the bars'
+DRIFT = 4 * SAMPLES  # slower changes come from the lighting, not the bars
 MIN_LIKENESS = 0.8
 
 
@@ -42,14 +42,14 @@ class Evidence(NamedTuple):
 
     @property
     def plausible(self) -> bool:
-        """Too little to read a code by, and enough to believe a library that has."""
+        """Too weak to decode by, but enough to confirm a library's read."""
         return self.code_margin > 10 and self.damage_margin > 0
 
     def clears_doubt_of(self, first: "Evidence") -> bool:
-        """A code's first showing takes in the most rows, so it has the main say on damage.
+        """Whether this outweighs signs of damage in `first`, the same code's first evidence.
 
-        In a few rows, a scratch or a finger's edge can pass for the bar or space that is gone.
-        With no check symbol, it can also turn one character into another.
+        `first` averages the most rows. In a few rows, a scratch or a finger can mimic a missing
+        bar or space, or, with no check symbol, turn one character into another.
         """
         if not self.checked and first.symbol_margin < -10 and self.symbol_margin < 100:
             return False
@@ -84,7 +84,7 @@ class ClosedSet:
                 yield _examine(profile, proposal)
 
     def bears_out(self, payload: str, profiles: Iterable[Profile]) -> bool:
-        """Whether any of the profiles gives reason to believe a library that read `payload`."""
+        """Whether any profile supports a library's read of `payload`."""
         weighed = (evidence for profile in profiles for evidence in self.weigh(profile))
         return any(evidence.plausible and evidence.payload == payload for evidence in weighed)
 
@@ -113,7 +113,7 @@ class _Family:
         self._lookup = np.searchsorted(self._fine + 0.125 / self._length, self._shares)
 
     def could_be(self, profile: Profile) -> bool:
-        """Blur merges bars and scratches split them, but only so far."""
+        """Whether size and bar count fit, allowing for bars that are merged or split."""
         module = profile.width * SAMPLES / self._length
         return module >= 0.8 and self._bars - 14 <= profile.bars <= self._bars + 5
 
@@ -165,7 +165,7 @@ def _examine(profile: Profile, proposal: _Proposal) -> Evidence:
 
 
 def _other_symbols(pattern: Pattern, ink: Array) -> Iterator[Array]:
-    """For each place, the barcode with every other symbol there."""
+    """For each symbol position, yields the barcode with every other symbol there."""
     start = QUIET
     for symbol in pattern.symbols:
         count, width = symbol.alphabet.shape

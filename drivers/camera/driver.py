@@ -34,19 +34,19 @@ class Camera(CameraDevice):
         self._reader = StillnessFilter(reader)
         # It outlives a connection, so that a card that lay through an outage is not read again.
         self._tracker = Tracker(config.payloads, config.position)
-        self._gap = (-math.inf, -math.inf)  # the latest spell in which no picture was taken
+        self._gap = (-math.inf, -math.inf)  # start and end of the latest gap between frames
         self._filmed_at = math.inf
 
     def _begin(self) -> None:
         self._filmed_at = math.inf
 
     def _catch_up(self, shots: list[Shot]) -> None:
-        """Goes to the newest frame, by way of enough older ones that no card can hide in them.
+        """Skips towards the newest frame, reading enough older ones that no card is missed.
 
-        More than one waits only after a slow frame. Empty ones cost nothing, and part two twins.
+        Idle frames are always read: they are cheap, and they separate two equal cards.
         """
         for shot in shots:
-            # A card can pass unseen in a gap, so the table hears of it with no card too.
+            # A card can pass unseen in a gap, so report the gap even if no card follows.
             if (gap := shot.seconds - self._filmed_at) > BLIND_SECONDS:
                 self._post(Notice(f"no picture was taken for {gap:.1f} s"))
                 self._gap = self._filmed_at, shot.seconds

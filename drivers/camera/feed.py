@@ -23,7 +23,7 @@ class Shot(NamedTuple):
 
 
 class Feed:
-    """One connection, on a thread of its own. It ends with its first trouble."""
+    """Reads one connection on its own thread, until the first error."""
 
     def __init__(self, frames: Generator[Array, None, None], region: Region | None) -> None:
         self._frames, self._region = frames, region
@@ -35,7 +35,7 @@ class Feed:
         self._thread.start()
 
     def take(self) -> list[Shot]:
-        """The frames since the last call, oldest first; none if none comes in a moment."""
+        """Returns the frames since the last call, oldest first. Waits up to 0.1 s for one."""
         with self._changed:
             self._changed.wait_for(lambda: self._waiting or self._trouble, timeout=0.1)
             shots, self._waiting = self._waiting, []
@@ -47,17 +47,17 @@ class Feed:
 
     def close(self) -> None:
         self._end("closed")
-        self._thread.join(timeout=0.5)  # a read can hang for longer; it lets go when it returns
+        self._thread.join(timeout=0.5)  # a read can hang; the thread exits when it returns
 
     def _run(self) -> None:
         try:
             with closing(self._frames):
                 self._pass_on(self._fresh())
-        except Exception as error:  # whatever it is, the table must hear that it is blind
+        except Exception as error:  # any failure must be reported as a disconnect
             self._end(str(error) or type(error).__name__)
 
     def _fresh(self) -> Generator[Array, None, None]:
-        """Frames that come without a wait were buffered before the connection was announced."""
+        """Yields live frames, after dropping those that were buffered before connecting."""
         previous = next(self._frames)
         asked_at = opened_at = time.monotonic()
         for previous in self._frames:  # noqa: B007

@@ -1,9 +1,9 @@
-"""Explains a profile as one known barcode seen through an unknown lens, in unknown light.
+"""Fits a model of a known barcode, with unknown blur and lighting, to a profile.
 
     grey = paper(x) - contrast(x) * tone(blur * (ink + spread * edges)),  at warped positions x
 
-The blur is a free kernel, so it need be no disc or smear. Paper and contrast drift smoothly.
-All of it is fitted by Gauss-Newton, each parameter held loosely to what is usual.
+The blur is a free-form kernel. Paper and contrast vary smoothly.
+The fit is Gauss-Newton, with a weak prior on each parameter.
 """
 
 from dataclasses import dataclass
@@ -15,11 +15,11 @@ import numpy as np
 from drivers.camera.arrays import Array
 from drivers.camera.symbologies import SAMPLES
 
-QUIET = 5 * SAMPLES  # of blank paper at each end that must be there too
+QUIET = 5 * SAMPLES  # the blank quiet zone required at each end
 REACH = 4 * SAMPLES  # of the blur kernel
 KNOT_SPACING = 9 * SAMPLES
 WARP_TERMS = 5
-MODEL_ERROR = 0.012  # no fit is trusted to be closer than this share of the contrast
+MODEL_ERROR = 0.012  # floor on the fit's error, as a share of the contrast
 
 _TAPS = np.arange(-REACH, REACH + 1)
 _BLUR = slice(0, len(_TAPS))
@@ -36,7 +36,7 @@ class _Layout:
     drifts: Array
     paper: slice
     contrast: slice
-    stiffness: Array  # the inverse covariance of the parameters about their usual values
+    stiffness: Array  # inverse covariance of the prior
 
 
 class Fit:

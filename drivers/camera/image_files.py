@@ -19,7 +19,7 @@ _GREEN, _RED, _BLUE, _WHITE = (60, 200, 60), (40, 40, 230), (240, 160, 40), (255
 
 
 def load_picture(path: Path, convert: Callable[[Image.Image], Array] | None = None) -> Array:
-    """In grey, unless `convert` makes something else of it."""
+    """Loads it in grey, unless `convert` is given."""
     too_big = f"it has more than {MAX_PIXELS:,} pixels, or {MAX_SIDE:,} on a side: scale it down"
     try:
         if path.stat().st_size > MAX_BYTES:
@@ -40,7 +40,7 @@ def _grey(image: Image.Image) -> Array:
     if image.mode.startswith(("I", "F")):  # an industrial camera's 10 to 16 bits
         deep = np.nan_to_num(np.asarray(image, np.float32)).clip(0)
         return np.asarray(deep * (255 / max(float(deep.max()), 1e-6)), np.uint8)
-    if image.has_transparency_data:  # a label saved without its paper
+    if image.has_transparency_data:  # a label with a transparent background
         image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA"))
     return np.array(image.convert("L"))
 

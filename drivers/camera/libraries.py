@@ -1,4 +1,4 @@
-"""zxing-cpp and pyzbar behind one face, each limited to the table's symbology."""
+"""Wraps zxing-cpp and pyzbar in one interface, limited to the table's symbology."""
 
 import sys
 from collections.abc import Callable

@@ -75,9 +75,9 @@ def _striped(image: Array, scale: int) -> list[Patch]:
 
 
 def _stripe_field(image: Array) -> tuple[Array, Array]:
-    """The stripes' doubled angle as a vector, near 1 long where stripes fill the neighbourhood.
+    """Returns the structure tensor as a double-angle vector, of length near 1 on stripes.
 
-    Every gradient well above the noise has the same say, so faint bars outvote a card's edge.
+    Gradients are normalised, so that faint bars outweigh a card's strong edge.
     """
     step = CELL // 2
     height, width = image.shape[0] // step, image.shape[1] // step

@@ -1,6 +1,6 @@
-"""Where the barcodes that have had their reading are, and whether they have left.
+"""Tracks where already reported barcodes lie, and whether they have left.
 
-It remembers the empty table, to tell a card that has gone from one that a hand is hiding.
+A background model of the empty table tells a removed card from one hidden by a hand.
 """
 
 from dataclasses import dataclass
@@ -45,11 +45,11 @@ class Place:
 @dataclass
 class _Entry:
     place: Place
-    covering: int  # the most cells of the backdrop that were hidden while it was in view
+    covering: int  # the most background cells covered while it was in view
     # "moved": its place has been empty, though not the whole view. "blank": the view has been
     # featureless, yet unlike the table, which a sleeve could also explain.
     state: Literal["here", "moved", "blank"] = "here"
-    outdated: bool = False  # the backdrop may have been learnt since, so it proves nothing
+    outdated: bool = False  # the background may have been relearned since
 
 
 class Places:
@@ -67,7 +67,7 @@ class Places:
         return payload in self._entries
 
     def look(self, frame: Array, *, barcode_in_view: bool) -> None:
-        """Each frame comes here first."""
+        """Compares a frame with the background. Call it first for each frame."""
         coarse = cv2.resize(frame, (4 * SIZE[0], 4 * SIZE[1]))  # far cheaper than averaging all
         self._view = cv2.resize(coarse, SIZE, interpolation=cv2.INTER_AREA).astype(np.float32)
         self._frame_size = np.array(frame.shape[::-1])
@@ -83,7 +83,7 @@ class Places:
         return self._is_vacant(place) and int(self._covered.sum()) <= 0.3 * self._covering
 
     def note_absence(self, now: float, *, blank: bool) -> None:
-        """For a frame without a barcode."""
+        """Call for a frame with no barcode. Forgets the barcodes that have left."""
         for payload, entry in list(self._entries.items()):
             vacant = self._is_vacant(entry.place)
             entry.outdated |= now - entry.place.seen_at > RELEARN_SECONDS
@@ -110,7 +110,7 @@ class Places:
                     entry.outdated = True
 
     def follow(self, payload: str | None, place: Place) -> bool:
-        """Whether this is a barcode that has had its reading. With None, any that lies there."""
+        """Whether this barcode is already reported. A None payload matches any near `place`."""
         for known, entry in self._entries.items():
             if entry.state != "here" or payload not in (known, None):
                 continue
@@ -118,7 +118,7 @@ class Places:
             if payload is None and not entry.place.is_near(place):
                 continue
             if payload is None or followed or entry.place.is_same(place):
-                # An outline of the part that a finger leaves free says nothing of a move.
+                # A partly covered barcode's outline is no evidence of a move.
                 entry.place = (
                     place if payload == known else Place(entry.place.outline, place.seen_at)
                 )
@@ -127,7 +127,7 @@ class Places:
         return False
 
     def add(self, payload: str | None, place: Place) -> bool:
-        """Notes a reading. True if it cannot be of a card that has had one already."""
+        """Records a reading. Returns True if it is certainly a new card."""
         before = self._entries.pop(payload, None)
         staying = [item for item in self._entries.items() if item[1].state == "here"]
         self._entries = dict(staying[-REMEMBERED:]) | {payload: _Entry(place, self._covering)}

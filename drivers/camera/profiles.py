@@ -24,7 +24,7 @@ class Profile(NamedTuple):
 
 
 def profiles_along(frame: Array, outline: Array) -> list[Profile]:
-    """The rows that a library has read, with bars that a glare has paled deepened again."""
+    """Returns the profile along a library's outline, with contrast lost to glare restored."""
     sides = outline[[1, 3]] - outline[0]
     axis = max(sides, key=lambda side: float(side @ side))
     width = max(2, round(float(np.hypot(*axis))))
@@ -40,7 +40,7 @@ def profiles_along(frame: Array, outline: Array) -> list[Profile]:
 
 
 def profiles_in(grey: Array, height: float, middle: tuple[int, int]) -> list[Profile]:
-    """The bars are the dark stretches that follow one another closely, out from the middle."""
+    """Finds the bars: closely spaced dark runs, outwards from `middle`."""
     soft = smoothed(grey, max(0.7, height / 45))
     # Only dips count. The felt beyond the card is a step down, and so is the side of a glare.
     depth = _dips(soft, 2 * max(height, middle[1] - middle[0]))

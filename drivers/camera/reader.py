@@ -1,4 +1,4 @@
-"""Reads one frame: the libraries first, then our own decoder. Reads that conflict are no read."""
+"""Reads one frame: the libraries first, then our own decoder. Conflicting reads are rejected."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -82,7 +82,7 @@ class Reader:
         if agreed := self._agreement(by_zxing, by_zbar):
             return agreed
 
-        # Now and then a library misreads, check symbol and all: alone, it is not believed.
+        # A library sometimes misreads despite the check symbol, so verify a lone read.
         first, payloads = (by_zxing or by_zbar)[0], self._payloads(by_zxing + by_zbar)
         if len(payloads) == 1 and self._own_decoder:
             objection = self._objection(frame, Barcode(min(payloads), first.outline))
@@ -95,7 +95,7 @@ class Reader:
         return {self._unpadded.get(read.payload, read.payload) for read in reads}
 
     def _ask_zbar(self, frame: Array, by_zxing: list[Barcode]) -> list[Barcode]:
-        """pyzbar is the slow one, so it is first shown only the barcode that has been found."""
+        """pyzbar is slow, so it first gets only the area where zxing-cpp found a barcode."""
         if self._zbar is None:
             return []
         nearby = self._zbar(_around(frame, by_zxing[0].outline)) if by_zxing else []
@@ -104,7 +104,7 @@ class Reader:
         return self._zbar(frame) or nearby
 
     def _agreement(self, by_zxing: list[Barcode], by_zbar: list[Barcode]) -> Sight | None:
-        """What both libraries read stands, however it was printed, unless there is another card."""
+        """Returns what both libraries read, or a conflict if another known code was also read."""
         agreed = self._payloads(by_zxing) & self._payloads(by_zbar)
         for read in by_zxing:
             if self._payloads([read]) & agreed:
@@ -113,13 +113,13 @@ class Reader:
         return None
 
     def _read_negative(self, frame: Array) -> Sight | None:
-        """Neither library looks for light bars on a dark ground by itself."""
+        """Retries on the inverted frame, since neither library looks for light bars on dark."""
         negative = cv2.bitwise_not(frame)
         by_zxing = self._zxing(negative) if self._zxing else []
         return self._agreement(by_zxing, self._ask_zbar(negative, by_zxing)) if by_zxing else None
 
     def _objection(self, frame: Array, read: Barcode) -> Sight | None:
-        """What our decoder sees instead of a library's read: another code, or not that one."""
+        """Returns our decoder's sight if it contradicts a library's read, or else None."""
         rows_read = profiles_along(frame, read.outline)
         if self._closed_set.bears_out(read.payload, rows_read):
             return None
@@ -134,9 +134,9 @@ class Reader:
         return None if unusual.bears_out(read.payload, chain(rows_read, all_rows)) else own
 
     def _look_closely(self, frame: Array, backing: str | None = None) -> tuple[Sight, set[str]]:
-        """What our decoder sees, and the codes that it finds likelier than any other.
+        """Runs our decoder. Returns its sight, and the codes that it finds plausible.
 
-        It looks no further once that is so of `backing`, and only briefly if it does not know it.
+        Stops once `backing`, a library's read, is plausible, or after one try if that is unknown.
         """
         unread = None
         plausible: set[str] = set()
@@ -159,7 +159,7 @@ class Reader:
         return Sight(outline=unread), plausible
 
     def _read_long_code(self, strip: Strip, profile: Profile) -> str | None:
-        """A command's barcode is so long that a slight turn hides it from the libraries."""
+        """Reads a long command barcode from the straightened strip: libraries miss it if tilted."""
         library = self._zxing or self._zbar
         if library is None or profile.bars < LONG_CODE_BARS:
             return None
@@ -169,14 +169,13 @@ class Reader:
 
 
 def _sight(payloads: set[str], outline: Array) -> Sight:
-    """What the libraries' reads come to."""
     if len(payloads) > 1:
         return Sight(outline=outline, conflict=tuple(sorted(payloads)))
     return Sight(min(payloads), outline, by_library=True)
 
 
 def _profiles(frame: Array) -> Iterator[tuple[Strip, Profile]]:
-    """Each patch has its two best tries before any has more."""
+    """Yields the two best profiles of each patch, then the rest."""
     later = []
     for patch in patches(frame)[:MAX_PATCHES]:
         if strip := straighten(frame, patch):
@@ -196,7 +195,7 @@ def _around(frame: Array, outline: Array) -> Array:
 
 
 def _located(frame: Array, rough: Array) -> Array:
-    """pyzbar may mark only one end of a barcode, which is too little to follow a card by."""
+    """Refines pyzbar's outline, which may cover too little of the barcode to track it."""
     x, y = rough.mean(axis=0)
     for strip, profile in islice(_profiles(frame), 1):
         outline = strip.outline(profile)

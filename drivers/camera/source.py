@@ -1,4 +1,4 @@
-"""What both camera drivers share: a live camera is watched for ever, and a video is played once."""
+"""Base of both camera drivers: a live camera reconnects for ever, and a video plays once."""
 
 import threading
 import time
@@ -59,7 +59,7 @@ class CameraDevice(ABC):
 
     @abstractmethod
     def _begin(self) -> None:
-        """Before each connection. Whatever it raises is the reason why there is none."""
+        """Runs before each connection. An exception is reported as a disconnect."""
 
     @abstractmethod
     def _catch_up(self, shots: list[Shot]) -> None:
@@ -69,7 +69,7 @@ class CameraDevice(ABC):
     def _read(self, frame: Array, seconds: float) -> None: ...
 
     def _finish(self) -> None:  # noqa: B027
-        """The connection is lost."""
+        """Runs when the connection is lost."""
 
     def _run(self) -> None:
         live = is_live(self._config.port)
@@ -77,7 +77,7 @@ class CameraDevice(ABC):
             try:
                 self._begin()
                 (self._watch if live else self._play)()
-            except Exception as error:  # whatever it is, the table must hear that it is blind
+            except Exception as error:  # any failure must be reported as a disconnect
                 self._lose(str(error) or type(error).__name__)
             if not live:
                 return  # played again, a video would deal its cards twice

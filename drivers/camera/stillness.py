@@ -1,4 +1,4 @@
-"""Spares the reader the frames of a table that shows no barcode and has not changed."""
+"""Skips decoding while the view is unchanged and shows no barcode."""
 
 import cv2
 
@@ -7,7 +7,7 @@ from drivers.camera.locating import is_blank
 from drivers.camera.reader import Reader, Sight
 
 NOTICEABLE = 8  # grey levels, in any block of the picture
-MAX_FRAMES_UNREAD = 15  # a lens that is finding its focus changes the blocks too little
+MAX_FRAMES_UNREAD = 15  # read anyway this often: refocusing barely changes the blocks
 
 
 class StillnessFilter:

@@ -30,7 +30,7 @@ class Strip:
     patch: Patch
 
     def profiles(self) -> Iterator[Profile]:
-        """All rows together, then each choice of rows that shows something the others did not."""
+        """Yields the profiles of all rows averaged, then of each subset of rows that differs."""
         whole = self.grey[1:-1].mean(axis=0)
         found = profiles_in(whole, self.height, self.middle)
         yield from found

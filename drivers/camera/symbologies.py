@@ -1,4 +1,4 @@
-"""What a payload's barcode looks like, and what else could stand in each symbol's place.
+"""Builds a payload's barcode patterns, with the alternatives for each symbol.
 
 Ink is sampled `SAMPLES` times for each module, the width of the narrowest bar.
 """
@@ -23,7 +23,7 @@ _SHIFT, _FNC1 = 98, 102
 
 @dataclass(frozen=True, eq=False)
 class Symbol:
-    """One place in a barcode: the row `value` of all that could be printed there."""
+    """One symbol of a barcode: row `value` of `alphabet`, the symbols possible there."""
 
     alphabet: Array
     value: int = 0
@@ -88,7 +88,7 @@ def _unusual_values(payload: str) -> Iterator[list[int]]:
 
 
 def _spelt(*parts: tuple[int | None, str, str]) -> Iterator[list[int]]:
-    """Each part is a control symbol, a code set and text. Nothing, if a set lacks its text."""
+    """Encodes (control symbol, code set, text) parts. Yields nothing if a set lacks a character."""
     values: list[int] = []
     for control, code_set, text in parts:
         if not re.fullmatch({"A": "[ -_]*", "B": ".*", "C": r"(\d\d)*"}[code_set], text):
@@ -141,7 +141,7 @@ def _from_modules(symbols: tuple[str, ...]) -> Array:
 
 @cache
 def _from_elements(symbols: tuple[str, ...], ratio: float, gap: float = 1) -> Array:
-    """Symbols spelt as narrow elements, wide ones and gaps, which alternate from a bar."""
+    """Renders N (narrow), W (wide) and G (gap) elements, alternating bar and space."""
     widths = {"N": SAMPLES, "W": round(SAMPLES * ratio), "G": round(SAMPLES * gap)}
     rows = [np.repeat(1 - np.arange(len(s)) % 2, [widths[e] for e in s]) for s in symbols]
     return np.array(rows, np.float32)

@@ -1,7 +1,7 @@
-"""From frames to cards: one reading for each barcode that passes or lies in view. No I/O.
+"""Turns frames into one reading for each barcode that passes or lies in view. No I/O.
 
-A code counts when two frames agree on it. It counts again only as another card: with certainty
-(`once`) if the table was seen empty in between, and otherwise as a scan that may be a repeat.
+A code is reported when two frames agree on it. If it returns, it is reported again: with `once`
+if the table was seen empty in between, and otherwise as a possible repeat.
 """
 
 from collections.abc import Iterable
@@ -16,14 +16,14 @@ from drivers.camera.reader import Sight
 from drivers.readings import NoRead, Scan
 
 AGREEING_FRAMES = 2
-FAILED_FRAMES = 3  # with a barcode that will not read: fewer may be a trick of the light
-PASS_SECONDS = 0.5  # out of sight for longer, a barcode has had its chance
-PATIENCE_SECONDS = 2.0  # for one that stays in view to be read
+FAILED_FRAMES = 3  # unreadable frames before a NoRead: fewer may be a glint
+PASS_SECONDS = 0.5  # a barcode out of sight for longer has passed
+PATIENCE_SECONDS = 2.0  # timeout for reading a barcode that stays in view
 
 
 @dataclass
 class _Pass:
-    """One barcode's way through the view, and the evidence that has not led to a reading yet."""
+    """One barcode's path through the view, and the evidence not yet reported."""
 
     first: Place
     last: Place
@@ -42,7 +42,7 @@ class _Pass:
         self.picture, self.sharpness = None, -1
 
     def is_followed_by(self, place: Place) -> bool:
-        """Whether a barcode there must be the next card's, with no empty table in between."""
+        """Whether a barcode at `place` must be a new card, though the table was never empty."""
         was_a_barcode = self.settled or self.votes or self.failures >= FAILED_FRAMES
         if was_a_barcode and place.seen_at - self.last.seen_at > GLIMPSE_SECONDS:
             return not self.last.is_near(place)
@@ -55,7 +55,7 @@ class _Pass:
         x, y, width, height = cv2.boundingRect(np.maximum(self.last.outline, 0).astype(np.int32))
         bars = frame[y : y + height, x : x + width]
         sharpness = float(cv2.Laplacian(bars, cv2.CV_32F).var()) if bars.size else 0
-        # Of frames about as sharp, the one with the most of the card's face in view.
+        # Among equally sharp frames, prefer the one with the card most centred.
         off_centre = abs(self.last.centre / frame.shape[::-1] - 0.5).max()
         if (sharpness := sharpness * (1 - off_centre)) > self.sharpness:
             self.picture, self.sharpness = frame, sharpness
@@ -108,7 +108,7 @@ class Tracker:
         return [*readings, reading] if reading else readings
 
     def finish(self) -> list[Scan | NoRead]:
-        """Ends the pass: a barcode that has had no reading yet gets the one it has earned."""
+        """Ends the pass. Returns a Scan or NoRead for a barcode not yet reported, if any."""
         passing, self._pass = self._pass, None
         if passing is None:
             return []

@@ -1,4 +1,4 @@
-"""A learned deck, and the rules by which it names a face or says that it cannot tell."""
+"""A learned deck, and the rules for identifying a card's face."""
 
 from collections.abc import Mapping
 
@@ -35,7 +35,7 @@ class DeckError(Exception):
 
 
 class Deck:
-    """Always whole, since a card that was not learned would be taken for another."""
+    """Needs all 52 cards, since one that was not learned would be taken for another."""
 
     def __init__(self, flats: Mapping[str, Array], size: CardSize) -> None:
         require_whole(flats)
@@ -48,7 +48,7 @@ class Deck:
         self._rough = np.array([face.ink.rough_vector() for face in self.faces.values()])
 
     def name(self, flat: Array) -> str | None:
-        """None unless the whole face, its index and its every spot all point to one card."""
+        """Returns the card, or None unless the face, its index and every spot agree on one."""
         matches = self._shortlist(ink_of(flat).each_way())
         if not matches or matches[0][1].likeness < MIN_LIKENESS:
             return None
@@ -75,14 +75,14 @@ class Deck:
         return card if is_sure else None
 
     def _challenge(self, card: str, best: Match) -> tuple[float, Match]:
-        """The twin starts from the winner's alignment, so that it cannot lose by a worse one."""
+        """Returns the twin's misfit and match. For fairness it starts from the best alignment."""
         twin = self.faces[twin_of(card)]
         starts = (best.seen, best.warp), (best.seen.turned(), _TURN @ best.warp @ _TURN)
         match = max((twin.match(*start) for start in starts), key=lambda each: each.likeness)
         return misfit(twin.ink, match.aligned), match
 
     def _shortlist(self, turns: list[Ink]) -> list[tuple[str, Match]]:
-        """The likest first."""
+        """Returns the candidate matches, best first."""
         rough = np.array([self._rough @ ink.rough_vector() for ink in turns])
         matches = []
         for place in np.argsort(-rough, axis=None)[:SHORTLIST]:
@@ -92,7 +92,7 @@ class Deck:
         return sorted(matches, key=lambda each: -each[1].likeness)
 
     def _index_agrees(self, card: str, aligned: Ink) -> bool:
-        """One end is enough, as glare may hide the other, unless the other speaks for a rival."""
+        """One corner's index must match (glare may hide the other), and neither favour a rival."""
         own = self.ranks[card].misfits(aligned)
         for rank in MAY_HIDE.get(card[0], ""):
             rival = self.ranks[rank + card[1]].misfits(aligned)

@@ -46,7 +46,7 @@ class FeltCamera(CameraDevice):
         self._areas = areas
 
     def _begin(self) -> None:
-        """With no whole deck it stays away, and so gives no verdict."""
+        """Loads the deck. If that fails, the camera stays disconnected."""
         assert self._config.faces is not None
         self._watcher = Watcher(load_deck(self._config.faces), *self._areas)
 

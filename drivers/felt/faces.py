@@ -1,4 +1,4 @@
-"""A card's face, flattened and freed from the light that it lay in, and how alike two are."""
+"""Rectifies a card's face, removes the lighting, and compares faces."""
 
 from functools import cache, cached_property
 from typing import NamedTuple
@@ -32,7 +32,7 @@ class Ink(NamedTuple):
         return Ink(*(cv2.flip(layer, -1) for layer in self))
 
     def each_way(self) -> list["Ink"]:
-        """Sideways too, as a steep camera can make a card's long side the shorter one."""
+        """All four rotations, as a steep camera can make a card's long side the shorter one."""
         sideways = Ink(*map(quarter_turned, self))
         return [self, self.turned(), sideways, sideways.turned()]
 

@@ -1,7 +1,7 @@
-"""Checks a deck's labels against one another: each rank has one index, each suit one pip.
+"""Finds mislabelled cards in a deck: each rank has one index, each suit one pip.
 
-A wrong label either repeats a card, or is one of several that have changed places. So a slight
-doubt counts only if another card bears it out, which spares a good but blurred deck.
+A wrong label either duplicates a card or is part of a swap. So a slight doubt counts only if
+another card confirms it, which lets a correct but blurred deck pass.
 """
 
 from collections.abc import Iterator, Mapping, Sequence
@@ -19,12 +19,12 @@ from drivers.felt.marks import Box, Mark, first_pip
 NUMBERS, COURTS = "23456789T", "JQK"
 SAME_FIRST_PIP = ("23", "456789T")
 MAX_LIKENESS = 0.98  # between two cards that are not twins
-MIN_TWIN_GAP = 0.25  # as a share of what parts the closer twins of this deck
+MIN_TWIN_GAP = 0.25  # as a share of the lower quartile of this deck's twin gaps
 MIN_LAYOUT_LIKENESS = 0.6  # to the likest card of the same rank
 RANK_DOUBT = 0.04  # by how much a card must be more like another rank than its own
 # A suit's doubt is how many times better the other suit of its colour fits than its own.
 LONE_SUIT_DOUBT, SWAPPED_SUIT_DOUBT = 2.5, 1.4
-LEGIBLE_SUIT_DOUBT = 0.6  # the most that is usual, where pips are large enough to judge by
+LEGIBLE_SUIT_DOUBT = 0.6  # highest median doubt at which index pips count as legible
 
 
 def complaints(deck: Deck, samples: Mapping[str, Sequence[Array]]) -> list[str]:

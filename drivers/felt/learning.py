@@ -92,7 +92,7 @@ def _outline_at(patches: list[Patch], sample: Sample) -> Array | None:
 
 
 def _best(flats: dict[str, list[Array]]) -> dict[str, Array]:
-    """A badly outlined or partly hidden sample is like no other, of its own card or its twin."""
+    """Picks each card's clearest sample, ignoring those unlike any other of it or its twin."""
     ways = {
         card: np.array([[way.rough_vector() for way in ink_of(flat).each_way()] for flat in some])
         for card, some in flats.items()

@@ -48,7 +48,7 @@ def find_marks(faces: Mapping[str, Face]) -> Marks:
 
 
 def first_pip(inks: Iterable[Ink], marks: Marks) -> Box:
-    """Round the top left pip of these cards, which are of one rank."""
+    """Returns the box round the top left pip of these cards, which are of one rank."""
     mean = np.mean([_ends(ink).mean(axis=0) for ink in inks], axis=0)
     half, left = TILE // 2 - 1, marks.all_pips.left + 3
     x, y = cv2.minMaxLoc(cv2.blur(mean, (9, 9))[half : HEIGHT // 2, left : WIDTH // 2 + 1])[3]
@@ -56,9 +56,9 @@ def first_pip(inks: Iterable[Ink], marks: Marks) -> Box:
 
 
 def misfit(learned: Ink, aligned: Ink) -> float:
-    """The percentage left over when each tile of the learned face is fitted to the aligned one.
+    """Returns the residual, in per cent, of fitting the learned face tile by tile.
 
-    A tile counts by its learned ink, so that felt or a finger at the edge cannot decide.
+    Tiles are weighted by learned ink, so that felt or a finger at the edge counts little.
     """
 
     def tiles(layers: Array) -> Array:
@@ -84,7 +84,7 @@ class Mark:
         self._ends = np.array([end.reshape(len(end), -1) for end in ends])
 
     def misfits(self, ink: Ink) -> Array:
-        """At each end of the ink, the share of it that this mark cannot account for."""
+        """Returns, for each end of the card, the share of ink that this mark does not explain."""
         windows = sliding_window_view(_ends(ink)[:, *self._around], self._size, axis=(1, 2))
         places = windows.reshape(2, -1, self._ends.shape[-1])
         places = places - places.mean(axis=2, keepdims=True)
@@ -98,9 +98,9 @@ def _ends(ink: Ink) -> Array:
 
 
 def _variations(dark: Array) -> Array:
-    """Sums of these make the print paler, shifted, sharper or more blurred in any direction.
+    """Returns a basis whose sums fade, shift, sharpen or blur the print.
 
-    Without them a blurred club is more like a sharp spade than a sharp club.
+    Without it a blurred club is more like a sharp spade than a sharp club.
     """
     orders = (1, 0), (0, 1), (2, 0), (0, 2), (1, 1)
     slopes = [cv2.Sobel(dark, -1, *order, scale=1 / 8) for order in orders]

@@ -17,7 +17,7 @@ _PAIRS = np.array([(a, a + gap) for gap in (4, 9, 14) for a in range(0, len(_ALO
 
 
 def propose(patch: Array, contour: Array, size: CardSize) -> Iterator[Array]:
-    """The likeliest first. The patch is a mask, and the contour runs round it."""
+    """Yields outlines, likeliest first. `patch` is a mask, and `contour` its boundary."""
     soft = cv2.blur(patch.astype(np.float32), (3, 3))
     tried: list[Array] = []
     for guesses in (_whole(contour, size), _from_corners(contour, size)):
@@ -74,7 +74,7 @@ def _whole(contour: Array, size: CardSize) -> Iterator[Array]:
 
 
 def _within_longest_sides(hull: Array, size: CardSize) -> Iterator[Array]:
-    """Holds under perspective, and where an index has bitten a corner out of the patch."""
+    """Yields the quadrilateral of the four longest sides, which survives a missing corner."""
     points = cv2.approxPolyDP(hull, max(1.5, 0.03 * size.width), True)[:, 0].astype(np.float32)
     sides = _next(points) - points
     ways = sides / np.maximum(side_lengths(points), 1e-6)[:, None]
@@ -104,7 +104,7 @@ def _from_corners(contour: Array, size: CardSize) -> Iterator[Array]:
 
 
 def _snapped(guess: Array, soft: Array, size: CardSize) -> tuple[float, Array]:
-    """How much of the outline runs along the paper's edge, and the outline moved on to that."""
+    """Snaps an outline to the paper's edge. Returns (share of it on the edge, new outline)."""
     reach = round(0.14 * size.width)
     steps = np.arange(-reach, reach + 1, dtype=np.float32)
     lines, support = [], 0
@@ -128,7 +128,7 @@ def _snapped(guess: Array, soft: Array, size: CardSize) -> tuple[float, Array]:
 
 
 def _in_line(offsets: Array, valid: Array, size: CardSize) -> Array:
-    """The most points that one line runs through. Fingers and neighbours spoil the others."""
+    """Returns a mask of the largest collinear set of points; fingers make outliers."""
     first, second = _PAIRS[0, :, None], _PAIRS[1, :, None]
     slopes = (offsets[second] - offsets[first]) / (second - first)
     misses = abs(offsets[first] + slopes * (np.arange(len(offsets)) - first) - offsets)

@@ -55,7 +55,7 @@ def solid_mask(picture: Array, size: CardSize) -> Array:
     mask = white_mask(picture)
     bare = picture[::8, ::8][mask[::8, ::8] == 0]
     felt = np.median(bare, axis=0) if len(bare) else np.zeros(3)
-    # An index near the edge bites into a card. A line round the card makes a hole of the bite.
+    # An index near the edge notches the mask. Drawing the hull turns the notch into a hole.
     for contour in cv2.findContours(mask, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]:
         if 0.4 < cv2.contourArea(hull := cv2.convexHull(contour)) / size.area < 1.6:
             cv2.polylines(mask, [hull], True, 1)
@@ -70,7 +70,7 @@ def solid_mask(picture: Array, size: CardSize) -> Array:
         if is_pip or not _shows_felt(picture, hole, felt):
             cv2.drawContours(mask, [hole], 0, 1, cv2.FILLED)
     mask = without_print(mask, size)
-    # What thick paper still surrounds is a court's robe, even in the felt's own colour.
+    # Fill the remaining holes: a court's robe can have the felt's colour.
     for contour in cv2.findContours(mask, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)[0]:
         if 0 < cv2.contourArea(contour, oriented=True) < 0.7 * size.area:
             cv2.drawContours(mask, [contour], 0, 1, cv2.FILLED)
@@ -83,7 +83,7 @@ def without_print(mask: Array, size: CardSize) -> Array:
 
 
 def _is_sliver(hole: Array, size: CardSize) -> bool:
-    """Such as the gap between a card and a printed line."""
+    """Whether a hole is long and thin, like the gap between a card and a printed line."""
     short, long = sorted(cv2.minAreaRect(hole)[1])
     return long > 0.4 * size.width and long > 4 * short
 

@@ -9,7 +9,7 @@ from drivers.camera.arrays import Array, quantile
 from drivers.felt.outlines import propose, straight_edges
 from drivers.felt.paper import CardSize, without_print
 
-MAX_PATCH = 60  # in cards: more paper than this in one piece is not worth parting
+MAX_PATCH = 60  # in cards: a larger patch is not worth splitting
 SMALLEST_PIECE = 0.1  # of a card
 _MARGIN = 4  # bare pixels round a patch
 

@@ -31,7 +31,7 @@ class FoundCard:
 def read_cards(
     picture: Array, deck: Deck, area: Area | None = None, name: Namer | None = None
 ) -> list[FoundCard]:
-    """From left to right, in the picture's coordinates. `name` stands in for `deck.name`."""
+    """Returns the cards from left to right, in picture coordinates. `name` replaces `deck.name`."""
     part, origin = cropped(picture, area)
     if min(part.shape[:2]) < 8:
         return []
@@ -44,7 +44,7 @@ def read_cards(
 
 
 def cropped(picture: Array, area: Area | None) -> tuple[Array, tuple[int, int]]:
-    """As much of the area as is in the picture, and where that begins."""
+    """Returns the area clipped to the picture, and its top left corner."""
     x, y, width, height = area or (0, 0, picture.shape[1], picture.shape[0])
     left, top = max(x, 0), max(y, 0)
     return picture[top : max(y + height, 0), left : max(x + width, 0)], (left, top)

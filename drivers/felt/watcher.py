@@ -1,6 +1,6 @@
-"""Watches Player's and Banker's areas, and says what lies there each time that they come to rest.
+"""Reports the cards in Player's and Banker's areas each time that motion stops.
 
-It has no I/O, clock or thread: frames and their times go in, and sights come out.
+It has no I/O, clock or thread.
 """
 
 from collections import deque
@@ -14,7 +14,7 @@ from drivers.felt.deck import Deck
 from drivers.felt.reader import Area, FoundCard, cropped, read_cards
 
 STILL_SECONDS = 0.1
-# A lens that is finding its focus, or one card in the place of a like one, shows as no motion.
+# Reread anyway, since refocusing or swapping two similar cards shows as no motion.
 REREAD_SECONDS = 1
 NOTICEABLE = 14  # grey levels, in any block of a thumbnail or any spot of a face
 BLOCKS_ACROSS_CARD = 8
@@ -41,7 +41,7 @@ class Watcher:
         return [found for area in self._areas for found in area.cards]
 
     def watch(self, frame: Array, seconds: float) -> Sight | None:
-        """A sight if both areas are still, and it differs from the last. The first always does."""
+        """Returns a sight if both areas are still and it differs from the last, or else None."""
         stillness = [area.is_still(frame, seconds) for area in self._areas]
         if not all(stillness):
             return None
@@ -79,7 +79,7 @@ class _WatchedArea:
         return tuple(found.card for found in self.cards if found.card)
 
     def _name(self, flat: Array) -> str | None:
-        """A face that has not changed keeps its name."""
+        """Identifies a face, with a cache of recent ones."""
         soft = cv2.blur(flat, (2, 2))[3:-3, 3:-3]
         for earlier, card in self._named:
             if cv2.norm(earlier, soft, cv2.NORM_INF) < NOTICEABLE:

@@ -25,7 +25,7 @@ def keyboard_opener(port: str, open_serial: Callable[[], Port]) -> Callable[[], 
 
 def _open(port: str, open_serial: Callable[[], Port]) -> Port:
     """Key events can also come over a pty or TCP, as a simulated scanner's do."""
-    # Asked at each attempt: a udev link is missing while its scanner sleeps.
+    # Checked at each attempt: the udev link is missing while the scanner sleeps.
     return EventPort(port) if _is_input_device(port) else open_serial()
 
 

@@ -1,4 +1,4 @@
-"""A keypad or foot pedal: key events, or a short text for each key, to the keys that are bound."""
+"""Parses a keypad's or foot pedal's key events, or short texts, into its bound keys."""
 
 import re
 from dataclasses import replace
@@ -11,7 +11,7 @@ from drivers.parser import QUIET_SECONDS, Output, Parser
 from drivers.readings import Key, NoRead, Notice, Scan
 
 _BY_NUMBER = re.compile(r"CODE[1-9][0-9]{0,2}")
-_UNBOUND_TEXT = Notice("it sent something that is not in its `keys`")  # which may be a card
+_UNBOUND_TEXT = Notice("it sent something that is not in its `keys`")  # not quoted: may be a card
 
 
 class TextKeypad(Parser):
@@ -42,7 +42,7 @@ class TextKeypad(Parser):
 
 
 def key_in(text: str, keys: tuple[str, ...]) -> Key | None:
-    """A key that bounces, and sends no suffix, runs its text together."""
+    """Returns the key that `text` is, or repeats: a bouncing key sends its text twice."""
     for key in sorted(keys, key=len, reverse=True):
         if text.upper() == key.upper() * (len(text) // len(key)):
             return Key(key, "typed")
@@ -73,7 +73,7 @@ class EventKeypad(Parser):
             if kind == KEY:
                 outputs += self._key(code, value)
             elif (kind, code) == (SYNC, EVENTS_DROPPED):
-                self._held.clear()  # a release may be among them
+                self._held.clear()  # a key release may have been dropped
         return outputs
 
     @property
@@ -101,7 +101,7 @@ class EventKeypad(Parser):
         return [Key(key, "down") if key else Notice(f"the key {names[0]} is not in its `keys`")]
 
     def _names(self, code: int) -> list[str]:
-        """The most exact comes first: the keypad's 7 is KP7, and also 7."""
+        """Returns the key's names, most specific first: the keypad's 7 is KP7, then 7."""
         character = self._characters.get(code, "").upper()
         names = (KEY_NAMES.get(code), "ENTER" if character == "\r" else character.strip())
         return [*filter(None, names), f"CODE{code}"]

@@ -19,12 +19,12 @@ _SHIFTS, _CONTROLS = {LEFT_SHIFT, 54}, {29, 97}
 _MODIFIERS = {*_SHIFTS, *_CONTROLS, ALT, ALT_GR}
 _NUM_LOCK = 69
 _LAST_EVENT_TYPE = 0x1F
-_UNKNOWN = "?"  # keeps a code with a key missing from passing for another
+_UNKNOWN = "?"  # placeholder, so that a code with a lost key cannot match another
 _SLOW_TYPING_SECONDS = 0.5  # a wireless scanner can stall in mid-code
 
 
 def take_event(data: bytearray, stray: bytearray) -> tuple[int, int, int] | None:
-    """Takes the next event's type, code and value from `data`. What comes before it is `stray`."""
+    """Pops the next event as (type, code, value). Bytes before it are moved to `stray`."""
     while len(data) >= EVENT.size:
         seconds, microseconds, kind, code, value = EVENT.unpack_from(data)
         if not seconds >> 32 and microseconds < 1_000_000 and kind <= _LAST_EVENT_TYPE:

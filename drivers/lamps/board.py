@@ -1,4 +1,4 @@
-"""What every lamp driver is given, what it offers, and how one is found by its name."""
+"""The lamp drivers' configuration, interface and registry."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -30,8 +30,6 @@ class BoardConfig(LineConfig):
 
 
 class Board(Protocol):
-    """An open board."""
-
     def switch(self, output: int, on: bool) -> None:
         """Raises once the board has gone."""
 

@@ -1,4 +1,4 @@
-"""Keeps a board's outputs as they are wanted, on a thread of its own, and reconnects for ever."""
+"""Keeps a board's outputs in the wanted state, on its own thread, and reconnects for ever."""
 
 import threading
 import time
@@ -36,7 +36,7 @@ class BoardLink:
         self._thread.start()
 
     def wake(self) -> None:
-        """Something else may be wanted. Never blocks."""
+        """Makes the thread call `wanted` again. Never blocks."""
         self._woken.set()
 
     def stop(self) -> None:
@@ -54,7 +54,7 @@ class BoardLink:
             try:
                 with closing(self._open_board()) as board:
                     return self._serve(board)
-            except Exception as error:  # pyserial, termios and pymodbus each have their own
+            except Exception as error:  # pyserial, termios and pymodbus raise their own types
                 if self._connected is not False:
                     self._connected = False
                     self._post(Disconnected(f"{self._config.port}: {explain(error)}"))
@@ -65,7 +65,7 @@ class BoardLink:
 
     def _serve(self, board: Board) -> None:
         outputs = self._config.outputs
-        shown: dict[int, bool] = {}  # nobody knows what a board shows when it is opened
+        shown: dict[int, bool] = {}  # the board's state is unknown on opening
         turns = cycle(outputs)
         while True:
             self._woken.clear()
@@ -82,5 +82,5 @@ class BoardLink:
                 self._connected = True
                 self._post(Connected())
             elif not self._woken.wait(REFRESH_SECONDS):
-                # Saying it again finds a board that has gone, and mends one that lost power.
+                # Resend one output, to detect a lost board and restore one that lost power.
                 del shown[next(turns)]

@@ -16,7 +16,7 @@ from drivers.ports import SerialPort
 ANSWER_SECONDS = 0.5
 _RTU_GAP_BITS = 39  # three and a half characters of silence end a frame
 
-# It would log each spoiled frame, and an outage is told once.
+# pymodbus would log every bad frame; we report an outage once.
 logging.getLogger("pymodbus").setLevel(logging.CRITICAL)
 
 
@@ -31,7 +31,7 @@ class ModbusBoard:
         self._port = SerialPort(config.url, baud, config)
 
     def switch(self, output: int, on: bool) -> None:
-        # One frame that noise has spoiled is no outage.
+        # Retry once: one corrupted frame is not an outage.
         answer = self._write_coil(output - 1, on) or self._write_coil(output - 1, on)
         if answer is None:
             protocol = "TCP" if self._is_tcp else "RTU"
