@@ -1,4 +1,4 @@
-"""What a dealer does at the table, as a simulated device meets it."""
+"""The dealer's actions that a simulated device can observe."""
 
 from dataclasses import dataclass
 from typing import Literal, Protocol
@@ -57,6 +57,6 @@ class SimulatedDevice(Protocol):
         """What to give the driver. It stays the same after `Unplug` and `Replug`."""
 
     def perform(self, action: Action) -> None:
-        """Returns once the action is on the wire. One that the device cannot see is skipped."""
+        """Returns once the action is sent. Ignores one that the device cannot observe."""
 
     def close(self) -> None: ...

@@ -27,7 +27,7 @@ class Dealer:
         visitor_seconds: float = 0,
     ) -> None:
         self._house, self._look, self._seed, self._faults = house, look, seed, faults
-        # Each has its own numbers, so that the cards do not depend on timing or on mistakes.
+        # Separate generators, so that the cards do not depend on timing or on mistakes.
         self._timing = Random(f"{seed} timing")
         self._luck = Random(f"{seed} mistakes")
         manager = Manager(look, f"{seed} manager", visitor_seconds)
@@ -43,7 +43,7 @@ class Dealer:
             yield from self._get_ready()
             screen = self._look()
             if self._shoe.cut_is_out and not screen.last_hand:
-                yield from self._dealing.command("cut")  # the table never heard of it
+                yield from self._dealing.command("cut")  # the table missed the cutting card
             hand = Hand(self._house, self._shoe, self._kept_card(screen))
             self._hands += 1
             yield from self._dealing.deal(hand, self._faults.plan(hand, self._hands, self._luck))
@@ -52,14 +52,14 @@ class Dealer:
             yield hand.truth()
 
     def _kept_card(self, screen: Screen) -> Card | None:
-        """The overdrawn card, if it opens this hand. Only the screen tells what a visitor chose."""
+        """Returns the overdrawn card if it opens this hand. A visitor's choice shows on screen."""
         if (last := self._last_hand) is None:
             return None
         on_screen = screen.phase in IN_PLAY and screen.player.cards
         return last.extra if last.keep_extra or on_screen or not screen.bets else None
 
     def _take_over(self) -> Steps:
-        """Cards that someone else was dealing are not ours to go on with."""
+        """Cancels any round and shoe that someone else left in progress."""
         while not _is_connected(self._look()):
             yield Watch(_is_connected)
         screen = self._look()
@@ -69,7 +69,7 @@ class Dealer:
             yield from self._start_shoe()
 
     def _get_ready(self) -> Steps:
-        """Until a round is open, or a card would open one."""
+        """Works until a round is open, or a card would open one."""
         opens_by_card = not self._house.betting_clock
         while True:
             screen = self._look()

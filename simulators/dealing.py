@@ -28,7 +28,7 @@ class Dealing:
         self._timing, self._luck = timing, luck
 
     def deal(self, hand: Hand, mistakes: dict[int, Mistake]) -> Steps:
-        """Each mistake is made once, at the card of that index."""
+        """`mistakes` maps a card's index to the mistake to make there, once."""
         house, screen = self._house, self._look()
         earlier_round = None if screen.phase in IN_PLAY else screen.round_id
         if screen.phase in IN_PLAY and hand.agrees_up_to(screen) is None:
@@ -42,7 +42,7 @@ class Dealing:
             mistake = mistakes.get(hand.scanned)
             slips_early = mistake is not None and mistake.while_bets_open
 
-            # A shoe that runs the hand wants it finished, whatever our screen says.
+            # A shoe that runs the hand must finish it, whatever the screen says.
             must_finish = house.runs_hand and cards_left and hand.scanned and not bets_open
             if screen.incident and not must_finish:
                 yield from self._meet_incident(screen, hand)

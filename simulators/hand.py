@@ -19,11 +19,11 @@ class Hand:
         self.house, self.shoe = house, shoe
         self.round_id: str | None = None
         self.kept = int(kept is not None)
-        self.scanned = self.kept  # as the dealer believes
-        self.out = self.kept  # of the shoe
+        self.scanned = self.kept  # cards the dealer believes scanned
+        self.out = self.kept  # cards out of the shoe
         self.cut_before: int | None = None
         self.mistakes: list[str] = []
-        self.errors: set[Error] = set()  # those that the mistakes may have put into the scans
+        self.errors: set[Error] = set()  # scan errors that the mistakes may have caused
         self.witness = Witness(house)
         self._witnessed = self.kept
         self.second_reader_lead: float | None = None  # seconds before the scanner
@@ -74,7 +74,7 @@ class Hand:
         yield from self.move_on()
 
     def move_on(self) -> Steps:
-        """The dealer takes the card for scanned."""
+        """Advances, as the dealer believes that the card was scanned."""
         self.scanned += 1
         self.out = max(self.out, self.scanned)
         if self.house.runs_hand and self.scanned > self.last:
@@ -93,14 +93,14 @@ class Hand:
         return screen.round_id == self.round_id and screen.phase in IN_PLAY
 
     def agrees_up_to(self, screen: Screen) -> int | None:
-        """How many of the cards the screen shows, or None if it shows any that is wrong."""
+        """Returns how many cards the screen shows, or None if any is wrong."""
         count = len(screen.player.cards) + len(screen.banker.cards)
         player, banker = self.faces("player", count), self.faces("banker", count)
         same = _alike(screen.player.cards, player) and _alike(screen.banker.cards, banker)
         return count if same else None
 
     def take_from(self, screen: Screen) -> None:
-        """A visitor cannot see the felt, so whatever card they type is the true one."""
+        """Adopts the screen's cards as the truth, since a visitor may have typed any card."""
         shown = {"player": screen.player.cards, "banker": screen.banker.cards}
         count = sum(map(len, shown.values()))
         cards: dict[Side, list[Card]] = {"player": [], "banker": []}

@@ -1,4 +1,4 @@
-"""What a dealer knows of the table before sitting down: its cards, its procedure, its reader."""
+"""The table's setup as the simulated dealer knows it: cards, procedure and reader."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -30,7 +30,6 @@ class House:
         return self.runs_hand or ("CUT" in self.codes and not self.reads_in_shoe)
 
     def command(self, text: str) -> Say | ShowCode:
-        """How the dealer gives one."""
         if self.command_cards:
             return ShowCode("CMD-" + text.upper().replace(" ", "-"))
         return Say(text)

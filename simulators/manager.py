@@ -8,7 +8,7 @@ from simulators.steps import IN_PLAY, Look, Say, Screen, Steps, Wait, Watch
 
 SECONDS_TO_WALK_OVER = (4, 12)
 LONGEST_HAND = 6
-# Their messages ask for no look at the cards, so a scan that was lost meanwhile goes unnoticed.
+# Resumed without checking the cards, so a scan lost meanwhile goes unnoticed.
 RESUMED_UNSEEN = ("manual", "device_lost", "restarted")
 CARD_WAS_SEEN = ("early_card", "stalled")
 

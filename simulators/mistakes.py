@@ -1,4 +1,4 @@
-"""What goes wrong at a table. Each mistake stands in for the proper scan of one card."""
+"""The simulated mistakes. Each replaces the correct scan of one card."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -14,7 +14,7 @@ from simulators.steps import Freeze, Garble, Say, Steps, Wait, Watch
 from simulators.witness import WITNESS_MISTAKES
 
 SECONDS_PER_CARD = (0.6, 1.1)
-PAST_THE_LAST_HAND = "dealing past the last hand"  # it has no hand, so the dealer makes it
+PAST_THE_LAST_HAND = "dealing past the last hand"  # made by `Dealer`, outside any hand
 NOISE, FLIPPED_BIT = ON_THE_LINE = ("line noise", "a flipped bit")
 
 
@@ -271,7 +271,7 @@ MISTAKES = (
     Mistake(
         "a stray rescan", stray_rescan, _is_scanned, lambda hand, rng: rng.randint(1, hand.last)
     ),
-    # Few hands have twins, so it is made in many of those that do.
+    # Few hands have two equal cards in a row, hence the high weight.
     Mistake("twins in a burst", twins_in_a_burst, _can_offer_again, _at_twins, weight=30),
     Mistake("a staff badge", staff_badge, _can_offer_again),
     Mistake(
@@ -336,12 +336,12 @@ class Faults(NamedTuple):
     per_hand: float = 0.2
     past_the_last_hand: float = 0.25  # at the end of a shoe
     mistakes: Sequence[Mistake] = MISTAKES
-    surely_in_hand: int | None = None  # counted from 1
-    second: float = 0.15  # of the hands that have one mistake, and at another card
+    surely_in_hand: int | None = None  # a hand, from 1, that always has a mistake
+    second: float = 0.15  # chance of a second mistake, at another card
     witness: float = 0.05  # per hand, whatever else goes wrong in it
 
     def plan(self, hand: Hand, number: int, rng: Random) -> dict[int, Mistake]:
-        """The dealer's mistakes by the index of their card. The witness is told of its own."""
+        """Returns the dealer's mistakes by card index, and schedules the witness's own."""
         if hand.house.has_witness and rng.random() < self.witness:
             at_read = rng.randint(0, hand.last - hand.kept)
             hand.witness.plan(rng.choice(WITNESS_MISTAKES), at_read, rng)

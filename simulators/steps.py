@@ -1,7 +1,6 @@
 """What simulated staff can see, and the steps they take.
 
-Staff have no clock and no port. They yield steps, and whoever stages them carries each one out:
-on a virtual clock, or live.
+Staff have no clock and no port. They yield steps, which `VirtualTable` or `LiveStage` carries out.
 """
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -91,35 +90,35 @@ class Garble(NamedTuple):
 
 
 class Witnessed(NamedTuple):
-    """It happens at the witness, not at the reader that deals."""
+    """An action at the witness, not at the dealing reader."""
 
     action: Action
 
 
 class ReadElsewhere(NamedTuple):
-    """Another reader reads the card, and nobody has made that one a witness."""
+    """A second dealing reader, not a witness, also reads the card."""
 
     shown: ShowCard
 
 
 class Freeze(NamedTuple):
-    """The controller stands still, or goes on and finds what its readers sent meanwhile."""
+    """Freezes the controller, or resumes it with its readers' input buffered."""
 
     frozen: bool
 
 
-# A reader left a card of the felt out of its reads, or put one in.
+# A card that a reader missed, or read in excess.
 Error = tuple[Literal["lost", "added"], str]
 
 
 class Dealt(NamedTuple):
-    """A hand is over, and this is the truth about it. Nothing of it reaches the controller."""
+    """The ground truth of a finished hand. The controller never sees it."""
 
     round_id: str | None
     player: list[str]
     banker: list[str]
     mistakes: tuple[str, ...] = ()  # the witness's comes last
-    asked: bool = False  # to check and confirm
+    asked: bool = False  # the dealer was asked to confirm
     corrected: bool = False  # the dealer compared screen and felt, and they differed
     stray: str | None = None  # a card in it that came from another shoe
     erred_alike: bool = False  # the scanner and the witness lost, or added, the same card

@@ -38,7 +38,7 @@ class Stream:
                 self._viewers.pop().close()
 
     def send(self, jpeg: bytes) -> None:
-        """With the lock held."""
+        """The caller must hold the lock."""
         for viewer in list(self._viewers):
             try:
                 viewer.sendall(_PART % (len(jpeg), jpeg))

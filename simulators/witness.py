@@ -18,7 +18,7 @@ MISSED, DOUBLED, MISREAD, FAILED, LOST = WITNESS_MISTAKES = (
 
 
 class Witness:
-    """For one hand. At a table that has none, it takes no step."""
+    """Lasts one hand. Yields no steps if the table has no witness."""
 
     def __init__(self, house: House) -> None:
         self._house = house

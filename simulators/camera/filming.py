@@ -29,7 +29,7 @@ class Scene:
         return self._sensed(self._felt)
 
     def frames(self, action: Action) -> Iterator[Pixels]:
-        """None for an action that a camera cannot see."""
+        """Yields the frames of a card's pass, or nothing if a camera cannot see the action."""
         if not isinstance(action, ShowCard | ShowCode):
             return
         bits = artwork.modules(action.code, self._symbology)

@@ -119,6 +119,6 @@ def _foreign(rng: Generator, *, near_a_card: bool) -> str:
         payload = "".join(text)
         spelling = payload.upper().replace("10", "T")
         meant = spelling in (*PRINTED, "NR") or spelling[::-1] in PRINTED
-        # The published figures are of frames that leave out a leading 99.
+        # Skip a leading 99, as the frames behind the published figures did.
         if not meant and not payload.startswith("99"):
             return payload

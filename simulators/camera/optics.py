@@ -77,7 +77,7 @@ def compressed(frame: Pixels) -> bytes:
 
 @cache
 def _noise() -> Pixels:
-    """Drawing fresh noise would be most of a frame's cost, so frames cut theirs from this."""
+    """A pool that frames slice their noise from: fresh noise would dominate their cost."""
     return np.random.default_rng(0).standard_normal(4 * WIDTH * HEIGHT, np.float32)
 
 

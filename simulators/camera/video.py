@@ -21,7 +21,7 @@ def film(
     seed: int = 0,
     symbology: str = "code128",
 ) -> int:
-    """A number among the actions is so many seconds of empty table. Returns the frames written."""
+    """A number in `actions` is a pause in seconds. Returns the number of frames written."""
     scene = Scene(seed, symbology)
 
     def frames() -> Iterable[Pixels]:

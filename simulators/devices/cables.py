@@ -30,7 +30,7 @@ class Cable(Protocol):
 
 
 class PtyCable:
-    """The port is a link to the pty, so it keeps its name as one made by udev does."""
+    """The port is a symlink to the pty, so its name survives a replug, as with udev."""
 
     def __init__(self) -> None:
         self._folder = tempfile.TemporaryDirectory(prefix="table-controller-")
@@ -92,7 +92,7 @@ class TcpCable:
         self._plugged = True
 
     def unplug(self) -> None:
-        # The listener stays and hangs up on callers, so that nothing else can take its number.
+        # Keep listening, and drop callers, so that nothing else can take the port.
         self._plugged = False
         self._hang_up()
 

@@ -1,4 +1,4 @@
-"""A keypad or foot pedal that is a keyboard to Linux. One that sends text is a line scanner."""
+"""A keypad or foot pedal that sends Linux key events. For text, use `LineScanner`."""
 
 from drivers.keyboard.keys import DOWN, EVENT, KEY, SYNC, UP
 from drivers.keyboard.layouts import KEY_NAMES, LAYOUTS
@@ -16,7 +16,7 @@ class Keypad(WiredDevice):
         super().__init__(Scanner(), usual_cable())
 
     def press(self, key: str, repeats: int = 0, bounces: int = 0) -> None:
-        """A key that is held `repeats`, and a worn one `bounces` as it closes and as it opens."""
+        """`repeats` simulates a held key, and `bounces` contact bounce on press and release."""
         chatter = [UP, DOWN] * bounces
         values = [DOWN, *chatter, *[_REPEAT] * repeats, *chatter, UP]
         events = (EVENT.pack(1, 0, KEY, _CODES[key.upper()], value) for value in values)

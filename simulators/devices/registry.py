@@ -23,7 +23,7 @@ SPEAKERS: dict[str, Callable[..., Speaker]] = {
 def serve(
     driver: str, *, transport: Literal["pty", "tcp"] | None = None, port: int = 0, **options: Any
 ) -> SimulatedDevice:
-    """A device on a port of its own: a pty where there are ptys, unless `transport` says."""
+    """Starts a device on its own port: a pty if available, unless `transport` is given."""
     if driver == "camera":
         camera: SimulatedDevice = resolve_name("simulators.camera.device:serve")(
             port=port, **options
@@ -36,5 +36,5 @@ def serve(
 
 
 def encoder(driver: str, **options: Any) -> Callable[[Action], bytes]:
-    """The bytes that a device sends for each action in turn, with no port."""
+    """Returns a function from each action to the bytes that the device would send."""
     return SPEAKERS[driver](**options).say

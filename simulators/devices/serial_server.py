@@ -11,7 +11,7 @@ from simulators.devices.cables import TcpCable
 from simulators.devices.speaker import Speaker
 from simulators.devices.wired import WiredDevice
 
-_FIRST_WORDS = rfc2217.IAC + rfc2217.DO + rfc2217.ECHO  # of pyserial, on each new connection
+_FIRST_WORDS = rfc2217.IAC + rfc2217.DO + rfc2217.ECHO  # pyserial's opening bytes
 
 
 class _Telnet(Speaker):
@@ -32,7 +32,7 @@ class _Telnet(Speaker):
         return answer + _escaped(self._device.hear(for_device))
 
     def write(self, data: bytes) -> None:
-        """pyserial's side of the protocol answers through this."""
+        """`PortManager` sends its replies through this."""
         self._answer += data
 
 

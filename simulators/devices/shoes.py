@@ -1,4 +1,4 @@
-"""Electronic shoes. They see only cards: a command barcode passes them by."""
+"""Electronic shoes. They read only cards, and ignore command barcodes."""
 
 from functools import reduce
 from operator import xor

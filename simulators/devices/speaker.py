@@ -18,7 +18,7 @@ class Speaker:
 
 
 class Scanner(Speaker):
-    """Reads any barcode. `no_read` is what it says of a worn one; most say nothing."""
+    """Reads any barcode. `no_read` is sent for a worn one; most real scanners send nothing."""
 
     def __init__(self, prefix: str = "", no_read: str = "NR") -> None:
         self._prefix = prefix

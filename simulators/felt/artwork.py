@@ -35,7 +35,7 @@ DESIGNS = {"ordinary": ORDINARY, "jumbo": JUMBO}
 
 @lru_cache(maxsize=104)
 def face(card: str, design: Design) -> Pixels:
-    """As designed. `printed` gives one deck's copy of it."""
+    """Returns the ideal artwork. `printed` adds one deck's variations."""
     rank, suit = card[0], card[1]
     ink = RED if suit in "HD" else BLACK
     image = blank()

@@ -26,7 +26,7 @@ class SimulatedFelt:
         return self._stream.url
 
     def perform(self, action: Action) -> None:
-        """A card lands a moment later, as one does that has been scanned on its way."""
+        """A card lands after a short delay, as it would after being scanned."""
         if isinstance(action, Unplug | Replug):
             self._stream.plug(isinstance(action, Replug))
         elif isinstance(action, ShowCard) and action.place == "extra":
@@ -43,12 +43,12 @@ class SimulatedFelt:
             self._last_place = place
 
     def sweep(self) -> None:
-        """Takes the last hand's cards away, which the next hand's first card would do otherwise."""
+        """Clears the felt now, instead of at the next hand's first card."""
         with self.lock:
             self.scene.clear()
 
     def broadcast(self, width: int) -> str:
-        """The URL of a copy for players. It has a thread of its own, so they stall no witness."""
+        """Starts a stream for players, on its own thread, and returns its URL."""
         size = width, width * self._frame.shape[0] // self._frame.shape[1]
 
         def shrunk() -> bytes:

@@ -103,7 +103,7 @@ def hand(picture: Pixels, x: float, y: float, card_width: float, skin: Colour) -
 
 
 def sensed(picture: Pixels, rng: Generator) -> Pixels:
-    """Drawing fresh noise would be most of a frame's cost, so frames cut theirs from a store."""
+    """Adds sensor noise from a shared pool: fresh noise would dominate a frame's cost."""
     start = rng.integers(50_000)
     grain = _noise(picture.size.bit_length())[start : start + picture.size]
     return cv2.add(picture, grain.reshape(picture.shape), dtype=cv2.CV_8U)

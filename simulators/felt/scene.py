@@ -19,7 +19,7 @@ PLACES = 0.8, 1.95, 3.35  # across an area, in card widths
 
 
 class Scene:
-    """Not for several threads at once: whoever serves its frames holds a lock."""
+    """Not thread-safe: the caller must hold a lock."""
 
     def __init__(
         self,
@@ -41,14 +41,14 @@ class Scene:
 
     @property
     def is_busy(self) -> bool:
-        """Whether a card has still to be laid, or the hand has still to leave."""
+        """Whether a card is still to be laid, or the dealer's hand is still in view."""
         return bool(self._coming) or self._laying is not None
 
     def learned_deck(self) -> Deck:
         return learned_deck(self._design, self._width)
 
     def lay(self, hand: Hand, card: str) -> None:
-        """The hand sets out at the next frame, or once it has laid the earlier cards."""
+        """Queues a card. The dealer's hand lays it after any earlier ones."""
         x, y, _, _ = self.player if hand == "player" else self.banker
         number = self._counts[hand]
         self._counts[hand] += 1
