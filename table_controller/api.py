@@ -36,11 +36,11 @@ class Round:
 class Replayed:
     events: list[Json]
     rounds: list[Round]
-    state: Json  # the document as it stands at the end
+    state: Json  # the final state document
 
     @property
     def results(self) -> list[Json]:
-        """Every `round.result` event, also those that were voided later."""
+        """Every `round.result` event, including those voided later."""
         return [event for event in self.events if event["type"] == "round.result"]
 
     @property

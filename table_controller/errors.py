@@ -8,7 +8,7 @@ class InputError(Exception):
 
 
 def why_not_listening(error: OSError) -> str:
-    """In words on Windows too, where a taken port has only a number."""
+    """Explains a failed bind. Windows gives only a number for a port in use."""
     if error.errno == errno.EADDRINUSE:
         return "Address already in use"
     return str(error.strerror or error).partition(" (while")[0]

@@ -1,4 +1,4 @@
-"""Users' text: reading it as they saved it, and keeping it harmless where it is shown."""
+"""Decodes users' text files, and escapes text for terminals and spreadsheets."""
 
 import codecs
 import io
@@ -16,9 +16,9 @@ codecs.register_error("windows", _as_windows_code_page)
 
 
 def open_saved_text(file: "io.BufferedReader[Any]", newline: str | None = None) -> io.TextIOWrapper:
-    """As editors save it: any UTF, with a mark or without, or the Windows code page.
+    """Detects the encoding: any UTF, with or without a BOM, or else Windows-1252.
 
-    charset-normalizer and chardet both misread short UTF-16 files that have no mark.
+    charset-normalizer and chardet both misread short UTF-16 files that have no BOM.
     """
     start = file.peek()
     encoding = json.detect_encoding(start)

@@ -49,7 +49,7 @@ def history(
     with open_journal(table, data_dir, config, sets) as reader:
         records, remark = look_up(reader, round_name, shoe, span)
         is_list, events = form is Format.table and round_name is None and at is None, []
-        if is_list:  # by default up to now: the next shoe may have started, and have no round yet
+        if is_list:  # with no --shoe, include a newer shoe that has no round yet
             first = records[0].shoe if records else shoe or 1
             events = events_of_shoes(reader, first, shoe or sys.maxsize)
     if form is Format.json:

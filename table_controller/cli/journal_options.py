@@ -48,7 +48,7 @@ def open_journal(
 def _find_journal(
     table_id: str | None, data_dir: Path | None, config: Path | None, sets: list[str] | None
 ) -> Path:
-    """Where nothing names a table, the PC's only journal will do."""
+    """Returns the journal's folder. If no table is named, falls back to the PC's only journal."""
     from table_controller.journal.database import FILE_NAME, default_folder
 
     table = settings_from(config, sets).table
@@ -71,13 +71,13 @@ def _find_journal(
 
 
 def time_option(option: str, text: str) -> range:
-    """The milliseconds that are meant: a whole minute, unless the time has seconds."""
+    """Returns the time as a range in ms: a whole minute, unless `text` gives seconds."""
     from table_controller.contract.times import format_time, parse_time
 
     try:
         full = _with_day(text.strip().upper())
         ms, moment = parse_time(full), datetime.fromisoformat(full)
-        format_time(ms - DAY_MS)  # the calendar's very first day cannot be worked with
+        format_time(ms - DAY_MS)  # rejects the first day of year 1, which would overflow
         local = moment.replace(tzinfo=UTC).astimezone()
     except (ValueError, OverflowError, OSError):
         raise InputError(
@@ -99,7 +99,7 @@ def time_option(option: str, text: str) -> range:
 
 
 def _with_day(text: str) -> str:
-    """A time alone is today's, in its own zone."""
+    """Prefixes a bare time with today's date in that time's zone."""
     text = re.sub(r"(^|[T ])(\d:\d\d)", r"\g<1>0\2", text)
     if not re.match(r"\d\d:", text):
         return text

@@ -96,7 +96,7 @@ def _flushing(steps: Iterator[list["Event"]], out: BinaryIO) -> Iterator[list["E
 def _report(
     steps: Iterator[list["Event"]], run: "Replay", form: Format, out: BinaryIO, summary: bool
 ) -> bool:
-    """Prints what was asked for, and says whether anything was wrong."""
+    """Prints the output. Returns whether there was an incident or an unfinished round."""
     import msgspec
 
     from table_controller.game.roads import roads_document
@@ -143,7 +143,7 @@ def _report(
 
 
 def _replay_prefix(layers: "Layers") -> str:
-    """Only the command line can choose it, and not the one that live results are paid on."""
+    """Returns the topic prefix. Only --set can change it, and never to the live prefix."""
     from table_controller.settings.loading import Layers
 
     if ("mqtt", "prefix") not in layers.arguments:
@@ -167,7 +167,7 @@ def _published(
     from table_controller.settings.loading import Layers, layer_of
 
     def connect() -> "ReplayPublisher":
-        # A log may name its table, but has no say in where it is sent or with whose password.
+        # A log may set the table's id, but never the broker or the credentials.
         named = layer_of({"table.id": run.table.document().table}, "the log")
         settings = Layers(layers.file, named, layers.arguments).settings()
         return stack.enter_context(publish_replay(settings, prefix))

@@ -1,4 +1,4 @@
-"""How `floor` and `play` set their process up."""
+"""Process setup shared by `floor` and `play`."""
 
 import gc
 import logging
@@ -6,11 +6,11 @@ import signal
 import sys
 
 OPEN_FILES = 8192  # a socket for each connection. Many systems start a process with 1,024
-GARBAGE_OBJECTS = 50_000  # at the default of 700, a large heap is searched too often
+GARBAGE_OBJECTS = 50_000  # gc threshold: the default of 700 scans a large heap too often
 
 
 def prepare_to_serve() -> None:
-    """SIGTERM then stops it as Ctrl-C does."""
+    """Sets up logging and limits, and makes SIGTERM act like Ctrl-C."""
     logging.basicConfig(format="%(asctime)s %(message)s", datefmt="%H:%M:%S")
     logging.getLogger("table_controller").setLevel(logging.INFO)
     signal.signal(signal.SIGTERM, signal.default_int_handler)

@@ -1,4 +1,4 @@
-"""`verify`: whether the journal is as it was written."""
+"""`verify`: checks the journal for tampering or damage."""
 
 import re
 from typing import Annotated

@@ -67,7 +67,7 @@ def _files_in(path: Path, outlines: Path | None) -> list[Path]:
     found = []
     for folder, folders, names in os.walk(path, onerror=refuse):
         folders[:] = [name for name in folders if Path(folder, name).resolve() != ours]
-        # Names that start with a dot are the litter of file managers.
+        # Skip hidden files, such as .DS_Store.
         found += [Path(folder, name) for name in names if not name.startswith(".")]
     files = sorted(file for file in found if file.suffix.lower() in PICTURES | VIDEOS)
     if not files:
@@ -94,7 +94,7 @@ class _Decoder:
             outlines.mkdir(parents=True, exist_ok=True)
 
     def decode(self, file: Path) -> Iterator[float]:
-        """Yields the share of the file that is done."""
+        """Yields progress, from 0 to 1."""
         if not file.is_file():
             raise CaptureError(
                 "it is not a plain file" if file.exists() else "there is no such file"
@@ -112,7 +112,7 @@ class _Decoder:
             print(json.dumps({"file": str(file), "code": None, "card": None, "error": cause}))
 
     def _decode_video(self, file: Path) -> Iterator[float]:
-        """One line for each card that passes, as the table would be told."""
+        """Prints a line for each card that the camera driver would report."""
         tracker, length = Tracker(self._payloads), recorded_length(file)
         reader = StillnessFilter(self._reader)
         last: tuple[Array, Sight, float] | None = None

@@ -20,7 +20,7 @@ from table_controller.table.commands.vocabulary import (
     parse_barcode,
 )
 
-DOTS_PER_INCH = 300  # bars are whole dots, so that they also fall whole at 600 and 1200
+DOTS_PER_INCH = 300  # bars are whole dots wide, so they stay exact at 600 and 1200
 PAPERS_MM = {"a4": (210.0, 297.0), "letter": (215.9, 279.4)}
 CARD_MM = (63.5, 88.9)  # poker size
 COMMAND_MM = (95.25, 33.3)

@@ -24,7 +24,7 @@ def device_configs(settings: Settings, payloads: tuple[str, ...]) -> dict[str, D
 
 
 def card_readers(configs: Mapping[str, DeviceConfig]) -> dict[str, DeviceConfig]:
-    """Those that read one card at a time, unlike a keypad or a camera over the felt."""
+    """Returns the devices that read one card at a time: no keypads or felt cameras."""
     return {
         name: config
         for name, config in configs.items()
@@ -33,7 +33,7 @@ def card_readers(configs: Mapping[str, DeviceConfig]) -> dict[str, DeviceConfig]
 
 
 def named(configs: Mapping[str, DeviceConfig], name: str | None, usual: Collection[str]) -> str:
-    """The device that `--device` names, or the only one among the usual ones."""
+    """Returns the device that `--device` names, or else the only one in `usual`."""
     if not configs:
         raise InputError(f"there is no device to read. {NO_DEVICE}")
     if name is None and len(usual) > 1:

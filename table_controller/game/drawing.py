@@ -44,7 +44,7 @@ class Outcome(NamedTuple):
 
 
 def is_natural(player_total: int, banker_total: int) -> bool:
-    """Of two-card totals."""
+    """Takes the two-card totals."""
     return player_total >= 8 or banker_total >= 8
 
 
@@ -77,7 +77,7 @@ def next_side(
 
 
 def outcome_of(player: Sequence[str], banker: Sequence[str]) -> Outcome:
-    """Of a complete hand."""
+    """The hand must be complete."""
     player_total, banker_total = total(player), total(banker)
     return Outcome(
         player_total,

@@ -33,7 +33,7 @@ def fresh_shoe(decks: int) -> Shoe:
 
 
 def bet_odds(shoe: Shoe, pays: Mapping[str, Pays]) -> dict[str, BetOdds]:
-    """For each bet in `pays`, from a shoe of at least LEAST_CARDS."""
+    """Returns the odds of each bet in `pays`. The shoe needs at least LEAST_CARDS."""
     by_totals, by_pairs = draws_by_totals(shoe), draws_by_pairs(shoe)
     return {
         name: _odds(name, pays[name], by_pairs if BETS[name].group == "pairs" else by_totals)
@@ -78,14 +78,14 @@ def draws_by_totals(shoe: Shoe) -> Counter[Outcome]:
             else:
                 for sixth in range(10):
                     count = sum(map(mul, ways_to_fifth, left[sixth]))
-                    if sixth == fifth:  # one of them has just gone to Player
+                    if sixth == fifth:  # Player has just taken one of this value
                         count -= five_cards
                     draws[(player + fifth) % 10, (banker + sixth) % 10, False] += count
     return Counter({Outcome(*end, None, None): count for end, count in draws.items() if count})
 
 
 def _first_four(shoe: Shoe) -> dict[tuple[int, int], list[tuple[int, ...]]]:
-    """Both two-card totals -> rows of (ways to deal these values, then the 0s to 9s left)."""
+    """Maps the two-card totals to rows of (ways to deal, *cards left of each value 0-9)."""
     by_value = [0] * 10
     for card, copies in shoe.items():
         by_value[VALUES[card]] += copies

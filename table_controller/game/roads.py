@@ -97,7 +97,7 @@ def roads_document(shoe: int, results: Iterable[ShoeResult]) -> RoadsDocument:
 
 
 class _Grid:
-    """Lays runs out: down a column, then right along a row once floored or blocked."""
+    """Lays out streaks: down a column, then to the right at the bottom or a taken cell."""
 
     def __init__(self) -> None:
         self._taken: set[tuple[int, int]] = set()
@@ -109,7 +109,7 @@ class _Grid:
         column, row = self._last
         if kind != self._kind:
             column = self._head + 1
-            while (column, 0) in self._taken:  # a dragon that had to turn in the top row
+            while (column, 0) in self._taken:  # a dragon tail along the top row
                 column += 1
             return column, 0
         if column == self._head and row + 1 < ROWS and (column, row + 1) not in self._taken:
@@ -141,7 +141,7 @@ class _DerivedRoad:
         return Mark(*self._grid.next_place(colour), colour) if colour else None
 
     def _colour(self, runs: Sequence[int]) -> Colour | None:
-        """Of the entry that has just ended `runs`, the lengths of the Big Road's runs."""
+        """Returns the newest Big Road entry's colour. `runs` holds the streak lengths."""
         depth = runs[-1]
         earlier = len(runs) - self._back - (2 if depth == 1 else 1)
         if earlier < 0:

@@ -1,6 +1,6 @@
-"""Signs that a shoe was not shuffled: a new deck's order, or a stretch of an earlier shoe.
+"""Detects an unshuffled shoe: cards in new-deck order, or a stretch of an earlier shoe.
 
-A hand is written here as a letter for each card, in the order in which they left the shoe.
+A hand is encoded as one letter per card, in draw order.
 """
 
 from collections.abc import Sequence
@@ -13,12 +13,12 @@ from string import ascii_letters
 from table_controller.game.cards import DECK, RANKS
 from table_controller.game.drawing import next_side
 
-STEPS_IN_ORDER = 8  # a fair shoe has so many once in some hundred million
+STEPS_IN_ORDER = 8  # a fair shoe has such a run about once in some hundred million
 STRETCH_CARDS = range(12, 18)
 
 _LETTER = dict(zip(DECK, ascii_letters, strict=True))
 _CARD = dict(zip(ascii_letters, DECK, strict=True))
-# Any order of the same cards has the same sum, and no other cards have it.
+# Random weights: their sum is a hash of a set of cards that ignores order.
 _WEIGHT = {letter: Random(letter).getrandbits(58) for letter in ascii_letters}
 _NEIGHBOURS = {
     _LETTER[one] + _LETTER[other]
@@ -42,7 +42,7 @@ def hands_of(letters: str) -> tuple[list[str], list[str]]:
 
 
 def is_in_deck_order(latest: str) -> bool:
-    """Each maker has its own order of suits, and runs some of them backwards."""
+    """Whether ranks run up or down within suits, in any suit order, since makers differ."""
     steps, pairs = 0, [*map(add, latest, latest[1:])]
     if _NEIGHBOURS.isdisjoint(pairs):
         return False
@@ -56,9 +56,9 @@ def is_in_deck_order(latest: str) -> bool:
     return False
 
 
-@lru_cache(maxsize=8)  # a shoe is remembered for several that follow
+@lru_cache(maxsize=8)  # each shoe is compared with several later ones
 def stretches_of(shoe: str) -> frozenset[int]:
-    """A mark for the cards of each few consecutive hands, however they were picked up."""
+    """Returns order-independent hashes of the shoe's runs of 2 to 4 hands."""
     hands = shoe.split()
     sums = [0, *accumulate(map(_WEIGHT.__getitem__, "".join(hands)))]
     starts = [0, *accumulate(map(len, hands))]
@@ -71,7 +71,7 @@ def stretches_of(shoe: str) -> frozenset[int]:
 
 
 def repeats_a_stretch(latest: str, new_cards: int, stretches: frozenset[int]) -> bool:
-    """Whether one of those stretches ends at one of the last `new_cards`."""
+    """Whether a run that ends in the last `new_cards` cards has its hash in `stretches`."""
     shortest, longest = STRETCH_CARDS[0], STRETCH_CARDS[-1]
     sums = [0, *accumulate(map(_WEIGHT.__getitem__, latest[: -longest - new_cards - 1 : -1]))]
     marks: list[int] = []

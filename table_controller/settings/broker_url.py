@@ -1,4 +1,4 @@
-"""What a broker's URL and a topic prefix look like. Errors never repeat the URL."""
+"""Parses broker URLs and topic prefixes. Errors never echo the URL, which may hold secrets."""
 
 import re
 from typing import NamedTuple

@@ -1,4 +1,4 @@
-"""Turns settings into what the table goes by, and back."""
+"""Converts settings to the table's `Rules`, and back."""
 
 from collections import Counter
 from collections.abc import Iterator, Mapping
@@ -17,7 +17,7 @@ _SECOND, _HOUR = 1000, 3_600_000
 def configure(
     settings: Settings, codes: Mapping[str, str] | None = None, edition: int = EDITION
 ) -> Configure:
-    """`codes` stands in for the table that `cards.codes` names."""
+    """`codes` overrides the code table that `cards.codes` names."""
     name = settings.cards.codes.lower() if settings.cards.codes.lower() in NAMED else None
     codes = load_codes(settings.cards.codes) if codes is None else codes
     unique = settings.cards.unique_codes
@@ -61,7 +61,7 @@ def configure(
 
 
 def settings_of(rules: Rules) -> Iterator[tuple[str, object]]:
-    """Every setting that the rules come from, so that no later default can change them."""
+    """Yields every setting behind the rules, so that a replay does not depend on defaults."""
     game = rules.game
     yield "table.name", rules.table_name
     for key in game.__struct_fields__:

@@ -34,7 +34,7 @@ def _dealers_command(text: str) -> str:
 
 
 class DeviceSettings(HandshakeSettings):
-    """But for `role`, the fields are those of the drivers' `DeviceConfig`."""
+    """Except for `role`, the fields match the drivers' `DeviceConfig`."""
 
     driver: DriverName = Field("serial", description=f"{_either(DRIVERS, '`')}.")
     role: Literal["dealing", "witness"] = Field(

@@ -1,16 +1,16 @@
-"""What each driver's device is, as far as the table and its set-up care.
+"""The capabilities of each driver's device.
 
-How a driver is opened is in `drivers/registry.py`, which replaying a log must not load.
+Kept apart from `drivers/registry.py`, which replaying a log must not import.
 """
 
 from typing import NamedTuple
 
 
 class Driver(NamedTuple):
-    options: tuple[str, ...] = ()  # of the settings that only some drivers take
+    options: tuple[str, ...] = ()  # the driver-specific settings that it accepts
     in_shoe: bool = False  # it reads each card once, as it is drawn, and names the card itself
     runs_hand: bool = False  # it also reports each card's place, and the result
-    sends_text: bool = False  # so seven bits will do, and XON and XOFF are no data
+    sends_text: bool = False  # so 7-bit framing and XON/XOFF are safe
     camera: bool = False  # it sends pictures, not bytes
     watches_felt: bool = False  # it reports whole hands, and so can only be a witness
 

@@ -1,4 +1,4 @@
-"""Lays a settings file, a log's `!set` lines and `--set` pairs over one another."""
+"""Merges a settings file, a log's `!set` lines and `--set` pairs."""
 
 import copy
 import os
@@ -41,7 +41,7 @@ Layer = dict[Key, Given]
 
 @dataclass
 class Layers:
-    """From the weakest to the strongest."""
+    """In order of precedence, lowest first."""
 
     file: Layer = field(default_factory=dict)
     log: Layer = field(default_factory=dict)
@@ -75,10 +75,10 @@ class Layers:
             self.arguments["devices", name, option] = Given(value, f"--{option}")
 
     def _devices_meant(self, driver: str | None) -> list[str]:
-        """Those that deal, or all where none does. Their settings have not been checked yet."""
+        """Returns the devices that --port and --driver may mean: the dealing ones, or else all."""
         given = {key: each for key, each in self.given().items() if len(key) > 2}
         devices = _nest(given).get("devices", {})
-        if DRIVERS.get(driver or "", Driver()).watches_felt:  # it stands beside those that deal
+        if DRIVERS.get(driver or "", Driver()).watches_felt:  # it is added, and replaces no reader
             return [name for name in devices if devices[name].get("driver") == driver] or ["felt"]
         return [name for name, values in devices.items() if _deals(values)] or list(devices)
 
@@ -115,7 +115,7 @@ def parse_pair(pair: str, where: str) -> Layer:
 
 
 def layer_of(values: Mapping[str, object], where: str) -> Layer:
-    """From dotted keys, nested tables, or both."""
+    """Builds a layer from dotted keys, nested tables, or both."""
     return {
         key: Given(leaf, where)
         for name, value in values.items()
@@ -164,7 +164,7 @@ def includes_of(path: Path) -> list[Path]:
 
 
 def _read_with_includes(path: Path, includers: tuple[Path, ...], done: set[str]) -> Layer:
-    """A file is read only once, so that it never undoes the values of one that includes it."""
+    """Reads each file once, so that a second include cannot undo an override."""
     identity = os.path.realpath(path)
     if identity in done:
         return {}
@@ -220,7 +220,7 @@ def _read_file(path: Path, includer: Path | None) -> Layer:
 
 
 def anchored(layer: Layer, folder: Path) -> Layer:
-    """A service's working folder is anyone's guess, so paths count from the file that has them."""
+    """Resolves relative paths against `folder`, since a service's working directory varies."""
     return {key: _anchored(key, given, folder) for key, given in layer.items()}
 
 
@@ -239,7 +239,7 @@ def _path_from(folder: Path, name: str) -> Path:
 
 
 def _culprit(detail: ErrorDetails, given: Layer) -> Key:
-    """The key, as it was given, that an error is about."""
+    """Returns the key, as the user gave it, that a validation error is about."""
     place = tuple(str(part) for part in detail["loc"])
     related = [key for key in given if key[: len(place)] == place or place[: len(key)] == key]
     if not related and detail["type"] != "missing":
@@ -261,7 +261,7 @@ def _explain(detail: ErrorDetails, key: Key, given: Layer) -> str:
 
 
 def _other_files(detail: ErrorDetails, key: Key, given: Layer) -> str:
-    """Values that do not fit together may be in several files, and any of them may be wrong."""
+    """Names the included files that also set part of the invalid section."""
     place = tuple(map(str, detail["loc"]))
     files = {
         each.where for at, each in given.items() if each.included and at[: len(place)] == place

@@ -88,7 +88,7 @@ class BetsSettings(Section):
         return {name: bet for name in BETS if (bet := getattr(self, name)).offered}
 
     def pays(self, name: str) -> Pays:
-        """The usual odds of a bet, with this table's own laid over them."""
+        """Returns a bet's default odds with this table's overrides."""
         own = getattr(self, name).pays
         return {**BETS[name].pays, **({"win": own} if isinstance(own, Decimal) else own or {})}
 

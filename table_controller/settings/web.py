@@ -13,7 +13,7 @@ _VIDEO_URL = re.compile(r"https?://[A-Za-z0-9.-]+(:[0-9]{1,5})?([/?]\S{0,2000})?
 
 
 def split_address(address: str) -> tuple[str, int]:
-    """`HOST:PORT`, or a port alone, which is on loopback."""
+    """Parses `HOST:PORT`, or a bare port, which means loopback."""
     match = _ADDRESS.fullmatch(address.strip())
     if not match or int(match["port"]) > 65535:
         raise ValueError("an address is written HOST:PORT, as in 127.0.0.1:8080")

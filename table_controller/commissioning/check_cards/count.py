@@ -20,7 +20,7 @@ class CardCount:
         self.faces: Counter[str] = Counter()
         self._codes: Counter[str] = Counter()
         self._foreign: Counter[str] = Counter()
-        self._reads: list[tuple[str, int, int | None]] = []  # a card, its failed reads, its wait
+        self._reads: list[tuple[str, int, int | None]] = []  # card, failed reads, wait in ms
         self._failures = self._repeats = 0
         self._last: tuple[str, int] | None = None
         self._card_at: int | None = None
@@ -30,7 +30,7 @@ class CardCount:
         return self.setup.rules.game.decks * len(DECK)
 
     def add(self, scan: Scan, now_ms: int | None) -> str | None:
-        """What to tell whoever scans, or None if it was no card."""
+        """Counts a scan. Returns feedback for the operator, or None for a cut or command."""
         payload, rules = scan.payload, self.setup.rules
         face = face_of(payload, self.setup.codes)
         if face == CUT or (face is None and parse_barcode(payload)):
@@ -56,7 +56,7 @@ class CardCount:
         return with_symbol(face) + " is one too many" * (self.faces[face] > rules.game.decks)
 
     def faults(self) -> Iterator[str]:
-        """Each keeps the set out of play."""
+        """Yields the faults that make the set unfit for play."""
         decks = self.setup.rules.game.decks
         for card in DECK:
             if surplus := self.faces[card] - decks:

@@ -19,7 +19,7 @@ from table_controller.settings.loading import Layers, anchored, parse_pair
 from table_controller.settings.model import Settings
 from table_controller.table.commands.vocabulary import BARCODES, parse_barcode
 
-QUIET_SECONDS = 3  # after a full count, for a card too many
+QUIET_SECONDS = 3  # wait after a full count, in case of an extra card
 
 
 def count_log(log: Path, layers: Layers) -> CardCount:

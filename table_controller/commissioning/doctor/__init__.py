@@ -1,1 +1,1 @@
-"""`doctor`: checks all that a table needs, and says how to mend what is missing."""
+"""`doctor`: checks a table's setup, and suggests a fix for each problem."""

@@ -16,7 +16,7 @@ from table_controller.settings.broker_url import EMBEDDED
 from table_controller.settings.model import Settings
 
 _ECHO_SECONDS = 2.0
-# The bytes that each needs room for. An idle table's `state` has about 1,500.
+# Payload sizes to test, in bytes. An idle table's `state` is about 1,500.
 _ROOM = {"`state`": 3000, "`roads`": 30_000}
 
 
@@ -84,11 +84,11 @@ def _retains(connection: Connection, probe: str) -> bool:
             newcomer.sync()
             return any(isinstance(each, Received) and each.retained for each in newcomer.poll(0))
     finally:
-        _echo(connection, connection, probe, size=0, retain=True)  # This clears it.
+        _echo(connection, connection, probe, size=0, retain=True)  # clears the retained message
 
 
 def _check_sizes(connection: Connection, probe: str) -> Iterator[Finding]:
-    """By trying, since a broker does not announce every limit, and none under MQTT 3.1.1."""
+    """Sends test payloads, since brokers do not announce every limit (none in MQTT 3.1.1)."""
     for name, size in _ROOM.items():
         if trouble := _echo(connection, connection, probe, size=size):
             if not connection.fits(probe, bytes(size)):
@@ -112,7 +112,7 @@ def _check_shared(first: Endpoint, other: Endpoint, probe: str) -> Finding:
 def _echo(
     speaker: Connection, listener: Connection, topic: str, *, size: int = 32, retain: bool = False
 ) -> str | None:
-    """Why a message of `size` bytes did not get from one to the other. None if it did."""
+    """Sends a test message. Returns why it did not arrive, or None if it did."""
     payload = secrets.token_hex(size // 2).encode()
     deadline = time.monotonic() + _ECHO_SECONDS
     speaker.publish(topic, payload, retain=retain)

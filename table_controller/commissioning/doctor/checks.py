@@ -1,4 +1,4 @@
-"""`doctor`'s round of everything that a table needs before it can deal."""
+"""`doctor`'s checks of everything that a table needs before it can deal."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -38,7 +38,7 @@ def check_table(settings: Settings, data_dir: Path) -> Iterator[Finding]:
         payloads = BARCODES
         yield Finding("PROBLEM", "codes", str(error))
     if is_running(data_dir):
-        # A serial server would drop the table to serve us.
+        # A serial server would drop the table's connection to accept ours.
         yield Finding("warning", "devices", "not tried, because the table is running")
     else:
         yield from _check_equipment(settings, payloads)

@@ -89,7 +89,7 @@ def _check_port(subject: str, config: DeviceConfig) -> Iterator[Finding]:
     except SetupError as error:
         yield Finding("PROBLEM", subject, str(error), _ports_here(config.driver))
         return
-    except Exception as error:  # pyserial, termios and evdev each have their own
+    except Exception as error:  # pyserial, termios and evdev raise their own types
         text = f"{config.port}: {explain(error)}"
         yield Finding("PROBLEM", subject, text, remedy_for(config, error))
         return

@@ -1,4 +1,4 @@
-"""Says where the settings would let a result go out on too little evidence."""
+"""Warns of settings that would publish a result on too little evidence."""
 
 from collections.abc import Iterator
 
@@ -17,7 +17,7 @@ def check_confirming(settings: Settings) -> Iterator[Finding]:
     if rounds.confirm not in _LEFT_OPEN:
         return
     has_witness = any(device.role == "witness" for device in settings.devices.values())
-    if not (has_witness and rounds.witness == "hold"):  # or every result waits for the witness
+    if not (has_witness and rounds.witness == "hold"):  # otherwise the witness checks each result
         yield Finding(
             "warning",
             "rounds",

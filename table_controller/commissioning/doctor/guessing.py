@@ -22,7 +22,7 @@ _SHOWN_CODES = 6
 
 
 def guess(bursts: Sequence[bytes], config: DeviceConfig, codes: str) -> Iterator[Finding]:
-    """`bursts` have silence between them. `config` and `codes` are what the settings say now."""
+    """`bursts` are the bytes, split at silences. `config` and `codes` are the current settings."""
     if framing := _seven_bit_framing(b"".join(bursts)):
         parity = {"E": "even parity", "O": "odd parity"}.get(framing[1], "mark or no parity")
         text = f"these are seven-bit characters with {parity}"
@@ -59,7 +59,7 @@ def guess(bursts: Sequence[bytes], config: DeviceConfig, codes: str) -> Iterator
 
 
 def guess_code_table(payloads: Sequence[str], codes: str) -> Finding:
-    """For the codes on some cards, where the settings name the table `codes`."""
+    """Finds the code table that fits the payloads. `codes` is the configured table."""
     if not payloads:
         return Finding("warning", "codes", "no card was read", "Scan a few cards.")
     tables = {name: load_codes(name) for name in (codes, *NAMED)}
@@ -87,8 +87,8 @@ def guess_code_table(payloads: Sequence[str], codes: str) -> Finding:
 
 
 def _seven_bit_framing(data: bytes) -> str | None:
-    """Read as eight bits, such text has its parity in the eighth."""
-    data = data.strip(b"\0\xff")  # of a power-up
+    """Detects 7-bit text read as 8 bits, with parity in the top bit. Returns its framing."""
+    data = data.strip(b"\0\xff")  # power-up noise
     for framing in SEVEN_BIT_FRAMINGS:
         plain = without_parity(data, framing)
         fitting = [
@@ -116,7 +116,7 @@ def _name_keys(bursts: Sequence[bytes], config: DeviceConfig) -> Iterator[Findin
 
 
 def _driver(bursts: Sequence[bytes], config: DeviceConfig) -> str | None:
-    """Formats with a checksum come first, since nothing passes for them by chance."""
+    """Guesses the driver. Checksummed formats go first, since they cannot match by chance."""
 
     def outputs(driver: str) -> list[Output]:
         return _outputs(bursts, DeviceConfig(driver))

@@ -1,4 +1,4 @@
-"""Whether a table could start on a folder, and has room to go on."""
+"""Checks that a table can open its journal, and has enough disk space."""
 
 import os
 import shutil
@@ -13,7 +13,7 @@ from table_controller.runtime.clock import CLOCK_WARNING_MS, clock_warning
 
 
 def check_journal(folder: Path, table_id: str) -> str:
-    """A sentence about a sound journal. Raises InputError with the remedy. Changes nothing."""
+    """Returns a summary of the journal, or raises InputError with a remedy. Read-only."""
     folder = folder.absolute()
     path = folder / FILE_NAME
     nearest = next(place for place in (folder, *folder.parents) if place.exists())

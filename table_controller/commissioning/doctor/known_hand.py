@@ -19,7 +19,7 @@ from table_controller.contract.payloads import face_of, says_no_read
 from table_controller.game.cards import CUT, SPELLINGS
 from table_controller.settings.model import Settings
 
-PATIENCE_SECONDS = 300  # there are six cards to find first
+PATIENCE_SECONDS = 300  # the user must find six cards first
 
 # In the order of the shoe. Both hands have 3 and draw, so every place gets a card.
 HAND = {
@@ -151,9 +151,9 @@ def _judge_order(seen: Sequence[Seen], settings: Settings) -> Finding:
 def _collect(
     inbox: Inbox, awaited: set[str], settings: Settings, seen: list[Seen]
 ) -> Finding | None:
-    """Adds to `seen` until the hand is complete, and returns what stopped that."""
+    """Appends to `seen` until the hand is complete. Returns a Finding on a disconnect."""
     codes = load_codes(settings.cards.codes)
-    # The dealing readers read the hand between them, and each witness reads it by itself.
+    # The dealing readers share one hand; each witness must read all of it.
     team_of = {name: name if settings.devices[name].role == "witness" else "" for name in awaited}
     read: dict[str, set[str]] = {team: set() for team in team_of.values()}
     while any(len(payloads) < len(HAND) for payloads in read.values()):
@@ -183,7 +183,7 @@ def _collect(
 
 
 def _is_news(card: Seen, payloads: set[str]) -> bool:
-    """The six cards differ, so a code that comes again is one card read twice."""
+    """The six cards differ, so a repeated code is one card read twice."""
     return card.payload not in payloads and len(payloads) < len(HAND)
 
 

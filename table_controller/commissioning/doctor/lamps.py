@@ -24,7 +24,7 @@ def check_board(subject: str, config: BoardConfig) -> Iterator[Finding]:
                 board.switch(output, False)
     except SetupError as error:
         yield Finding("PROBLEM", subject, str(error))
-    except Exception as error:  # pyserial, termios and pymodbus each have their own
+    except Exception as error:  # pyserial, termios and pymodbus raise their own types
         is_modbus = is_open and config.driver == "modbus" and error_number(error) is None
         remedy = _ANSWERS_WRONGLY if is_modbus else remedy_for(config, error)
         yield Finding("PROBLEM", subject, f"{config.port}: {explain(error)}", remedy)

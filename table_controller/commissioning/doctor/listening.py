@@ -26,7 +26,7 @@ _SILENCE = (
 
 
 def listen(name: str, config: DeviceConfig, codes: str) -> Iterator[Finding]:
-    """Sends nothing, since nobody knows yet what the device would make of it."""
+    """Only reads, since writing to an unidentified device is unsafe."""
     subject = f"devices.{name}"
     if DRIVERS[config.driver].camera:
         raise InputError("a camera sends pictures. Try one with: table-controller decode FILE")
@@ -41,7 +41,7 @@ def listen(name: str, config: DeviceConfig, codes: str) -> Iterator[Finding]:
         raise InputError(f"{subject}: {error}") from None
     except BrokenPipeError:
         raise
-    except Exception as error:  # pyserial, termios and evdev each have their own
+    except Exception as error:  # pyserial, termios and evdev raise their own types
         text = f"{config.port}: {explain(error)}"
         yield Finding("warning" if bursts else "PROBLEM", subject, text, remedy_for(config, error))
     else:
