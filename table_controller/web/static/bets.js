@@ -1,13 +1,12 @@
 // A table's bets, with their odds and limits, in words.
 
+import { knows, say } from "./catalogue.js";
 import { el } from "./dom.js";
-import { sentence } from "./words.js";
 
 /** @typedef {{ pays: Record<string, string>, min: string | null, max: string | null }} Terms */
 
 /** @param {string} name */
-export const titleOf = (name) =>
-  name === "banker_no_commission" ? "No commission" : name.split("_").map(sentence).join(" ");
+export const titleOf = (name) => say(`bet.${name}`);
 
 /**
  * Large round sums are shortened, as in 2.5M, but never rounded.
@@ -16,18 +15,20 @@ export const titleOf = (name) =>
 export function amount(text) {
   const sum = Number(text);
   const notation = sum >= 100000 && sum % 1000 === 0 ? "compact" : "standard";
-  return sum.toLocaleString("en", { notation, maximumFractionDigits: 8 });
+  return sum.toLocaleString(document.documentElement.lang, { notation, maximumFractionDigits: 8 });
 }
 
 /** @param {Terms} terms */
 export const oddsOf = ({ pays }) =>
-  pays.win ? `${pays.win}:1` : `≤ ${Math.max(...Object.values(pays).map(Number))}:1`;
+  pays.win
+    ? say("terms.odds", { gain: pays.win })
+    : say("terms.best_odds", { gain: Math.max(...Object.values(pays).map(Number)) });
 
 /** @param {Terms} terms */
 export function limitsOf({ min, max }) {
-  if (min && max) return `${amount(min)}\u00a0– ${amount(max)}`;
-  if (min) return `from ${amount(min)}`;
-  return max ? `up to ${amount(max)}` : "No limit";
+  if (min && max) return say("terms.between", { min: amount(min), max: amount(max) });
+  if (min) return say("terms.from", { min: amount(min) });
+  return max ? say("terms.up_to", { max: amount(max) }) : say("terms.no_limit");
 }
 
 /**
@@ -41,7 +42,7 @@ export const betRow = (name, terms, open) =>
     { class: open ? null : "closed", "data-bet": name },
     el("th", {}, titleOf(name)),
     el("td", {}, oddsOf(terms)),
-    el("td", {}, open ? limitsOf(terms) : "Closed"),
+    el("td", {}, open ? limitsOf(terms) : say("terms.closed")),
   );
 
 /**
@@ -49,16 +50,17 @@ export const betRow = (name, terms, open) =>
  * @param {{ limits: Record<string, Terms>, both_sides: boolean }} table
  */
 export function smallPrint({ limits, both_sides }) {
-  /** @type {Record<string, string>} */
-  const named = { six: "a winning 6", natural: "natural" };
-  const titlesByOdds = new Map();
+  const betsByOdds = new Map();
   for (const [name, { pays }] of Object.entries(limits)) {
     const odds = Object.entries(pays)
       .filter(([way]) => way !== "win")
-      .map(([way, gain]) => `${named[way] ?? `by ${way}`} pays ${gain}:1`.replaceAll(" ", "\u00a0"))
+      .map(([way, gain]) => {
+        const key = knows(`terms.pays.${way}`) ? way : "margin";
+        return say(`terms.pays.${key}`, { points: way, gain }).replaceAll(" ", "\u00a0");
+      })
       .join(", ");
-    if (odds) titlesByOdds.set(odds, [...(titlesByOdds.get(odds) ?? []), titleOf(name)]);
+    if (odds) betsByOdds.set(odds, [...(betsByOdds.get(odds) ?? []), name]);
   }
-  const lines = [...titlesByOdds].map(([odds, titles]) => `${titles.join(", ")}: ${odds}.`);
-  return [...lines, both_sides ? "" : "Back Player or Banker, not both."].join(" ");
+  const lines = [...betsByOdds].map(([odds, bets]) => say("terms.other_odds", { bets, odds }));
+  return [...lines, both_sides ? "" : say("terms.one_side")].join(" ");
 }
