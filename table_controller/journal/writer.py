@@ -88,7 +88,8 @@ class Journal:
                 (last.number, saved, withheld_from, sealed, delivered),
             )
             if answer:
-                row = (answer.request.id, _digest(answer.request), last.time, *answer.reply)
+                request, reply = answer
+                row = (request.id, _digest(request), last.time, reply.accepted, reply.reason)
                 db.execute("INSERT INTO replies VALUES (?, ?, ?, ?, ?)", row)
             self.check_in_place()
         self.last, self.saved, self._delivered = last, saved, delivered

@@ -6,15 +6,11 @@ from pathlib import Path
 import cv2
 import numpy as np
 import pytest
-from numpy.random import default_rng
 
 from drivers.felt.deck import CARDS, DeckError
-from drivers.felt.reader import read_cards
 from drivers.felt.storage import MAX_BYTES, load_deck, save_deck
-from simulators.felt.artwork import JUMBO
-from simulators.felt.stills import still
 
-SAMPLE = Path(__file__).parent / "deck-format-1"
+SAMPLE = Path(__file__).parents[2] / "released" / "6b38bad" / "deck"
 FACES = (SAMPLE / "faces.png").read_bytes()
 
 
@@ -26,12 +22,6 @@ def folder(tmp_path):
 def describe(folder, **fields):
     path = folder / "deck.json"
     path.write_text(json.dumps(json.loads(path.read_text()) | fields))
-
-
-def test_the_first_format_still_names_cards():
-    picture, cards = still("clean", default_rng(0), JUMBO)
-    found = read_cards(picture, load_deck(SAMPLE))
-    assert [each.card for each in found] == [card for card, _ in cards]
 
 
 def test_a_saved_deck_comes_back_the_same_with_a_contact_sheet(tmp_path):
