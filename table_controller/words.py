@@ -7,6 +7,8 @@ The files are i18next's JSON, and `web/static/catalogue.js` reads them by the sa
     {{name, card}}     a card, or a hand, with suit symbols
     {{name, tenths}}   a number, to one decimal place
     {{name, SECTION}}  the entry SECTION.VALUE, filled from the same facts
+                       or, if the fact is {code, args}, SECTION.CODE from those args
+                       (null is SECTION.none, and an empty list SECTION.empty)
     $t(KEY)            another entry
     `resume keep`      a command, which a page shows as its button's label
     KEY_one, KEY_other the forms for the fact `count`
@@ -25,6 +27,8 @@ from table_controller.game.cards import with_symbol
 
 Args = dict[str, Any]
 
+# The code for English that comes with no facts: the system's, or what was stored before 2.0.
+AS_GIVEN = "as_given"
 ENGLISH = Path(__file__).with_name("locales") / "en"
 _SLOT = re.compile(r"\{\{(\w+)(?:, ([\w.]+))?\}\}|\$t\(([\w.]+)\)")
 
@@ -56,6 +60,11 @@ class Phrase(Struct, frozen=True):
         """The key without its section, as it is published."""
         return self.key.partition(".")[2]
 
+    @property
+    def as_fact(self) -> Args:
+        """For use among another phrase's facts."""
+        return {"code": self.code, "args": self.args}
+
     def __str__(self) -> str:
         return _fill(self.key, self.args)
 
@@ -66,6 +75,12 @@ def phrase(key: str, /, **args: Any) -> Phrase:
 
 def refusal(code: str, /, **args: Any) -> Phrase:
     return Phrase(f"refusal.{code}", args)
+
+
+def refusal_of(error: Exception) -> Phrase:
+    """An error that has no phrase, such as the system's or a broker's, is quoted as it is."""
+    why = error.args[0] if error.args else None
+    return why if isinstance(why, Phrase) else refusal(AS_GIVEN, text=str(error))
 
 
 def say(key: str, /, **args: Any) -> str:
@@ -94,13 +109,14 @@ def _spell(value: Any, form: str | None, args: Args) -> str:
         between = " " if form == "card" else "; " if isinstance(value[0], dict) else ", "
         return between.join(_spell(each, form, args) for each in value)
     if isinstance(value, dict) and form:
-        return _fill(form, value)
+        has_code = "code" in value
+        return _fill(f"{form}.{value['code']}", value["args"]) if has_code else _fill(form, value)
     if form == "card" and value and isinstance(value, str):
         return with_symbol(value)
     if form == "tenths":
         return f"{value:.1f}"
     if value is None or value in ([], ()):
-        return _fill(f"{form}.none", args) if form else ""
+        return _fill(f"{form}.{'none' if value is None else 'empty'}", args) if form else ""
     text = f"{value:g}" if isinstance(value, float) else str(value)
     name = text.lower() if isinstance(value, bool) else text
     return _fill(f"{form}.{name}", args, text) if form else text

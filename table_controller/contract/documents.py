@@ -12,6 +12,7 @@ from table_controller.contract.events import (
     SuspectReason,
 )
 from table_controller.game.drawing import Side, Winner
+from table_controller.words import AS_GIVEN, Args
 
 Phase = Literal[
     "closed",
@@ -26,6 +27,7 @@ Phase = Literal[
 ]
 IN_PLAY = ("betting", "last_bets", "dealing", "confirming")
 HEARTBEAT_SECONDS = 2
+NoticeCode = Literal["under_review", "table_paused"]
 Prompt = Literal[
     "connect_reader",
     "check_shoe",
@@ -68,6 +70,8 @@ class Question(Struct):
     doubt: Doubt
     text: str  # for the dealer: "Are there two 8♣?"
     places: list[str]  # of the cards that it is about: "player-1", ...
+    code: str = "check"  # with `args`, the facts of `text`
+    args: Args = {}
 
 
 class IncidentView(Struct):
@@ -77,6 +81,12 @@ class IncidentView(Struct):
     commands: list[str]  # those that close it now: "enter", "resume", "resume keep", ...
     opened_at: str | None
     witnesses: tuple[WitnessView, ...] = ()  # what those that disagree have seen
+    code: str = AS_GIVEN  # with `args`, the facts of `message`
+    args: Args = {}  # `round_id` among them names a result that the incident calls into question
+
+    def __post_init__(self) -> None:
+        if self.code == AS_GIVEN:
+            self.args = {"text": self.message}
 
 
 class SetView(Struct):
@@ -115,8 +125,10 @@ class StateDocument(Struct):
     both_sides: bool
     devices: dict[str, bool]  # name -> connected
     commands: list[str]  # the dealer's commands that fit this moment
-    # The first release lacks the fields below, and a floor monitor reads its tables too.
+    # A floor's history keeps states of earlier releases, so later fields need defaults.
     prompt: Prompt | None = None  # `instruction`, as a fixed word
+    prompt_args: Args = {}  # and its facts
+    notice_code: NoticeCode | None = None
     doubts: tuple[Doubt, ...] = ()  # why the result waits
     questions: tuple[Question, ...] = ()
     last_place: str | None = None  # what `undo` would take back, as in "banker-2"

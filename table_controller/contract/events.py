@@ -6,6 +6,7 @@ from msgspec import Struct
 
 from table_controller.game.cards import Pair
 from table_controller.game.drawing import Side, Winner
+from table_controller.words import AS_GIVEN, Args
 
 IncidentKind = Literal[
     "overdraw",
@@ -257,6 +258,12 @@ class IncidentOpened(MaybeOfRound):
     kind: IncidentKind
     message: str
     commands: list[str]
+    code: str = AS_GIVEN  # with `args`, the facts of `message`
+    args: Args = {}
+
+    def __post_init__(self) -> None:
+        if self.code == AS_GIVEN:
+            self.args = {"text": self.message}
 
 
 class IncidentClosed(MaybeOfRound):
@@ -349,6 +356,12 @@ class CommandRefused(MaybeOfRound):
     command: str
     reason: str
     by: str
+    code: str = AS_GIVEN  # with `args`, the facts of `reason`
+    args: Args = {}
+
+    def __post_init__(self) -> None:
+        if self.code == AS_GIVEN:
+            self.args = {"text": self.reason}
 
 
 class Event(Struct, omit_defaults=True, kw_only=True):

@@ -39,8 +39,8 @@ class Update(NamedTuple):
     last_sequence: int  # of the journal, these events included
     state: bytes
     roads: bytes  # the same object for as long as the roads stay the same
-    fault: str | None = None  # why the table has stopped dealing: the journal can't be written
-    warning: str | None = None  # needs a technician, though play goes on: the clock is off
+    fault: Phrase | None = None  # why the table has stopped dealing, as when its disk is full
+    warning: Phrase | None = None  # needs a technician, though play goes on: the clock is off
     dropped: int = 0  # cards on the floor in this round, which only the dealer's display shows
     is_heartbeat: bool = False  # nothing has changed but `state`'s time
 

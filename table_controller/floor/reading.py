@@ -33,7 +33,7 @@ def _taking_new_words(shape: Any) -> Any:
         return _Word
     if isinstance(shape, type) and issubclass(shape, Struct):
         fields = [
-            (field.name, _taking_new_words(field.type), field.default)
+            (field.name, _taking_new_words(field.type), _default_of(field))
             for field in msgspec.structs.fields(shape)
         ]
         return msgspec.defstruct(shape.__name__, fields, bases=(shape,))
@@ -42,6 +42,10 @@ def _taking_new_words(shape: Any) -> Any:
     if origin in (Union, UnionType):
         return reduce(or_, parts)
     return origin[parts] if origin in (list, tuple, dict) else shape
+
+
+def _default_of(field: msgspec.structs.FieldInfo) -> Any:
+    return field.default if field.default_factory is msgspec.NODEFAULT else field.default_factory()
 
 
 _STATE_SHAPE = _taking_new_words(StateDocument)

@@ -5,7 +5,6 @@ from collections.abc import Callable, Mapping
 
 from prometheus_client import CONTENT_TYPE_LATEST
 from starlette.concurrency import run_in_threadpool
-from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import BaseRoute, Route
@@ -17,6 +16,7 @@ from table_controller.floor.studio import Studio
 from table_controller.report.period import END_OF_TIME_MS
 from table_controller.web.access import Access
 from table_controller.web.live import live_response
+from table_controller.web.refusals import Refused
 from table_controller.web.routes import (
     checked_command,
     common_routes,
@@ -25,6 +25,7 @@ from table_controller.web.routes import (
     picture_response,
     require_manager,
 )
+from table_controller.words import refusal, refusal_of
 
 # Takes a command to the table of that id and waits. Raises InputError or OSError.
 Send = Callable[[str, requests.Request], requests.Reply]
@@ -41,7 +42,7 @@ def floor_routes(
     def table_of(request: Request) -> str:
         table: str = request.path_params["table"]
         if not (studio.board.get(table) or studio.history.position(table)[1]):
-            raise HTTPException(404, "This floor has not heard of that table.")
+            raise Refused(404, refusal("table_not_on_floor"))
         return table
 
     async def live(request: Request) -> Response:
@@ -76,13 +77,13 @@ def floor_routes(
         try:
             reply = await run_in_threadpool(send, table_of(request), checked)
         except (InputError, OSError) as error:
-            raise HTTPException(502, str(error)) from None
+            raise Refused(502, refusal_of(error)) from None
         return json_response(reply._asdict())
 
     def retire(request: Request) -> Response:
         manager = require_manager(access.visitor(request.cookies))
         if not studio.retire(table_of(request), manager.name):
-            raise HTTPException(409, "Only a table that is lost or switched off can be retired.")
+            raise Refused(409, refusal("table_not_away"))
         return json_response(None)
 
     async def picture(request: Request) -> Response:
@@ -112,5 +113,5 @@ def floor_routes(
 def _time_in(request: Request, name: str) -> int | None:
     text = request.query_params.get(name)
     if text is not None and not re.fullmatch("-?[0-9]{1,15}", text):
-        raise HTTPException(400, f"`{name}` is a time in milliseconds since 1970.")
+        raise Refused(400, refusal("not_a_time", name=name))
     return None if text is None else int(text)

@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple, Self
 from msgspec import Struct
 
 from table_controller.errors import InputError
+from table_controller.words import Args
 
 TABLE_ID = re.compile(r"[A-Za-z0-9_-]{1,64}")
 
@@ -36,6 +37,8 @@ class Status(Struct, omit_defaults=True):
     status: Literal["online", "offline", "lost"]
     fault: str | None = None
     warning: str | None = None  # so does this, though play goes on
+    code: str | None = None  # of the fault, or else of the warning
+    args: Args | None = None
 
 
 class CommandReply(Struct, omit_defaults=True):
@@ -49,3 +52,5 @@ class CommandReply(Struct, omit_defaults=True):
     reason: str | None
     oldest: int | None = None
     time: str | None = None
+    code: str | None = None  # with `args`, the facts of `reason`
+    args: Args | None = None

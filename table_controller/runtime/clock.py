@@ -4,6 +4,8 @@ import logging
 import time
 from collections.abc import Callable
 
+from table_controller.words import Phrase, phrase
+
 log = logging.getLogger(__name__)
 
 CLOCK_WARNING_MS = 2000
@@ -26,7 +28,7 @@ class Clock:
         """`ahead_ms` is how far it was ahead of the wall when it stopped."""
         self.instant = monotonic
         self._wall = wall
-        self.warning: str | None = None  # for as long as the two clocks disagree
+        self.warning: Phrase | None = None  # for as long as the two clocks disagree
         self._speed = self._pace = speed
         self._anchor = monotonic()
         now_ms = wall() * 1000
@@ -68,15 +70,6 @@ class Clock:
         return self._anchor_ms + (instant - self._anchor) * 1000 * self._pace
 
 
-def clock_warning(ahead_ms: float) -> str:
-    found = f"the table's clock was found {abs(ahead_ms) / 1000:.0f} seconds"
-    if ahead_ms < 0:
-        return (
-            f"{found} behind this PC's, so events' times are early. It catches up when the table "
-            "next stands still."
-        )
-    return (
-        f"{found} ahead of this PC's, so events' times are late. If the PC's clock is wrong, set "
-        "it. If it is right, the table's runs 5% slow until they agree; a new --data-dir "
-        "between shoes ends this at once."
-    )
+def clock_warning(ahead_ms: float) -> Phrase:
+    key = "status.clock_behind" if ahead_ms < 0 else "status.clock_ahead"
+    return phrase(key, seconds=round(abs(ahead_ms) / 1000))

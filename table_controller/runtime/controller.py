@@ -238,7 +238,7 @@ class Controller:
         self._table.catch_up(FIRST_WORD_SECONDS)  # before our `state` replaces the former PC's
 
     def _step_down(self, verdict: Displaced) -> None:
-        self._table.step_down(str(verdict))
+        self._table.step_down(verdict.why)
         if verdict.for_good:
             with suppress(OSError):
                 (self.data_dir / DISPLACED_NOTE).write_text(f"{verdict}.\n", encoding="utf-8")

@@ -7,7 +7,6 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import msgspec
-from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import BaseRoute, Route
@@ -17,11 +16,10 @@ from table_controller.contract.requests import RunningTable, Update
 from table_controller.settings.model import Settings
 from table_controller.web.access import Access
 from table_controller.web.guard import from_this_pc
-from table_controller.web.incident_titles import INCIDENT_TITLES
 from table_controller.web.live import ending_news, live_response
 from table_controller.web.managers import Managers
+from table_controller.web.refusals import Refused
 from table_controller.web.routes import (
-    NO_ANSWER,
     checked_command,
     common_routes,
     json_response,
@@ -30,6 +28,7 @@ from table_controller.web.routes import (
     require_manager,
 )
 from table_controller.web.server import WebServer
+from table_controller.words import refusal
 
 # The manager walks away and the dealer stays, so a manager's rights here do not last.
 MANAGER_SECONDS = 180
@@ -70,7 +69,7 @@ def display_routes(table: RunningTable, access: Access, speed: float = 1.0) -> l
         try:
             return json_response((await asyncio.wait_for(answer, REPLY_SECONDS))._asdict())
         except TimeoutError:
-            raise HTTPException(504, NO_ANSWER) from None
+            raise Refused(504, refusal("display_no_answer")) from None
 
     def picture(request: Request) -> Response:
         jpeg = table.picture()
@@ -103,8 +102,6 @@ class _TableUpdates:
         told, self._told = self._told, update
         if update is told:
             return
-        if told is None:
-            yield "titles", INCIDENT_TITLES
         if told is None or update.roads is not told.roads:
             yield "roads", msgspec.Raw(update.roads)
         age_ms = round((time.monotonic() - made_at) * 1000)

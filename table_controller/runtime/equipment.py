@@ -6,6 +6,7 @@ from threading import Lock
 from typing import Literal, NamedTuple
 
 from drivers.readings import Connected, Disconnected
+from table_controller.words import Phrase, phrase
 
 log = logging.getLogger(__name__)
 
@@ -17,20 +18,22 @@ class Links(NamedTuple):
 
     lamps: dict[str, bool]
     keypads: dict[str, bool]
-    warnings: tuple[str, ...] = ()
+    warnings: tuple[Phrase, ...] = ()
 
 
 class Equipment:
     def __init__(self, lamps: Iterable[str] = (), keypads: Iterable[str] = ()) -> None:
         self.on_change: Callable[[], None] = lambda: None
         self.links = Links(dict.fromkeys(lamps, False), dict.fromkeys(keypads, False))
-        self._warnings: dict[tuple[Kind, str], str] = {}
+        self._warnings: dict[tuple[Kind, str], Phrase] = {}
         self._lock = Lock()
 
     def note(self, kind: Kind, name: str, link: Connected | Disconnected) -> None:
         with self._lock:
             if isinstance(link, Disconnected):
-                self._warnings[kind, name] = f"no link to the {kind} {name} ({link.reason})"
+                self._warnings[kind, name] = phrase(
+                    f"status.{kind}_lost", name=name, detail=link.reason
+                )
                 log.warning("The %s %s disconnected: %s. Play goes on.", kind, name, link.reason)
             else:
                 self._warnings.pop((kind, name), None)

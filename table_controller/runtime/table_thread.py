@@ -38,6 +38,7 @@ from table_controller.runtime.updates import Updates
 from table_controller.scanlog.device_inputs import input_of
 from table_controller.table.commands.vocabulary import BadCommand, parse_command
 from table_controller.table.devices.witnesses import witness_of
+from table_controller.words import Phrase, phrase, refusal, refusal_of
 
 log = logging.getLogger(__name__)
 
@@ -52,9 +53,9 @@ class Unrecorded(Reply):
     """A refusal that never reached the table, and so has no event."""
 
 
-STOPPED = Unrecorded(False, "the controller is stopping")
-ID_TAKEN = Unrecorded(False, "its id has been used for another command")
-UNKNOWN = Unrecorded(False, "the controller had a fault: see whether the command took effect")
+STOPPED = Unrecorded.refusing(refusal("stopping"))
+ID_TAKEN = Unrecorded.refusing(refusal("id_taken"))
+UNKNOWN = Unrecorded.refusing(refusal("outcome_unknown"))
 
 Job = Callable[[], object]
 
@@ -85,7 +86,7 @@ class TableThread:
         self._door = Lock()  # no request gets in behind the stop, where none would answer it
         self._thread = Thread(target=self._run, name="table", daemon=True)
         self._links: dict[str | None, Link | Broker] = {}  # the last word of each
-        self._fault: str | None = None
+        self._fault: Phrase | None = None
         self._displaced = False
         self._missed = 0  # scans and reports that were refused during the fault
         equipment = equipment or Equipment()
@@ -156,7 +157,7 @@ class TableThread:
         while self._jobs.qsize() > MAX_WAITING and not self._stopping:
             time.sleep(0.01)
 
-    def step_down(self, reason: str) -> None:
+    def step_down(self, reason: Phrase) -> None:
         """Another controller has this table: nothing more is dealt, or written."""
 
         def stop_dealing() -> None:
@@ -228,8 +229,8 @@ class TableThread:
         try:
             self._tell_of_clock()
             events = recorder.apply(given, self._clock.time_at(instant))
-            refusal = recorder.table.refusal if isinstance(given, Command) else None
-            reply = Reply(refusal is None, refusal)
+            why_not = recorder.table.refusal if isinstance(given, Command) else None
+            reply = Reply.refusing(why_not) if why_not else Reply(True)
             lines = recorder.commit(Answer(request, reply) if request and request.id else None)
         except Exception as error:
             self._fail(error)
@@ -252,7 +253,8 @@ class TableThread:
         from_witness = witness_of(self._recorder.table.state, given)
         self._missed += isinstance(given, Scan | Report) and not from_witness
         self._feedback.refused(given)
-        return Unrecorded(False, self._fault)
+        assert self._fault is not None
+        return Unrecorded.refusing(refusal("table_stopped", fault=self._fault.as_fact))
 
     def _answer(self, request: Request, future: Future[Reply], instant: float) -> None:
         reply: Reply = UNKNOWN
@@ -263,7 +265,7 @@ class TableThread:
             reply = ID_TAKEN
             self._take(Notice(f"refused a command from {request.by}: {reply.reason}"), instant)
         except (BadCommand, InputError) as error:
-            reply = Unrecorded(False, str(error))
+            reply = Unrecorded.refusing(refusal_of(error))
         finally:
             future.set_result(reply)
 
@@ -300,11 +302,11 @@ class TableThread:
 
     def _fail(self, error: Exception) -> None:
         if isinstance(error, sqlite3.Error):
-            self._fault = f"the journal cannot be written: {error}"
+            self._fault = phrase("status.journal_unwritable", detail=str(error))
             log.error("Cannot write %s: %s. Trying again each second.", self._journal.path, error)
         else:
             # The error's own text may name a card that is still secret.
-            self._fault = f"a fault in the controller ({type(error).__name__})"
+            self._fault = phrase("status.controller_fault", error=type(error).__name__)
             log.error("The table met %s.", self._fault, exc_info=not self._is_secret())
         self._chores_done = self._clock.instant()
         self._recorder.reload()

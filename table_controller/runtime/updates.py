@@ -13,6 +13,7 @@ from table_controller.game.roads import roads_document
 from table_controller.runtime.clock import Clock
 from table_controller.runtime.equipment import Equipment
 from table_controller.table.machine import Table
+from table_controller.words import Phrase, phrase
 
 log = logging.getLogger(__name__)
 
@@ -40,16 +41,17 @@ class Updates:
     def seconds_to_heartbeat(self) -> float:
         return self._told_at + BEAT_SECONDS - self._clock.instant()
 
-    def tell(self, table: Table, fault: str | None, events: Sequence[bytes] | None = None) -> None:
+    def tell(
+        self, table: Table, fault: Phrase | None, events: Sequence[bytes] | None = None
+    ) -> None:
         """`events` are those of the input that has just been committed, if there was one."""
         if (results := table.results) is not self._results:
             self._results, self._roads = results, json.encode(roads_document(*results))
         self.state, self._told_at = table.document(), self._clock.instant()
         state = self._encoded(self._pc_time(table) if events is None else self.state.time)
-        warning = "; ".join(filter(None, (self._clock.warning, *self._equipment.links.warnings)))
         dropped = table.state.dropped
         self.latest = update = Update(
-            events or (), table.sequence, state, self._roads, fault, warning or None, dropped
+            events or (), table.sequence, state, self._roads, fault, self._warning(), dropped
         )
         for listener in self.listeners:
             try:
@@ -62,6 +64,12 @@ class Updates:
         if self._promise:
             state = self._encoded(self._pc_time(table))
             self.on_heartbeat(self.latest._replace(events=(), state=state, is_heartbeat=True))
+
+    def _warning(self) -> Phrase | None:
+        found = [each for each in (self._clock.warning, *self._equipment.links.warnings) if each]
+        if len(found) > 1:
+            return phrase("status.several", warnings=[each.as_fact for each in found])
+        return found[0] if found else None
 
     def _pc_time(self, table: Table) -> str:
         return format_time(self._clock.time_at(self._clock.instant()) - table.state.clock_ahead_ms)

@@ -10,6 +10,7 @@ from table_controller.game.bets import decimal_text
 from table_controller.game.drawing import Outcome
 from table_controller.table import doubts
 from table_controller.table.state import RoundKey, RoundState, State
+from table_controller.words import Phrase
 
 _DOUBT_OF_REJECTION: dict[RejectReason, Doubt] = {
     "no_read": "failed_read",
@@ -34,10 +35,10 @@ class TableContext:
         self.origin = origin  # the start of every round's and incident's id
         self.state = state
         self.codes = codes
-        # A hold announces the commands that end it, and commands open holds: this breaks the ring.
+        # Passed in to avoid a circular import: holds list commands, and commands open holds.
         self.closing_commands = closing_commands
         self.events: list[Event] = []
-        self.refusal: str | None = None
+        self.refusal: Phrase | None = None
         self.urgent = False  # the latest input stopped betting early
         self.payouts: dict[tuple[Outcome, tuple[str, ...]], dict[str, str]] = {}  # a cache
         self.stretches: frozenset[int] | None = None  # a cache, of `State.earlier_shoes`

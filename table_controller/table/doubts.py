@@ -12,127 +12,97 @@ from table_controller.table.state import RoundState, State
 
 class Row(NamedTuple):
     means: str
-    asks: str  # {card} is the first card that it marks
-    # "onwards": the cards from where it arose. "card": the latest card then. "equals": that one
-    # and those like it.
+    asks: str  # the code of its `question` in the catalogue
+    # Which cards the display marks. "onwards": all since the doubt arose. "card": the latest card
+    # at that time. "equals": that card, and those of the same rank and suit.
     marks: Literal["onwards", "card", "equals"] = "onwards"
     heeded_by: tuple[str, ...] = ("irregular", "always")  # values of `rounds.confirm`
-    blinds_witnesses: bool = False  # one that reads card by card may have missed the same card
+    blinds_witnesses: bool = False  # a card-by-card witness may have missed the same card
 
 
 _DOUBTFUL = ("doubtful", "irregular", "always")
 _ANY = ("never", *_DOUBTFUL)
-_CHECK = "Does each marked card lie in its place?"
 
 DOUBTS: dict[Doubt, Row] = {
     "twin": Row(
         "Two equal codes came running, from a reader that could have read one card twice.",
-        "Are there two {card}?",
+        "alike",
         "equals",
         _DOUBTFUL,
     ),
     "read_again": Row(
         "A card equals an earlier one of the hand, and its reader cannot tell the two apart.",
-        "Are there two {card}?",
+        "alike",
         "equals",
     ),
-    "repeat": Row(
-        "A card's code came again so soon that it was not dealt.",
-        "{card} was read twice at once. Is there just the one?",
-        "card",
-    ),
+    "repeat": Row("A card's code came again so soon that it was not dealt.", "repeat", "card"),
     "late_repeat": Row(
         "A code was turned away as a repeat, though another card came in between.",
-        f"A scan was taken for a repeat. {_CHECK}",
+        "late_repeat",
         heeded_by=_DOUBTFUL,
     ),
     "burn_repeat": Row(
         "A burn card may have been read twice, or one of two equal ones lost.",
-        f"The burn may be a card out. {_CHECK}",
+        "burn_repeat",
         heeded_by=_DOUBTFUL,
     ),
-    "failed_read": Row(
-        "A barcode, or a message from the shoe, did not read.", f"A read failed. {_CHECK}"
-    ),
-    "unknown_code": Row(
-        "A code was read that is not in the code table.", f"A strange code was read. {_CHECK}"
-    ),
-    "split_read": Row("Codes ran together, and were split.", f"Two codes ran together. {_CHECK}"),
-    "noise": Row("A card reader sent noise, or a warning.", f"The reader sent noise. {_CHECK}"),
-    "typed_card": Row(
-        "A manager typed a card.",
-        "{card} was typed. Is it the card on the felt?",
-        "card",
-        _DOUBTFUL,
-    ),
+    "failed_read": Row("A barcode, or a message from the shoe, did not read.", "failed_read"),
+    "unknown_code": Row("A code was read that is not in the code table.", "unknown_code"),
+    "split_read": Row("Codes ran together, and were split.", "split_read"),
+    "noise": Row("A card reader sent noise, or a warning.", "noise"),
+    "typed_card": Row("A manager typed a card.", "typed_card", "card", _DOUBTFUL),
     "taken_back": Row(
         "A card was taken back, or a card opened the round straight after a cancelled one.",
-        f"A card was taken back. {_CHECK}",
+        "taken_back",
     ),
-    "rescanned": Row("The dealer gave `rescan`.", f"The hand was scanned again. {_CHECK}"),
-    "dropped_cards": Row("Cards fell to the floor.", f"Cards were dropped. {_CHECK}"),
+    "rescanned": Row("The dealer gave `rescan`.", "rescanned"),
+    "dropped_cards": Row("Cards fell to the floor.", "dropped_cards"),
     "stray_command": Row(
-        "While a card was owed, a command was refused, or its barcode was scanned.",
-        f"A command came in place of a card. {_CHECK}",
+        "While a card was owed, a command was refused, or its barcode was scanned.", "stray_command"
     ),
-    "held": Row(
-        "The table was held while cards could be scanned.",
-        f"The table was held. {_CHECK}",
-        heeded_by=_DOUBTFUL,
-    ),
+    "held": Row("The table was held while cards could be scanned.", "held", heeded_by=_DOUBTFUL),
     "held_before": Row(
-        "The table was held before that, or the first card was kept from an overdraw.",
-        f"The table was held. {_CHECK}",
+        "The table was held before that, or the first card was kept from an overdraw.", "held"
     ),
     "turned_away": Row(
-        "A card was scanned during a hold, and not dealt.",
-        f"A card was turned away. {_CHECK}",
-        heeded_by=_DOUBTFUL,
+        "A card was scanned during a hold, and not dealt.", "turned_away", heeded_by=_DOUBTFUL
     ),
-    "not_listening": Row(
-        "A card reader's link was down.", f"A card may have gone unread. {_CHECK}"
-    ),
+    "not_listening": Row("A card reader's link was down.", "unread"),
     "restart": Row(
-        "The controller was down, or could not write its journal.",
-        f"A card may have gone unread. {_CHECK}",
-        blinds_witnesses=True,
+        "The controller was down, or could not write its journal.", "unread", blinds_witnesses=True
     ),
     "outage": Row(
         "A restart came after bets had closed, or `rounds.confirm_after_outage` applies.",
-        f"A card may have gone unread. {_CHECK}",
+        "unread",
         heeded_by=_DOUBTFUL,
     ),
-    "stall": Row(
-        "Scans were delayed by a frozen process or a stalled link.", f"Scans came late. {_CHECK}"
-    ),
+    "stall": Row("Scans were delayed by a frozen process or a stalled link.", "stall"),
     "shoe_overruled": Row(
         "A manager went on without the electronic shoe's result.",
-        f"The shoe's result was set aside. {_CHECK}",
+        "shoe_overruled",
         heeded_by=_DOUBTFUL,
     ),
     "witness_unsure": Row(
         "A witness was silent, lost or unsure after `rounds.witness_seconds`.",
-        f"The second reader could not tell. {_CHECK}",
+        "witness_unsure",
         heeded_by=_ANY,
     ),
     "witness_overruled": Row(
         "A witness still disagrees, after a rescan or a manager's `resume`.",
-        f"The second reader saw other cards. {_CHECK}",
+        "witness_overruled",
         heeded_by=_ANY,
     ),
-    "unexpected": Row(
-        "Something happened that no rule calls harmless.", f"Something unusual happened. {_CHECK}"
-    ),
+    "unexpected": Row("Something happened that no rule calls harmless.", "unexpected"),
     "every_result": Row(
         "Every result is confirmed, and this hand has no other doubt.",
-        _CHECK,
+        "check",
         heeded_by=("always",),
     ),
 }
 
 
 def record(state: State, doubt: Doubt) -> None:
-    """Between rounds it falls on the next hand, unless a betting clock comes first."""
+    """A doubt between rounds applies to the next hand, unless that has a betting clock."""
     if current := state.round:
         entry = doubt, len(current.dealt) + len(current.sealed)
         if entry not in current.doubts:
@@ -142,7 +112,7 @@ def record(state: State, doubt: Doubt) -> None:
 
 
 def recorded(state: State) -> list[Doubt]:
-    """Those of the hand in play, or else of the next."""
+    """The doubts of the hand in play or, between rounds, of the next hand."""
     return [doubt for doubt, _ in state.round.doubts] if state.round else state.doubts_ahead
 
 

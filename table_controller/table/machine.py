@@ -33,6 +33,7 @@ from table_controller.table.context import TableContext
 from table_controller.table.devices import broker, electronic_shoe, outages, scanner, witnesses
 from table_controller.table.play import rounds, shoe_hand, shoes
 from table_controller.table.state import Shoe, State
+from table_controller.words import Phrase
 
 Results = tuple[int, tuple[ShoeResult, ...]]
 
@@ -105,7 +106,7 @@ class Table:
         context.refusal, context.urgent = None, False
         state.inputs += 1
         if now is not None:
-            # What fell due while the controller was down happens now, not then.
+            # Timers that expired while the controller was down fire at the restart's time.
             if self._timer and self._timer[0] <= now and not isinstance(told, Start):
                 self._fire_timers(now)
             if state.now is None or now > state.now:
@@ -133,11 +134,11 @@ class Table:
 
     @property
     def is_urgent(self) -> bool:
-        """Whether the latest input stopped betting early. If nobody hears that, say `Unheard`."""
+        """Whether the latest input stopped betting early. Apply `Unheard` if publishing is slow."""
         return self._context.urgent
 
     @property
-    def refusal(self) -> str | None:
+    def refusal(self) -> Phrase | None:
         """Why the latest input's command was refused."""
         return self._context.refusal
 

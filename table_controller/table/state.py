@@ -18,6 +18,7 @@ from table_controller.contract.events import (
 from table_controller.contract.inputs import Felt, Report
 from table_controller.contract.rules import GameRules, Rules
 from table_controller.game.drawing import FIRST_FOUR, ScanOrder, Side, Winner
+from table_controller.words import AS_GIVEN, Args
 
 RoundKey = tuple[int, int, str]  # shoe, round, round id
 
@@ -161,6 +162,8 @@ class Incident(Struct, omit_defaults=True):
     self_closing: bool = False  # an electronic shoe will end it
     error_codes: list[int] = []
     witnesses: list[WitnessView] = []
+    code: str = AS_GIVEN
+    args: Args = {}
 
 
 class Read(Struct, omit_defaults=True):

@@ -3,6 +3,7 @@
 from table_controller.contract.documents import (
     HandView,
     IncidentView,
+    NoticeCode,
     Phase,
     Prompt,
     SetView,
@@ -22,32 +23,7 @@ from table_controller.table.moments import card_opens_round
 from table_controller.table.play import card_sets, cards, holds, rounds, shoes
 from table_controller.table.questions import questions
 from table_controller.table.state import RoundState, State
-
-_INSTRUCTIONS: dict[Prompt, str] = {
-    "connect_reader": "Connect the card reader",
-    "check_shoe": "Check the shoe",
-    "rescan": "Rescan the cards",
-    "compare": "Compare screen and felt",
-    "wait_for_witness": "Checking the cards",
-    "wait_for_manager": "Wait for the manager",
-    "scan_again": "Scan again",
-    "deal": "Card to {side}",
-    "follow_shoe": "Follow the shoe",
-    "voided": "Result voided",
-    "announce": "{result}",
-    "change_cards": "Change the cards",
-    "shuffle": "Shuffle and start a shoe",
-    "burn": "Burn {left} more",
-    "show_first_card": "Scan the first card",
-    "no_bets": "No bets on this round",
-    "wait_for_broker": "Wait for the broker",
-    "next_round": "Next round",
-    "open_round": "Open a round",
-    "closed": "Table closed",
-    "betting": "Please place your bets",
-    "last_bets": "Last bets",
-    "confirming": "Check and confirm",
-}
+from table_controller.words import Args, say
 
 
 def state_document(table: TableContext) -> StateDocument:
@@ -59,7 +35,8 @@ def state_document(table: TableContext) -> StateDocument:
     shown = current or state.previous
     on_felt = None if phase in ("shuffling", "closed") else shown
     played = state.shoe.results[-1] if on_felt and on_felt.winner else None
-    notice = incidents.PLAYER_NOTICE if current else incidents.TABLE_NOTICE
+    prompt_args = _prompt_args(state, prompt)
+    notice: NoticeCode = "under_review" if current else "table_paused"
     game = game_in_view(state)
     next_round = state.shoe.rounds + 1 if state.shoe.in_play else 1
     return StateDocument(
@@ -69,9 +46,11 @@ def state_document(table: TableContext) -> StateDocument:
         sequence=str(state.sequence).zfill(12),
         time=table.pc_time(state.now),
         phase=phase,
-        instruction=_instruction(state, prompt),
+        instruction=say(f"prompt.{prompt}", **prompt_args),
         prompt=prompt,
-        notice=notice if incident else None,
+        prompt_args=prompt_args,
+        notice=say(f"notice.{notice}") if incident else None,
+        notice_code=notice if incident else None,
         shoe=state.shoe.number,
         round=shown.key[1] if shown else None,
         round_id=shown.key[2] if shown else None,
@@ -129,9 +108,8 @@ def _incident(table: TableContext) -> IncidentView | None:
     if (incident := table.state.incident) is None:
         return None
     commands, opened_at = closing_commands(table), table.pc_time(incident.opened_at)
-    return IncidentView(
-        incident.id, incident.kind, incident.message, commands, opened_at, (*incident.witnesses,)
-    )
+    facts = (*incident.witnesses,), incident.code, incident.args
+    return IncidentView(incident.id, incident.kind, incident.message, commands, opened_at, *facts)
 
 
 def _set(table: TableContext, name: str) -> SetView:
@@ -208,10 +186,9 @@ def _waiting_for(state: State) -> Prompt:
     return "next_round" if state.auto_running and state.rules.open == "auto" else "open_round"
 
 
-def _instruction(state: State, prompt: Prompt) -> str:
-    winner = (state.previous and state.previous.winner) or "tie"
-    return _INSTRUCTIONS[prompt].format(
-        side=(_next_side(state.round) or "player").upper(),
-        result="TIE" if winner == "tie" else f"{winner.upper()} wins",
-        left=state.shoe.burn_left,
-    )
+def _prompt_args(state: State, prompt: Prompt) -> Args:
+    if prompt == "deal":
+        return {"side": _next_side(state.round) or "player"}
+    if prompt == "announce":
+        return {"winner": state.shoe.results[-1].winner}
+    return {"left": state.shoe.burn_left} if prompt == "burn" else {}

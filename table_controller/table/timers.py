@@ -4,7 +4,6 @@ from collections.abc import Callable
 from functools import partial
 from operator import itemgetter
 
-from table_controller.table import incidents
 from table_controller.table.context import TableContext
 from table_controller.table.play import card_sets, holds, rounds, shoes
 from table_controller.table.state import RoundState, State
@@ -69,11 +68,9 @@ def _card_timeout(table: TableContext) -> None:
     assert state.round is not None
     seconds = state.rules.card_timeout_ms / 1000
     owed = state.round.next
-    holds.hold(
-        table,
-        "card_timeout",
-        says=incidents.SHOE_SILENT if state.electronic or owed is None else None,
-        self_closing=state.electronic,
-        owed=owed and owed.title(),
-        seconds=seconds,
-    )
+    if state.electronic or owed is None:
+        holds.hold(
+            table, "card_timeout", "shoe_silent", self_closing=state.electronic, seconds=seconds
+        )
+    else:
+        holds.hold(table, "card_timeout", owed=owed, seconds=seconds)

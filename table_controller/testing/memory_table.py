@@ -40,7 +40,7 @@ class MemoryTable:
                 self._now = max(self._now, wall + self._lead_ms)
             self._lead_ms = max(self._lead_ms, self._now - wall)
             self._tell([encode(event) for event in self.table.apply(told, self._now)])
-            return Reply(self.table.refusal is None, self.table.refusal)
+            return Reply.refusing(why) if (why := self.table.refusal) else Reply(True)
 
     def pass_time(self, ms: int) -> None:
         """While the controller is down."""

@@ -8,10 +8,10 @@ from collections import deque
 from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
-from starlette.exceptions import HTTPException
-
 from table_controller.errors import InputError
 from table_controller.web.managers import hash_password, is_password, standard_name
+from table_controller.web.refusals import Refused
+from table_controller.words import refusal, refusal_of
 
 SESSION_SECONDS = 12 * 3600
 MAX_SESSIONS = 256
@@ -59,13 +59,13 @@ class PasswordCheck:
             right = hashed is not None and is_password(password, hashed)
         if not right:
             log.warning("a sign-in from %s failed", address)
-            raise HTTPException(401, "The name or the password is wrong.")
+            raise Refused(401, refusal("wrong_password"))
         with self._lock:
             if guess in self._guesses:
                 self._guesses.remove(guess)
 
     def _admit(self, address: str, name: str) -> _Guess:
-        """A guess counts before it is checked, so that many at once gain nothing."""
+        """Counts an attempt before it is checked, so that parallel ones cannot pass the limit."""
         guess = _Guess(self._clock(), address, name)
         with self._lock:
             guesses = self._guesses
@@ -76,10 +76,8 @@ class PasswordCheck:
                 or sum(earlier.name == name for earlier in guesses) >= GUESSES_BY_NAME
                 or len(guesses) >= GUESSES_IN_ALL
             ):
-                raise HTTPException(
-                    429,
-                    "Too many wrong sign-ins. Try again in a minute.",
-                    {"Retry-After": str(GUESS_SECONDS)},
+                raise Refused(
+                    429, refusal("too_many_sign_ins"), {"Retry-After": str(GUESS_SECONDS)}
                 )
             guesses.append(guess)
         return guess
@@ -107,13 +105,11 @@ class Access:
         self._lock = threading.Lock()
 
     def sign_in(self, name: str, password: str, address: str) -> str:
-        """The new session's token."""
+        """Returns the new session's token."""
         name = standard_name(name)
         hashes = self._managers()
         if not hashes:
-            raise HTTPException(
-                401, "There is no manager yet. On this PC, run: table-controller manager add NAME"
-            )
+            raise Refused(401, refusal("no_managers"))
         self._passwords.require(name, password, hashes.get(name), address)
         token = secrets.token_urlsafe(32)
         with self._lock:
@@ -139,11 +135,11 @@ class Access:
         try:
             return self._hashes()
         except InputError as error:
-            raise HTTPException(503, str(error)) from None
+            raise Refused(503, refusal_of(error)) from None
 
 
 def one_time_access(name: str = "demo") -> tuple[Access, str, str]:
-    """With one manager's name and password, which last as long as the process."""
+    """Returns an `Access` with one temporary manager, and that manager's name and password."""
     letters = "abcdefghjkmnpqrstuvwxyz23456789"  # none that looks like another
     password = "".join(secrets.choice(letters) for _ in range(10))
     hashes = {name: hash_password(password)}

@@ -7,12 +7,12 @@ from functools import lru_cache
 from urllib.parse import urlsplit
 
 from starlette.datastructures import Headers, MutableHeaders
-from starlette.exceptions import HTTPException
 from starlette.requests import Request
-from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from table_controller.mqtt.rates import Allowance
+from table_controller.web.refusals import Refused
+from table_controller.words import Phrase, refusal
 
 CONTENT_POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "
@@ -30,7 +30,7 @@ ASKERS_REMEMBERED = 10_000
 
 
 class Guard:
-    """Refuses other sites' requests, also those whose own name has been pointed at this PC."""
+    """Refuses cross-site requests and DNS rebinding."""
 
     def __init__(self, app: ASGIApp, host_names: Iterable[str], videos: Iterable[str] = ()) -> None:
         """The pages may load nothing from other servers, except from those that have `videos`."""
@@ -48,16 +48,16 @@ class Guard:
             await send(message)
 
         objection = self._objection(scope["method"], Headers(scope=scope))
-        app = PlainTextResponse(objection, 403) if objection else self._app
+        app = Refused(403, objection).response() if objection else self._app
         await app(scope, receive, send_safely)
 
-    def _objection(self, method: str, headers: Headers) -> str | None:
+    def _objection(self, method: str, headers: Headers) -> Phrase | None:
         host = headers.get("host", "").lower()
         if not self._is_ours(host):
-            return "These pages do not answer to that host name. Add it to the setting web.hosts."
+            return refusal("unknown_host")
         own_origins = (f"http://{host}", f"https://{host}")
         if method not in ("GET", "HEAD") and headers.get("origin") not in own_origins:
-            return "Only this server's own pages may change anything."
+            return refusal("other_site")
         return None
 
     def _is_ours(self, host: str) -> bool:
@@ -68,13 +68,13 @@ class Guard:
             return False
 
 
-def rate_limit(per_second: float, burst: int, refusal: str) -> Callable[[str], None]:
-    """Gives a function to call with whoever asks. It refuses those who ask too often."""
+def rate_limit(per_second: float, burst: int, why: Phrase) -> Callable[[str], None]:
+    """Returns a function that takes a client's name, and raises if it is over the limit."""
     allowance_of = lru_cache(ASKERS_REMEMBERED)(lambda _: Allowance(per_second, burst))
 
     def admit(asker: str) -> None:
         if not allowance_of(asker).take():
-            raise HTTPException(429, refusal, {"Retry-After": str(round(1 + 1 / per_second))})
+            raise Refused(429, why, {"Retry-After": str(round(1 + 1 / per_second))})
 
     return admit
 

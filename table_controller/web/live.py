@@ -1,6 +1,6 @@
 """Keeps open pages up to date, with server-sent events.
 
-Each page's stream looks for updates at a fixed pace, and nobody wakes it. So a card costs the table
+Each page's stream polls for updates at a fixed pace, and is never woken. So a card costs the table
 nothing, a burst becomes one message, and a slow page skips ahead instead of queueing.
 """
 
@@ -9,9 +9,11 @@ import time
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterable
 
 import msgspec
-from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import StreamingResponse
+
+from table_controller.web.refusals import Refused
+from table_controller.words import refusal
 
 LOOK_SECONDS = 0.08
 HEARTBEAT_SECONDS = 1.5  # a page that hears nothing for 5 says that it is out of date
@@ -23,7 +25,7 @@ Pause = Callable[[], Awaitable[None]]
 
 
 async def _until_next_look() -> None:
-    """All pages look at the same instant, which wakes the thread once."""
+    """All pages poll at the same instant, so that the thread wakes only once."""
     await asyncio.sleep(LOOK_SECONDS - time.monotonic() % LOOK_SECONDS)
 
 
@@ -37,7 +39,7 @@ class Streams:
 
     def respond(self, stream: AsyncIterator[bytes]) -> StreamingResponse:
         if self.open >= self.most:
-            raise HTTPException(503, f"At most {self.most} pages can be open at once.")
+            raise Refused(503, refusal("too_many_pages", most=self.most))
         headers = {"X-Accel-Buffering": "no"}
         return StreamingResponse(stream, media_type="text/event-stream", headers=headers)
 

@@ -13,8 +13,11 @@ class Refused(Exception):
         super().__init__(why)
         self.status, self.why, self.headers = status, why, headers
 
-    @staticmethod
-    async def respond(_: Request, error: Exception) -> Response:
-        assert isinstance(error, Refused)
-        body = {"code": error.why.code, "args": error.why.args, "message": str(error.why)}
-        return JSONResponse(body, error.status, error.headers)
+    def response(self) -> Response:
+        body = self.why.as_fact | {"message": str(self.why)}
+        return JSONResponse(body, self.status, self.headers)
+
+
+async def answer_refusal(_: Request, error: Exception) -> Response:
+    assert isinstance(error, Refused)
+    return error.response()

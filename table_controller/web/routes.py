@@ -6,7 +6,6 @@ from typing import Annotated, TypeVar
 
 import msgspec
 from starlette.concurrency import run_in_threadpool
-from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import FileResponse, Response
 from starlette.routing import BaseRoute, Mount, Route
@@ -15,11 +14,11 @@ from starlette.staticfiles import StaticFiles
 from table_controller.contract import requests
 from table_controller.table.commands.vocabulary import COMMANDS, BadCommand, parse_command
 from table_controller.web.access import SESSION_SECONDS, Access, Visitor
-from table_controller.words import CATALOGUE
+from table_controller.web.refusals import Refused
+from table_controller.words import CATALOGUE, refusal, refusal_of
 
 STATIC = Path(__file__).with_name("static")
 MAX_BODY_BYTES = 4096
-NO_ANSWER = "The table did not answer. The command may still act: look before you repeat it."
 
 Body = TypeVar("Body")
 Text = Annotated[str, msgspec.Meta(max_length=256)]
@@ -107,11 +106,11 @@ async def checked_command(
     elif visitor:
         by = f"device of {visitor.name}"  # who signed it in, and has since left it to the dealer
     else:
-        raise HTTPException(401, "Sign in to use these buttons from this device.")
+        raise Refused(401, refusal("sign_in_here"))
     try:
         name, argument = parse_command(order.command)
     except BadCommand as error:
-        raise HTTPException(400, f"Not sent: {error}") from None
+        raise Refused(400, refusal("not_sent", why=refusal_of(error).as_fact)) from None
     manager = COMMANDS[name].who == "manager"
     if manager:
         require_manager(visitor)
@@ -121,7 +120,7 @@ async def checked_command(
 
 def require_manager(visitor: Visitor | None) -> Visitor:
     if visitor is None or not visitor.manager_seconds:
-        raise HTTPException(401, "A manager has to sign in for this.")
+        raise Refused(401, refusal("manager_must_sign_in"))
     return visitor
 
 
@@ -131,7 +130,7 @@ async def read_body(request: Request, shape: type[Body]) -> Body:
         async for chunk in request.stream():
             body += chunk
             if len(body) > MAX_BODY_BYTES:
-                raise HTTPException(413, f"A request is at most {MAX_BODY_BYTES} bytes.")
+                raise Refused(413, refusal("request_too_large", bytes=MAX_BODY_BYTES))
         return msgspec.json.decode(body, type=shape)
     except (msgspec.DecodeError, UnicodeError, RecursionError, ClientDisconnect) as error:
-        raise HTTPException(400, f"The request is malformed: {error}") from None
+        raise Refused(400, refusal("malformed_request", detail=str(error))) from None

@@ -17,7 +17,7 @@ from table_controller.errors import InputError, why_not_listening
 from table_controller.settings.web import WebSettings, split_address
 from table_controller.web.guard import Guard
 from table_controller.web.live import MAX_PAGES, Streams
-from table_controller.web.refusals import Refused
+from table_controller.web.refusals import Refused, answer_refusal
 
 CONNECTIONS_A_PAGE = 2  # its stream, and one for its requests
 KEEP_ALIVE_SECONDS = 75  # longer than a round, so that a bet need not wait for a new connection
@@ -39,7 +39,7 @@ class WebServer:
         videos: Iterable[str] = (),
     ) -> None:
         host, port = split_address(getattr(web, key))
-        app = Starlette(routes=routes, exception_handlers={Refused: Refused.respond})
+        app = Starlette(routes=routes, exception_handlers={Refused: answer_refusal})
         self._streams = app.state.streams = Streams(most_pages)
         guard = Guard(app, [host, *web.hosts.split(",")], videos)
         self._server = _QuietServer(_config(guard, web, most_pages * CONNECTIONS_A_PAGE))

@@ -198,7 +198,7 @@ def test_what_cannot_be_recorded_does_not_happen_and_the_round_comes_back_paused
         floor.read("9S")
         with full_disk(floor):
             floor.read("2H", "KD")
-            assert "disk is full" in floor.table.latest().fault
+            assert "disk is full" in str(floor.table.latest().fault)
             assert "disk is full" in floor.ask("cancel").reason
             assert floor.state["banker"]["cards"] == [] and floor.signals == [True, False, False]
             assert caplog.text.count("Not recorded") == 3
@@ -223,7 +223,7 @@ def test_scans_that_were_refused_between_rounds_hold_the_table(tmp_path):
 def test_a_journal_that_is_deleted_under_the_table_stops_it(tmp_path):
     with running(tmp_path / "data", *AT_ONCE) as floor:
         shutil.rmtree(tmp_path / "data")
-        assert "deleted" in wait_until(lambda: floor.table.latest().fault)
+        assert "deleted" in str(wait_until(lambda: floor.table.latest().fault))
         floor.read(*PLAYER_NATURAL)
         assert not floor.data("card.dealt")
 
@@ -236,7 +236,7 @@ def test_a_deleted_journal_is_noticed_by_the_very_next_card(tmp_path, monkeypatc
         (tmp_path / name).unlink()
         (tmp_path / name).touch()  # as another program that opens the journal would
         floor.read("2H")
-        assert "deleted" in floor.table.latest().fault and len(floor.data("card.dealt")) == 1
+        assert "deleted" in str(floor.table.latest().fault) and len(floor.data("card.dealt")) == 1
 
 
 def test_cards_that_were_refused_while_bets_were_open_count_as_seen(tmp_path):

@@ -44,7 +44,7 @@ class Dealing:
     def say(self, text, **fields):
         """Returns why it was refused, if it was."""
         self.tell(Command(*parse_command(text), **{"by": "ann", **fields}))
-        return self.table.refusal
+        return self.table.refusal and str(self.table.refusal)
 
     def do(self, *commands):
         for text in commands:

@@ -10,6 +10,7 @@ from table_controller.table.commands.vocabulary import BARCODE_PREFIX, BARCODES,
 from table_controller.table.doubts import DOUBTS
 from table_controller.table.incidents import INCIDENTS
 from table_controller.table.moments import MOMENTS, moment_of
+from table_controller.words import say
 from tests.support.dealing import Dealing
 
 PAGE = Path(__file__).parents[2] / "docs/rulebook.md"
@@ -147,6 +148,11 @@ def command_row(name, rule):
     ]
 
 
+def question(code):
+    parts = (say(f"question.{code}.{part}", card="8C", count=2) for part in ("why", "ask"))
+    return " ".join(parts).strip()
+
+
 def text():
     moments = [[f"`{name}`", means, what_a_card_does(name)] for name, means in MOMENTS.items()]
     commands = [command_row(name, rule) for name, rule in COMMANDS.items()]
@@ -155,7 +161,7 @@ def text():
         for kind, row in INCIDENTS.items()
     ]
     doubts = [
-        [f"`{name}`", row.means, row.asks.format(card="8♣"), code(row.heeded_by)]
+        [f"`{name}`", row.means, question(row.asks), code(row.heeded_by)]
         for name, row in DOUBTS.items()
     ]
     return f"""\

@@ -73,7 +73,7 @@ class BareTable:
         text, by, manager, round_id, incident, _ = request
         self.tell(Command(*parse_command(text), by, manager, round_id, incident))
         future = Future()
-        future.set_result(Reply(self.machine.refusal is None, self.machine.refusal))
+        future.set_result(Reply.refusing(why) if (why := self.machine.refusal) else Reply(True))
         return future
 
     def tell(self, told, fault=None):

@@ -9,6 +9,7 @@ from table_controller.mqtt.publisher.outbox import EventFeed
 from table_controller.mqtt.topics import Status, Topics
 from table_controller.mqtt.transport.connection import Answered, Connection
 from table_controller.mqtt.transport.failures import BrokerError
+from table_controller.words import Phrase, phrase, say
 
 RETRY_REFUSED_SECONDS = 1.0
 
@@ -21,7 +22,7 @@ class Publisher:
         self._published: dict[str, bytes] = {}
         self._refusals: dict[str, BrokerError] = {}
         self._retry_at = 0.0
-        self._limit_warning: str | None = None
+        self._limit_warning: Phrase | None = None
         self._last_beat: Update | None = None
 
     @property
@@ -34,13 +35,13 @@ class Publisher:
 
     def publish(self, update: Update) -> None:
         topics, refusal = self._topics, self.refusal
-        fault = update.fault or (refusal.cause if refusal else None)
+        fault = update.fault or (phrase("status.as_given", text=refusal.cause) if refusal else None)
         warning = update.warning or self._limit_warning
         if update.is_heartbeat and update is not self._last_beat and (fault or warning):
             # Not every broker hands a retained `status` to whoever comes later.
             self._last_beat = update
             self._published.pop(topics.status, None)
-        self._retain(topics.status, msgspec.json.encode(Status("online", fault, warning)))
+        self._retain(topics.status, msgspec.json.encode(_online(fault, warning)))
         if self._may_try(topics.events):
             self.feed.catch_up(update.last_sequence)
         # `state.sequence` never runs ahead of `events`, or consumers would ask for a backlog too.
@@ -84,19 +85,25 @@ class Publisher:
         fits = self._connection.fits
         if fits(topic, document) or topic == self._topics.status:
             return document
-        self._limit_warning = (
-            f"the broker takes packets of at most {self._connection.max_packet_bytes} bytes, so "
-            "`roads` is left out when it is larger, and `state` is cut short. Raise that limit"
-        )
+        self._limit_warning = phrase("status.packet_limit", bytes=self._connection.max_packet_bytes)
         if topic == self._topics.roads:
             return b""  # this clears the retained one, which would be out of date
         state = msgspec.json.decode(document)
         state["questions"] = []
         if state["incident"]:
             state["incident"] |= {
-                "message": "The dealer's display has the details.",
+                "message": say("incident.cut_short.what"),
+                "code": "cut_short",
+                "args": {},
                 "witnesses": [],
             }
         if not fits(topic, msgspec.json.encode(state)):
             state["limits"], state["bets"] = {}, []
         return msgspec.json.encode(state)
+
+
+def _online(fault: Phrase | None, warning: Phrase | None) -> Status:
+    gravest = fault or warning
+    facts = gravest.as_fact if gravest else {}
+    fault_text, warning_text = (str(each) if each else None for each in (fault, warning))
+    return Status("online", fault_text, warning_text, **facts)

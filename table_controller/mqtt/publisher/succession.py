@@ -20,14 +20,10 @@ from table_controller.mqtt.transport.connecting import connect
 from table_controller.mqtt.transport.connection import Connection, Received
 from table_controller.mqtt.transport.endpoint import Endpoint
 from table_controller.mqtt.transport.failures import BrokerError, DeniedError
+from table_controller.words import Phrase, phrase
 
 LISTEN_SECONDS = HEARTBEAT_SECONDS + 0.3
 LONG_AWAY_SECONDS = 10  # nobody replaces a PC sooner
-
-_NEW_FOLDER = (
-    "Stop this controller, and keep its folder as evidence. If this PC is to run the table, "
-    "start it with a new --data-dir"
-)
 
 
 class Speaker(msgspec.Struct):
@@ -52,9 +48,9 @@ class Speaker(msgspec.Struct):
 class Displaced(Exception):
     """This controller must not speak for the table. `for_good`: nor ever again from its journal."""
 
-    def __init__(self, reason: str, for_good: bool) -> None:
-        super().__init__(reason)
-        self.for_good = for_good
+    def __init__(self, why: Phrase, for_good: bool) -> None:
+        super().__init__(why)
+        self.why, self.for_good = why, for_good
 
 
 class JournalAtStart(NamedTuple):
@@ -137,22 +133,13 @@ class Succession:
         if other.run == own.run or other.stream in own.earlier_streams:
             return
         if other.stream == own.stream and int(other.sequence) > self._journal.sequence:
-            raise Displaced(
-                f"the broker has had this journal's events up to {int(other.sequence)}, but this "
-                f"folder held only {self._journal.sequence}. It was put back from a copy, or runs "
-                f"on two PCs. {_NEW_FOLDER}",
-                for_good=True,
-            )
+            facts = {"heard": int(other.sequence), "held": self._journal.sequence}
+            raise Displaced(phrase("status.journal_behind", **facts), for_good=True)
         is_later = other.stream != own.stream and other.time_ms > self._journal.began_ms
         if own.stream in other.earlier_streams or (is_later and not (self._is_new or is_live)):
-            reason = f"another PC has taken this table over, as stream {other.stream}"
-            raise Displaced(f"{reason}. {_NEW_FOLDER}", for_good=True)
+            raise Displaced(phrase("status.taken_over", stream=other.stream), for_good=True)
         if is_live:
-            raise Displaced(
-                "another controller is running with this table.id. Stop this one, and give it an "
-                "id of its own. If it is to replace the other, stop that and start this again",
-                for_good=False,
-            )
+            raise Displaced(phrase("status.id_in_use"), for_good=False)
         if self._is_new:
             self._take_over(other)
 

@@ -8,12 +8,12 @@ from table_controller.table.incidents import INCIDENTS
 from table_controller.table.moments import shoe_starts_unasked
 from table_controller.table.play import card_sets, cards, holds, rounds, shoes
 from table_controller.table.state import RoundState, State
+from table_controller.words import Phrase, refusal
 
 MOST_DROPPED_CARDS = 3
-CHANGE_FIRST = "new cards are due: change them, then give `shoe new-cards`"
 
 
-def _why_no_round(table: TableContext, _: Command) -> str | None:
+def _why_no_round(table: TableContext, _: Command) -> Phrase | None:
     state = table.state
     if state.round or state.incident:
         return _round_in_the_way(state)
@@ -21,7 +21,7 @@ def _why_no_round(table: TableContext, _: Command) -> str | None:
         return reason
     new_shoe_burns = shoe_starts_unasked(state) and state.rules.game.burn != "none"
     if state.shoe.stage == "burning" or new_shoe_burns:
-        return "the burn comes first: scan the shoe's first card"
+        return refusal("burn_first")
     return rounds.why_no_bets(state)
 
 
@@ -33,9 +33,9 @@ def _round(table: TableContext, _: Command) -> None:
         rounds.open_round(table)
 
 
-def _why_no_confirm(table: TableContext, command: Command) -> str | None:
+def _why_no_confirm(table: TableContext, command: Command) -> Phrase | None:
     if table.state.round is None or not table.state.round.awaits_dealer:
-        return "no result is waiting"
+        return refusal("no_result_waiting")
     return _why_no_pause(table, command)
 
 
@@ -43,16 +43,16 @@ def _confirm(table: TableContext, _: Command) -> None:
     rounds.publish_result(table, table.round_in_play(), confirmed=True)
 
 
-def _why_no_rescan(table: TableContext, _: Command) -> str | None:
+def _why_no_rescan(table: TableContext, _: Command) -> Phrase | None:
     state = table.state
     if state.round is None:
-        return "no round is in play"
+        return refusal("no_round")
     if holds.rescan_closes(state):
         return None
     if state.incident and state.rules.edition == 1:
         return HELD
     if state.round.bets_open and not (state.rules.seal and state.round.sealed):
-        return HELD if state.incident else "no card has been scanned yet"
+        return HELD if state.incident else refusal("no_card_scanned")
     return None
 
 
@@ -75,24 +75,24 @@ def _rescan(table: TableContext, command: Command) -> None:
         go_on(table, command)
 
 
-def _why_no_defective(table: TableContext, _: Command) -> str | None:
+def _why_no_defective(table: TableContext, _: Command) -> Phrase | None:
     # A silent scanner keeps a dealer trying until the round has timed out.
     held_by = table.state.incident
     if held_by and "defective_barcode" not in INCIDENTS[held_by.kind].gives_way_to:
         return HELD
-    return None if cards.is_awaited(table.state) else "no card is owed now"
+    return None if cards.is_awaited(table.state) else refusal("no_card_owed")
 
 
 def _defective(table: TableContext, _: Command) -> None:
     cards.hold_defective(table)
 
 
-def _why_no_cut(table: TableContext, _: Command) -> str | None:
+def _why_no_cut(table: TableContext, _: Command) -> Phrase | None:
     shoe = table.state.shoe
     if shoe.stage == "ended" or _no_shoe(table.state):
-        return "no shoe is in play"
+        return refusal("no_shoe")
     if shoe.last_round is not None:
-        return f"the cutting card is already out: round {shoe.last_round} is the last"
+        return refusal("already_cut", round=shoe.last_round)
     return None
 
 
@@ -101,15 +101,19 @@ def _cut(table: TableContext, _: Command) -> None:
     shoes.cut(table)
 
 
-def _why_no_shoe(table: TableContext, command: Command) -> str | None:
+def _why_no_shoe(table: TableContext, command: Command) -> Phrase | None:
     state = table.state
     if state.round or state.incident:
         return _round_in_the_way(state)
     name, new_cards = _set_and_new_cards(command.argument)
     if name and name not in state.rules.sets:
-        return f"this table's sets of cards are: {', '.join(state.rules.sets) or 'none'}"
+        return (
+            refusal("unknown_set", sets=[*state.rules.sets])
+            if state.rules.sets
+            else refusal("no_sets")
+        )
     if card_sets.change_reasons(state, name) and not new_cards:
-        return CHANGE_FIRST.replace("`shoe ", f"`shoe {name} " if name else "`shoe ")
+        return refusal("set_change_due", set=name) if name else refusal("change_due")
     return None
 
 
@@ -138,7 +142,7 @@ def _shuffler(table: TableContext, command: Command) -> None:
     table.state.shuffler = command.argument
 
 
-def _why_no_pause(table: TableContext, _: Command) -> str | None:
+def _why_no_pause(table: TableContext, _: Command) -> Phrase | None:
     return HELD if table.state.incident else None
 
 
@@ -146,16 +150,16 @@ def _pause(table: TableContext, command: Command) -> None:
     holds.hold(table, "manual", by=command.by)
 
 
-def _why_no_close(table: TableContext, _: Command) -> str | None:
-    return "the table is already closed" if table.state.closing else None
+def _why_no_close(table: TableContext, _: Command) -> Phrase | None:
+    return refusal("already_closed") if table.state.closing else None
 
 
 def _close(table: TableContext, _: Command) -> None:
     table.state.closing = True
 
 
-def _why_no_open(table: TableContext, _: Command) -> str | None:
-    return None if table.state.closing else "the table is already open"
+def _why_no_open(table: TableContext, _: Command) -> Phrase | None:
+    return None if table.state.closing else refusal("already_open")
 
 
 def _open(table: TableContext, _: Command) -> None:
@@ -183,63 +187,44 @@ def _video_lost(table: TableContext, _: Command) -> None:
     card_sets.change_due(table, "video_lost")
 
 
-def _round_in_the_way(state: State) -> str | None:
-    """A round that is still owed a card is not in the way: that is an underdraw."""
+def _round_in_the_way(state: State) -> Phrase | None:
+    """A round that is still owed a card gives no refusal: the command opens an underdraw."""
     if state.incident:
         return HELD
     if state.round and state.round.bets_open:
-        return "a round is already open for bets"
+        return refusal("bets_open")
     if state.round and state.round.phase == "confirming":
-        return "a result is waiting: check the cards, then `confirm` or `rescan`"
+        return refusal("result_waiting")
     return None
 
 
-def _no_shoe(state: State) -> str | None:
+def _no_shoe(state: State) -> Phrase | None:
     if state.shoe.in_play or shoe_starts_unasked(state):
         return None
-    return CHANGE_FIRST if state.change_reasons else "the shoe is over: shuffle, then give `shoe`"
+    return refusal("change_due") if state.change_reasons else refusal("shoe_over")
 
 
 def _hold_underdraw(table: TableContext, current: RoundState) -> None:
-    owed = current.next.title() if current.next else "the shoe's result or a hand"
-    holds.hold(table, "underdraw", owed=owed)
+    holds.hold(table, "underdraw", owed=current.next)
 
 
 RULES = (
-    Rule("dealer", "round", "Open a round", _round, _why_no_round, starts_afresh=True, doubt=None),
-    Rule(
-        "dealer",
-        "confirm",
-        "The screen matches the felt: release the result",
-        _confirm,
-        _why_no_confirm,
-        scope="round",
-        doubt=None,
-    ),
+    Rule("dealer", "round", _round, _why_no_round, starts_afresh=True, doubt=None),
+    Rule("dealer", "confirm", _confirm, _why_no_confirm, scope="round", doubt=None),
     Rule(
         "dealer",
         "rescan",
-        "Scan the round's cards again from the first",
         _rescan,
         _why_no_rescan,
         scope="round",
         closes_incident=holds.rescan_closes,
         doubt="rescanned",
     ),
-    Rule(
-        "dealer",
-        "defective",
-        "This card will not scan",
-        _defective,
-        _why_no_defective,
-        scope="round",
-        doubt=None,
-    ),
-    Rule("dealer", "cut", "The cutting card came out", _cut, _why_no_cut, doubt=None),
+    Rule("dealer", "defective", _defective, _why_no_defective, scope="round", doubt=None),
+    Rule("dealer", "cut", _cut, _why_no_cut, doubt=None),
     Rule(
         "dealer",
         "shoe [new-cards]",
-        "Start a shoe, after a shuffle or a card change",
         _shoe,
         _why_no_shoe,
         argument="([a-z0-9]{1,16})? ?(new-cards)?",
@@ -249,56 +234,22 @@ RULES = (
         starts_afresh=True,
         doubt=None,
     ),
-    Rule(
-        "dealer",
-        "pause",
-        "Hold the table and call the manager",
-        _pause,
-        _why_no_pause,
-        scope="table",
-        doubt=None,
-    ),
-    Rule(
-        "dealer",
-        "close",
-        "Open no more rounds after this one",
-        _close,
-        _why_no_close,
-        scope="table",
-        doubt=None,
-    ),
-    Rule("dealer", "open", "Go on after a break", _open, _why_no_open, scope="table", doubt=None),
+    Rule("dealer", "pause", _pause, _why_no_pause, scope="table", doubt=None),
+    Rule("dealer", "close", _close, _why_no_close, scope="table", doubt=None),
+    Rule("dealer", "open", _open, _why_no_open, scope="table", doubt=None),
     Rule(
         "dealer",
         "dropped N",
-        "N more cards fell to the floor",
         _dropped,
         argument="[1-9][0-9]{0,2}",
         printed=("1", "2", "3", "4"),
         doubt="dropped_cards",
     ),
-    Rule(
-        "dealer",
-        "dealer ID",
-        "Say who deals from now on",
-        _dealer,
-        scope="table",
-        argument=".{1,64}",
-        printed=(),
-        doubt=None,
-    ),
-    Rule(
-        "dealer",
-        "video-lost",
-        "The video stream was unavailable",
-        _video_lost,
-        scope="table",
-        doubt=None,
-    ),
+    Rule("dealer", "dealer ID", _dealer, scope="table", argument=".{1,64}", printed=(), doubt=None),
+    Rule("dealer", "video-lost", _video_lost, scope="table", doubt=None),
     Rule(
         "dealer",
         "shuffler ID",
-        "Say who has shuffled the next shoe",
         _shuffler,
         scope="table",
         argument=".{1,64}",

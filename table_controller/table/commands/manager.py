@@ -9,11 +9,11 @@ from table_controller.table.context import TableContext
 from table_controller.table.incidents import INCIDENTS
 from table_controller.table.play import cards, holds, rounds, shoe_hand, shoes
 from table_controller.table.state import Card, Played, RoundKey, State
+from table_controller.words import Phrase, refusal
 
 PLACE = "(player|banker)-[123]"
-NO_ROUND = "no round is in play; `void` overturns a result"
-ENDED_HERE = "that round of an earlier journal is already cancelled or voided"
-NOT_ON_RECORD = "that earlier shoe's round is already voided, had no result, or is not on record"
+NO_ROUND = refusal("no_round_to_change")
+ENDED_HERE = refusal("former_round_ended")
 
 
 def _place(text: str) -> str:
@@ -28,23 +28,23 @@ def _card_and_place(text: str) -> str:
     return parse_card(text) or f"{parse_card(card)} {_place(place)}"
 
 
-def _why_no_enter(table: TableContext, command: Command) -> str | None:
+def _why_no_enter(table: TableContext, command: Command) -> Phrase | None:
     state = table.state
     if state.incident and not INCIDENTS[state.incident.kind].enter:
         return HELD
     if state.round and state.round.bets_open and state.round.from_shoe:
-        return "the shoe is dealing this hand"
+        return refusal("shoe_deals")
     is_owed = cards.is_awaited if state.rules.edition == 1 else cards.could_be_dealt
     if not is_owed(state):
-        return "no card is owed now"
+        return refusal("no_card_owed")
     face, _, place = command.argument.partition(" ")
     if place and place != (owed := cards.owed_place(state)):
-        return f"the card that is owed is {owed or 'a burn card'}, not {place}"
+        return refusal("other_place_owed" if owed else "burn_card_owed", owed=owed, place=place)
     if state.round and state.round.bets_open:
         # Whether the shoe can hold the card would give it away: that is checked when it is dealt.
         return None
     if state.shoe.in_play and state.shoe.seen.get(face, 0) >= state.shoe.game.decks:
-        return "every copy of that card has come out already"
+        return refusal("no_copy_left")
     return None
 
 
@@ -60,13 +60,13 @@ def _enter(table: TableContext, command: Command) -> None:
         cards.take(table, card)
 
 
-def _why_no_undo(table: TableContext, command: Command) -> str | None:
+def _why_no_undo(table: TableContext, command: Command) -> Phrase | None:
     if (current := table.state.round) is None:
         return NO_ROUND
     if not (places := current.places()):
-        return "the round has no card yet"
+        return refusal("no_card_yet")
     if command.argument not in ("", places[-1]):
-        return f"the last card is {places[-1]}, not {command.argument}"
+        return refusal("other_place_last", last=places[-1], place=command.argument)
     return None
 
 
@@ -83,13 +83,13 @@ def _undo(table: TableContext, _: Command) -> None:
     state.last_code = left[-1].code if left else None
 
 
-def _why_no_resume(table: TableContext, command: Command) -> str | None:
+def _why_no_resume(table: TableContext, command: Command) -> Phrase | None:
     if (incident := table.state.incident) is None:
-        return "the table is not held"
+        return refusal("not_held")
     if not command.argument:
         return None
     if incident.kind != "overdraw" or incident.card is None:
-        return "there is no overdrawn card to keep"
+        return refusal("no_card_to_keep")
     return cards.why_no_round_for_card(table.state, incident.key)
 
 
@@ -116,7 +116,7 @@ def _put_overdrawn(table: TableContext, card: Card, keep: bool) -> None:
             state.round.overdrawn.append(card)
 
 
-def _why_no_cancel(table: TableContext, command: Command) -> str | None:
+def _why_no_cancel(table: TableContext, command: Command) -> Phrase | None:
     state = table.state
     if key := former_to_cancel(table, command):
         last = state.former_round
@@ -126,7 +126,7 @@ def _why_no_cancel(table: TableContext, command: Command) -> str | None:
             and of_last_pc
             and (key[:2] < last[:2] or (key == last and not state.former_unfinished))
         ):
-            return "the former PC ended that round; `void` overturns its result"
+            return refusal("former_pc_ended_it")
         return ENDED_HERE if key[2] in state.former_ended else None
     return None if state.round or state.incident else NO_ROUND
 
@@ -140,7 +140,7 @@ def former_to_cancel(table: TableContext, command: Command) -> RoundKey | None:
 
 
 def _end_former(table: TableContext, command: Command, key: RoundKey) -> str:
-    """Returns the reason for its event."""
+    """Records the end of a former PC's round, and returns the `reason` for the event."""
     state = table.state
     state.former_ended.append(key[2])
     if key == state.former_round:
@@ -164,23 +164,23 @@ def _cancel(table: TableContext, command: Command) -> None:
         rounds.cancel(table, state.round, reason, command.by)
 
 
-def _why_no_void(table: TableContext, command: Command) -> str | None:
+def _why_no_void(table: TableContext, command: Command) -> Phrase | None:
     state, name = table.state, command.argument.partition(" ")[0]
     if table.former_round(name):
         return ENDED_HERE if name in state.former_ended else None
     if (named := table.named_round(name)) is None:
-        return "this table has no such round: give its id, or its number in this shoe"
+        return refusal("no_such_round")
     shoe, number = named
     if shoe > state.shoe.number:
-        return "that shoe has not been dealt yet"
+        return refusal("future_shoe")
     if shoe < state.shoe.number:
-        return None if command.on_record else NOT_ON_RECORD
+        return None if command.on_record else refusal("not_on_record")
     if state.round and state.round.key[1] == number:
-        return f"round {number} has no result yet; `cancel` ends it"
+        return refusal("no_result_yet", round=number)
     played = _result_of(state, number)
     if played is None:
-        return f"round {number} of this shoe has no result. For an earlier shoe, give its id"
-    return f"round {number} is already voided" if played.voided else None
+        return refusal("no_result", round=number)
+    return refusal("already_voided", round=number) if played.voided else None
 
 
 def _void(table: TableContext, command: Command) -> None:
@@ -207,10 +207,10 @@ def _note(table: TableContext, command: Command) -> None:
     table.emit(events.NoteAdded(*table.round_fields(), command.argument, command.by))
 
 
-def _why_no_end(table: TableContext, _: Command) -> str | None:
+def _why_no_end(table: TableContext, _: Command) -> Phrase | None:
     if table.state.round:
-        return "a round is in play: finish it or `cancel` it first"
-    return None if table.state.shoe.in_play else "no shoe is in play"
+        return refusal("round_in_play")
+    return None if table.state.shoe.in_play else refusal("no_shoe")
 
 
 def _end_shoe(table: TableContext, command: Command) -> None:
@@ -222,7 +222,6 @@ RULES = (
     Rule(
         "manager",
         "enter CARD",
-        "Supply the card that is owed, as in: enter 7H banker-2",
         _enter,
         _why_no_enter,
         scope="round",
@@ -235,7 +234,6 @@ RULES = (
     Rule(
         "manager",
         "undo",
-        "Take back the last card, as in: undo banker-2",
         _undo,
         _why_no_undo,
         scope="round",
@@ -247,7 +245,6 @@ RULES = (
     Rule(
         "manager",
         "resume [keep]",
-        "Close the incident and go on",
         _resume,
         _why_no_resume,
         scope="round",
@@ -260,7 +257,6 @@ RULES = (
     Rule(
         "manager",
         "cancel",
-        "Cancel the round that has no result yet",
         _cancel,
         _why_no_cancel,
         scope="round",
@@ -270,7 +266,6 @@ RULES = (
     Rule(
         "manager",
         "void ROUND",
-        "Overturn a published result, and say why",
         _void,
         _why_no_void,
         scope="table",
@@ -281,19 +276,10 @@ RULES = (
     Rule(
         "manager",
         "end-shoe",
-        "End the shoe now",
         _end_shoe,
         _why_no_end,
         closes_incident=lambda state: True,
         doubt=None,
     ),
-    Rule(
-        "manager",
-        "note TEXT",
-        "Add a note to the journal",
-        _note,
-        scope="table",
-        argument=".{1,200}",
-        doubt=None,
-    ),
+    Rule("manager", "note TEXT", _note, scope="table", argument=".{1,200}", doubt=None),
 )

@@ -1,6 +1,7 @@
 """One vocabulary for logs, barcodes, the console, the screens and MQTT, derived from the rows."""
 
 import re
+from difflib import get_close_matches
 
 from table_controller.contract import events
 from table_controller.contract.inputs import Command
@@ -9,9 +10,9 @@ from table_controller.table.commands import dealer, manager
 from table_controller.table.commands.rule import HELD
 from table_controller.table.context import TableContext
 from table_controller.table.moments import is_reading_cards
-from table_controller.text import suggestion
+from table_controller.words import Phrase, refusal
 
-COMMANDS = {rule.usage.partition(" ")[0]: rule for rule in (*dealer.RULES, *manager.RULES)}
+COMMANDS = {rule.name: rule for rule in (*dealer.RULES, *manager.RULES)}
 RESEND = "resend"  # it is between a consumer and the journal, and never reaches the table
 
 BARCODE_PREFIX = "CMD-"
@@ -37,14 +38,19 @@ def parse_command(text: str) -> tuple[str, str]:
     """A command's name and its argument, in their standard spelling."""
     name, argument = _split(text)
     if name == RESEND:
-        raise BadCommand("`resend` is for consumers: table-controller send resend FROM TO")
+        raise BadCommand(refusal("resend_is_for_consumers"))
     if name not in COMMANDS:
-        raise BadCommand(f"there is no such command.{suggestion(name, COMMANDS)}")
+        nearest = get_close_matches(name, COMMANDS, n=1, cutoff=0.5)
+        raise BadCommand(
+            refusal("misspelt_command", nearest=nearest[0])
+            if nearest
+            else refusal("no_such_command")
+        )
     rule = COMMANDS[name]
     argument = rule.spell(argument)
     if not (argument.isprintable() and re.fullmatch(rule.argument, argument)):
-        usage = " or ".join(filter(None, (rule.usage, rule.longer)))
-        raise BadCommand(f"the command is written: {usage}. {rule.meaning}")
+        code = "usages" if rule.longer else "usage"
+        raise BadCommand(refusal(code, command=name, usage=rule.usage, longer=rule.longer))
     return name, argument
 
 
@@ -68,22 +74,22 @@ def parse_resend(text: str, *, any_range: bool = False) -> tuple[int, int] | Non
         return None
     match = re.fullmatch("([0-9]{1,12}) ([0-9]{1,12})", argument)
     if not (match and (any_range or 1 <= int(match[1]) <= int(match[2]))):
-        raise BadCommand("the command is written: resend FROM TO, with 1 <= FROM <= TO")
+        raise BadCommand(refusal("resend_usage"))
     return int(match[1]), int(match[2])
 
 
 def voids_by_number(name: str, argument: str) -> bool:
-    """A number means another round in each shoe, so only a `round_id` beside it says which."""
+    """Round numbers repeat in each shoe, so such a command needs a `round_id` to fix the shoe."""
     return name == "void" and argument.partition(" ")[0].isdecimal()
 
 
 def obey(table: TableContext, command: Command) -> None:
     rule, table.refusal = COMMANDS[command.name], _why_not(table, command)
-    if table.refusal:
-        fields = table.round_fields()
-        table.emit(events.CommandRefused(*fields, command.name, table.refusal, command.by))
+    if why := table.refusal:
+        fields = *table.round_fields(), command.name, str(why), command.by
+        table.emit(events.CommandRefused(*fields, why.code, why.args))
         if rule.scope != "table" and is_reading_cards(table.state):
-            doubts.record(table.state, "stray_command")  # somebody takes the hand for another
+            doubts.record(table.state, "stray_command")  # its sender is out of step with the hand
     else:
         rule.do(table, command)
         if rule.doubt:
@@ -91,7 +97,7 @@ def obey(table: TableContext, command: Command) -> None:
 
 
 def dealers_commands(table: TableContext) -> list[str]:
-    """Those that fit this moment."""
+    """The dealer's commands that the table would accept now."""
     return [
         text
         for text, rule, command in _OFFERS
@@ -102,7 +108,7 @@ def dealers_commands(table: TableContext) -> list[str]:
 
 
 def managers_commands(table: TableContext) -> list[str]:
-    """Those that fit this moment. `void` is of the round on show."""
+    """The manager's commands that the table would accept now. `void` means the round on show."""
     shown = table.state.round or table.state.previous
     void = Command("void", shown.key[2] if shown else "")
     return [
@@ -113,7 +119,7 @@ def managers_commands(table: TableContext) -> list[str]:
 
 
 def closing_commands(table: TableContext) -> list[str]:
-    """Those that would close the open incident now."""
+    """The commands that would close the open incident now."""
     return [
         text
         for text, rule, command in _OFFERS
@@ -121,17 +127,17 @@ def closing_commands(table: TableContext) -> list[str]:
     ]
 
 
-def _why_not(table: TableContext, command: Command) -> str | None:
+def _why_not(table: TableContext, command: Command) -> Phrase | None:
     state, rule = table.state, COMMANDS[command.name]
     if rule.who == "manager" and not command.manager:
-        return "only a manager may do that"
+        return refusal("managers_only")
     if command.incident and command.incident != (state.incident and state.incident.id):
-        return "that incident is already closed"
+        return refusal("incident_closed")
     if _is_for_another_round(table, command):
-        return "it was meant for another round"
+        return refusal("other_round")
     reason = rule.why_not(table, command)
     if reason == HELD and state.incident:
-        return f"{HELD} ({state.incident.kind}) until one of: {', '.join(closing_commands(table))}"
+        return refusal("held", kind=state.incident.kind, commands=closing_commands(table))
     return reason
 
 

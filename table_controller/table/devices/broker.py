@@ -1,4 +1,4 @@
-"""What the table does about what its broker did not hear, or shows of an earlier PC."""
+"""Handles news from the broker: its link, an early close that it missed, and a former PC."""
 
 from table_controller.contract.inputs import Broker, Takeover, Unheard
 from table_controller.table.context import TableContext
@@ -17,7 +17,7 @@ def on_unheard(table: TableContext, _: Unheard) -> None:
 
 
 def on_takeover(table: TableContext, former: Takeover) -> None:
-    """The cards on the table are the same, though the PC is another."""
+    """A new PC inherits the age of the cards, and the former PC's unfinished round."""
     state = table.state
     if former.streams[-1] in state.earlier_streams:
         return
@@ -41,7 +41,7 @@ def follow(table: TableContext) -> None:
         shoe, number, round_id = state.former_round
         state.takeover_due = False
         holds.hold(
-            table, "takeover", spoils=state.former_round, shoe=shoe, round=number, id=round_id
+            table, "takeover", spoils=state.former_round, shoe=shoe, round=number, round_id=round_id
         )
     elif current and current.unheard and not current.bets_open:
         current.unheard = False

@@ -1,12 +1,14 @@
 """Takes the reports of an electronic shoe, which runs the hand itself. `shoe_hand` has more."""
 
-from table_controller.contract.events import ShoeBurned
+from functools import partial
+
+from table_controller.contract.events import IncidentKind, ShoeBurned
 from table_controller.contract.inputs import Report
 from table_controller.game.drawing import Side
-from table_controller.table import doubts, incidents
+from table_controller.table import doubts
 from table_controller.table.context import TableContext
 from table_controller.table.play import cards, holds, rounds, shoes
-from table_controller.table.play.shoe_hand import FIRST_PLACES, SHOE, disagree
+from table_controller.table.play.shoe_hand import FIRST_PLACES, SHOE, place_facts
 from table_controller.table.state import Card, Draw, RoundState, ShoeHand
 
 
@@ -30,7 +32,7 @@ def on_report(table: TableContext, report: Report) -> None:
             _abandon_hand(table, "shoe_restarted" if report.kind == "started" else "shoe_gave_up")
         case "burn_shown":
             _on_burn(table, report)
-        case "burn":  # counted ones were taken off with the card that was shown
+        case "burn":  # numbered burn cards were already counted, at `burn_shown`
             state.shoe.drawn += report.position is None
         case "cut":
             shoes.start_if_unasked(table)
@@ -66,11 +68,7 @@ def _on_card(table: TableContext, report: Report) -> None:
     elif drawn.card is None:
         drawn.card = card
     elif card and card.face != drawn.card.face:
-        disagree(
-            table,
-            f"two different cards for {incidents.place_in_words(*place)}",
-            "only one was dealt",
-        )
+        holds.hold(table, "device_disagrees", "shoe_two_cards", place=place_facts(*place))
     current.begun = True
     current.card_due_at = holds.card_deadline(table)
     if current.bets_open and len(draws) > 4:
@@ -95,8 +93,7 @@ def _round_for(table: TableContext, opens_hand: bool) -> RoundState | None:
         current = _open_round(table)
     if current and current.from_shoe is None:
         if current.dealt or current.sealed:
-            expected = "this hand is being scanned"
-            holds.hold(table, "misplaced_card", actual="the shoe", expected=expected)
+            holds.hold(table, "misplaced_card", "shoe_in_scanned_hand")
             state.skipping_hand = True
             table.reject("paused")
             return None
@@ -118,7 +115,7 @@ def _open_round(table: TableContext) -> RoundState | None:
         return rounds.open_round(table, by_card=True)
     state.skipping_hand = True
     if state.shoe.in_play:
-        holds.hold(table, "early_card", says=incidents.CARD_WITHOUT_ROUND)
+        holds.hold(table, "early_card", "card_without_round")
     else:
         cards.hold_after_last_hand(table, None)
     return None
@@ -131,7 +128,7 @@ def _hold_unfinished(table: TableContext, current: RoundState) -> None:
     elif current.bets_open:
         holds.hold(table, "early_card")
     else:
-        disagree(table, "that a new hand has begun", "this one has no result")
+        holds.hold(table, "device_disagrees", "shoe_new_hand")
 
 
 def _on_result(table: TableContext, report: Report) -> None:
@@ -144,7 +141,7 @@ def _on_result(table: TableContext, report: Report) -> None:
     elif current and current.from_shoe and current.phase != "confirming":
         current.from_shoe.verdict = report
     else:
-        disagree(table, "that a hand is over", "it has reported no card of it")
+        holds.hold(table, "device_disagrees", "shoe_result_without_cards")
 
 
 def _deal_order(side: Side, position: int) -> tuple[int, bool]:
@@ -160,15 +157,15 @@ def _on_error(table: TableContext, report: Report) -> None:
     elif not state.incident:
         overdraw = report.kind != "error"
         finished = state.previous if overdraw and not state.round else None
-        text = report.text or ("a card too many" if overdraw else f"error {report.code}")
-        holds.hold(
-            table,
-            "overdraw" if overdraw else "device_error",
-            says=incidents.SHOE_ERROR,
-            text=text,
-            spoils=finished.key if finished else None,
-            self_closing=True,
-        )
+        kind: IncidentKind = "overdraw" if overdraw else "device_error"
+        spoils = finished.key if finished else None
+        hold = partial(holds.hold, table, kind, spoils=spoils, self_closing=True)
+        if report.text:
+            hold("shoe_error", text=report.text)
+        elif overdraw:
+            hold("shoe_extra_card")
+        else:
+            hold("shoe_error_number", number=report.code)
     if state.incident and report.code is not None and report.code not in state.incident.error_codes:
         state.incident.error_codes.append(report.code)
 
@@ -205,7 +202,7 @@ def _on_burn(table: TableContext, report: Report) -> None:
     if state.round and not state.round.begun:  # it opened by itself, and no card will come
         rounds.cancel(table, state.round, "shoe_burned", SHOE)
     if state.round:
-        disagree(table, "that it is burning cards", "a round is in play")
+        holds.hold(table, "device_disagrees", "shoe_burning")
         return
     if not (state.shoe.in_play and state.shoe.untouched):
         if state.change_reasons:

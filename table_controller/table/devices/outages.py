@@ -1,10 +1,11 @@
 """What the table does when a reader or the controller has been away or late."""
 
+from typing import Any
+
 from table_controller.contract.events import DeviceConnected, DeviceDisconnected, IncidentKind
 from table_controller.contract.inputs import Link, Notice, Stall, Start
 from table_controller.table import doubts
 from table_controller.table.context import TableContext
-from table_controller.table.incidents import INCIDENTS
 from table_controller.table.moments import moment_of
 from table_controller.table.play import holds
 from table_controller.table.state import RoundState, State
@@ -23,7 +24,7 @@ def on_link(table: TableContext, link: Link) -> None:
         doubts.record(state, "not_listening")
     announce(table, link)
     if not link.connected:
-        _on_outage(table, "device_lost", link.device)
+        _on_outage(table, "device_lost", device=link.device)
 
 
 def on_notice(table: TableContext, notice: Notice) -> None:
@@ -56,16 +57,19 @@ def on_stall(table: TableContext, stall: Stall) -> None:
         return
     earliest, seconds = state.now - stall.ms, stall.ms / 1000
     ended, too_early = state.result_until, current and _was_too_early(state, current, earliest)
-    if_seen = "`cancel` returns the stakes. If nobody saw a card, `resume` and have it scanned"
     if ended and earliest < ended <= state.now and moment_of(state) != "after_result":
-        what = "belong to the hand before"
-        then = if_seen if too_early else "`resume`, or `cancel`"
-        remedy = f"`void` that result if the felt shows other cards. Then {then}"
-        spoils = None if current else state.result_key
-        holds.hold(table, "stalled", spoils=spoils, seconds=seconds, what=what, remedy=remedy)
+        assert state.result_key is not None
+        holds.hold(
+            table,
+            "stalled",
+            "stalled_past_result",
+            spoils=None if current else state.result_key,
+            seconds=seconds,
+            round_id=state.result_key[2],
+            during_bets=bool(too_early),
+        )
     elif too_early:
-        what = "have been seen while bets were open"
-        holds.hold(table, "stalled", seconds=seconds, what=what, remedy=if_seen)
+        holds.hold(table, "stalled", seconds=seconds)
 
 
 def _was_too_early(state: State, current: RoundState, earliest: int) -> bool:
@@ -77,15 +81,11 @@ def _was_too_early(state: State, current: RoundState, earliest: int) -> bool:
     return earliest < current.closes_at and not may_be_sealed
 
 
-def _on_outage(table: TableContext, kind: IncidentKind, device: str = "") -> None:
+def _on_outage(table: TableContext, kind: IncidentKind, **facts: Any) -> None:
     state = table.state
     if current := state.round:
-        how, says = "and scan the round's cards again from the first", INCIDENTS[kind].says
-        if state.electronic:
-            how = "to go on with this hand from what the shoe has reported"
-        elif current.bets_open and current.closes_at is not None and not state.rules.seal:
-            how = "and, once bets have closed, scan the round's cards from the first"
-            says += " If a card is out already, bets may have followed it: only `cancel` will do."
-        holds.hold(table, kind, says=says, device=device, how=how)
+        is_too_soon = current.bets_open and current.closes_at is not None and not state.rules.seal
+        rescan = "from_shoe" if state.electronic else "after_bets" if is_too_soon else "now"
+        holds.hold(table, kind, rescan=rescan, **facts)
     elif state.rules.confirm_after_outage and state.shoe.in_play:
         doubts.record(state, "outage")

@@ -6,7 +6,7 @@ from functools import lru_cache
 from table_controller.contract.inputs import Command, Scan
 from table_controller.contract.payloads import face_of, says_no_read
 from table_controller.game.cards import CUT
-from table_controller.table import doubts, incidents
+from table_controller.table import doubts
 from table_controller.table.commands.vocabulary import obey, parse_barcode
 from table_controller.table.context import TableContext
 from table_controller.table.moments import is_reading_cards
@@ -28,7 +28,7 @@ def on_scan(table: TableContext, scan: Scan) -> None:
         table.reject("no_read", scan.device)
         _count_failure(table, scan)
     elif _is_repeat(table.state, scan, face or payload.upper()):
-        table.reject("repeat", scan.device, harmless=True)  # its first read has been weighed
+        table.reject("repeat", scan.device, harmless=True)  # the first read has been handled
     elif face == CUT:
         table.state.failed_reads = 0
         _on_cut_card(table, scan)
@@ -95,7 +95,7 @@ def _codes_of_one_card(face: str, position: str | None) -> frozenset[str]:
 
 
 def _doubt_repeat(state: State) -> None:
-    """With another card in between, it may be a twin that came in a burst from a stalled link."""
+    """A repeat with another card in between may be a real twin, from a stalled link's burst."""
     if state.round and state.round.begun:
         doubts.record(state, "late_repeat")
     elif state.shoe.stage == "burning":
@@ -103,7 +103,7 @@ def _doubt_repeat(state: State) -> None:
 
 
 def _turn_away(table: TableContext, scan: Scan) -> None:
-    """The dealer may not notice, and go on to the next card: that hand is now in doubt."""
+    """Rejects a card during a hold. The dealer may not notice, so the hand is in doubt."""
     state = table.state
     assert state.incident is not None
     table.note_loose_card()
@@ -148,7 +148,7 @@ def _on_cut_card(table: TableContext, scan: Scan) -> None:
     elif state.incident:
         table.reject("paused", scan.device)
     else:
-        holds.hold(table, "impossible_card", says=incidents.SECOND_CUT_CARD, round=shoe.last_round)
+        holds.hold(table, "impossible_card", "second_cut_card", round=shoe.last_round)
 
 
 def _count_failure(table: TableContext, scan: Scan) -> None:

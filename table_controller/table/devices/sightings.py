@@ -18,7 +18,7 @@ MAX_READS = 32  # a burn of eleven cards and a hand, with room to spare
 
 
 class Account(NamedTuple):
-    """A witness's word on a hand. None is a card that it could not name."""
+    """A witness's verdict on a hand, and its cards. None is a card that it could not name."""
 
     verdict: Verdict
     player: Sequence[str | None] = ()
@@ -102,7 +102,7 @@ def _may_hold_the_burn(sighting: Sighting, check: Check, state: State) -> bool:
 
 
 def _beginnings(sighting: Sighting, check: Check, state: State) -> Iterator[list[Read]]:
-    """The reads from each card at which the hand may have begun."""
+    """Yields the reads once for each point at which the hand may have begun."""
     reads, shoe = sighting.reads, state.shoe
     yield reads
     missing = len(check.player) + len(check.banker) - len(reads)

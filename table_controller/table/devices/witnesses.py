@@ -1,12 +1,18 @@
-"""Witnesses: second readers that deal no card, and on whose word a result goes out or waits."""
+"""Witnesses: second readers that deal no card, and only check the hand that was scanned.
 
-from collections.abc import Sequence
+Each witness's reads are collected in a `Sighting`. When the hand is complete, a `Check` holds its
+cards, and after every input each witness's sighting is compared with them. If all agree, the
+result goes out. If one is sure of other cards, the table is held. If one is still unsure when
+`rounds.witness_seconds` are up, the dealer is asked.
+"""
+
+from msgspec import to_builtins
 
 from table_controller.contract.documents import WitnessView
 from table_controller.contract.events import ShoeStarted, TableOpened, WitnessReported
 from table_controller.contract.inputs import Felt, Input, Link, Report, Scan, Stall
 from table_controller.contract.payloads import face_of
-from table_controller.game.cards import CUT, VALUES, with_symbol
+from table_controller.game.cards import CUT, VALUES
 from table_controller.table import doubts
 from table_controller.table.commands.vocabulary import parse_barcode
 from table_controller.table.context import TableContext
@@ -19,13 +25,13 @@ UNNAMED_SHOE = "shoe"
 
 
 def witness_of(state: State, told: Input) -> str | None:
-    """The witness that an input comes from."""
+    """Returns the name of the witness that an input comes from, or None."""
     device = getattr(told, "device", None) or (UNNAMED_SHOE if isinstance(told, Report) else None)
     return device if device in state.rules.witnesses else None
 
 
 def on_input(table: TableContext, witness: str, told: Input) -> None:
-    """Nothing that a witness says is an incident or a doubt by itself."""
+    """Only records the input: `follow` draws the conclusions."""
     sighting = table.state.sightings.setdefault(witness, Sighting())
     match told:
         case Scan():
@@ -46,7 +52,7 @@ def on_input(table: TableContext, witness: str, told: Input) -> None:
 
 
 def follow(table: TableContext) -> None:
-    """After every input: hears the verdicts that are due, and keeps each witness in step."""
+    """After every input: collects due verdicts, and resets the sightings when the round changes."""
     state = table.state
     if state.check:
         _hear(table, state.check)
@@ -88,7 +94,7 @@ def _between_hands(table: TableContext, sighting: Sighting) -> None:
 
 
 def _both_were_away(state: State, witness: str) -> bool:
-    """A restart is left out, since its own doubt outlasts the witnesses' word."""
+    """Whether this witness and a card reader were both away. A restart has its own doubt."""
     found = doubts.recorded(state)
     was_away = state.devices.get(witness) is False
     return was_away and "not_listening" in found and "restart" not in found
@@ -176,22 +182,12 @@ def _hold(table: TableContext, check: Check) -> None:
         for name, verdict in check.verdicts.items()
         if verdict == "disagrees"
     }
-    theirs = "; ".join(f"{name} has {_in_words(*each[1:])}" for name, each in accounts.items())
-    holds.hold(
-        table, "witness_disagrees", theirs=theirs, ours=_in_words(check.player, check.banker)
-    )
+    views = [WitnessView(name, [*each.player], [*each.banker]) for name, each in accounts.items()]
+    scans = {"player": [*check.player], "banker": [*check.banker]}
+    holds.hold(table, "witness_disagrees", witnesses=to_builtins(views), scans=scans)
     assert table.state.incident is not None
-    table.state.incident.witnesses = [
-        WitnessView(name, [*each.player], [*each.banker]) for name, each in accounts.items()
-    ]
+    table.state.incident.witnesses = views
 
 
 def _account(state: State, name: str, check: Check) -> sightings.Account:
     return sightings.account_of(state.sightings.get(name) or Sighting(), check, state)
-
-
-def _in_words(player: Sequence[str | None], banker: Sequence[str | None]) -> str:
-    def spell(hand: Sequence[str | None]) -> str:
-        return " ".join(with_symbol(card) if card else "?" for card in hand) or "nothing"
-
-    return f"Player {spell(player)}, Banker {spell(banker)}"

@@ -7,6 +7,7 @@ from table_controller.contract.events import CardsChanged, ChangeDue, ChangeReas
 from table_controller.game.cards import DECK
 from table_controller.table.context import TableContext
 from table_controller.table.state import CardSet, State
+from table_controller.words import Phrase, phrase
 
 OF_THE_WHOLE_TABLE = ("idle", "video_lost")  # nobody was watching the resting cards either
 CARDS_IN_A_HAND = 4.94
@@ -14,7 +15,7 @@ DEALING_MS = 10_000
 
 
 def in_play(state: State) -> str | None:
-    """Until a `shoe` command names another, it is the first in the settings."""
+    """The set in the shoe: the first in the settings, until a `shoe` command names another."""
     names = state.rules.sets
     return state.card_set if state.card_set in names else next(iter(names), None)
 
@@ -72,16 +73,16 @@ def put_in_play(table: TableContext, name: str | None, new_cards: bool) -> None:
         state.cards_since = state.active_at = state.now
 
 
-def why_foreign(table: TableContext, code: str | None) -> str | None:
-    """Codes tell only where the code table is large enough for no two sets to share them."""
+def why_foreign(table: TableContext, code: str | None) -> Phrase | None:
+    """Why a code is of another set. Only a code table with room for two whole sets can tell."""
     state = table.state
     if len(table.codes) < 2 * len(DECK) * state.shoe.game.decks:
         return None
     for name, cards in state.sets.items():
         if code in cards.former_codes:
-            return f"it is one of the old cards of set {name}, which were to be changed"
+            return phrase("impossible.old_cards", set=name)
         if code in cards.codes and name != in_play(state):
-            return f"it belongs to set {name}"
+            return phrase("impossible.other_set", set=name)
     return None
 
 

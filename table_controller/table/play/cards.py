@@ -4,11 +4,12 @@ from collections.abc import Callable
 
 from table_controller.contract.events import ShoeBurned
 from table_controller.game.drawing import FIRST_FOUR, Side
-from table_controller.table import doubts, incidents
+from table_controller.table import doubts
 from table_controller.table.context import TableContext
 from table_controller.table.moments import Moment, card_opens_round, moment_of
 from table_controller.table.play import holds, rounds, shoes
 from table_controller.table.state import Card, RoundKey, State
+from table_controller.words import Args, Phrase, refusal
 
 # The third argument is where the card was read, if the device knows.
 Step = Callable[[TableContext, Card, str | None], None]
@@ -58,15 +59,15 @@ def owed_place(state: State) -> str | None:
     return f"{sides[-1]}-{sides.count(sides[-1])}" if count < 4 else None
 
 
-def why_no_round_for_card(state: State, spoiled: RoundKey | None) -> str | None:
+def why_no_round_for_card(state: State, spoiled: RoundKey | None) -> Phrase | None:
     """Why a card that was overdrawn in that round cannot be kept for the next."""
     same_shoe = spoiled is not None and spoiled[0] == state.shoe.number
     if not same_shoe or state.shoe.stage != "playing" or shoes.reason_to_end(state):
-        return "its shoe has no further round"
+        return refusal("no_further_round")
     if state.shoe.kept:
-        return "a card is already kept for the next round"
+        return refusal("card_already_kept")
     if state.round and state.round.phase != "confirming":
-        return "the next round is already open"
+        return refusal("next_round_open")
     return None
 
 
@@ -76,40 +77,33 @@ def hold_defective(table: TableContext) -> None:
 
 
 def hold_after_last_hand(table: TableContext, card: Card | None, _: object = None) -> None:
-    next_step = "shuffles and gives `shoe`"
-    if table.state.change_reasons:
-        next_step = "changes the cards and gives `shoe new-cards`"
-    holds.hold(table, "card_after_last_hand", card=card, next_step=next_step)
+    holds.hold(table, "card_after_last_hand", card=card, new_cards=bool(table.state.change_reasons))
 
 
 def hold_overdraw(table: TableContext, card: Card | None, _: object = None) -> None:
     """The card belongs to the hand whose result is waiting, or else to the latest result."""
     state, current = table.state, table.state.round
-    says, name = None, ""
+    facts: Args = {}
     if current and current.phase == "confirming":
-        spoiled, says = current.key, incidents.OVERDRAW_BEFORE_RESULT
+        code, spoiled = "overdraw_before_result", current.key
     else:
         assert state.result_key is not None
-        shoe, number, round_id = spoiled = state.result_key
-        name = str(number) if shoe == state.shoe.number else round_id
-    may_keep = card and not why_no_round_for_card(state, spoiled)
-    keep = " and `resume keep` makes it the next round's first" if may_keep else ""
-    holds.hold(table, "overdraw", says=says, card=card, spoils=spoiled, keep=keep, round=name)
+        code, spoiled = "overdraw", state.result_key
+        shoe, number, round_id = spoiled
+        facts = {
+            "round_id": round_id,
+            "void": str(number) if shoe == state.shoe.number else round_id,
+        }
+    may_keep = bool(card and not why_no_round_for_card(state, spoiled))
+    holds.hold(table, "overdraw", code, card=card, spoils=spoiled, may_keep=may_keep, **facts)
 
 
 def _hold_early(table: TableContext, card: Card, _: object) -> None:
-    says = None if table.state.round else incidents.CARD_WITHOUT_ROUND
-    holds.hold(table, "early_card", says=says, card=card)
+    holds.hold(table, "early_card", None if table.state.round else "card_without_round", card=card)
 
 
-def _hold_misplaced(
-    table: TableContext,
-    card: Card,
-    position: str | None,
-    expected: str = "the shoe is dealing this hand",
-) -> None:
-    actual = position or "a scanner"
-    holds.hold(table, "misplaced_card", card=card, actual=actual, expected=expected)
+def _hold_misplaced(table: TableContext, card: Card, position: str | None) -> None:
+    holds.hold(table, "misplaced_card", "scan_in_shoes_hand", card=card, read_at=position)
 
 
 def _deal(table: TableContext, card: Card, position: str | None) -> None:
@@ -130,7 +124,7 @@ def _seal(table: TableContext, card: Card, position: str | None) -> None:
 def _burn(table: TableContext, card: Card, _: object) -> None:
     state, shoe = table.state, table.state.shoe
     if shoes.why_impossible(table, card):
-        rounds.hold_impossible(table, card, "This burn card")
+        rounds.hold_impossible(table, card, "impossible_burn_card")
         return
     if not shoe.kept:
         state.loose_since = None
@@ -158,12 +152,13 @@ def _is_in_place(
 ) -> bool:
     if position is None or position in (side, f"{side}-{number}"):
         return True
-    _hold_misplaced(table, card, position, f"the next is {incidents.place_in_words(side, number)}")
+    expected = {"hand": side, "position": number}
+    holds.hold(table, "misplaced_card", card=card, read_at=position, next=expected)
     return False
 
 
 def _then_again(first: Callable[[TableContext], object]) -> Step:
-    """`first` brings the table to another moment, at which the card is taken."""
+    """Returns a step that runs `first`, and then takes the card at the moment that follows."""
 
     def step(table: TableContext, card: Card, position: str | None) -> None:
         first(table)

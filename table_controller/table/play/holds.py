@@ -9,26 +9,27 @@ from table_controller.contract.events import (
 )
 from table_controller.table import doubts
 from table_controller.table.context import TableContext
-from table_controller.table.incidents import INCIDENTS, PLAYER_NOTICE
+from table_controller.table.incidents import INCIDENTS
 from table_controller.table.play import card_sets, shoes
 from table_controller.table.state import Card, Incident, RoundKey, State
+from table_controller.words import say
 
-CONTROLLER = "controller"  # who closed an incident that nobody had to
+CONTROLLER = "controller"  # the `by` of an incident that another one replaced
 
 
 def hold(
     table: TableContext,
     kind: IncidentKind,
+    code: str | None = None,
     *,
-    says: str | None = None,
     card: Card | None = None,
     spoils: RoundKey | None = None,
     self_closing: bool = False,
     **facts: object,
 ) -> None:
-    """Open an incident. One that already waits for staff stays, unless this one says more.
+    """Opens an incident, unless one that waits for staff is open and does not give way to it.
 
-    `facts` fill in the kind's own message, or `says` if that is given.
+    `code` names the cause, where the kind has several. `facts` become the incident's `args`.
     """
     state, current, earlier = table.state, table.state.round, table.state.incident
     could_scan = current and (state.rules.seal or not current.bets_open or kind == "early_card")
@@ -38,7 +39,8 @@ def hold(
     if earlier:
         _announce_close(table, earlier, "superseded", CONTROLLER)
     state.incidents += 1
-    message = (says or INCIDENTS[kind].says).format_map(facts)
+    code = code or kind
+    message = " ".join(say(f"incident.{code}.{part}", **facts) for part in ("what", "advice"))
     incident = state.incident = Incident(
         id=f"{table.origin}.incident.{state.incidents}",
         kind=kind,
@@ -49,11 +51,13 @@ def hold(
         card=card,
         card_shown=kind == "early_card" or bool(earlier and earlier.card_shown),
         self_closing=self_closing,
+        code=code,
+        args=facts,
     )
-    fields = _round_fields(state, incident)
-    table.emit(IncidentOpened(*fields, incident.id, kind, message, table.closing_commands(table)))
+    fields, commands = _round_fields(state, incident), table.closing_commands(table)
+    table.emit(IncidentOpened(*fields, incident.id, kind, message, commands, code, facts))
     if current and not (earlier and earlier.paused_round):
-        table.emit(RoundPaused(*current.key, PLAYER_NOTICE))
+        table.emit(RoundPaused(*current.key, say("notice.under_review")))
 
 
 def release(table: TableContext, resolution: str, by: str, *, resume_round: bool = True) -> None:

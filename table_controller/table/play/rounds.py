@@ -6,16 +6,18 @@
 """
 
 from functools import lru_cache
+from typing import Any
 
 from table_controller.contract import events
 from table_controller.contract.rules import GameRules
 from table_controller.game import shuffles
 from table_controller.game.bets import BETS, decimal_text, payout
 from table_controller.game.drawing import Outcome, Side, next_side, outcome_of
-from table_controller.table import doubts, incidents
+from table_controller.table import doubts
 from table_controller.table.context import TableContext
 from table_controller.table.play import card_sets, holds, shoes
 from table_controller.table.state import Card, Check, Played, RoundState, State
+from table_controller.words import Phrase, refusal
 
 
 def next_bets(state: State, game: GameRules, number: int) -> tuple[str, ...]:
@@ -34,14 +36,14 @@ def _open_bets(offered: tuple[str, ...], pairs: bool, bonus: bool) -> tuple[str,
     return tuple(name for name in offered if is_open[BETS[name].group])
 
 
-def why_no_bets(state: State) -> str | None:
+def why_no_bets(state: State) -> Phrase | None:
     """Why no round may open for bets, though the shoe is ready."""
     if state.closing:
-        return "the table is closed: give `open` first"
+        return refusal("table_closed")
     if state.rules.need_broker and not state.broker:
-        return "the broker is away, so nobody would hear bets close"
+        return refusal("no_broker")
     if state.has_no_reader:
-        return "no card reader is connected"
+        return refusal("no_reader")
     return None
 
 
@@ -79,7 +81,7 @@ def call_last_bets(table: TableContext, current: RoundState) -> None:
 
 
 def cut_bets_short(table: TableContext, current: RoundState) -> None:
-    """A card is out. Consumers who do not hear so at once go on taking bets."""
+    """Betting stops early because a card is out. Consumers take bets until they hear of it."""
     state = table.state
     current.cut_short = True
     still_open = current.closes_at is None or (state.now or 0) < current.closes_at
@@ -89,7 +91,7 @@ def cut_bets_short(table: TableContext, current: RoundState) -> None:
 
 
 def close_by_card(table: TableContext, current: RoundState) -> None:
-    """Bets that have no clock."""
+    """Closes bets that have no clock, when the first card comes."""
     cut_bets_short(table, current)
     close_bets(table, current)
 
@@ -115,7 +117,7 @@ def deal(table: TableContext, current: RoundState, card: Card) -> None:
     assert side is not None
     current.begun = True
     if shoes.why_impossible(table, card):
-        hold_impossible(table, card, card.face)
+        hold_impossible(table, card, "impossible_card", face=card.face)
         return
     shoes.count(state, card)
     hand = current.hand(side)
@@ -130,13 +132,14 @@ def deal(table: TableContext, current: RoundState, card: Card) -> None:
         complete(table, current)
 
 
-def hold_impossible(table: TableContext, card: Card, name: str) -> None:
+def hold_impossible(table: TableContext, card: Card, code: str, **facts: Any) -> None:
     why = shoes.why_impossible(table, card)
+    assert why is not None
     # As a shoe's very first card, it most likely means that the dealer named the wrong set.
     if table.state.shoe.drawn == 0 and card_sets.is_resting(table.state, card.code):
-        holds.hold(table, "impossible_card", says=incidents.WRONG_SET, card=card, why=why)
+        holds.hold(table, "impossible_card", "wrong_set", card=card, why=why.as_fact)
     else:
-        holds.hold(table, "impossible_card", card=card, name=name, why=why)
+        holds.hold(table, "impossible_card", code, card=card, why=why.as_fact, **facts)
         card_sets.change_due(table, "impossible_card")
 
 
@@ -155,14 +158,14 @@ def withdraw_last(table: TableContext, current: RoundState) -> None:
 
 
 def complete(table: TableContext, current: RoundState) -> None:
-    """The hand has all its cards."""
+    """Decides what follows the last card: the witnesses, the dealer's check, or the result."""
     state, rules = table.state, table.state.rules
     if rules.witnesses:
         due_at = table.after(rules.witness_ms)
         state.check = Check(
             current.key, [*current.player], [*current.banker], due_at, due_at is None
         )
-        # They are heard once this input has been dealt with.
+        # `witnesses.follow` checks their verdicts after this input.
         current.phase, current.awaits_witnesses = "confirming", True
     else:
         go_by_doubts(table, current)

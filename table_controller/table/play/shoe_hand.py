@@ -2,14 +2,14 @@
 
 from table_controller.contract.events import IncidentKind
 from table_controller.contract.inputs import Report
-from table_controller.game.drawing import FIRST_FOUR, outcome_of
+from table_controller.game.drawing import FIRST_FOUR, Side, outcome_of
 from table_controller.table import doubts
 from table_controller.table.context import TableContext
-from table_controller.table.incidents import place_in_words
 from table_controller.table.play import holds, rounds
 from table_controller.table.state import Card, Draw, RoundState, ShoeHand
+from table_controller.words import Args
 
-SHOE = "shoe"  # who acts
+SHOE = "shoe"  # the `by` of what an electronic shoe does
 FIRST_PLACES = tuple(zip(FIRST_FOUR["dealt"], (1, 1, 2, 2), strict=True))
 
 
@@ -56,19 +56,20 @@ def overrule(
                 rounds.complete(table, current)
 
 
-def disagree(table: TableContext, theirs: str, ours: str) -> None:
-    holds.hold(table, "device_disagrees", theirs=theirs, ours=ours)
+def place_facts(side: Side, position: int) -> Args:
+    return {"hand": side, "position": position}
 
 
 def _judge(table: TableContext, current: RoundState, verdict: Report) -> None:
-    theirs = _verdict_text(verdict.winner, verdict.player_pair, verdict.banker_pair)
+    theirs = _verdict(verdict.winner, verdict.player_pair, verdict.banker_pair)
     if place := rounds.owed_place(current):
-        disagree(table, theirs, f"{place_in_words(*place)} is still owed")
+        owed = place_facts(*place)
+        holds.hold(table, "device_disagrees", "shoe_result_too_soon", theirs=theirs, owed=owed)
         return
     hand = outcome_of(current.player, current.banker)
-    ours = _verdict_text(hand.winner, bool(hand.player_pair), bool(hand.banker_pair))
+    ours = _verdict(hand.winner, bool(hand.player_pair), bool(hand.banker_pair))
     if ours != theirs:
-        disagree(table, theirs, f"its cards make it {ours}")
+        holds.hold(table, "device_disagrees", "shoe_result_differs", theirs=theirs, ours=ours)
         return
     holds.release(table, "cleared", SHOE)
     if table.state.rules.confirm == "doubtful":
@@ -76,9 +77,9 @@ def _judge(table: TableContext, current: RoundState, verdict: Report) -> None:
     rounds.complete(table, current)
 
 
-def _verdict_text(winner: str | None, player_pair: bool, banker_pair: bool) -> str:
-    pairs = [" with a Player pair"] * player_pair + [" with a Banker pair"] * banker_pair
-    return ("a tie" if winner == "tie" else f"a {(winner or '?').title()} win") + " and".join(pairs)
+def _verdict(winner: str | None, player_pair: bool, banker_pair: bool) -> Args:
+    pairs = (None, "player", "banker", "both")[player_pair + 2 * banker_pair]
+    return {"winner": winner, "pairs": pairs}
 
 
 def _first_misplaced(current: RoundState, reported: ShoeHand) -> Draw | None:
@@ -101,9 +102,10 @@ def _hold_misplaced(
     index = next(index for index, other in enumerate(reported.draws) if other is draw)
     del reported.draws[index]
     place = FIRST_PLACES[index] if index < len(FIRST_PLACES) else rounds.owed_place(current)
-    holds.hold(
-        table,
-        "misplaced_card",
-        actual=place_in_words(draw.side, draw.position),
-        expected=f"the next is {place_in_words(*place)}" if place else "the hand is complete",
-    )
+    read_at = place_facts(draw.side, draw.position)
+    if place:
+        holds.hold(
+            table, "misplaced_card", "shoe_misplaced", read_at=read_at, next=place_facts(*place)
+        )
+    else:
+        holds.hold(table, "misplaced_card", "shoe_drew_too_many", read_at=read_at)

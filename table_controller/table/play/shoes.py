@@ -17,6 +17,7 @@ from table_controller.table.doubts import DOUBTS
 from table_controller.table.moments import shoe_starts_unasked
 from table_controller.table.play import card_sets
 from table_controller.table.state import Card, Shoe, State
+from table_controller.words import Phrase, phrase
 
 LONGEST_HAND = 6
 SHOES_REMEMBERED = 4
@@ -38,7 +39,8 @@ def start(
     state.shoe.stage = "playing" if state.shoe.game.burn == "none" else "burning"
     state.previous = state.last_code = None
     state.showing_result = False
-    # A failed read just now may have been this shoe's first card. `doubtful` heeds none of that.
+    # A failed read just now may have been this shoe's first card. Keep such doubts, but
+    # not those that count under `doubtful`, whose old logs must replay as they did.
     ahead = [] if asked else state.doubts_ahead
     state.doubts_ahead = [each for each in ahead if "doubtful" not in DOUBTS[each].heeded_by]
     state.failed_reads = state.dropped = state.dropped_ahead = 0
@@ -48,7 +50,7 @@ def start(
 
 
 def on_settings(table: TableContext, settings: Configure) -> None:
-    """A shoe keeps the game that it began with."""
+    """New game rules wait for the next shoe, unless no card of this one is out yet."""
     state, game = table.state, settings.rules.game
     state.rules, table.codes = settings.rules, settings.codes
     if state.shoe.untouched and state.shoe.game != game:
@@ -97,12 +99,12 @@ def burn_count(shown: str) -> int:
     return VALUES[shown] or 10
 
 
-def why_impossible(table: TableContext, card: Card) -> str | None:
+def why_impossible(table: TableContext, card: Card) -> Phrase | None:
     shoe = table.state.shoe
     if card.code in shoe.seen_codes:
-        return "this very card has come out already"
+        return phrase("impossible.same_card")
     if shoe.seen.get(card.face, 0) >= shoe.game.decks:
-        return f"it would be copy {shoe.game.decks + 1}"
+        return phrase("impossible.extra_copy", copy=shoe.game.decks + 1)
     return card_sets.why_foreign(table, card.code) if table.state.sets else None
 
 
@@ -130,7 +132,7 @@ def standing_results(shoe: Shoe) -> tuple[ShoeResult, ...]:
 
 
 def must_change_now(state: State) -> bool:
-    """Cards that are only old may be played out."""
+    """A shoe may be finished if the only reason for new cards is their age."""
     return bool(state.change_reasons) and state.change_reasons != ["age"]
 
 
@@ -141,7 +143,7 @@ def idle_at(state: State) -> int | None:
 
 
 def watch_shuffle(table: TableContext) -> None:
-    """After each result."""
+    """Called after each result. Reports a shoe whose cards come in a suspect order."""
     state, shoe = table.state, table.state.shoe
     if table.stretches is None:
         table.stretches = frozenset().union(*map(shuffles.stretches_of, state.earlier_shoes))

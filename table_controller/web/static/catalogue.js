@@ -50,13 +50,14 @@ function fill(key, args, unknown = key) {
 /** @type {(value: any, form: string | undefined, args: Args) => Piece[]} */
 function spell(value, form, args) {
   if (value == null || (Array.isArray(value) && value.length === 0)) {
-    return form ? fill(`${form}.none`, args) : [];
+    return form ? fill(`${form}.${value ? "empty" : "none"}`, args) : [];
   }
   if (Array.isArray(value)) {
     const between = form === "card" ? " " : value[0] instanceof Object ? "; " : ", ";
     return value.flatMap((each) => [between, ...spell(each, form, args)]).slice(1);
   }
   if (!form) return [String(value)];
+  if (value.code) return fill(`${form}.${value.code}`, value.args);
   if (value instanceof Object) return fill(form, value);
   if (form === "card") return [rankOf(value) + suitOf(value)];
   return form === "tenths" ? [value.toFixed(1)] : fill(`${form}.${value}`, args, String(value));
