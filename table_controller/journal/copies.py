@@ -9,11 +9,12 @@ from pathlib import Path
 
 from table_controller.errors import InputError
 from table_controller.journal import database
-from table_controller.journal.database import FILE_NAME
+from table_controller.journal.database import FILE_NAME, JOURNAL
 from table_controller.journal.entries import INSERT, Entry, seal
 from table_controller.journal.history.secrecy import secret_from
 from table_controller.journal.reader import Reader, reading
 from table_controller.journal.verify import verify_chain
+from table_controller.storage.files import PRIVATE_FILE, make_folder, sync_folder
 
 # Small steps with rests between them, so that a card never waits long for the write lock.
 TRIM_ROWS = 1000
@@ -22,7 +23,7 @@ REPLIES_KEPT_MS = 7 * 24 * 3_600_000  # far longer than a signed command is vali
 
 
 def back_up(reader: Reader, folder: Path) -> Path:
-    """A copy of one moment, checked before it gets its name."""
+    """Copies a consistent snapshot, and verifies it before giving it its final name."""
     with _new_copy(folder) as copy:
         reader.db.backup(copy)
         copy.execute("PRAGMA journal_mode = DELETE")  # one file, readable anywhere
@@ -50,9 +51,10 @@ def move_to_archive(reader: Reader, last: Entry, folder: Path) -> Path:
     """Nothing leaves the journal until the archive is on the disk and has been verified."""
     origin = reader.origin()
     with _new_copy(folder) as copy:
-        database.create(copy, origin._replace(kind="archive"))
+        JOURNAL.migrate(copy, folder / FILE_NAME)
         with copy:
             copy.execute("BEGIN")
+            database.insert_origin(copy, origin._replace(kind="archive"))
             copy.executemany(INSERT, reader.entries(origin.first, last.number + 1))
             copy.execute(
                 "UPDATE state SET entry = ?, seal = ?, delivered = ?",
@@ -117,9 +119,9 @@ def _new_copy(folder: Path) -> Iterator[sqlite3.Connection]:
     if path.exists() or folder.is_file():
         taken = "is a file" if folder.is_file() else "already holds a journal"
         raise InputError(f"{folder} {taken}. Name a new folder: nothing is overwritten.")
-    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    make_folder(folder, private=True)
     try:
-        partial.touch(mode=0o600)
+        partial.touch(PRIVATE_FILE)
         with database.explained(path), closing(database.connect(partial, "rw")) as copy:
             # A WAL then needs no shared memory, which a network share may not offer.
             copy.execute("PRAGMA locking_mode = EXCLUSIVE")
@@ -128,16 +130,6 @@ def _new_copy(folder: Path) -> Iterator[sqlite3.Connection]:
             if problem := verify_chain(reader).problem:
                 raise InputError(f"no copy was kept, because it did not verify: {problem}.")
         partial.rename(path)
-        _sync(folder)
+        sync_folder(folder)
     finally:
         partial.unlink(missing_ok=True)
-
-
-def _sync(folder: Path) -> None:
-    """Makes the new name last through a power cut. Windows cannot open a folder to do so."""
-    if os.name == "posix":
-        descriptor = os.open(folder, os.O_RDONLY)
-        try:
-            os.fsync(descriptor)
-        finally:
-            os.close(descriptor)

@@ -1,30 +1,22 @@
-"""Where a journal lives, its tables, and how its file is opened."""
+"""A journal's place on the disk, and its schema."""
 
-import os
 import shutil
 import sqlite3
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from pathlib import Path
 from typing import Literal, NamedTuple
-from urllib.parse import quote
 
 from platformdirs import user_data_path
 
-from table_controller.errors import InputError
+from table_controller.storage.sqlite import DamagedStore, Store
 
-FORMAT = 1
 LOW_BYTES = 100 * 1024 * 1024  # about five days of play
 FILE_NAME = "journal.sqlite"
-APPLICATION_ID = int.from_bytes(b"BACC")
-BUSY_SECONDS = 5.0
 HAS_VOID = """instr(events, '"type":"round.voided"')"""
 
 # Time, sequence, shoe and round only grow from one entry to the next, so entries are found by
 # bisection. An index on them would cost every scan another page to write.
-SCHEMA = f"""
-PRAGMA application_id = {APPLICATION_ID};
-PRAGMA user_version = {FORMAT};
+_FORMAT_1 = f"""
 CREATE TABLE origin (
     table_id TEXT NOT NULL, stream TEXT NOT NULL, kind TEXT NOT NULL,
     first INTEGER NOT NULL, anchor BLOB NOT NULL);
@@ -36,11 +28,20 @@ CREATE INDEX voids ON entries (number) WHERE {HAS_VOID};
 CREATE TABLE state (
     entry INTEGER NOT NULL, withheld_from INTEGER, seal BLOB NOT NULL,
     delivered INTEGER NOT NULL, saved BLOB NOT NULL);
+INSERT INTO state VALUES (0, NULL, x'', 0, x'');
 CREATE TABLE replies (
     id TEXT PRIMARY KEY, digest BLOB NOT NULL, time INTEGER NOT NULL,
     accepted INTEGER NOT NULL, reason TEXT
 ) WITHOUT ROWID;
 """
+
+
+class Damaged(DamagedStore):
+    remedy = "Keep the folder as evidence, and run the table with a new --data-dir."
+
+
+JOURNAL = Store("a table's journal", int.from_bytes(b"BACC"), [_FORMAT_1], damaged=Damaged)
+connect, explained = JOURNAL.connect, JOURNAL.explained
 
 
 class Origin(NamedTuple):
@@ -65,66 +66,8 @@ def default_folder(table_id: str) -> Path:
     return user_data_path("table-controller", appauthor=False) / table_id
 
 
-def connect(path: Path, mode: str) -> sqlite3.Connection:
-    """`mode` is SQLite's: ro, rw or rwc. Transactions are begun by hand."""
-    # Slashes are escaped too, or SQLite would take the server of a Windows share for a URI's host.
-    name = quote(os.fsencode(path.resolve()), safe="")
-    return sqlite3.connect(
-        f"file:{name}?mode={mode}",
-        uri=True,
-        timeout=BUSY_SECONDS,
-        isolation_level=None,
-        check_same_thread=False,
-    )
-
-
-def create(db: sqlite3.Connection, origin: Origin) -> None:
-    with db:
-        db.executescript(f"BEGIN; {SCHEMA}")
-        db.execute("INSERT INTO origin VALUES (?, ?, ?, ?, ?)", origin)
-        db.execute("INSERT INTO state VALUES (0, NULL, x'', 0, x'')")
-
-
-def is_blank(db: sqlite3.Connection) -> bool:
-    return db.execute("SELECT 1 FROM sqlite_master").fetchone() is None
-
-
-def check_format(db: sqlite3.Connection, path: Path) -> None:
-    if db.execute("PRAGMA application_id").fetchone()[0] != APPLICATION_ID:
-        raise InputError(f"{path} is not a table's journal. Give another --data-dir.")
-    (found,) = db.execute("PRAGMA user_version").fetchone()
-    if found > FORMAT:
-        raise InputError(
-            f"{path} has journal format {found}, and this release reads up to format {FORMAT}. "
-            "Upgrade table-controller."
-        )
-
-
-class Damaged(InputError):
-    """The file is there, and does not hold what was written to it."""
-
-    def __init__(self, path: Path, cause: str) -> None:
-        super().__init__(
-            f"{path} is damaged: {cause}. Keep the folder as evidence, and run the table with "
-            "a new --data-dir."
-        )
-        self.cause = cause
-
-
-@contextmanager
-def explained(path: Path) -> Iterator[None]:
-    """Turns SQLite's errors into ones that name the file."""
-    try:
-        yield
-    except UnicodeDecodeError:  # in SQLite's own complaint, which quotes the damage
-        raise Damaged(path, "its schema is malformed") from None
-    except sqlite3.Error as error:
-        name = getattr(error, "sqlite_errorname", "SQLITE_CORRUPT")
-        if name.startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB", "SQLITE_ERROR")):
-            raise Damaged(path, str(error)) from None
-        raise InputError(
-            f"{path}: {error}. Check that the disk has room and that this user may use the folder."
-        ) from None
+def insert_origin(db: sqlite3.Connection, origin: Origin) -> None:
+    db.execute("INSERT INTO origin VALUES (?, ?, ?, ?, ?)", origin)
 
 
 def low_disk_warning(folder: Path) -> str | None:

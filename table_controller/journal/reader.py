@@ -3,7 +3,7 @@
 import sqlite3
 from bisect import bisect_left
 from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TypeVar
 
@@ -11,7 +11,7 @@ import msgspec
 
 from table_controller.errors import InputError
 from table_controller.journal import database
-from table_controller.journal.database import FILE_NAME, HAS_VOID, Damaged, Origin, State
+from table_controller.journal.database import FILE_NAME, HAS_VOID, JOURNAL, Damaged, Origin, State
 from table_controller.journal.entries import COLUMNS, Entry, chain, seal
 
 BATCH = 256
@@ -23,7 +23,6 @@ class Reader:
     """Each query is short: a reader that held the file open would make its WAL grow."""
 
     def __init__(self, db: sqlite3.Connection, path: Path) -> None:
-        database.check_format(db, path)
         self.db = db
         self.path = path
 
@@ -34,7 +33,7 @@ class Reader:
         return self._only_row("state", State)
 
     def last(self) -> Entry | None:
-        """The entry that the saved state follows. It checks that the two belong together."""
+        """The last entry. Raises Damaged if the saved state does not belong to it."""
         with self.db:
             self.db.execute("BEGIN")
             state = self.state()
@@ -129,21 +128,8 @@ def reading(folder: Path) -> Iterator[Reader]:
     path = folder if folder.is_file() else folder / FILE_NAME
     if not path.is_file():
         raise InputError(f"there is no journal in {folder}. {_where_else(folder)}")
-    with database.explained(path), closing(_read_only(path)) as db:
+    with JOURNAL.reading(path) as db:
         yield Reader(db, path)
-
-
-def _read_only(path: Path) -> sqlite3.Connection:
-    db = database.connect(path, "ro")
-    try:
-        db.execute("PRAGMA user_version")
-    except sqlite3.OperationalError:
-        db.close()
-        if path.with_name(f"{path.name}-wal").exists():
-            raise
-        # A stopped table's folder on a read-only disk, where SQLite cannot make its side files.
-        return database.connect(path, "ro&immutable=1")
-    return db
 
 
 def _where_else(folder: Path) -> str:

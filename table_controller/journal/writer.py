@@ -1,4 +1,4 @@
-"""The running table's hold on its journal: the only writer of new entries."""
+"""Appends to the journal. Only the running table does, and it holds the folder's lock."""
 
 import json
 import secrets
@@ -14,10 +14,11 @@ from filelock import FileLock, Timeout
 from table_controller.contract.requests import Reply, Request
 from table_controller.errors import InputError
 from table_controller.journal import database
-from table_controller.journal.database import FILE_NAME, Origin
+from table_controller.journal.database import FILE_NAME, JOURNAL, Origin
 from table_controller.journal.entries import INSERT, Entry, first_anchor, seal
 from table_controller.journal.outbox import JournalOutbox
 from table_controller.journal.reader import Reader
+from table_controller.storage.files import make_folder
 
 LOCK_NAME = "controller.lock"
 CHECKPOINT_COMMITS = 200
@@ -39,24 +40,24 @@ class Journal:
 
     def __init__(self, folder: Path, table_id: str) -> None:
         self.path = folder / FILE_NAME
-        with ExitStack() as stack, database.explained(self.path):
-            stack.callback(_lock(folder).release)
-            if not self.path.exists():
-                self.path.touch(mode=0o600)  # SQLite gives its side files the same mode
-            self._db = stack.enter_context(closing(database.connect(self.path, "rwc")))
-            if database.is_blank(self._db):
+
+        def prepare(db: sqlite3.Connection, is_new: bool) -> None:
+            if is_new:
                 stream = secrets.token_hex(8)
                 anchor = first_anchor(table_id, stream)
-                database.create(self._db, Origin(table_id, stream, "live", 1, anchor))
+                database.insert_origin(db, Origin(table_id, stream, "live", 1, anchor))
+            check_can_continue(Reader(db, self.path).origin(), table_id, folder)
+
+        with ExitStack() as stack, database.explained(self.path):
+            stack.callback(_lock(folder).release)
+            self._db = stack.enter_context(closing(JOURNAL.open(self.path, prepare)))
             self.reader = Reader(self._db, self.path)
             self.origin = self.reader.origin()
-            check_can_continue(self.origin, table_id, folder)
             self.last = self.reader.last() or Entry(
                 0, 0, 0, 0, 0, b"", b"", hash=self.origin.anchor
             )
             state = self.reader.state()
             self._db.executescript(
-                "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA fullfsync = ON;"
                 f"PRAGMA wal_autocheckpoint = 0; PRAGMA journal_size_limit = {WAL_BYTES};"
             )
             second = stack.enter_context(closing(database.connect(self.path, "ro")))
@@ -66,7 +67,7 @@ class Journal:
         self._delivered = state.delivered
         self._commits = 0
         self._files = self.path, Path(f"{self.path}-wal")
-        self._inodes: list[int] = []  # as first seen, since the WAL comes with the first write
+        self._inodes: list[int] = []  # recorded at the first write, which creates the WAL
 
     def append(
         self,
@@ -96,7 +97,7 @@ class Journal:
         self._commits += 1
 
     def reply_to(self, request: Request) -> Reply | None:
-        """The answer that this very request has already had. Raises IdTaken."""
+        """The stored reply, if this request is a repeat. Raises IdTaken if only its id is."""
         query = "SELECT digest, accepted, reason FROM replies WHERE id = ?"
         row = self._db.execute(query, (request.id,)).fetchone()
         if row and row[0] != _digest(request):
@@ -120,7 +121,7 @@ class Journal:
             self._db.execute("PRAGMA wal_checkpoint(PASSIVE)").fetchall()
 
     def check_in_place(self) -> None:
-        """SQLite goes on writing to a file that has been deleted, where all of it is lost."""
+        """Raises if the files were deleted or moved: SQLite would write on, and lose it all."""
         with suppress(OSError):
             inodes = [file.stat().st_ino for file in self._files]
             self._inodes = self._inodes or inodes
@@ -129,7 +130,7 @@ class Journal:
         raise sqlite3.OperationalError("its files were deleted or moved; restart the controller")
 
     def save_delivered(self) -> None:
-        """If this is lost, some events are sent again, and consumers drop them."""
+        """Stores how far the broker has got. If that fails, consumers get harmless duplicates."""
         delivered = self.outbox.delivered()
         if delivered != self._delivered:
             with suppress(sqlite3.Error):
@@ -164,7 +165,7 @@ def _lock(folder: Path) -> FileLock:
     """The system frees the lock when the process ends, however it ends."""
     lock = FileLock(folder / LOCK_NAME, thread_local=False)
     try:
-        folder.mkdir(mode=0o700, parents=True, exist_ok=True)  # it holds cards that are secret
+        make_folder(folder, private=True)  # it holds cards that are secret
         lock.acquire(timeout=0)
     except Timeout:
         raise InputError(
