@@ -4,6 +4,7 @@ import hashlib
 import io
 import json
 import warnings
+from collections.abc import Callable
 from pathlib import Path
 
 import cv2
@@ -20,29 +21,41 @@ FORMAT = 1
 MAX_BYTES = 2_000_000  # for either file
 MAX_CARD_PIXELS = 10_000
 DESCRIPTION, FACES, CONTACT_SHEET = "deck.json", "faces.png", "contact-sheet.png"
+_SPARE = ".faces-{}.png"  # named by its hash, and left behind only by an interrupted save
 
 
-def save_deck(deck: Deck, folder: Path) -> None:
-    """Also writes the contact sheet. The hash shows up a save that was cut short."""
+def save_deck(
+    deck: Deck, folder: Path, write: Callable[[Path, bytes], object] = Path.write_bytes
+) -> None:
+    """Also writes the contact sheet. For a deck that must survive a crash, pass a durable `write`.
+
+    Two files cannot be replaced at once. So the new faces first go to a spare file, and replacing
+    `deck.json` is the commit. Wherever this is interrupted, the old deck or the new one loads.
+    """
     rows = [np.hstack([deck.faces[rank + suit].flat for rank in RANKS]) for suit in SUITS]
     faces = _png(np.vstack(rows))
     digest = hashlib.sha256(faces).hexdigest()
     description = {"format": FORMAT, "card_size": deck.size, "faces_sha256": digest}
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        (folder / CONTACT_SHEET).write_bytes(_png(contact_sheet(deck)))
-        (folder / FACES).write_bytes(faces)
-        (folder / DESCRIPTION).write_text(json.dumps(description, indent=2) + "\n")
+        write(folder / _SPARE.format(digest), faces)
+        write(folder / DESCRIPTION, f"{json.dumps(description, indent=2)}\n".encode())
+        write(folder / FACES, faces)
+        write(folder / CONTACT_SHEET, _png(contact_sheet(deck)))
+        for spare in folder.glob(_SPARE.format("*")):
+            spare.unlink()
     except OSError as error:
         raise DeckError(f"cannot write the deck to {folder}: {error.strerror}") from None
 
 
 def load_deck(folder: Path) -> Deck:
     size, digest = _description(folder / DESCRIPTION)
-    faces = _bytes(folder / FACES)
+    spares = {spare.name: spare for spare in folder.glob(_SPARE.format("*"))}
+    path = spares.get(_SPARE.format(digest), folder / FACES)
+    faces = _bytes(path)
     if hashlib.sha256(faces).hexdigest() != digest:
-        raise _damaged(folder / FACES)
-    rows = np.vsplit(_sheet(faces, folder / FACES), len(SUITS))
+        raise _damaged(path)
+    rows = np.vsplit(_sheet(faces, path), len(SUITS))
     flats = [flat.copy() for row in rows for flat in np.hsplit(row, len(RANKS))]
     return Deck(dict(zip(CARDS, flats, strict=True)), size)
 

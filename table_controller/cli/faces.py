@@ -32,6 +32,7 @@ def learn(
     from table_controller.commissioning.faces.prompting import photograph_deck
     from table_controller.commissioning.readers import device_configs, named
     from table_controller.commissioning.saving import check_can_save
+    from table_controller.storage.files import make_folder, write_file
     from table_controller.text import printable
 
     if folder.exists():
@@ -45,7 +46,8 @@ def learn(
         labels = photograph_deck(felt[named(felt, device, felt)], folder)
     try:
         deck = learning.learn(read_samples(labels))
-        storage.save_deck(deck, folder)
+        make_folder(folder)
+        storage.save_deck(deck, folder, write_file)
     except DeckError as error:
         raise InputError(
             f"{error}. Mend {labels} or its pictures, and give it as --labels"

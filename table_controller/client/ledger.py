@@ -1,4 +1,4 @@
-"""The file in which `play` keeps everything, and the entries from which every balance follows."""
+"""`play`'s SQLite file, and its append-only entries, which account for every balance."""
 
 import sqlite3
 import time
@@ -7,24 +7,21 @@ from contextlib import closing, contextmanager
 from decimal import Decimal, localcontext
 from pathlib import Path
 from typing import NamedTuple
-from urllib.parse import quote
 
 from filelock import FileLock, Timeout
 
 from table_controller.errors import InputError
+from table_controller.storage.files import make_folder
+from table_controller.storage.sqlite import Store
 
 Position = tuple[str, int]
 
-FORMAT = 1
 FILE_NAME = "ledger.sqlite"
-APPLICATION_ID = int.from_bytes(b"PLAY")
 DIGITS = 200  # more than `settle` can give, so no sum is ever rounded
-IS_NEWS = "kind IN ('late', 'cancelled', 'voided')"  # of which a player must be told
+IS_NEWS = "kind IN ('late', 'cancelled', 'voided')"  # the entries that a player is notified of
 
 # Amounts are text, since SQLite's own numbers are floats. Times are milliseconds since 1970.
-SCHEMA = f"""
-PRAGMA application_id = {APPLICATION_ID};
-PRAGMA user_version = {FORMAT};
+_FORMAT_1 = f"""
 CREATE TABLE origin (id TEXT NOT NULL);
 INSERT INTO origin VALUES (lower(hex(randomblob(4))));
 CREATE TABLE players (
@@ -52,6 +49,7 @@ CREATE TABLE messages (
     UNIQUE (name, is_staff, request));
 CREATE INDEX messages_of_room ON messages (room);
 """
+LEDGER = Store("a ledger", int.from_bytes(b"PLAY"), [_FORMAT_1])
 
 
 class Entry(NamedTuple):
@@ -61,7 +59,7 @@ class Entry(NamedTuple):
     kind: str  # deposit, withdrawal, stake, undo, late, result, cancelled or voided
     round_id: str | None
     request: str | None
-    bet: str  # empty at the cashier
+    bet: str  # empty for a deposit or a withdrawal
     amount: Decimal  # what the balance gained
     balance: Decimal
 
@@ -90,7 +88,7 @@ class Ledger:
         round_id: str | None = None,
         request: str | None = None,
     ) -> None:
-        """Within a transaction: an entry for each bet."""
+        """Adds one entry for each bet. Call it inside a transaction."""
         balance = self.balance(player)
         for bet, amount in amounts.items():
             balance += amount
@@ -131,50 +129,20 @@ def writing(folder: Path) -> Iterator[Ledger]:
     path = folder / FILE_NAME
     if folder.is_file():
         raise InputError(f"{folder} is a file. --data-dir is the folder that the ledger is in.")
-    folder.mkdir(parents=True, exist_ok=True)
+    make_folder(folder, private=True)
     try:
         lock = FileLock(f"{path}.lock", thread_local=False).acquire(timeout=0)
     except Timeout:
         raise InputError(f"another `play` is using {path}. Give another --data-dir.") from None
-    path.touch(0o600)  # it holds password hashes and private chat
-    with lock, _opened(path, "rw") as db:
-        if db.execute("SELECT 1 FROM sqlite_master").fetchone() is None:
-            db.executescript(f"BEGIN; {SCHEMA} COMMIT;")
-        _check_format(db, path)
-        db.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL;")
+    with lock, LEDGER.explained(path), closing(LEDGER.open(path)) as db:
         yield Ledger(db)
 
 
 @contextmanager
 def reading(folder: Path) -> Iterator[Ledger]:
-    """The ledger at one instant, even while `play` runs."""
+    """A consistent, read-only snapshot of the ledger, even while `play` runs."""
     path = folder / FILE_NAME
     if not path.exists():
         raise InputError(f"{folder} has no ledger. Give the --data-dir that `play` runs with.")
-    with _opened(path, "ro") as db, Ledger(db).transaction():
-        _check_format(db, path)
+    with LEDGER.reading(path) as db, Ledger(db).transaction():
         yield Ledger(db)
-
-
-@contextmanager
-def _opened(path: Path, mode: str) -> Iterator[sqlite3.Connection]:
-    try:
-        uri = f"file:{quote(bytes(path.resolve()), safe='')}?mode={mode}"
-        db = sqlite3.connect(uri, uri=True, isolation_level=None, check_same_thread=False)
-        with closing(db):
-            yield db
-    except sqlite3.Error as error:
-        raise InputError(
-            f"{path}: {error}. Check that it is a ledger, that the disk has room, and that this "
-            "user may use the folder."
-        ) from None
-
-
-def _check_format(db: sqlite3.Connection, path: Path) -> None:
-    if db.execute("PRAGMA application_id").fetchone()[0] != APPLICATION_ID:
-        raise InputError(f"{path} is not a ledger. Give another --data-dir.")
-    if (found := db.execute("PRAGMA user_version").fetchone()[0]) > FORMAT:
-        raise InputError(
-            f"{path} has ledger format {found}, and this release reads up to format {FORMAT}. "
-            "Upgrade table-controller."
-        )

@@ -7,6 +7,7 @@ import msgspec
 
 from table_controller.client.ordering import Position
 from table_controller.errors import InputError
+from table_controller.storage.files import write_file
 from table_controller.text import decode_saved_text
 
 MAX_BYTES = 4 * 1024 * 1024
@@ -18,7 +19,7 @@ class _Stored(msgspec.Struct):
 
 
 def load_positions(path: Path) -> dict[str, Position]:
-    """A file that is not there yet holds none."""
+    """Returns no positions if the file does not exist yet."""
     try:
         with path.open("rb") as file:
             text = decode_saved_text(file.read(MAX_BYTES))
@@ -35,10 +36,7 @@ def load_positions(path: Path) -> dict[str, Position]:
 
 
 def save_positions(path: Path, positions: dict[str, Position]) -> None:
-    """The file is whole at every moment."""
-    draft = path.with_name(f"{path.name}.new")
     try:
-        draft.write_bytes(msgspec.json.encode(_Stored(1, positions)))
-        draft.replace(path)
+        write_file(path, msgspec.json.encode(_Stored(1, positions)))
     except OSError as error:
         raise InputError(f"{path}: cannot keep the positions: {error.strerror}") from None

@@ -59,7 +59,7 @@ def code_file_text(printed: Mapping[str, Sequence[str]]) -> str:
     writer.writerow(["code", "card"])
     for card, codes in printed.items():
         for code in codes:
-            # Marked, a code is neither run as a formula nor taken for a spreadsheet's damage.
+            # Mark it as text if it could be read as a formula or as a reformatted number.
             mark = uneven or code[0] in "=+-@'#" or _REFORMATTED_NUMBER.fullmatch(code)
             writer.writerow(['="{}"'.format(code.replace('"', '""')) if mark else code, card])
     return text.getvalue()
@@ -123,7 +123,7 @@ def _layout(path: Path, text: str) -> tuple[str, int, int, int]:
         if columns := _heading_columns(cells):
             return delimiter, line, *columns
     for delimiter, line, cells in rows:
-        # With no headings, two columns are plain enough if only one of them holds cards.
+        # With no headings, two columns are unambiguous if only one of them holds cards.
         if len(cells) == 2 and all(cells) and bool(_card(cells[0])) != bool(_card(cells[1])):
             card_column = 1 if _card(cells[1]) else 0
             return delimiter, line, 1 - card_column, card_column
@@ -155,7 +155,7 @@ def _card(cell: str) -> str | None:
 
 
 def _uneven_numbers(codes: list[str]) -> bool:
-    """Among hexadecimal codes, a spreadsheet leaves the zeros only to those with a letter."""
+    """Whether leading zeros seem lost. A spreadsheet strips them only from all-digit codes."""
     width = max(map(len, codes), default=0)
     others = [code for code in codes if not code.isdigit()]
     padded = all(len(code) == width for code in others) and any(code[0] == "0" for code in others)

@@ -1,4 +1,4 @@
-"""The code tables that have names, and the way to any table by its name or its file."""
+"""The built-in code tables, and loading a table by its name or its file."""
 
 import os
 from pathlib import Path
@@ -12,7 +12,7 @@ PrintedCodes = dict[str, list[str]]  # card or CUT -> the payloads printed on it
 _NUMBER = {rank: number for number, rank in enumerate(RANKS, 1)}
 
 NAMED: dict[str, dict[str, str]] = {
-    # Suit first: in a Code 128 such as "7S" one distortion can spoil a symbol and its check.
+    # Suit first: a Code 128 such as "7S" can be misread, checksum and all, from one print flaw.
     "standard": {card: card[1] + card[0] for card in DECK} | {CUT: "CUT"},
     "numbered": {
         card: f"{(_NUMBER[card[0]] - 1) * 4 + 'DCHS'.index(card[1]) + 1:03}" for card in DECK

@@ -1,15 +1,16 @@
-"""Writes a set-up file, and never over one that is there unless told to."""
+"""Saves what a set-up command made. An existing file is replaced only with --force."""
 
 import sys
 from pathlib import Path
 
 from table_controller.errors import InputError
+from table_controller.storage.files import write_file
 
 STANDARD_OUTPUT = Path("-")
 
 
 def check_can_save(path: Path, force: bool) -> None:
-    """For before the work starts, so that none of it is wasted."""
+    """Call it before the work starts, so that the work is not lost to a bad path."""
     if path == STANDARD_OUTPUT:
         return
     if path.is_dir():
@@ -25,6 +26,6 @@ def save(path: Path, data: bytes) -> None:
         sys.stdout.buffer.write(data)
         return
     try:
-        path.write_bytes(data)
+        write_file(path, data)
     except OSError as error:
         raise InputError(f"{path}: cannot write it: {error.strerror}") from None

@@ -64,7 +64,7 @@ _EXAMPLES: dict[str, object] = {
 
 
 def settings_text(layers: Layers, includes: Sequence[Path], folder: Path) -> str:
-    """For a file in `folder`. What it includes stays in the files that have it."""
+    """The text of a settings file in `folder`. Settings from included files are not copied."""
     own_keys = [key for key, each in layers.given().items() if not each.included]
     given = _only(layers.settings().model_dump(exclude_unset=True), own_keys)
     groups: dict[str, dict[str, Entry]] = {name: {} for name in _FIRST}
@@ -102,7 +102,7 @@ def _only(values: dict[str, Any], keys: Sequence[Key]) -> dict[str, Any]:
 
 
 def _felt_camera(entries: Mapping[str, Entry], folder: Path) -> list[str]:
-    """The settings that a scanner's section cannot hold."""
+    """A commented-out example of a felt camera, whose settings differ from a scanner's."""
     driver = "felt-camera"
     keys = [f"devices.NAME.{name}" for name in ("port", *DRIVERS[driver].options)]
     lines = _lines({key: entries[key] for key in keys}, {"driver": driver, "port": "0"}, folder)
@@ -132,7 +132,7 @@ def _lines(
         if key.startswith("devices.") and not _takes(str(values.get("driver", "serial")), name):
             continue
         if key == "devices.NAME.keys" and len(entries) > 1 and name not in values:
-            continue  # it would make a keypad of a scanner
+            continue  # setting it would turn the scanner into a keypad
         yield from _comment(entry.description.replace("`", ""))
         if (value := values.get(name)) is not None:
             if entry.is_path or (key == "cards.codes" and str(value).lower() not in NAMED):

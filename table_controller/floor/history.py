@@ -1,40 +1,40 @@
-"""The floor's own record of events and rounds, in SQLite. The tables' journals are the proof."""
+"""The floor's copy of the tables' events and rounds, in SQLite. The journals are the originals."""
 
 import sqlite3
 import threading
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import msgspec
 
 from table_controller.contract import events
-from table_controller.errors import InputError
 from table_controller.floor.reading import HeardEvent
+from table_controller.storage.sqlite import DamagedStore, Store
 
-FORMAT = 2  # format 1 lacks `tables`, which opening it adds
 PAGE_ROUNDS = 50
 FEED_EVENTS = 100
 ROUND_EVENTS = 500
 PRUNE_ROWS = 2000
 
-_SCHEMA = f"""
-PRAGMA journal_mode = WAL;
-PRAGMA synchronous = NORMAL;  -- what a power cut loses, the tables send again
-CREATE TABLE IF NOT EXISTS positions (table_id TEXT PRIMARY KEY, stream TEXT, sequence INTEGER);
-CREATE TABLE IF NOT EXISTS events (
+_FORMAT_1 = """
+CREATE TABLE positions (table_id TEXT PRIMARY KEY, stream TEXT, sequence INTEGER);
+CREATE TABLE events (
     table_id TEXT, stream TEXT, sequence INTEGER, heard INTEGER, round_id TEXT, json BLOB,
     UNIQUE (table_id, stream, sequence));
-CREATE INDEX IF NOT EXISTS events_of_round ON events (round_id, table_id, sequence);
-CREATE TABLE IF NOT EXISTS rounds (
+CREATE INDEX events_of_round ON events (round_id, table_id, sequence);
+CREATE TABLE rounds (
     table_id TEXT, round_id TEXT, heard INTEGER, opened INTEGER, ended INTEGER,
     outcome TEXT DEFAULT 'open', incident TEXT, json BLOB, UNIQUE (table_id, round_id));
-CREATE INDEX IF NOT EXISTS rounds_by_time ON rounds (table_id, opened);
+CREATE INDEX rounds_by_time ON rounds (table_id, opened);
+"""
+_FORMAT_2 = """
 CREATE TABLE IF NOT EXISTS tables (
     table_id TEXT PRIMARY KEY, status TEXT, since REAL, retired INTEGER, state BLOB);
-PRAGMA user_version = {FORMAT};
 """
-# What a round's own events say of it: who dealt, and when it was last heard of.
+# Reads a field from a round's first or last event.
 _OF_ITS_EVENTS = """(
     SELECT json_extract(CAST(json AS TEXT), '{}') FROM events
     WHERE events.round_id = rounds.round_id AND events.table_id = rounds.table_id
@@ -44,6 +44,20 @@ _ROUND_FIELDS = {
     "dealer": _OF_ITS_EVENTS.format("$.data.dealer", "ASC"),
     "last_heard": _OF_ITS_EVENTS.format("$.time", "DESC"),
 }
+
+
+class _Damaged(DamagedStore):
+    remedy = "Stop the monitor and move the file away: the tables then send their history again."
+
+
+HISTORY = Store(
+    "a floor's history",
+    application_id=0,  # released files have none
+    steps=[_FORMAT_1, _FORMAT_2],
+    synchronous="NORMAL",  # the tables send again what a power cut loses
+    busy_seconds=1,
+    damaged=_Damaged,
+)
 
 
 class KeptTable(NamedTuple):
@@ -62,21 +76,10 @@ class History:
         self._days = days
         self._lock = threading.Lock()
         self._with_gaps: set[str] = set()
-        path.parent.mkdir(parents=True, exist_ok=True)
-        try:
-            self._db = sqlite3.connect(path, timeout=1, check_same_thread=False)
-            if self._db.execute("PRAGMA user_version").fetchone()[0] > FORMAT:
-                raise sqlite3.DatabaseError("a later release wrote it")
-            self._db.executescript(_SCHEMA)
-            self._positions = {
-                table: (stream, sequence)
-                for table, stream, sequence in self._db.execute("SELECT * FROM positions")
-            }
-        except sqlite3.Error as error:
-            raise InputError(
-                f"{path}: cannot open the floor's history: {error}. Give another --data-dir, or "
-                "move the file away: the tables then send their history again"
-            ) from None
+        self._db = HISTORY.open(path)
+        with HISTORY.explained(path):
+            rows = self._db.execute("SELECT * FROM positions").fetchall()
+        self._positions = {table: (stream, sequence) for table, stream, sequence in rows}
 
     def close(self) -> None:
         with self._lock:
@@ -94,15 +97,15 @@ class History:
             return [KeptTable(*row) for row in self._db.execute("SELECT * FROM tables")]
 
     def keep_tables(self, tables: list[KeptTable]) -> None:
-        with self._lock, self._db as db:
+        with self._transaction() as db:
             db.executemany("REPLACE INTO tables VALUES (?, ?, ?, ?, ?)", tables)
 
     def add(self, table: str, event: HeardEvent) -> None:
-        """Raises sqlite3.Error. The table's stored position then stays before the gap."""
+        """On sqlite3.Error the stored position stops advancing, so a restart fetches the gap."""
         position, heard = (event.stream, event.sequence), int(time.time())
         round_id = getattr(event.data, "round_id", None)
         try:
-            with self._lock, self._db as db:
+            with self._transaction() as db:
                 row = (table, *position, heard, round_id, event.json)
                 db.execute("INSERT OR IGNORE INTO events VALUES (?, ?, ?, ?, ?, ?)", row)
                 if round_id:
@@ -115,8 +118,8 @@ class History:
         self._positions[table] = position
 
     def prune(self, now: float) -> None:
-        """A little at a time, from the oldest."""
-        with self._lock, self._db as db:
+        """Deletes one batch of expired rows, oldest first, so that the lock is held briefly."""
+        with self._transaction() as db:
             for name in ("events", "rounds"):
                 db.execute(
                     f"DELETE FROM {name} WHERE heard < ? "
@@ -125,18 +128,18 @@ class History:
                 )
 
     def feed(self, table: str, stream: str, after: int, through: int) -> list[msgspec.Raw]:
-        """The latest of these events, oldest first."""
+        """At most the last FEED_EVENTS events of that range, oldest first."""
         return self._events(
             "stream = ? AND sequence > ? AND sequence <= ? ORDER BY sequence",
             (table, stream, max(after, through - FEED_EVENTS), through),
         )
 
     def round_events(self, table: str, round_id: str) -> list[msgspec.Raw]:
-        """As they were heard, since a new PC may end a round of the former one's stream."""
+        """In order of arrival, since a spare PC may end a round under a new stream."""
         return self._events("round_id = ? ORDER BY rowid", (table, round_id))
 
     def round_of_incident(self, table: str, incident: str) -> dict[str, Any] | None:
-        """Of one that was opened lately."""
+        """Finds the round only if the incident is among the table's last FEED_EVENTS events."""
         stream, sequence = self.position(table)
         for raw in reversed(self.feed(table, stream, 0, sequence)):
             data = msgspec.json.decode(raw)["data"]
@@ -157,6 +160,12 @@ class History:
     def rounds_around(self, table: str, ms: int) -> list[dict[str, Any]]:
         half = PAGE_ROUNDS // 2
         return [*self.rounds_after(table, ms, half), *self.rounds_before(table, ms + 1, half)]
+
+    @contextmanager
+    def _transaction(self) -> Iterator[sqlite3.Connection]:
+        with self._lock, self._db as db:
+            db.execute("BEGIN")
+            yield db
 
     def _follow_round(self, table: str, round_id: str, heard: int, event: HeardEvent) -> None:
         changes: dict[str, object]

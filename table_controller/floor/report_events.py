@@ -1,4 +1,4 @@
-"""The floor's events, for a report. It reads on a connection of its own, and holds nobody up."""
+"""Reads the floor's events for a report, on its own connection so that writing is not blocked."""
 
 import sqlite3
 import time
@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from table_controller.contract.times import format_time, parse_time
+from table_controller.floor.history import HISTORY
 from table_controller.report.document import Report
 from table_controller.report.making import make_report
 from table_controller.report.period import Period
@@ -27,7 +28,7 @@ WHERE +table_id = :table AND CAST(json AS TEXT) GLOB '*"round.voided"*' AND roun
 
 
 def floor_report(history: Path, tables: Iterable[str], period: Period, decks: int) -> Report:
-    with closing(sqlite3.connect(f"{history.resolve().as_uri()}?mode=ro", uri=True)) as db:
+    with closing(HISTORY.connect(history, "ro")) as db:
         return make_report((_source(db, table, period) for table in tables), period, decks)
 
 
@@ -48,7 +49,7 @@ class _Stream:
         self._last: int = db.execute(query, self._key).fetchone()[0] or 0
 
     def time_of(self, sequence: int) -> int:
-        """Of that event or, if it is missing, the next."""
+        """The time of that event or, if it is missing, of the next one."""
         found = self._read(f"{_FROM} LIMIT 1", start=sequence)
         return parse_time(found[0].time or "") if found else 0
 
@@ -70,7 +71,7 @@ class _Stream:
     def _read(self, query: str, **values: Any) -> list[Event]:
         events = read_events(self._db, query, self._key | values)
         for event in events:
-            if not event.time:  # as from a replayed log
+            if not event.time:  # a replayed log may have no times, so use the time of arrival
                 place = self._key | {"stream": event.stream, "sequence": int(event.sequence)}
                 (heard,) = self._db.execute(_HEARD, place).fetchone() or (0,)
                 event.time = format_time(heard * 1000)
@@ -78,7 +79,7 @@ class _Stream:
 
 
 def _streams(db: sqlite3.Connection, table: str) -> Iterator[_Stream]:
-    """It steps through the index, where DISTINCT would read all of it."""
+    """Seeks from one stream to the next in the index. DISTINCT would scan all of it."""
     query, name = "SELECT min(stream) FROM events WHERE table_id = ? AND stream > ?", ""
     while name := db.execute(query, (table, name)).fetchone()[0]:
         yield _Stream(db, table, name)

@@ -51,7 +51,7 @@ def shows_live_burn(reader: Reader, shoe: int | None = None) -> bool:
 
 
 def _witnessed_burns(reader: Reader, state: State, end: int) -> Iterator[int]:
-    """The shoe under which the journal has each witness's read that may be of the live burn."""
+    """For each witness's read that may be of this shoe's burn, the shoe it is filed under."""
     number, burns = state.shoe.number, state.shoe.game.burn != "none"
     opens_on_card = state.rules.open == "first-card"
     # A burn may begin before the table hears of its shoe, and go on while the first bets are open.
@@ -66,7 +66,7 @@ def _witnessed_burns(reader: Reader, state: State, end: int) -> Iterator[int]:
 
 
 def _is_left_out(told: Input | None) -> TypeGuard[Report]:
-    """The table only counts an electronic shoe's face-down burn, so a replay needs no card."""
+    """Whether to omit the card: a replay only counts an electronic shoe's face-down burns."""
     return isinstance(told, Report) and is_face_down(told)
 
 

@@ -1,6 +1,7 @@
-"""Each round's picture of the felt, in a file that is named by the hash which the journal holds.
+"""Stores pictures of the felt, each in a file named by the SHA-256 that the journal records.
 
-The folder's name has the format's version. Pictures always give way to the journal.
+The folder's name ends in the format's version. When the disk runs low, pictures are evicted to
+leave room for the journal.
 """
 
 import hashlib
@@ -13,11 +14,12 @@ from pathlib import Path
 
 from table_controller.errors import InputError
 from table_controller.journal.database import LOW_BYTES
+from table_controller.storage.files import make_folder, write_file
 
 log = logging.getLogger(__name__)
 
 FOLDER_NAME = "pictures-1"
-RESERVE_BYTES = 2 * LOW_BYTES  # of the disk, for the journal
+RESERVE_BYTES = 2 * LOW_BYTES  # disk space that is kept free for the journal
 
 
 def path_of(data_dir: Path, digest: str) -> Path:
@@ -25,7 +27,7 @@ def path_of(data_dir: Path, digest: str) -> Path:
 
 
 def load_picture(data_dir: Path, digest: str) -> bytes | None:
-    """None if it was never kept, or is kept no longer."""
+    """Returns None if the picture was never stored, or has been evicted."""
     path = path_of(data_dir, digest)
     if not (digest.isalnum() and path.is_file()):
         return None
@@ -36,7 +38,7 @@ def load_picture(data_dir: Path, digest: str) -> bytes | None:
 
 
 class Pictures:
-    """For one thread, and not the table's: it waits for the disk."""
+    """Not thread-safe. It blocks on the disk, so the table's thread must not use it."""
 
     def __init__(self, data_dir: Path, days: float, megabytes: float) -> None:
         self._data_dir = data_dir
@@ -53,9 +55,8 @@ class Pictures:
         try:
             if not self.make_room(len(jpeg)):
                 raise OSError(0, f"under {RESERVE_BYTES >> 20} MiB of the disk is free")
-            path.parent.mkdir(parents=True, exist_ok=True)
-            (draft := path.with_suffix(".new")).write_bytes(jpeg)
-            draft.replace(path)
+            make_folder(path.parent)
+            write_file(path, jpeg)
         except OSError as error:
             if not self._is_failing:
                 log.warning("Pictures of the felt are not being kept: %s.", error.strerror)
@@ -65,7 +66,7 @@ class Pictures:
         self._bytes, self._is_failing = self._bytes + len(jpeg), False
 
     def make_room(self, wanted: int = 0) -> bool:
-        """Deletes the oldest for as long as they are too old, too many, or the disk too full."""
+        """Evicts the oldest until all limits are met. False if the disk is still too full."""
         while True:
             is_full = shutil.disk_usage(self._data_dir).free < RESERVE_BYTES + wanted
             is_over = self._bytes + wanted > self._most_bytes

@@ -2,7 +2,6 @@
 
 import os
 import secrets
-import tempfile
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -12,6 +11,7 @@ from platformdirs import user_config_path
 from table_controller.errors import InputError
 from table_controller.mqtt.secret_files import read_secret
 from table_controller.settings.model import Settings
+from table_controller.storage.files import make_folder, write_file
 from table_controller.text import suggestion
 
 KEY_VARIABLE = "TABLE_CONTROLLER_COMMAND_KEY"
@@ -31,7 +31,7 @@ def local_key_file() -> Path:
 
 
 def find_keys(settings: Settings) -> list[Key]:
-    """Those of the environment and the settings or, if they give none, this PC's own."""
+    """The keys in the settings and the environment or, if there are none, this PC's local key."""
     keys = [
         Key(
             name,
@@ -56,7 +56,7 @@ def find_keys(settings: Settings) -> list[Key]:
 
 
 def signing_key(settings: Settings, name: str | None = None) -> bytes:
-    """The key of that name or else the environment's, or the first with the most rights."""
+    """The named key. By default the environment's, or else the first with the most rights."""
     keys = {key.name: key for key in find_keys(settings)}
     if not keys:
         raise InputError(
@@ -71,24 +71,16 @@ def signing_key(settings: Settings, name: str | None = None) -> bytes:
 
 
 def make_local_key() -> Path:
-    """Readable by its owner alone, and whole or absent even if two tables start at once."""
+    """Creates this PC's key unless it exists. Two tables that start at once get the same one."""
     path = local_key_file()
-    path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-    descriptor, draft = tempfile.mkstemp(dir=path.parent)
-    try:
-        with os.fdopen(descriptor, "w") as file:
-            file.write(secrets.token_hex(32) + "\n")
-            file.flush()
-            os.fsync(descriptor)
-        with suppress(FileExistsError):
-            os.link(draft, path)
-    finally:
-        Path(draft).unlink()
+    make_folder(path.parent, private=True)
+    with suppress(FileExistsError):
+        write_file(path, f"{secrets.token_hex(32)}\n".encode(), private=True, replace=False)
     return path
 
 
 def weaknesses(keys: list[Key]) -> list[tuple[str, str]]:
-    """What makes a key easy to come by, each with its remedy."""
+    """A warning and its remedy for each key that is short, or that every user can read."""
     found = []
     for key in keys:
         if len(key.secret) < SAFE_KEY_LENGTH:

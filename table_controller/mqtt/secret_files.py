@@ -1,4 +1,4 @@
-"""Reads a password or a key from a file, as an editor or a shell saved it."""
+"""Reads a password or a key from a file, in any encoding that an editor or a shell saves."""
 
 from pathlib import Path
 

@@ -1,4 +1,4 @@
-"""Keeps and passes on a felt camera's pictures, on a thread of its own: no card waits for them."""
+"""Stores and publishes a felt camera's pictures, on its own thread so that no scan waits."""
 
 import logging
 from collections.abc import Callable, Sequence
@@ -40,7 +40,7 @@ class FeltPictures:
         self._thread.join(2)
 
     def follow(self, told: Sequence[Event], felt: bytes) -> None:
-        """`felt` is the camera's latest picture. It is kept when something rests on it."""
+        """Stores `felt`, the latest picture, when a witness reports or a round ends."""
         for event in told:
             match event.data:
                 case events.WitnessReported() | events.RoundCancelled() | events.RoundResult():

@@ -78,7 +78,8 @@ class Store(NamedTuple):
     def migrate(self, db: sqlite3.Connection, path: Path, prepare: Prepare | None = None) -> None:
         with db:
             db.execute("BEGIN IMMEDIATE")
-            if is_new := db.execute("SELECT 1 FROM sqlite_master").fetchone() is None:
+            has_tables = db.execute("SELECT 1 FROM sqlite_master").fetchone()
+            if is_new := not (has_tables or format_of(db)):
                 db.execute(f"PRAGMA application_id = {self.application_id}")
             done = 0 if is_new else self._check(db, path)
             for number, step in enumerate(self.steps[done:], done + 1):

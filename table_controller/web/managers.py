@@ -1,7 +1,6 @@
 """Managers' names and password hashes, kept in a text file: one `name:hash` a line."""
 
 import re
-import tempfile
 import unicodedata
 from contextlib import suppress
 from pathlib import Path
@@ -12,12 +11,15 @@ from filelock import FileLock
 from platformdirs import user_config_path
 
 from table_controller.errors import InputError
+from table_controller.storage.files import make_folder, write_file
 from table_controller.text import decode_saved_text
+from table_controller.words import refusal
 
 PASSWORD_LENGTHS = range(8, 257)
+MAX_NAME_LENGTH = 40
 MAX_FILE_BYTES = 256 * 1024
 
-_NAME = re.compile(r"\w[\w.-]{0,39}")
+_NAME = re.compile(rf"\w[\w.-]{{0,{MAX_NAME_LENGTH - 1}}}")
 _HASHER = PasswordHasher(parallelism=1)  # a sign-in leaves the other cores to the table
 
 
@@ -32,21 +34,20 @@ def is_password(password: str, hashed: str) -> bool:
 
 
 def standard_name(name: str) -> str:
-    """Tablets capitalise a first letter and add a space, unasked."""
+    """Ignores case and outer spaces, which a tablet's keyboard changes by itself."""
     return _composed(name).strip().lower()
 
 
 def checked_name(name: str) -> str:
     if not _NAME.fullmatch(standard_name(name)):
-        raise InputError("a name is one word of up to 40 letters, digits, '.', - and _")
+        raise InputError(refusal("bad_account_name", most=MAX_NAME_LENGTH))
     return standard_name(name)
 
 
 def checked_password(password: str) -> str:
     if len(password) not in PASSWORD_LENGTHS or not password.isprintable():
-        raise InputError(
-            f"a password has {PASSWORD_LENGTHS[0]} to {PASSWORD_LENGTHS[-1]} printable characters"
-        )
+        fewest, most = PASSWORD_LENGTHS[0], PASSWORD_LENGTHS[-1]
+        raise InputError(refusal("bad_account_password", fewest=fewest, most=most))
     return password
 
 
@@ -56,7 +57,7 @@ def _composed(text: str) -> str:
 
 
 class Managers:
-    """Read afresh each time, so that a change needs no restart."""
+    """The file is read on every call, so that a change needs no restart."""
 
     def __init__(self, path: Path | None = None) -> None:
         self.path = path or user_config_path("table-controller", appauthor=False) / "managers"
@@ -79,7 +80,7 @@ class Managers:
         return hashes
 
     def add(self, name: str, password: str) -> None:
-        """Or give a known manager a new password."""
+        """Adds a manager, or changes the password of an existing one."""
         entry = {checked_name(name): hash_password(checked_password(password))}
         with self._lock():
             self._save(self.hashes() | entry)
@@ -105,11 +106,9 @@ class Managers:
         return decode_saved_text(data)
 
     def _lock(self) -> FileLock:
-        self.path.parent.mkdir(parents=True, exist_ok=True)
+        make_folder(self.path.parent)
         return FileLock(f"{self.path}.lock")
 
     def _save(self, hashes: dict[str, str]) -> None:
-        # A temporary file is readable by its owner alone, and replaces the old one whole.
-        with tempfile.NamedTemporaryFile(dir=self.path.parent, delete=False) as file:
-            file.write("".join(f"{name}:{hashed}\n" for name, hashed in hashes.items()).encode())
-        Path(file.name).replace(self.path)
+        text = "".join(f"{name}:{hashed}\n" for name, hashed in hashes.items())
+        write_file(self.path, text.encode(), private=True)

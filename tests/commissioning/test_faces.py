@@ -9,6 +9,7 @@ from table_controller.commissioning.doctor import felt
 from table_controller.commissioning.faces import prompting
 from table_controller.game.cards import RANKS, SUITS
 from tests.support.journal import command
+from tests.support.syncs import durably_written
 
 
 def shown_in_turn(scene):
@@ -27,7 +28,8 @@ def learned(tmp_path_factory):
     areas = [
         f"--set=devices.felt.{side}={list(getattr(scene, side))}" for side in ("player", "banker")
     ]
-    with pytest.MonkeyPatch.context() as patch:
+    files = ("deck.json", "faces.png", "contact-sheet.png", "lesson/labels.csv", "lesson/AS.png")
+    with pytest.MonkeyPatch.context() as patch, durably_written(*map(folder.joinpath, files)):
         patch.setattr(prompting, "frames_of", lambda config: shown_in_turn(scene))
         done = command("faces", "learn", folder, "--set=devices.felt.driver=felt-camera", *areas)
     assert (done.status, "52 of 52: lay the king of clubs" in done.err) == (0, True), done.err

@@ -110,8 +110,8 @@ def test_a_damaged_or_newer_history_is_refused_with_a_remedy(tmp_path):
     newer = sqlite3.connect(tmp_path / "newer")
     newer.execute("PRAGMA user_version = 99")
     newer.close()
-    for name in ("damaged", "newer"):
-        with pytest.raises(InputError, match="move the file away"):
+    for name, remedy in (("damaged", "move the file away"), ("newer", "Upgrade")):
+        with pytest.raises(InputError, match=remedy):
             History(tmp_path / name, days=1)
 
 

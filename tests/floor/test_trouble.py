@@ -9,7 +9,7 @@ import pytest
 
 from table_controller.contract.inputs import Link
 from table_controller.contract.requests import Request
-from table_controller.floor.history import FORMAT, History
+from table_controller.floor.history import HISTORY, History
 from table_controller.floor.page_updates import FloorUpdates
 from table_controller.floor.studio import Studio
 from table_controller.floor.trouble import trouble_of
@@ -142,7 +142,7 @@ def test_a_history_of_format_1_is_migrated_with_its_rounds_and_then_keeps_tables
     assert floor.studio.history.rounds_before("one", 10**15) == rounds
     floor.studio.history.close()
     with closing(sqlite3.connect(floor.path)) as database:
-        assert database.execute("PRAGMA user_version").fetchone() == (FORMAT,)
+        assert database.execute("PRAGMA user_version").fetchone() == (len(HISTORY.steps),)
 
 
 def test_a_result_that_waits_too_long_is_trouble_until_it_is_confirmed(floor):

@@ -109,7 +109,9 @@ def test_a_log_replays_to_the_same_results_and_incidents(release):
 @pytest.mark.parametrize("release", [FIRST_RELEASE, *RELEASES])
 def test_a_floor_history_opens_with_its_rounds_and_events(release, tmp_path):
     (path := tmp_path / "floor.sqlite3").write_bytes(stored("floor.sqlite3", release))
+    path.chmod(0o644)
     history = History(path, days=90)
+    assert {file.stat().st_mode & 0o777 for file in tmp_path.iterdir()} == {0o600}
     rounds = history.rounds_before("one", 10**15)
     assert [(r["round"], r["outcome"], r.get("winner"), r["incident"]) for r in rounds] == [
         (3, "cancelled", None, "defective_barcode"),

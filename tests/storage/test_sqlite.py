@@ -71,6 +71,13 @@ def test_a_later_format_or_another_programs_file_is_refused_and_left_alone(path,
     assert (path.read_bytes(), path.stat().st_mode) == before
 
 
+def test_an_empty_file_of_a_later_format_is_not_taken_for_a_new_one(path):
+    with closing(FIRST.open(path)) as db:
+        db.executescript("DROP TABLE fruit; PRAGMA user_version = 9")
+    with pytest.raises(InputError, match="has format 9"):
+        FIRST.open(path)
+
+
 def test_a_file_that_is_no_database_is_damaged(path):
     path.write_text("a shopping list " * 100)
     with pytest.raises(DamagedStore, match="not a database"):

@@ -16,6 +16,7 @@ from table_controller.commissioning.learn.lesson import DECK_ORDER
 from table_controller.commissioning.learn.prompting import card_name
 from table_controller.commissioning.talking import say
 from table_controller.errors import InputError
+from table_controller.storage.files import make_folder, write_file
 
 STILL_FRAMES = 4
 NOTICEABLE = 30  # grey levels
@@ -23,9 +24,9 @@ LESSON_FOLDER = "lesson"
 
 
 def photograph_deck(config: DeviceConfig, folder: Path) -> Path:
-    """Returns the file of labels. It stays, so that a slip can be mended without the camera."""
+    """Returns the labels file, which is kept so that a mistake can be fixed without the camera."""
     labels = folder / LESSON_FOLDER / "labels.csv"
-    labels.parent.mkdir(parents=True, exist_ok=True)
+    make_folder(labels.parent)
     rows = [",".join(COLUMNS)]
     try:
         area = areas_of(config)[0]
@@ -36,9 +37,10 @@ def photograph_deck(config: DeviceConfig, folder: Path) -> Path:
             for card in DECK_ORDER:
                 say(f"{len(rows):>2} of 52: lay the {card_name(card)} alone in Player's area.")
                 picture, (x, y) = next((s, at) for s in stills if (at := _lone_card(s, bare)))
-                (labels.parent / f"{card}.png").write_bytes(cv2.imencode(".png", picture)[1].data)
+                png = cv2.imencode(".png", picture)[1].tobytes()
+                write_file(labels.parent / f"{card}.png", png)
                 rows.append(f"{card}.png,{card},{x:.0f},{y:.0f}")
-                labels.write_text("\n".join(rows) + "\n")
+                write_file(labels, "\n".join([*rows, ""]).encode())
                 if len(rows) <= 52:
                     say("          Take it away.")
                     bare = next(s for s in stills if _is_bare(s, bare, picture))
@@ -59,7 +61,7 @@ def _stills(frames: Iterator[Array]) -> Iterator[Array]:
 
 
 def _lighter(picture: Array, bare: Array) -> Array:
-    """Where something whiter than the felt has been laid."""
+    """A mask of where the picture is whiter than the empty felt."""
     whiter = cv2.subtract(picture.min(axis=2), bare.min(axis=2))
     mask: Array = cv2.threshold(cv2.medianBlur(whiter, 3), NOTICEABLE, 255, cv2.THRESH_BINARY)[1]
     return mask
@@ -71,7 +73,7 @@ def _is_bare(picture: Array, bare: Array, with_card: Array) -> bool:
 
 
 def _lone_card(picture: Array, bare: Array) -> tuple[float, float] | None:
-    """The centre of the one card-shaped thing in the picture. A hand reaches in from its edge."""
+    """The centre of the only card in view. A shape that touches the edge is taken for a hand."""
     mask = cv2.dilate(_lighter(picture, bare), cv2.getStructuringElement(cv2.MORPH_RECT, (5, 5)))
     contours = cv2.findContours(mask, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]
     if len(large := [each for each in contours if cv2.contourArea(each) > 1000]) != 1:

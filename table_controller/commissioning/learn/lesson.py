@@ -9,7 +9,7 @@ from table_controller.game.cards import CUT, RANKS, SUITS
 
 DECK_ORDER = tuple(rank + suit for suit in SUITS for rank in RANKS)
 CARDS_TO_SUSPECT = 3
-# Makers agree on spades and differ in the other suits, so a known table is tried on each.
+# Makers' tables may agree on spades and differ elsewhere, so each other suit is checked too.
 PROBES = ("KH", "TD", "7C")
 
 
@@ -77,7 +77,7 @@ class Lesson:
         return "The cutting card has no code, so the dealer says `cut` when it comes out."
 
     def _standard_as_spelt(self) -> dict[str, str]:
-        """It has several spellings, and these cards use one."""
+        """The standard table, in the spelling that the scanned cards use, such as KH or HK."""
         step = 1 if self.codes["KH"].upper() == "KH" else -1
         ten = "10" if "10" in self.codes["TD"] else "T"
         return {card: card[::step].replace("T", ten) for card in DECK_ORDER} | {CUT: CUT}
@@ -107,7 +107,7 @@ class Lesson:
         return [card for card, code in self.codes.items() if lengths[len(code)] <= 2]
 
     def _out_of_step(self) -> list[str]:
-        """Sorted by code, every suit has its ranks in one order, unless cards were swapped."""
+        """Cards that seem swapped: sorted by code, every suit should have the same rank order."""
         orders = {
             suit: tuple(sorted(RANKS, key=lambda rank: _by_number(self.codes[rank + suit])))
             for suit in SUITS
@@ -121,7 +121,7 @@ class Lesson:
         ]
 
     def _doubt(self, cards: list[str]) -> str:
-        """A card is doubted once: if it scans the same again, the deck is simply made that way."""
+        """Asks for these cards again, once each. If one scans the same twice, it is accepted."""
         fresh = [card for card in cards if card not in self._doubted]
         for card in fresh:
             self._doubted[card] = self.codes.pop(card)

@@ -1,1 +1,1 @@
-"""`history`: finds rounds in a journal, and tells their stories."""
+"""`history`: finds rounds in a journal, and shows what happened in each."""

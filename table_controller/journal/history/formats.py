@@ -66,7 +66,7 @@ def write_list(records: Sequence[RoundRecord], out: TextIO) -> None:
 
 
 def write_shoe_events(events: Sequence[Event], records: Sequence[RoundRecord], out: TextIO) -> None:
-    """Below the list. A round may have been voided in a later shoe."""
+    """Writes the shoe's own events and its rounds' voids, which may be from a later shoe."""
     voids = [e for record in records for e in record.events if e["type"] == "round.voided"]
     in_order = sorted({event["sequence"]: event for event in (*events, *voids)}.items())
     _write([""] * bool(records and in_order) + [_dated(event) for _, event in in_order], out)
@@ -77,7 +77,7 @@ def _dated(event: Event) -> str:
 
 
 def _remark_columns(records: Sequence[RoundRecord]) -> list[str]:
-    """The heading's end, and each round's. An empty column is left out, but for incidents."""
+    """The last columns of the heading and of each row. Only Incidents is shown when empty."""
     columns = [["Incidents", *(", ".join(record.incidents) for record in records)]]
     evidence = [{"Dealer": record.dealer or ""} | _evidence(record) for record in records]
     for name in evidence[0]:
@@ -151,7 +151,7 @@ def _outcome(record: RoundRecord) -> str:
 
 
 def _given(step: Step, spell_card: Callable[[str], str]) -> str:
-    """The input, with its card where neither the code nor what followed names it."""
+    """Describes a step's input, adding its card if neither the code nor the events name it."""
     if step.witness and step.card:
         return _witness_read(step.input, step.witness, step.card, spell_card)
     text = _plain(step.input, spell_card)

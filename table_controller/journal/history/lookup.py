@@ -66,7 +66,7 @@ def _at(reader: Reader, span: range) -> tuple[list[RoundRecord], str]:
 
 
 def _refuse_future(reader: Reader, time_ms: int) -> None:
-    """A journal's clock may be ahead of this PC's."""
+    """Refuses a time that is after both now and the last entry, whose clock may be ahead."""
     now, last = int(time.time() * 1000), reader.entry(reader.state().entry)
     if time_ms > max(now, last.time if last else 0):
         raise InputError(

@@ -1,4 +1,4 @@
-"""Puts a round's story together from the journal: each scan, incident and decision."""
+"""Builds a round's record from the journal: each scan, incident and decision."""
 
 import re
 from collections import Counter
@@ -36,7 +36,7 @@ class RoundRecord(Struct):
     result: dict[str, Any] | None = None  # the data of `round.result`, also if it was voided
     incidents: list[str] = field(default_factory=list)
     steps: list[Step] = field(default_factory=list)
-    doubts: list[str] = field(default_factory=list)  # for which the dealer was asked
+    doubts: list[str] = field(default_factory=list)  # why the dealer had to confirm the result
     checked_by: list[str] = field(default_factory=list)
     verdicts: list[dict[str, str]] = field(default_factory=list)  # `device` and `verdict`, in turn
     shoe_start: list[dict[str, Any]] = field(default_factory=list)  # events before its first round
@@ -111,8 +111,8 @@ def _gather(
 ) -> Iterator[RoundRecord]:
     """A round gets its own events, and all else that happens until the next one opens.
 
-    What comes between a shoe's start and its first round goes to none, and so the cards that
-    were burned face down stay out of every history.
+    Inputs between a shoe's start and its first round belong to no round. That keeps the cards
+    that were burned face down out of every history.
     """
     records: dict[str, RoundRecord] = {}
     current: RoundRecord | None = None
@@ -143,13 +143,13 @@ def _gather(
 
 
 def _withhold_undealt_reads(record: RoundRecord) -> None:
-    """A witness cannot tell a burned card from another, so only its reads of dealt ones show."""
+    """Hides a witness's reads of cards that were not dealt, since they may be burned cards."""
     dealt = Counter(e["data"]["card"] for e in record.events if e["type"] == "card.dealt")
     if record.result:  # a rescan deals a card twice
         dealt = Counter(record.result["player"]["cards"] + record.result["banker"]["cards"])
     ended_at = record.ended_at
     for step in reversed(record.steps):  # of two equal cards, the burned one came first
-        if step.witness is None or step.input.startswith("@felt"):  # those lie face up
+        if step.witness is None or step.input.startswith("@felt"):  # only face-up cards
             continue
         if dealt[step.card] and step.time <= (ended_at or step.time):
             dealt[step.card] -= 1

@@ -22,7 +22,7 @@ WITNESS_SETTING = re.compile(rb"^!set devices\.(.+)\.role=witness$", re.MULTILIN
 
 
 class Setup(NamedTuple):
-    """The settings that say what an input meant."""
+    """The settings that are needed to interpret an input."""
 
     codes: Mapping[str, str] = {}
     witnesses: tuple[str, ...] = ()
@@ -30,7 +30,7 @@ class Setup(NamedTuple):
 
 
 def with_setups(reader: Reader, start: int, stop: int) -> Iterator[tuple[Entry, Setup]]:
-    """Each shoe's first row holds the settings, so the search for those in force is short."""
+    """Each entry with the settings then in force. A shoe's first row holds them in full."""
     found = reader.db.execute(
         "SELECT number FROM entries WHERE number < ? AND (prelude != '' OR instr(input, char(10))) "
         "ORDER BY number DESC LIMIT 1",
@@ -51,7 +51,7 @@ def card_of(told: Input | None, setup: Setup) -> str | None:
 
 
 def witness_of(told: Input | None, setup: Setup) -> str | None:
-    """The witness that sent an input which may name a card. Noise may hold a part of a code."""
+    """The witness that sent this input, if it could reveal a card. Even line noise could."""
     match told:
         case Report(card=str()):
             device: str | None = told.device or UNNAMED_SHOE
@@ -65,7 +65,7 @@ def witness_of(told: Input | None, setup: Setup) -> str | None:
 
 
 def is_face_down(told: Input | None) -> bool:
-    """Also a second read of a burned card, or one that was turned away, would give it away."""
+    """Whether this reads a face-down burned card. Repeated and rejected reads count too."""
     if isinstance(told, Report):
         return told.kind == "burn"  # an electronic shoe may report one at any moment
     return isinstance(told, Scan) and told.position == "burn"

@@ -1,4 +1,4 @@
-"""Finds where a journal's latest inputs begin to give away a card that may yet be played."""
+"""Finds the first of a journal's latest inputs that could reveal a card still to be played."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -20,7 +20,7 @@ def secret_from(reader: Reader, state: State) -> int:
 
 
 def _reads_of_the_next_hand(entries: Iterable[tuple[Entry, scans.Setup]]) -> Iterator[int]:
-    """The table takes some of a witness's reads for late or spare ones, but any may be played."""
+    """Entries in which a witness read an undealt card, even one that the table set aside."""
     first, dealing, disputed_at = None, False, 0
     dealt: dict[tuple[str, int], str] = {}  # by place, since a rescan deals a card twice
     reads: defaultdict[tuple[str, str], list[int]] = defaultdict(list)

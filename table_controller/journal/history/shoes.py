@@ -14,12 +14,12 @@ OF_THE_SHOE = {
 
 
 def events_of_shoes(reader: Reader, first: int, last: int) -> list[Event]:
-    """Only published events and no input, so that no card shows that went face down."""
+    """Returns published events only. Inputs could reveal a face-down card."""
     return [event for event in _events(reader, first, last) if event["type"] in OF_THE_SHOE]
 
 
 def start_of_shoe(reader: Reader, shoe: int) -> list[Event]:
-    """Those before its first round."""
+    """The shoe's own events before its first round."""
     before = takewhile(lambda event: event["type"] != "round.opened", _events(reader, shoe, shoe))
     return [event for event in before if event["type"] in OF_THE_SHOE]
 

@@ -1,13 +1,15 @@
 import hashlib
+import itertools
 import json
 import shutil
+from contextlib import suppress
 from pathlib import Path
 
 import cv2
 import numpy as np
 import pytest
 
-from drivers.felt.deck import CARDS, DeckError
+from drivers.felt.deck import CARDS, Deck, DeckError
 from drivers.felt.storage import MAX_BYTES, load_deck, save_deck
 
 SAMPLE = Path(__file__).parents[2] / "released" / "6b38bad" / "deck"
@@ -31,6 +33,29 @@ def test_a_saved_deck_comes_back_the_same_with_a_contact_sheet(tmp_path):
     assert again.size == deck.size
     assert all(np.array_equal(again.faces[card].flat, deck.faces[card].flat) for card in CARDS)
     assert cv2.imread(str(tmp_path / "new" / "contact-sheet.png")).shape[1] > 13 * 128
+
+
+@pytest.mark.parametrize("first", range(5))
+@pytest.mark.parametrize("second", range(4))
+def test_after_interrupted_saves_the_last_deck_that_was_committed_loads(folder, first, second):
+    def save(deck, writes):
+        def write(path, data):
+            if next(count) == writes:
+                raise KeyboardInterrupt
+            path.write_bytes(data)
+
+        count = itertools.count()
+        with suppress(KeyboardInterrupt):
+            save_deck(deck, folder, write)
+
+    expected = original = load_deck(SAMPLE)
+    for shade, writes in ((1, first), (2, second), (3, 4)):
+        flats = {card: face.flat ^ shade for card, face in original.faces.items()}
+        save(deck := Deck(flats, original.size._replace(width=84 + shade)), writes)
+        expected, found = deck if writes >= 2 else expected, load_deck(folder)
+        assert found.size == expected.size
+        assert np.array_equal(found.faces["AS"].flat, expected.faces["AS"].flat)
+    assert len([*folder.iterdir()]) == 3
 
 
 def test_a_folder_that_cannot_be_written_is_named(folder):
