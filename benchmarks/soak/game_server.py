@@ -1,4 +1,4 @@
-"""Bets at random moments as docs/python.md says, and keeps a ledger that forgives nothing."""
+"""Bets at random moments as docs/python.md says, and records how every bet ended."""
 
 import threading
 import time
@@ -15,7 +15,7 @@ SECONDS_BETWEEN_TRIES = 0.06  # at each table, on average
 class Bet:
     stakes: dict
     round_id: str = ""
-    taken_at: float = 0.0  # read after `check` has returned, so it errs late
+    taken_at: float = 0.0  # read after `check` has returned, so it can only be too late
     endings: list = field(default_factory=list)  # of "settled", "returned" and "returned as late"
 
 

@@ -1,7 +1,7 @@
-"""The soak's own drawing rule, as an independent witness."""
+"""The soak's own drawing rule, to check the table's against."""
 
 DECK = [rank + suit for rank in "A23456789TJQK" for suit in "SHDC"]
-# The witness's own rule: Banker's total -> the values of Player's third card on which it draws.
+# Banker's total -> the values of Player's third card on which it draws.
 BANKER_DRAWS = {3: "012345679", 4: "234567", 5: "4567", 6: "67", 7: ""}
 
 

@@ -1,4 +1,4 @@
-"""The brokers, each client's own cables to them, and the outages that strike everyone."""
+"""The brokers, each client's TCP proxies to them, and the outages that affect all tables."""
 
 import itertools
 import threading
@@ -17,7 +17,7 @@ class Network(ExitStack):
     def __init__(self, folder, clients, cluster):
         super().__init__()
         self.tally, self.nodes_killed_at = Counter(), []
-        # The cluster is timed, so it keeps the default.
+        # A cluster's failover is timed, so it uses the default keepalive.
         self.settings = {} if cluster else {"mqtt.keepalive_seconds": 2}
         self._broker = self.enter_context((RabbitCluster if cluster else Mosquitto)(folder))
         self.direct_url = self._broker.url
@@ -39,7 +39,7 @@ class Network(ExitStack):
             threading.Timer(seconds, cable.mend).start()
 
     def bring_outages(self, due, chance, longest_seconds):
-        """One for each item, one after another."""
+        """Causes one outage for each item, in sequence."""
         kinds = itertools.cycle(("broker killed", "consumer silent", "consumer cut"))
         for _, kind in zip(due, kinds, strict=False):
             seconds = chance.uniform(0.1, 1) * longest_seconds

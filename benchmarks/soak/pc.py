@@ -53,7 +53,7 @@ class Pc:
         self._thaw.start()
 
     def copy(self):
-        """As a snapshot of the disk would."""
+        """Copies the journal while it is in use, as a disk snapshot would."""
         with (
             closing(connect(self.run.data_dir / FILE_NAME, "ro")) as source,
             closing(connect(self._folder / "copy", "rwc")) as target,

@@ -38,7 +38,7 @@ START_SECONDS = 4 * PATIENCE  # many may start at once, on a busy machine
 
 
 class Interrupted(Exception):
-    """The controller is another now, so whatever was being waited for is off."""
+    """The controller was restarted or replaced, so the current wait is abandoned."""
 
 
 class Staff:
@@ -260,7 +260,7 @@ class Staff:
         self._watch(lambda: pc.seen["device.connected"] > connections, START_SECONDS)
 
     def _bring_back(self, old):
-        """Somebody switches it on, and tries to finish its round."""
+        """Starts the replaced PC again, and tries to finish its round there."""
         old.start()
         wait_until(lambda: "is ready" in old.run.output or old.is_displaced, timeout=START_SECONDS)
         with suppress(BrokenPipeError):

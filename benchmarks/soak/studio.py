@@ -23,7 +23,7 @@ BETTING_SECONDS = 0.8  # of which `BettingWindow` keeps 0.5 as its margin
 
 
 class Plan:
-    """Hands out each round's fault to whichever table asks, and calls the outages."""
+    """Hands out each round's fault to whichever table asks, and triggers the outages."""
 
     def __init__(self, rounds, faults, outages, chance):
         self.outages_due = SimpleQueue()
@@ -63,7 +63,7 @@ def soak(
     longest=4.0,
     betting_seconds=BETTING_SECONDS,
 ):
-    """What happened, counted. `longest` is the most seconds that a freeze or an outage lasts."""
+    """Returns the counts. `longest` is the most seconds that a freeze or an outage lasts."""
     chance, names = random.Random(seed), [f"table-{number + 1}" for number in range(tables)]
     plan = Plan(rounds, faults, outages, chance)
     with ExitStack() as stack:

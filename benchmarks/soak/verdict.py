@@ -6,7 +6,7 @@ from collections import Counter, defaultdict
 from itertools import pairwise
 
 PAUSE_TARGET_SECONDS = 10
-OWN_FAULT_SECONDS = 10  # for so long, a table's own fault may be what holds it up
+OWN_FAULT_SECONDS = 10  # a pause this soon after a table's own fault is not blamed on a node
 
 
 def judge_bets(bets, known_at, known_earlier=()):
@@ -40,7 +40,7 @@ def judge_bets(bets, known_at, known_earlier=()):
 
 
 def judge_events(written, received, dealt, living_streams, problems, overwritten=()):
-    """Only a journal that was given up may keep events, and the consumer must have said so."""
+    """Events may go undelivered only from an abandoned journal, and with a reported problem."""
     versions, last = defaultdict(list), {}
     for event in written:
         versions[event["id"]].append(event)

@@ -7,9 +7,8 @@ from typing import Any, NamedTuple
 
 from table_controller.client.consumer import Consumer
 from table_controller.client.endings import remember
-from table_controller.client.presence import shows_betting
+from table_controller.client.presence import seconds_of, shows_betting
 from table_controller.client.stakes import StakeError, Stakes, check_stakes
-from table_controller.contract.times import parse_time
 from table_controller.mqtt.topics import check_table_id
 from table_controller.words import refusal
 
@@ -18,7 +17,7 @@ LATE_BEAT_SECONDS = 0.5
 
 class _OpenRound(NamedTuple):
     state: dict[str, Any]
-    now: float  # the latest that the table's clock may say
+    now: float  # an upper bound on the table's clock, with the margin added
     seconds_left: float
 
 
@@ -48,7 +47,8 @@ class BettingWindow:
             round_id = str(state["round_id"])
             if bet is not None:
                 taken = self._taken.get(round_id, [])
-                # Our reading of the clock can fall, but the late bets must be the last ones.
+                # Our estimate of the table's time can decrease. Keep the recorded times in
+                # order, so that every bet after a late one is late too.
                 taken.append((max(now, taken[-1][0]) if taken else now, bet))
                 remember(self._taken, round_id, taken)
         return round_id
@@ -97,10 +97,8 @@ class BettingWindow:
             raise StakeError(refusal("table_is_paused"))
         if is_outdated or not shows_betting(state):
             raise StakeError(refusal("too_late_to_bet"))
-        try:
-            closes_at = parse_time(str(state.get("closes_at"))) / 1000
-        except (ValueError, OverflowError):
-            raise StakeError(refusal("no_betting_clock")) from None
+        if (closes_at := seconds_of(state.get("closes_at"))) is None:
+            raise StakeError(refusal("no_betting_clock"))
         latest = table_time + self._margin
         if (left := closes_at - latest) <= 0:
             raise StakeError(refusal("too_late_to_bet"))

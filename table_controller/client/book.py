@@ -2,10 +2,10 @@
 
 Five rules keep the money right:
 
-1. `BettingWindow` alone says whether bets are open. A page's word counts for nothing.
+1. `BettingWindow` alone says whether bets are open. What a page claims is ignored.
 2. A stake and its debit are one transaction, and the player is answered after it.
 3. A settlement and the consumer's position are one transaction, so a crash repeats neither.
-4. A request has an id that the ledger keeps, so one that is sent twice acts once.
+4. A request has an id that the ledger keeps, so a retry is idempotent.
 5. One thread does all of it, so no round can end between a check and its record.
 """
 
@@ -43,7 +43,7 @@ class Book:
         self._last_of_earlier_runs = ledger.last_number()
 
     def open_table(self, table: str, position: Position) -> BettingWindow:
-        """Its position is saved before its first bet, or a crash could skip that round's end."""
+        """Saves the position before any bet is taken, or a crash could skip that round's end."""
         self._ledger.keep_first_position(table, position)
         self._windows[table] = BettingWindow(self._consumer, table)
         return self._windows[table]
@@ -84,7 +84,7 @@ class Book:
         late = self._windows[table].late_bets(event) if table in self._windows else []
         is_cut_short = kind == "round.resumed" and data.get("seconds") == 0
         if not (is_cut_short or kind in ENDINGS):
-            return []  # after a crash it comes again, which does no harm
+            return []  # its position is not saved: redelivery after a crash is harmless
         round_id = str(data.get("round_id"))
         with self._ledger.transaction():
             is_ours = self._tickets.round(round_id).table == table
@@ -98,9 +98,9 @@ class Book:
         return [ticket.player for ticket in tickets]
 
     def _reverse_late_changes(self, ticket: Ticket, late: list[Order]) -> None:
-        """An early card stopped the betting, and the last changes may have come after it."""
+        """Reverses the bets and undos that may have come after an early card."""
         if ticket.entries[0].number <= self._last_of_earlier_runs:
-            credits = ticket.stakes  # this run's window cannot vouch for any of them
+            credits = ticket.stakes  # placed before a restart, so their times are unknown
         else:
             requests = {order.request for order in late if order.player == ticket.player}
             credits = negated(ticket.moved_by(requests))

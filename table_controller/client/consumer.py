@@ -1,4 +1,13 @@
-"""Follows tables over MQTT, and gives each table's events once and in order."""
+"""Follows tables over MQTT, and gives each table's events once and in order.
+
+One background thread owns the connection, and reconnects with backoff. It feeds what arrives to a
+`Follower`, publishes the follower's requests, and queues the follower's messages for the reader.
+The queue is bounded: when it is full, events are dropped and fetched again later, and only the
+latest of each document is kept. `positions` advances when the reader takes a message.
+
+Only a `BrokerError` is retried. Any other exception is a bug: it is logged, ends the thread and
+is raised to the reader.
+"""
 
 import logging
 import threading
@@ -6,7 +15,7 @@ import time
 from collections import deque
 from collections.abc import Iterable, Iterator, Mapping
 from concurrent.futures import Future
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from typing import TYPE_CHECKING, Any, Self
 
 import msgspec
@@ -33,7 +42,7 @@ __all__ = ["Consumer", "Message", "consumer_for"]
 
 MAX_UNREAD = 10_000
 LOOK_SECONDS = 0.5
-PROMPT_SECONDS = 0.25  # with a longer round trip to the broker, no table's clock is learned
+RESEND_SECONDS = 0.02
 
 log = logging.getLogger(__name__)
 
@@ -84,11 +93,11 @@ class Consumer:
         self._unread: deque[tuple[Message, Position | None]] = deque()
         self._overflow: dict[tuple[str, str], tuple[Message, Position | None]] = {}
         self._changed = threading.Condition()
-        self._hearing = threading.Lock()  # around the follower, which other threads ask
+        self._hearing = threading.Lock()  # guards the follower, which other threads read
         self._connected = False
         self._closed = threading.Event()
         self._first_try: Future[None] = Future()
-        self._waker: Waker | None = None
+        self._waker: Waker | None = None  # interrupts the thread's `poll`
         self._crash: Exception | None = None
         self._thread = threading.Thread(target=self._run, name="mqtt-consumer", daemon=True)
 
@@ -147,8 +156,8 @@ class Consumer:
             raise RuntimeError("use the Consumer in a `with` block")
         with self._changed:
             self._changed.wait_for(lambda: self._unread or self._closed.is_set(), timeout)
-            if self._crash:
-                raise RuntimeError("the consumer has stopped working") from self._crash
+            if crash := self._crash:
+                raise RuntimeError(f"the consumer has stopped working: {crash!r}") from crash
             if not self._unread or self._closed.is_set():
                 return None
             message, position = self._unread.popleft()
@@ -159,7 +168,7 @@ class Consumer:
             return message
 
     def close(self) -> None:
-        """From any thread."""
+        """Ends iteration. Any thread may call it."""
         self._closed.set()
         with self._changed:
             self._changed.notify_all()
@@ -193,35 +202,41 @@ class Consumer:
         return len(self._unread) >= MAX_UNREAD
 
     def _run(self) -> None:
-        self._waker = Waker()
-        levels = sorted(self._tables) or ["+"]
-        topics = [f"{self._prefix}/{level}/{topic}" for level in levels for topic in TOPICS]
-        failures, told = 0, ""
         try:
-            while not self._closed.is_set():
-                try:
-                    with connect(self._endpoint, topics, waker=self._waker) as connection:
-                        failures, told = 0, ""
-                        self._tell_of_broker(True, f"connected to {connection.endpoint}")
-                        self._follow(connection)
-                except BrokerError as error:
-                    self._connected = False
-                    if self._require_broker and not self._first_try.done():
-                        self._first_try.set_exception(error)
-                        return
-                    if told != str(error):
-                        self._tell_of_broker(False, told := str(error))
-                    failures += 1
-                self._closed.wait(retry_seconds(failures))
-        except Exception as error:  # or the reader would take it for the end of the events
+            self._waker = Waker()
+            with closing(self._waker):
+                self._keep_connected()
+        except Exception as error:
             self._crash = error
+            if self._first_try.done():  # a program that only asks a `BettingWindow` has no reader
+                log.exception("The consumer has stopped working.")
+            else:
+                self._first_try.set_exception(error)
         finally:
-            self._waker.close()
             self._closed.set()
             with self._changed:
                 self._changed.notify_all()
             if not self._first_try.done():
                 self._first_try.set_result(None)
+
+    def _keep_connected(self) -> None:
+        levels = sorted(self._tables) or ["+"]
+        topics = [f"{self._prefix}/{level}/{topic}" for level in levels for topic in TOPICS]
+        failures, told = 0, ""
+        while not self._closed.is_set():
+            try:
+                with connect(self._endpoint, topics, waker=self._waker) as connection:
+                    failures, told = 0, ""
+                    self._tell_of_broker(True, f"connected to {connection.endpoint}")
+                    self._follow(connection)
+            except BrokerError as error:
+                self._connected = False
+                if self._require_broker and not self._first_try.done():
+                    raise
+                if told != str(error):
+                    self._tell_of_broker(False, told := str(error))
+                failures += 1
+            self._closed.wait(retry_seconds(failures))
 
     def _tell_of_broker(self, connected: bool, reason: str) -> None:
         self._deliver(Message("", "broker", {"connected": connected, "reason": reason}))
@@ -231,37 +246,37 @@ class Consumer:
     def _follow(self, connection: Connection) -> None:
         follower = self._follower
         with self._hearing:
-            follower.reconnected()
+            follower.reconnected(time.monotonic())
             self._connected = True
         ask_at = look_at = 0.0
-        connection.lag()
         while not self._closed.is_set():
-            arrivals = connection.poll(0.02 if follower.is_behind else LOOK_SECONDS)
-            prompt_until = time.monotonic() + PROMPT_SECONDS - connection.lag()
+            arrivals = connection.poll(RESEND_SECONDS if follower.is_behind else LOOK_SECONDS)
             with self._hearing:
                 for arrival in arrivals:
-                    self._take(arrival, waited=time.monotonic() > prompt_until)
-                # Neither is done for each message, since each looks at every table.
-                if time.monotonic() >= look_at:
-                    look_at = time.monotonic() + LOOK_SECONDS
-                    follower.look_for_silence(connection.heard_at)
-                    self._send(connection, follower.questions())
-                if time.monotonic() >= ask_at and not self._is_full():
-                    ask_at = time.monotonic() + 0.02
-                    follower.flush_problems()
-                    self._send(connection, follower.requests())
+                    self._take(arrival)
+                # These scan every table, so they run on timers and not for each message.
+                now = time.monotonic()
+                if now >= look_at:
+                    look_at = now + LOOK_SECONDS
+                    follower.look_for_silence(now, connection.heard_at)
+                    self._send(connection, follower.questions(now))
+                if now >= ask_at and not self._is_full():
+                    ask_at = now + RESEND_SECONDS
+                    follower.flush_problems(now)
+                    self._send(connection, follower.requests(now))
 
     def _send(self, connection: Connection, commands: Iterable[Command]) -> None:
         for command in commands:
             topic = f"{self._prefix}/{command.table}/commands"
             connection.publish(topic, msgspec.json.encode(command))
 
-    def _take(self, arrival: Received | Answered, waited: bool) -> None:
+    def _take(self, arrival: Received | Answered) -> None:
         table, _, topic = arrival.topic.removeprefix(f"{self._prefix}/").partition("/")
         if not self._is_followed(arrival.topic, table):
             return
         if isinstance(arrival, Received):
-            self._follower.take(table, topic, arrival.payload, full=self._is_full(), waited=waited)
+            now, wall = time.monotonic(), time.time()
+            self._follower.take(table, topic, arrival.payload, now, wall, full=self._is_full())
         elif arrival.refusal:
             self._follower.warn(
                 table, f"cannot ask for missed events, or its time: {arrival.refusal}"

@@ -16,7 +16,7 @@ class Endings:
         self._ended: dict[str, str] = {}
 
     def why_not(self, event: dict[str, Any]) -> str | None:
-        """Notes the event, unless it would end its round a second time."""
+        """Records the event, or returns why it is dropped if it ends its round a second time."""
         kind, round_id = event["type"], event["data"].get("round_id")
         if not isinstance(round_id, str) or len(round_id) > MAX_ID_LENGTH:
             return None
@@ -35,7 +35,7 @@ class Endings:
 
 
 def remember(by_round: dict[str, Fact], round_id: str, fact: Fact) -> None:
-    """The oldest round makes room."""
+    """Stores a fact about a round, and evicts the oldest round when the cache is full."""
     by_round[round_id] = fact
     if len(by_round) > ROUNDS_REMEMBERED:
         del by_round[next(iter(by_round))]

@@ -1,7 +1,17 @@
-"""What a consumer does with each message from any number of tables, and what it asks for."""
+"""The consumer's logic for any number of tables. It does no I/O, and is told the time.
+
+`take` validates each message and passes it to that table's `EventOrder`, which releases events in
+order, and to its `Presence`, which knows whether it is alive. What the reader should see goes to
+`deliver`. The consumer also calls these periodically, and publishes the commands they return:
+
+- `requests` asks for missing events, with backoff, and with one budget for all tables.
+- `questions` asks tables for their time.
+- `look_for_silence` and `flush_problems` report what only a timeout can show.
+
+`now` is this PC's monotonic clock and `wall` its wall clock, both in seconds.
+"""
 
 import secrets
-import time
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Annotated, Any, Literal, NamedTuple
@@ -30,11 +40,12 @@ _REWOUND = (
     "copy. No bet is safe. Stop its controller, and start it with a new --data-dir"
 )
 
+Json = dict[str, Any]
 Topic = Literal["events", "state", "roads", "status", "problem", "broker"]
 
 
 class Message(NamedTuple):
-    """What a table published, or the consumer's own word on a `problem` or the `broker`."""
+    """What a table published, or the consumer's own report of a `problem` or the `broker`."""
 
     table: str
     topic: Topic
@@ -67,19 +78,20 @@ _SHAPES: dict[str, Any] = {
     "replies": CommandReply,
 }
 TOPICS = tuple(_SHAPES)
-DOCUMENTS: dict[str, Topic] = {"state": "state", "roads": "roads", "status": "status"}
+DOCUMENTS = ("state", "roads", "status")
 
 
 @dataclass
 class _Table:
+    name: str
     order: EventOrder
     problems: Notices
     presence: Presence
-    told: dict[str, Any] | None = None  # the `status` that was last handed on
+    told: Json | None = None  # the `status` that was last delivered
     clock_warning: str | None = None
     online: bool = True
     moved_at: float = 0.0  # when it last delivered an event, fell behind, or was asked
-    asked: range = range(0)
+    asked: range = range(0)  # the sequences of the latest `resend`
     asked_id: str | None = None
     tries: int = 0
     stated: int = 0  # the sequence of its latest `state`
@@ -87,6 +99,7 @@ class _Table:
 
     @property
     def awaited(self) -> int:
+        """How many of the requested events are still to be delivered."""
         return max(0, self.asked.stop - 1 - self.order.sequence)
 
 
@@ -101,72 +114,91 @@ class Follower:
         self._from_start = from_start
         self._deliver = deliver
         self._tables: dict[str, _Table] = {}
-        self._behind: dict[str, _Table] = {}
-        self._troubled: dict[str, _Table] = {}
-        self._trailing: dict[str, _Table] = {}
+        self._behind: dict[str, _Table] = {}  # events are missing
+        self._troubled: dict[str, _Table] = {}  # problems may be waiting for the rate limit
+        self._trailing: dict[str, _Table] = {}  # `state` is behind our position
         self._connections = 0
-        self.betting_at: set[str] = set()  # these tables are asked for their time
+        self.betting_at: set[str] = set()  # these tables are asked for their time every second
 
     @property
     def is_behind(self) -> bool:
         return bool(self._behind)
 
     def take(
-        self, name: str, topic: str, payload: bytes, *, full: bool = False, waited: bool = False
+        self, name: str, topic: str, payload: bytes, now: float, wall: float, *, full: bool = False
     ) -> None:
-        """While the reader is `full`, events are only counted, to be fetched later.
-
-        `waited`: it may have been long on its way from the broker.
-        """
-        if topic not in _SHAPES or not payload or not (table := self._table(name)):
+        """While the reader's queue is `full`, events are dropped here and fetched again later."""
+        if topic not in _SHAPES or not payload or not (table := self._table(name, now)):
             return
         try:
-            body = _decode(payload, _SHAPES[topic])
-            # The broker's ACL vouches for the topic alone.
-            if _SHAPES[topic] is _Envelope and body["source"] != f"/tables/{name}":
-                raise ValueError("its source is another table")
+            body = _decode(name, topic, payload)
         except (msgspec.DecodeError, ValueError, RecursionError) as error:
             self.warn(name, f"a message on {topic} was left out: {error}", left_out=topic)
             return
-        order, now = table.order, time.monotonic()
-        was_rewound = table.presence.is_rewound
-        is_news = topic != "state" or table.presence.on_state(body, now, waited)
-        if table.presence.is_rewound and not was_rewound:
-            self.warn(name, _REWOUND)
-        if topic == "events":
-            table.presence.on_event(body, now)
-        order.after_outage = self._connections > 1
-        before = (order.stream, order.sequence)
-        table.online |= topic == "events"  # whatever a will that came late has said
-        if topic == "events" and full:
-            order.exists(body["stream"], int(body["sequence"]), is_event=True)
-        elif topic in ("events", "resent") and not full:
-            order.add(body, resent=topic == "resent")
-        elif topic == "state":
-            order.exists(body["stream"], int(body["sequence"]))
-        elif topic == "status":
-            table.presence.on_status(body, now)
-            table.online, table.asked, table.tries = body["status"] == "online", range(0), 0
-        elif topic == "replies" and body.get("oldest") and body["id"] == table.asked_id:
-            order.skip_to(body["oldest"], "the table has archived them")
+        before = table.order.position
+        table.order.after_outage = self._connections > 1
+        match topic:
+            case "events":
+                self._take_event(table, body, now, full)
+            case "resent" if not full:
+                table.order.add(body, resent=True)
+            case "state":
+                self._take_state(table, body, now, wall)
+            case "roads":
+                self._deliver(Message(name, "roads", body), None)
+            case "status":
+                self._take_status(table, body, now)
+            case "replies":
+                self._take_reply(table, body, now, wall)
+        self._note_progress(table, before, now)
+
+    def _take_event(self, table: _Table, event: Json, now: float, full: bool) -> None:
+        table.presence.on_event(event, now)
+        table.online = True  # even if a delayed last will has said otherwise
+        if full:
+            table.order.exists(event["stream"], int(event["sequence"]), is_event=True)
+        else:
+            table.order.add(event, resent=False)
+
+    def _take_state(self, table: _Table, state: Json, now: float, wall: float) -> None:
+        presence, order = table.presence, table.order
+        was_rewound, is_joining = presence.is_rewound, not order.stream
+        is_news = presence.on_state(state, now, wall)
+        if presence.is_rewound and not was_rewound:
+            self.warn(table.name, _REWOUND)
+        order.exists(state["stream"], int(state["sequence"]))
+        if presence.state_at == now:
+            self._compare_clocks(table)
+            self._tell_status(table, now, now)
+        if is_news:
+            joined_at = order.position if is_joining else None
+            self._deliver(Message(table.name, "state", state), joined_at)
+        if state["stream"] == order.stream:
+            self._compare_state(table, int(state["sequence"]), now)
+
+    def _take_status(self, table: _Table, status: Json, now: float) -> None:
+        table.presence.on_status(status, now)
+        table.online, table.asked, table.tries = status["status"] == "online", range(0), 0
+        self._tell_status(table, now, now)
+        if table.trailing_since is not None:
+            table.trailing_since = now  # a table that has just returned gets time to catch up
+
+    def _take_reply(self, table: _Table, reply: Json, now: float, wall: float) -> None:
+        if reply.get("oldest") and reply["id"] == table.asked_id:
+            table.order.skip_to(reply["oldest"], "the table has archived them")
             table.asked = range(0)
-        elif topic == "replies":
-            table.presence.on_reply(body)
-        if topic == "status" or (topic == "state" and table.presence.state_at == now):
-            self._tell_status(name, table, now, now)
-        if topic != "status" and is_news and (document := DOCUMENTS.get(topic)):
-            joined = (order.stream, order.sequence) if topic == "state" and not before[0] else None
-            self._deliver(Message(name, document, body), joined)
-        if (order.stream, order.sequence) != before:
+        else:
+            table.presence.on_reply(reply, now, wall)
+
+    def _note_progress(self, table: _Table, before: Position, now: float) -> None:
+        """Resets the retry timer if the position has moved, and notes whether a gap remains."""
+        name, order = table.name, table.order
+        if order.position != before:
             self._trailing.pop(name, None)
-        elif topic == "state" and body["stream"] == order.stream:
-            self._compare_state(name, table, int(body["sequence"]))
-        elif topic == "status" and table.trailing_since is not None:
-            table.trailing_since = time.monotonic()
         if order.stream != before[0]:
             table.asked, table.asked_id = range(0), None
-        if (order.stream, order.sequence) != before or name not in self._behind:
-            table.moved_at, table.tries = time.monotonic(), 0
+        if order.position != before or name not in self._behind:
+            table.moved_at, table.tries = now, 0
         if order.newest > order.sequence:
             self._behind[name] = table
         else:
@@ -176,37 +208,34 @@ class Follower:
         return self._tables[name].presence if name in self._tables else None
 
     def clock_offsets(self) -> dict[str, float]:
-        now = time.monotonic()
-        offsets = {name: table.presence.clock_offset(now) for name, table in self._tables.items()}
+        offsets = {name: table.presence.round_trips.offset for name, table in self._tables.items()}
         return {name: offset for name, offset in offsets.items() if offset is not None}
 
-    def look_for_silence(self, broker_heard_at: float) -> None:
-        now = time.monotonic()
-        for name, table in self._tables.items():
-            self._tell_status(name, table, now, broker_heard_at)
+    def look_for_silence(self, now: float, broker_heard_at: float) -> None:
+        for table in self._tables.values():
+            self._tell_status(table, now, broker_heard_at)
 
-    def _tell_status(self, name: str, table: _Table, now: float, broker_heard_at: float) -> None:
-        presence = table.presence
-        if (status := presence.status(now, broker_heard_at)) is None:
+    def _tell_status(self, table: _Table, now: float, broker_heard_at: float) -> None:
+        if (status := table.presence.status(now, broker_heard_at)) is None:
             return
-        if presence.state_at == now and presence.heartbeat_seconds:
-            self._compare_clocks(name, table, presence.clock_offset(now))
         if table.clock_warning and status["status"] == "online":
             status = {"warning": table.clock_warning, **status}
         if status != table.told:
             table.told, table.online = status, status["status"] == "online"
-            self._deliver(Message(name, "status", status), None)
+            self._deliver(Message(table.name, "status", status), None)
 
-    def _compare_clocks(self, name: str, table: _Table, offset: float | None) -> None:
-        if offset is not None and abs(offset) < CLOCK_WARNING_SECONDS / 2:
+    def _compare_clocks(self, table: _Table) -> None:
+        """The warning clears only at half its threshold, so that it does not flap."""
+        offset = table.presence.round_trips.offset or 0
+        if abs(offset) < CLOCK_WARNING_SECONDS / 2:
             table.clock_warning = None
-        elif offset and abs(offset) > CLOCK_WARNING_SECONDS and not table.clock_warning:
+        elif abs(offset) > CLOCK_WARNING_SECONDS and not table.clock_warning:
             table.clock_warning = clock_warning(offset)
-            self.warn(name, table.clock_warning)
+            self.warn(table.name, table.clock_warning)
 
-    def requests(self) -> list[Command]:
+    def requests(self, now: float) -> list[Command]:
         """The `resend` commands that are due now."""
-        now, due, budget = time.monotonic(), [], MAX_ASKED
+        due, budget = [], MAX_ASKED
         for name, table in self._behind.items():
             waited = now - table.moved_at
             if not table.online:
@@ -217,44 +246,44 @@ class Follower:
                     )
             elif not table.awaited:
                 if table.order.has_gap or table.asked or waited >= GRACE_SECONDS:
-                    due.append((name, table))
+                    due.append(table)
             elif waited < RETRY_SECONDS:
                 budget -= table.awaited
             elif waited >= min(MAX_RETRY_SECONDS, RETRY_SECONDS * table.tries):
-                due.append((name, table))
+                due.append(table)
         commands = []
-        for name, table in due:
+        for table in due:
             run = table.order.missing()[:RUN_LENGTH]
             if (budget := budget - len(run)) < 0:
                 break
-            commands.append(self._ask(name, table, run))
+            commands.append(self._ask(table, run, now))
         return commands
 
-    def questions(self) -> list[Command]:
-        now = time.monotonic()
+    def questions(self, now: float) -> list[Command]:
+        """The time requests that are due now."""
         return [
             Command(id=key, table=name, command=QUESTION)
-            for name in self.betting_at
-            if (presence := self.presence_of(name))
-            and presence.heartbeat_seconds
-            and (key := presence.round_trips.next_question(now))
+            for name, table in self._tables.items()
+            if table.presence.heartbeat_seconds
+            and (name in self.betting_at or table.presence.round_trips.is_in_doubt)
+            and (key := table.presence.round_trips.next_question(now))
         ]
 
-    def reconnected(self) -> None:
+    def reconnected(self, now: float) -> None:
         self._connections += 1
         self._trailing.clear()
         for table in self._tables.values():
             table.asked, table.tries, table.told = range(0), 0, None
-            table.presence.joined(time.monotonic(), after_outage=self._connections > 1)
+            table.presence.joined(now, after_outage=self._connections > 1)
 
     def warn(self, name: str, reason: str, **fields: str) -> None:
         table = self._troubled[name] = self._tables[name]
         table.problems.add(reason, **fields)
 
-    def flush_problems(self) -> None:
+    def flush_problems(self, now: float) -> None:
         for name, table in self._trailing.items():
             since = table.trailing_since
-            if table.online and since is not None and time.monotonic() - since >= STALE_SECONDS:
+            if table.online and since is not None and now - since >= STALE_SECONDS:
                 table.trailing_since, position = None, table.order.sequence
                 self.warn(
                     name,
@@ -265,28 +294,28 @@ class Follower:
         for table in self._troubled.values():
             table.problems.flush()
 
-    def _compare_state(self, name: str, table: _Table, sequence: int) -> None:
+    def _compare_state(self, table: _Table, sequence: int, now: float) -> None:
         table.stated = sequence
         if sequence >= table.order.sequence:
-            self._trailing.pop(name, None)
-        elif name not in self._trailing:
-            self._trailing[name], table.trailing_since = table, time.monotonic()
+            self._trailing.pop(table.name, None)
+        elif table.name not in self._trailing:
+            self._trailing[table.name], table.trailing_since = table, now
 
-    def _ask(self, name: str, table: _Table, run: range) -> Command:
-        table.asked, table.asked_id = run, secrets.token_hex(8)
-        table.moved_at = time.monotonic()
+    def _ask(self, table: _Table, run: range, now: float) -> Command:
+        name = table.name
+        table.asked, table.asked_id, table.moved_at = run, secrets.token_hex(8), now
         table.tries += 1
         if table.tries == 5:
             self.warn(name, f"waiting for event {run.start}: the table does not answer `resend`")
-        self._behind[name] = self._behind.pop(name)  # to the back of the line
+        self._behind[name] = self._behind.pop(name)  # move it last, so that tables take turns
         text = f"resend {run.start} {run[-1]}"
         return Command(id=table.asked_id, table=name, command=text, stream=table.order.stream)
 
-    def _table(self, name: str) -> _Table | None:
+    def _table(self, name: str, now: float) -> _Table | None:
         if name not in self._tables and len(self._tables) < MAX_TABLES:
             endings = Endings()
 
-            def deliver(event: dict[str, Any]) -> None:
+            def deliver(event: Json) -> None:
                 position = (event["stream"], int(event["sequence"]))
                 if reason := endings.why_not(event):
                     self._deliver(Message(name, "problem", {"reason": reason}), position)
@@ -298,14 +327,17 @@ class Follower:
 
             start = self._starts.get(name)
             order = EventOrder(start, self._from_start, deliver, lambda why: self.warn(name, why))
-            table = self._tables[name] = _Table(order, Notices(tell), Presence(start))
-            table.presence.joined(time.monotonic(), after_outage=False)
+            table = self._tables[name] = _Table(name, order, Notices(tell), Presence(start))
+            table.presence.joined(now, after_outage=False)
         return self._tables.get(name)
 
 
-def _decode(payload: bytes, shape: Any) -> dict[str, Any]:
+def _decode(name: str, topic: str, payload: bytes) -> Json:
     if len(payload) > MAX_MESSAGE_BYTES:
         raise ValueError(f"it is larger than {MAX_MESSAGE_BYTES // 1024} KiB")
-    body: dict[str, Any] = msgspec.json.decode(payload)
-    msgspec.convert(body, shape)
+    body: Json = msgspec.json.decode(payload)
+    msgspec.convert(body, _SHAPES[topic])
+    # The broker's ACL controls who writes to a topic, but not what the payload claims.
+    if _SHAPES[topic] is _Envelope and body["source"] != f"/tables/{name}":
+        raise ValueError("its source is another table")
     return body

@@ -25,7 +25,7 @@ class Monitor:
         self._introduced: set[str] = set()
 
     def follow(self, consumer: Consumer, stops: Sized, after_each: Callable[[], None]) -> None:
-        """Until `stops` has an item. A stop never comes between a message and `after_each`."""
+        """Runs until `stops` is not empty, and calls `after_each` for every message shown."""
         quiet_seconds, heard = 0.0, False
         while not stops:
             if message := consumer.receive(_WAIT_SECONDS):

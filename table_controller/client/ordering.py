@@ -1,4 +1,11 @@
-"""Puts one table's events in order, each once, and knows which are missing. No I/O."""
+"""Puts one table's events in order, each once, and knows which are missing. No I/O.
+
+Events are numbered from 1 within a stream, which is one journal. An event at or below `sequence`
+is a duplicate and is dropped. A later one is buffered until all before it have been delivered.
+`newest` is the highest number that any event or `state` has shown, so a lost last event is noticed
+too. When the table changes stream, the old stream's gaps are reported and given up, and its last
+position is remembered so that its stragglers are still seen as duplicates.
+"""
 
 from collections.abc import Callable
 from typing import Any
@@ -21,7 +28,7 @@ class EventOrder:
     ) -> None:
         self.stream, self.sequence = start or ("", 0)
         self.newest = self.sequence  # the last event that is known to exist
-        self.after_outage = False  # if so, joining "from now" skips what the reader expected
+        self.after_outage = False  # if so, warn of the events that joining mid-stream skips
         self._from_start = from_start
         self._deliver = deliver
         self._warn = warn
@@ -30,8 +37,12 @@ class EventOrder:
         self._last_time = ""
 
     @property
+    def position(self) -> Position:
+        return self.stream, self.sequence
+
+    @property
     def has_gap(self) -> bool:
-        """A later event has overtaken the next one, which is therefore not just on its way."""
+        """Whether a later event has arrived before the next one, which is then probably lost."""
         return bool(self._held)
 
     def missing(self) -> range:
@@ -59,14 +70,14 @@ class EventOrder:
             del self._held[max(self._held)]
 
     def exists(self, stream: str, sequence: int, *, is_event: bool = False) -> None:
-        """The table has got this far, as its `state` says or an event that had to be left."""
+        """Notes that the table has reached `sequence`, known from a `state` or a dropped event."""
         if stream != self.stream and self._held and not is_event:
-            return  # a broker's stale copy is no reason to give up on a gap
+            return  # it may be a stale retained `state`, so keep waiting for the gap
         if self._follow(stream, sequence, before=sequence - is_event):
             self.newest = max(self.newest, sequence)
 
     def skip_to(self, sequence: int, why: str) -> None:
-        """Give up on what is missing before `sequence`."""
+        """Gives up on what is missing before `sequence`."""
         while self.sequence + 1 < sequence and (gap := self.missing()):
             last = min(gap.stop, sequence) - 1
             self._warn(f"events {gap.start} to {last} of stream {self.stream} are missing: {why}")
@@ -74,6 +85,10 @@ class EventOrder:
             self._release()
 
     def _follow(self, stream: str, sequence: int, before: int) -> bool:
+        """Switches to `stream` if need be. Returns False for a duplicate from an earlier stream.
+
+        `before` is the position to start from when joining the table mid-stream.
+        """
         if stream == self.stream:
             return True
         if sequence <= self._earlier_streams.get(stream, -1):
@@ -107,7 +122,7 @@ class EventOrder:
             self._deliver(event)
 
     def _check_repeat(self, event: Event) -> None:
-        # A table's clock never runs backwards, so a true repeat is never the latest in time.
+        # Event times never decrease, so a real duplicate is no newer than the last event.
         if self._last_time and (event.get("time") or "") > self._last_time:
             self._warn(
                 f"event {int(event['sequence'])} is new, but its number has been used, so it is "

@@ -1,42 +1,46 @@
-"""Whether one table is there, and how its clock stands to ours. Times are monotonic seconds."""
+"""Tracks whether one table is alive, and whether its latest `state` can be trusted.
 
-import time
-from contextlib import suppress
+A broker keeps retained messages after their table has died, so neither an `online` status nor the
+first `state` after connecting proves anything. Only a later `state` with a new timestamp does: a
+running table sends one at least every `heartbeat_seconds`. A replay and a table that runs fast
+promise no heartbeat, and are judged by their `status` alone.
+
+`now` is this PC's monotonic clock and `wall` its wall clock, both in seconds.
+"""
+
 from typing import Any
 
 from table_controller.client.endings import MAX_ID_LENGTH, remember
 from table_controller.client.round_trips import RoundTrips
-from table_controller.client.table_clock import KNOWN_AFTER, TableClock
 from table_controller.contract.times import parse_time
 
 Json = dict[str, Any]
 
 MISSED_BEATS = 3.5  # a table that has been silent for this many heartbeats is lost
 WILL_SECONDS = 0.5  # a broker that is stopping sends every table's will just before it goes
-RETURN_SECONDS = 5.0  # after that, each table needs a moment to find it again
+RETURN_SECONDS = 5.0  # how long tables are given to reconnect after a broker outage
 CLOCK_WARNING_SECONDS = 2.0
-STEP_SECONDS = 0.05
 STOPS_BETTING = {"round.bets_closed", "round.paused", "round.cancelled", "round.opened"}
 
 
 class Presence:
     def __init__(self, start: tuple[str, int] | None = None) -> None:
-        """`start` is where the consumer went on from. A round before that would never end."""
+        """`start` is the consumer's saved position. A `state` before it counts as outdated, since
+        the event that ends its round would be dropped as a duplicate.
+        """
         self.state: Json | None = None
-        self.state_at: float | None = None  # None while it may be a broker's old copy
+        self.state_at: float | None = None  # when it arrived; None while it may be a retained one
         self.heartbeat_seconds: float | None = None
-        self.said: Json | None = None  # its own `status`, or its will
+        self.said: Json | None = None  # its latest `status` message, which may be its last will
         self.open_at: dict[str, float] = {}  # by its clock, when each round was last shown open
-        self._stopped_at = start or ("", 0)  # the place of the last event that ended betting
+        self._stopped_at = start or ("", 0)  # the position of the last event that ended betting
         self._furthest: Json | None = None  # the stream's `state` with the highest sequence
         self._rewound_run: object = None
         self._heard_at = self._lost_at = 0.0
         self._joined_at = 0.0
         self._has_state = self._after_outage = False
-        self._clock = TableClock()
         self.round_trips = RoundTrips()
-        self._first_read_at = 0.0
-        self._lead_of_state = float("inf")
+        self._lead = float("-inf")
 
     @property
     def is_outdated(self) -> bool:
@@ -46,7 +50,7 @@ class Presence:
 
     @property
     def is_rewound(self) -> bool:
-        """Whether this controller started from behind another. It will use round ids again."""
+        """Whether the controller restarted at an earlier sequence, and so will reuse round ids."""
         return bool(self._rewound_run and self.state and self.state.get("run") == self._rewound_run)
 
     def joined(self, now: float, after_outage: bool) -> None:
@@ -67,48 +71,35 @@ class Presence:
             just_back = self._after_outage and now < self._joined_at + RETURN_SECONDS
             self._lost_at = self._joined_at + RETURN_SECONDS if just_back else now + WILL_SECONDS
 
-    def on_state(self, state: Json, now: float, waited: bool) -> bool:
-        """Returns whether it says anything new, and is no mere heartbeat."""
+    def on_state(self, state: Json, now: float, wall: float) -> bool:
+        """Returns False for a heartbeat in which only the time has changed."""
         earlier, self.state, promised = self.state, state, state.get("heartbeat_seconds")
         is_promise = isinstance(promised, int | float) and promised > 0
         self.heartbeat_seconds = promised if is_promise else None
         is_live, self._has_state = self._has_state, True  # the first may be a retained one
         self._note_progress(state, is_live)
         if earlier and earlier.get("run") != state.get("run"):
-            self._clock.doubt()
-            self.round_trips = RoundTrips()
+            self.round_trips.forget_answers()  # another run may be on another PC
         if is_live and earlier and state.get("time") != earlier.get("time"):
-            beat = self.heartbeat_seconds
-            is_steady = beat and self.state_at and now - self.state_at < 2 * beat
-            if not is_steady:
-                self._clock.doubt()  # a step may hide in a silence
             self._heard_at = self.state_at = now
-            self._read_clock(state, now, waited)
+            self._read_clock(state, now, wall)
             if self.heartbeat_seconds and (self.said or {}).get("status") != "online":
-                self.said = {"status": "online"}  # whatever a stale or missing `status` has said
+                self.said = {"status": "online"}  # a heartbeat overrides a stale or missing status
         is_beat = is_live and earlier and self.heartbeat_seconds
         return not (is_beat and earlier and {**earlier, "time": None} == {**state, "time": None})
 
     def table_time(self, now: float) -> float | None:
-        """Its clock, in seconds since 1970."""
-        is_known = self._clock.readings >= (KNOWN_AFTER if self.heartbeat_seconds else 1)
-        return self._clock.time(now) if is_known else None
+        return now + self._lead if self._lead > float("-inf") else None
 
     def latest_time(self, now: float) -> float | None:
-        """The latest that its clock can say. A table with no heartbeat gives no answers."""
-        if not self.heartbeat_seconds:
-            return self.table_time(now)
-        by_answers = self.round_trips.latest_time(now)
-        # No `state` can be ahead of the answers, unless the clock has stepped between them.
-        is_sure = by_answers is not None and now + self._lead_of_state < by_answers + STEP_SECONDS
-        return by_answers if is_sure else None
+        return self.round_trips.latest_time(now) if self.heartbeat_seconds else self.table_time(now)
 
-    def on_reply(self, reply: Json) -> None:
-        with suppress(ValueError, OverflowError):
-            self.round_trips.answered(reply["id"], parse_time(reply.get("time") or "") / 1000)
+    def on_reply(self, reply: Json, now: float, wall: float) -> None:
+        if (stamp := seconds_of(reply.get("time"))) is not None:
+            self.round_trips.on_answer(reply["id"], stamp, now, wall)
 
     def status(self, now: float, broker_heard_at: float) -> Json | None:
-        """None while that is not known yet."""
+        """The status to report, or None while it is unknown or a last will is held back."""
         said, beat = self.said, self.heartbeat_seconds
         if said and said["status"] != "online":
             return None if said["status"] == "lost" and now < self._lost_at else said
@@ -118,13 +109,6 @@ class Presence:
             return {"status": "lost"}
         return said
 
-    def clock_offset(self, now: float) -> float | None:
-        """How far its clock is ahead of this PC's, once two readings bear each other out."""
-        table_time = self.table_time(now)
-        if table_time is None or (self.state_at or now) - self._first_read_at < 1:
-            return None
-        return table_time - now + time.monotonic() - time.time()
-
     def _note_progress(self, state: Json, is_live: bool) -> None:
         best = self._furthest
         if not best or best["stream"] != state["stream"] or best["sequence"] <= state["sequence"]:
@@ -132,15 +116,22 @@ class Presence:
         elif is_live and best.get("run") != state.get("run"):
             self._rewound_run = state.get("run")
 
-    def _read_clock(self, state: Json, now: float, waited: bool) -> None:
-        try:
-            stamp = parse_time(str(state.get("time"))) / 1000
-        except (ValueError, OverflowError):
+    def _read_clock(self, state: Json, now: float, wall: float) -> None:
+        if (stamp := seconds_of(state.get("time"))) is None:
             return
         if shows_betting(state):
             remember(self.open_at, str(state.get("round_id"))[:MAX_ID_LENGTH], stamp)
-        self._first_read_at, self._lead_of_state = self._first_read_at or now, stamp - now
-        self._clock.read(stamp, now, waited=waited)
+        self._lead = max(self._lead, stamp - now)
+        if self.heartbeat_seconds:  # other tables' clocks do not run in real time
+            self.round_trips.on_state(stamp, now, wall)
+
+
+def seconds_of(time: object) -> float | None:
+    """A timestamp as seconds since 1970, or None if it is missing or malformed."""
+    try:
+        return parse_time(str(time)) / 1000
+    except (ValueError, OverflowError):
+        return None
 
 
 def shows_betting(state: Json) -> bool:

@@ -30,11 +30,12 @@ from table_controller.table.commands.vocabulary import (
     parse_resend,
     voids_by_number,
 )
+from table_controller.words import refusal
 
 log = logging.getLogger(__name__)
 
 LIFE_SECONDS = 30
-REPEAT_SECONDS = 2.0  # safe, since a repeated command acts once
+REPEAT_SECONDS = 2.0  # retries are idempotent, since they share one id
 _RETAINED_SECONDS = 3.0
 
 
@@ -43,6 +44,8 @@ class _Incident(msgspec.Struct):
 
 
 class _Moment(msgspec.Struct):
+    """The fields of `state` that a sender needs."""
+
     round_id: str | None = None
     incident: _Incident | None = None
     time: datetime | None = None
@@ -61,16 +64,16 @@ def send_command(
     key: bytes | None = None,
     timeout: float = 10.0,
 ) -> Reply:
-    """With neither `round_id` nor `incident`, it means those in the table's retained state."""
+    """Without `round_id` or `incident`, the command applies to those in the table's `state`."""
     topics = Topics.of(settings.mqtt.prefix, check_table_id(table))
     name, argument = _standard_spelling(text)
     scope = "table" if name == RESEND else COMMANDS[name].scope
     if name != RESEND:
         key = key or signing_key(settings)
     if not (0 < len(sender) <= 64 and sender.isprintable()):
-        raise InputError("a sender's name has 1 to 64 printable characters")
+        raise InputError(refusal("bad_sender_name"))
     if not all(len(pin) <= 200 and pin.isprintable() for pin in (round_id or "", incident or "")):
-        raise InputError("the id of a round or an incident has at most 200 printable characters")
+        raise InputError(refusal("bad_round_or_incident_id"))
     command = Command(
         id=secrets.token_hex(16),
         table=table,
@@ -114,7 +117,7 @@ def _standard_spelling(text: str) -> tuple[str, str]:
             return RESEND, f"{run[0]} {run[1]}"
         return parse_command(text)
     except BadCommand as error:
-        raise InputError(str(error)) from None
+        raise InputError(*error.args) from None
 
 
 class _Exchange:
@@ -128,7 +131,10 @@ class _Exchange:
         self.clock_offset = 0.0  # how far the table's clock is ahead of ours
 
     def find_table(self, seconds: float) -> None:
-        """A broker's retained documents may be stale or missing, and then a heartbeat decides."""
+        """Raises InputError unless the table is online.
+
+        If its retained documents are missing or look stale, this waits for a heartbeat.
+        """
         table = self._command.table
         self._connection.sync()
         self._take(0)
@@ -147,29 +153,23 @@ class _Exchange:
             elif self._status:
                 status = self._status.status
         if status is None:
-            raise InputError(
-                f"{self._connection.endpoint} knows no table {table}: there is nothing on "
-                f"{self._topics.status}. Check --table, mqtt.prefix and the broker's ACL"
-            )
+            broker, topic = str(self._connection.endpoint), self._topics.status
+            raise InputError(refusal("table_not_found", table=table, broker=broker, topic=topic))
         if status != "online":
-            raise InputError(f"{table} is {status}, so the command was not sent")
+            raise InputError(refusal(f"not_sent_{status}", table=table))
 
     def moment(self, seconds: float) -> _Moment:
         self._wait(lambda: self._moment, seconds)
         if self._moment is None:
-            raise InputError(
-                f"there is nothing on {self._topics.state}: give --round or --incident"
-            )
+            raise InputError(refusal("table_has_no_state", topic=self._topics.state))
         return self._moment
 
     def ask(self, payload: bytes, seconds: float) -> Reply:
         deadline = time.monotonic() + seconds
         while self._reply is None:
             if (left := deadline - time.monotonic()) <= 0:
-                raise InputError(
-                    f"{self._command.table} did not reply within {seconds:g} seconds. "
-                    "It may have acted: look at its state before you send the command again"
-                )
+                table = self._command.table
+                raise InputError(refusal("table_did_not_reply", table=table, seconds=seconds))
             self._connection.publish(self._topics.commands, payload)
             self._wait(lambda: self._reply, min(left, REPEAT_SECONDS))
         return self._reply

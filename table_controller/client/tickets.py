@@ -60,6 +60,7 @@ class Ticket:
         return steps
 
     def moved_as(self, kinds: Container[str]) -> Stakes:
+        """The net change to the balance, for each bet, from entries of these kinds."""
         return _moved(entry for entry in self.entries if entry.kind in kinds)
 
     def moved_by(self, requests: Container[str]) -> Stakes:
@@ -67,7 +68,7 @@ class Ticket:
 
 
 class BookedRound(NamedTuple):
-    """All is None for a round on which nobody has bet."""
+    """Every field is None for a round on which nobody has bet."""
 
     table: str | None = None
     ending: str | None = None  # result, cancelled or voided
@@ -112,7 +113,7 @@ class Tickets:
         return [Ticket(player, round_id, [*own]) for player, own in by_player]
 
     def newest_first(self, player: str, condition: str, *values: object) -> Iterator[Ticket]:
-        """Those that were wholly undone are left out."""
+        """The player's tickets that match an SQL condition, except those wholly undone."""
         query = (
             f"SELECT round_id FROM tickets WHERE player = ? AND {condition} ORDER BY number DESC"
         )
@@ -124,6 +125,6 @@ class Tickets:
         return self.newest_first(player, f"round_id IN ({rounds})")
 
     def unfinished_rounds(self) -> list[tuple[str, str]]:
-        """Each with its table."""
+        """Returns (round id, table id) pairs."""
         query = "SELECT round_id, table_id FROM rounds WHERE ending IS NULL"
         return self._db.execute(query).fetchall()

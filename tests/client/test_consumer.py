@@ -122,10 +122,18 @@ def test_iteration_times_out_and_ends_when_another_thread_closes_it(broker):
         assert list(consumer) == []
 
 
-def test_a_fault_of_its_own_is_raised_and_not_taken_for_the_end(broker, monkeypatch):
-    monkeypatch.setattr(consumer_module.Follower, "requests", lambda _: 1 / 0)
-    with Consumer(broker.url) as consumer, pytest.raises(RuntimeError, match="stopped working"):
+def test_a_bug_is_raised_and_logged_and_not_taken_for_a_lost_broker(broker, monkeypatch, caplog):
+    monkeypatch.setattr(consumer_module.Follower, "requests", lambda *_: 1 / 0)
+    with Consumer(broker.url) as consumer, pytest.raises(RuntimeError, match="ZeroDivisionError"):
         list(consumer)
+    assert [record.exc_info[0] for record in caplog.records] == [ZeroDivisionError]
+
+
+@pytest.mark.parametrize("part", ["connect", "Waker"])
+def test_a_bug_at_the_start_is_raised_as_itself(broker, monkeypatch, part):
+    monkeypatch.setattr(consumer_module, part, lambda *_, **__: 1 / 0)
+    with pytest.raises(ZeroDivisionError), Consumer(broker.url, require_broker=False):
+        pass
 
 
 @pytest.mark.parametrize("options", [{"prefix": "a/#"}, {"tables": ["a/b"]}, {"password": "x"}])

@@ -1,12 +1,10 @@
 import json
 import random
-from types import SimpleNamespace
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from table_controller.client import following
 from table_controller.client.following import MAX_ASKED, TOPICS, Follower
 from table_controller.client.ordering import MAX_HELD
 from tests.support.stub_table import event_of
@@ -22,7 +20,8 @@ class Bench:
         self.follower = Follower(positions or {}, from_start, lambda m, _: self.messages.append(m))
 
     def take(self, topic, body, table="table-1", **options):
-        self.follower.take(table, topic, json.dumps(body).encode(), **options)
+        payload = body if isinstance(body, bytes) else json.dumps(body).encode()
+        self.follower.take(table, topic, payload, self.now, self.now, **options)
 
     def events(self, *sequences, stream="one", topic="events", **options):
         for sequence in sequences:
@@ -32,13 +31,13 @@ class Bench:
         self.take("state", {"stream": stream, "sequence": f"{sequence:012}"}, table)
 
     def asks(self, after=0.0):
-        Bench.now += after
-        self.asked = self.follower.requests()
+        self.now += after
+        self.asked = self.follower.requests(self.now)
         return [command.command for command in self.asked]
 
     def problems_after(self, seconds):
-        Bench.now += seconds
-        self.follower.flush_problems()
+        self.now += seconds
+        self.follower.flush_problems(self.now)
         return self.problems
 
     @property
@@ -48,11 +47,6 @@ class Bench:
     @property
     def problems(self):
         return [m.body["reason"] for m in self.messages if m.topic == "problem"]
-
-
-@pytest.fixture(autouse=True)
-def clock(monkeypatch):
-    monkeypatch.setattr(following, "time", SimpleNamespace(monotonic=lambda: Bench.now))
 
 
 def test_duplicates_are_dropped():
@@ -140,9 +134,9 @@ def test_the_old_state_of_a_table_that_was_away_is_no_problem(catch_up):
 @pytest.mark.parametrize("from_start", [False, True])
 def test_joining_a_table_only_after_a_reconnect_names_what_is_left_out(from_start):
     bench = Bench(from_start=from_start)
-    bench.follower.reconnected()
+    bench.follower.reconnected(0)
     bench.state(7, table="known")
-    bench.follower.reconnected()
+    bench.follower.reconnected(0)
     bench.state(9, table="known")
     bench.state(0, table="unused")
     bench.state(40)
@@ -243,7 +237,7 @@ def test_events_that_found_no_room_are_fetched_later():
 def test_a_malformed_message_is_reported_and_disturbs_nothing(payload):
     bench = Bench()
     bench.events(1)
-    bench.follower.take("table-1", "events", payload)
+    bench.take("events", payload)
     bench.events(2)
     assert (bench.ids, len(bench.problems)) == (["one-1", "one-2"], 1)
 
@@ -251,7 +245,7 @@ def test_a_malformed_message_is_reported_and_disturbs_nothing(payload):
 @given(st.sampled_from(TOPICS), st.binary(max_size=40))
 def test_arbitrary_bytes_on_any_topic_give_no_event(topic, payload):
     bench = Bench()
-    bench.follower.take("table-1", topic, payload)
+    bench.take(topic, payload)
     assert bench.ids == []
 
 

@@ -3,8 +3,7 @@ import json
 import pytest
 
 from table_controller import BettingWindow, Consumer, StakeError
-from table_controller.client import betting, following, presence
-from table_controller.client.table_clock import TableClock
+from table_controller.client import betting
 from table_controller.contract.times import format_time
 from tests.support.dealing import NOON, Dealing
 from tests.support.stub_table import event_of
@@ -15,15 +14,16 @@ STEPPED = {"time": 40_000, "closes_at": 52_000}
 class Listening:
     """A consumer with no thread, on clocks that only we move. The table's is `skew` ahead."""
 
-    def __init__(self, monkeypatch, skew=0, positions=None):
+    def __init__(self, monkeypatch, skew=0, positions=None, bets=True):
         self.now, self.skew = 0.0, skew
-        self.states_lag, self.answers = 0, True
-        for module in (betting, following, presence):
-            monkeypatch.setattr(module, "time", self)
+        self.states_lag, self.answers, self.asked = 0, True, 0
+        monkeypatch.setattr(betting, "time", self)
         self.consumer = Consumer("mqtt://127.0.0.1", positions=positions)
         self.consumer._connected = True
         self.follower, self.window = self.consumer._follower, BettingWindow(self.consumer, "t")
-        self.follower.reconnected()
+        self.follower.reconnected(self.now)
+        if not bets:
+            self.follower.betting_at.clear()
         self.table = Dealing({"rounds.open": "dealer"})
         self.take("status", {"status": "online"})
         self.beat().beat().beat()
@@ -35,7 +35,7 @@ class Listening:
         return NOON / 1000 + self.now - self.skew
 
     def take(self, topic, body):
-        self.follower.take("t", topic, json.dumps(body).encode())
+        self.follower.take("t", topic, json.dumps(body).encode(), self.now, self.time())
 
     def beat(self, after=1, delayed=0, **fields):
         self.now += after
@@ -43,7 +43,8 @@ class Listening:
         self.now += delayed
         beat = {"time": format_time(self.table.now), "heartbeat_seconds": 2, "run": "first"}
         self.take("state", state | beat | fields)
-        for question in self.follower.questions() if self.answers else ():
+        for question in self.follower.questions(self.now) if self.answers else ():
+            self.asked += 1
             time = format_time(NOON + round(1000 * (self.now + self.states_lag)))
             self.take("replies", {"id": question.id, "accepted": False, "reason": "", "time": time})
         return self
@@ -54,7 +55,7 @@ class Listening:
 
     def look(self, after, broker_is_there=True):
         self.now += after
-        self.follower.look_for_silence(self.now if broker_is_there else 0)
+        self.follower.look_for_silence(self.now, self.now if broker_is_there else 0)
         return [body["status"] for body in self.bodies("status")]
 
     def bodies(self, topic):
@@ -104,14 +105,42 @@ def test_a_lag_that_builds_up_and_stays_is_not_taken_for_the_tables_clock(listen
     assert listening.open_round().window.seconds_left == pytest.approx(6.5, abs=0.1)
 
 
-@pytest.mark.parametrize(("waited", "error"), [(False, 0), (True, 30)])
-def test_a_clock_that_stepped_back_is_believed_only_from_prompt_readings(waited, error):
-    clock = TableClock()
-    clock.read(1000, 0, waited=False)
-    for now in range(2, 14, 2):
-        assert clock.time(now) == pytest.approx(1000 + now, abs=0.1)
-        clock.read(970 + now, now, waited=waited)
-    assert clock.time(14) == pytest.approx(984 + error, abs=0.1)
+@pytest.mark.parametrize(("skew", "questions"), [(0, 0), (40, 0), (-40, 1)])
+def test_with_no_bets_a_table_is_asked_only_when_its_states_look_old(skew, questions, monkeypatch):
+    listening = (
+        Listening(monkeypatch, skew, bets=False).beat().beat(run="second").beat(run="second")
+    )
+    assert listening.consumer.clock_offsets["t"] == pytest.approx(skew, abs=0.01)
+    assert (listening.asked, len(listening.bodies("problem"))) == (questions, bool(skew))
+
+
+@pytest.mark.parametrize("skew", [0, 3])
+def test_delayed_states_neither_raise_nor_clear_a_clock_warning(skew, monkeypatch):
+    listening = Listening(monkeypatch, skew, bets=False)
+    listening.beat(delayed=3)
+    for _ in range(30):
+        listening.beat()
+    assert listening.consumer.clock_offsets["t"] == pytest.approx(skew, abs=0.01)
+    assert ("warning" in listening.bodies("status")[-1]) == bool(skew)
+
+
+@pytest.mark.parametrize(("step", "words"), [(30, "30 seconds ahead"), (-30, "30 seconds behind")])
+@pytest.mark.parametrize("whose", ["the table's", "ours"])
+def test_a_clock_that_steps_is_warned_of_until_it_is_set_right(whose, step, words, monkeypatch):
+    listening = Listening(monkeypatch, bets=False)
+
+    def warning_after(seconds):
+        if whose == "ours":
+            listening.skew += seconds
+        else:
+            listening.table.now += 1000 * seconds
+            listening.states_lag += seconds
+        for _ in range(2):
+            listening.beat()
+        return listening.bodies("status")[-1].get("warning")
+
+    assert words in warning_after(step)
+    assert warning_after(-step) is None
 
 
 def test_a_state_from_after_a_step_of_the_clock_waits_for_the_next_answer(listening):
@@ -169,7 +198,7 @@ def test_a_table_that_is_behind_the_saved_position_takes_no_bets(monkeypatch):
 
 
 def test_a_retained_state_opens_no_window(listening):
-    listening.open_round().follower.reconnected()
+    listening.open_round().follower.reconnected(listening.now)
     assert listening.beat().window.seconds_left == 0
     assert listening.beat().window.check({"tie": 1}) == "t.s.1.1"
 
@@ -201,7 +230,7 @@ def test_heartbeats_are_not_handed_on_and_their_end_is_a_lost_table(listening):
 
 def test_the_wills_of_a_broker_that_stops_are_not_held_against_the_tables(listening):
     listening.take("status", {"status": "lost"})
-    listening.follower.reconnected()
+    listening.follower.reconnected(listening.now)
     listening.take("status", {"status": "lost"})
     assert listening.look(3) == ["online"]
     assert listening.look(3) == ["online", "lost"]
