@@ -89,13 +89,13 @@ def send_command(
         if voids_by_number(name, argument) and not round_id:
             command.round_id = exchange.moment(timeout).round_id
             if not command.round_id:
-                return Reply(False, "the table shows no round: give void the round's id")
+                return Reply.refusing(refusal("no_round_shown_to_void"))
         elif not (round_id or incident or scope == "table"):
             moment = exchange.moment(timeout)
             command.round_id = moment.round_id
             command.incident = moment.incident.incident if moment.incident else None
         if scope == "round" and not (command.round_id or command.incident):
-            return Reply(False, f"there is no round in play and no incident, so nothing to {name}")
+            return Reply.refusing(refusal("nothing_to_act_on", command=name))
         command.expires = format_time(
             int((time.time() + exchange.clock_offset + LIFE_SECONDS) * 1000)
         )
@@ -196,5 +196,5 @@ class _Exchange:
                 self.clock_offset = moment.time.timestamp() - time.time()
         elif message.topic == self._topics.replies:
             reply = msgspec.json.decode(message.payload, type=CommandReply)
-            if reply.id == self._command.id:
-                self._reply = self._reply or Reply(reply.accepted, reply.reason)
+            if reply.id == self._command.id and self._reply is None:
+                self._reply = Reply(reply.accepted, reply.reason, reply.code, reply.args)

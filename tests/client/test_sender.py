@@ -1,3 +1,5 @@
+from concurrent.futures import ThreadPoolExecutor
+
 import pytest
 
 from table_controller.client import sender
@@ -5,6 +7,7 @@ from table_controller.client.sender import default_table, send_command
 from table_controller.contract.requests import Reply
 from table_controller.errors import InputError
 from table_controller.mqtt.keys import KEY_VARIABLE
+from table_controller.words import refusal
 from tests.support.broker import wait_until
 from tests.support.stub_table import settings_of
 
@@ -68,6 +71,16 @@ def test_the_table_must_be_named_unless_the_broker_is_on_this_pc():
         default_table(settings_of(mqtt__url="mqtt://studio.test"))
 
 
+def test_a_refusals_code_and_facts_are_passed_on(send, live, heard):
+    live.reply, refused = None, Reply(False, "not now", "a_code", {"round": 3})
+    with ThreadPoolExecutor() as pool:
+        sent = pool.submit(send, "pause")
+        wait_until(lambda: heard.bodies("commands"))
+        command = heard.latest("commands")
+        heard.publish("studio/v1/table-1/replies", {"id": command["id"], **refused._asdict()})
+        assert sent.result() == refused
+
+
 def test_a_wrong_key_is_refused(send, live):
     assert "signature" in send("pause", key=b"another").reason
 
@@ -84,8 +97,9 @@ def test_an_unanswered_command_is_repeated_under_one_id_and_then_reported(send, 
 def test_nothing_is_sent_to_a_table_that_is_unknown_or_offline(send, broker, heard, table):
     with table.linked(broker.url):
         heard.wait_for("state")
-    with pytest.raises(InputError, match="table-1 is offline"):
+    with pytest.raises(InputError, match="table-1 is offline") as refused:
         send("pause")
+    assert refused.value.args == (refusal("not_sent_offline", table="table-1"),)
     with pytest.raises(InputError, match="knows no table table-9"):
         send("pause", "table-9", timeout=0.1)
     assert heard.bodies("commands") == []
