@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple, Self
 from msgspec import Struct
 
 from table_controller.errors import InputError
-from table_controller.words import Args
+from table_controller.words import Args, Phrase
 
 TABLE_ID = re.compile(r"[A-Za-z0-9_-]{1,64}")
 
@@ -36,7 +36,7 @@ class Status(Struct, omit_defaults=True):
 
     status: Literal["online", "offline", "lost"]
     fault: str | None = None
-    warning: str | None = None  # so does this, though play goes on
+    warning: str | None = None  # needs a technician too, but play goes on
     code: str | None = None  # of the fault, or else of the warning
     args: Args | None = None
 
@@ -54,3 +54,9 @@ class CommandReply(Struct, omit_defaults=True):
     time: str | None = None
     code: str | None = None  # with `args`, the facts of `reason`
     args: Args | None = None
+
+    @classmethod
+    def refusing(
+        cls, id: str, why: Phrase, *, oldest: int | None = None, time: str | None = None
+    ) -> Self:
+        return cls(id, False, str(why), oldest, time, why.code, why.args)

@@ -1,4 +1,7 @@
-"""Decides which messages on `commands` get through. A reason never repeats a message's text."""
+"""Validates and authenticates the messages on `commands`.
+
+A refusal never quotes the message, which may name a card that is still secret.
+"""
 
 import time
 from collections.abc import Sequence
@@ -25,13 +28,10 @@ from table_controller.table.commands.vocabulary import (
     parse_resend,
     voids_by_number,
 )
+from table_controller.words import Phrase, refusal, refusal_of
 
 COMMANDS_PER_SECOND = 20  # for each key, so that one sender cannot lock another out
 COMMAND_BURST = 100
-
-# For refusals made without a look at the journal, which alone knows whether an id has acted.
-MAY_HAVE_ACTED = "If this is a repeat, an earlier copy may have acted"
-TRY_AGAIN = f"{MAY_HAVE_ACTED}: send the same message again, with the same id"
 
 
 class Admitted(NamedTuple):
@@ -47,9 +47,9 @@ class Resend(NamedTuple):
 
 
 class TurnedAway(NamedTuple):
-    id: str | None  # None if there is nobody to answer
-    reason: str
-    by: str | None = None  # known only from a good signature
+    id: str | None  # None if the message has no usable id, and so gets no reply
+    why: Phrase
+    by: str | None = None  # the sender, if the signature was valid
 
 
 class _Identified(msgspec.Struct):
@@ -64,37 +64,36 @@ class Gate:
 
     def check(self, payload: bytes, retained: bool) -> Admitted | Resend | TurnedAway:
         if len(payload) > MAX_COMMAND_BYTES:
-            return TurnedAway(None, f"a command is at most {MAX_COMMAND_BYTES} bytes")
+            return TurnedAway(None, refusal("command_too_large", bytes=MAX_COMMAND_BYTES))
         try:
             command = msgspec.json.decode(payload, type=Command)
         except (msgspec.DecodeError, ValueError, RecursionError) as error:
             return _malformed(payload, error)
         if not all(line.isprintable() for line in signed_lines(command)):
-            return TurnedAway(command.id, "a field holds a control character")
+            return TurnedAway(command.id, refusal("command_control_character"))
         if retained:
-            return TurnedAway(command.id, "it is retained. Publish commands without that flag")
+            return TurnedAway(command.id, refusal("command_retained"))
         if command.table != self._table:
-            return TurnedAway(command.id, f"it names another table. This is {self._table}")
+            return TurnedAway(command.id, refusal("command_for_other_table", table=self._table))
         try:
             if run := parse_resend(command.command):
                 return Resend(command.id, *run, command.stream)
         except BadCommand as error:
-            return TurnedAway(command.id, str(error))
+            return TurnedAway(command.id, refusal_of(error))
         return self._check_signed(command)
 
     def _check_signed(self, command: Command) -> Admitted | TurnedAway:
         if not command.signature:
-            return TurnedAway(command.id, "it is not signed")
+            return TurnedAway(command.id, refusal("command_unsigned"))
         key = next((key for key in self._keys if is_signed_with(command, key.secret)), None)
         if key is None:
-            remedy = "Get one from the table's technician"
-            return TurnedAway(command.id, f"its signature fits none of this table's keys. {remedy}")
+            return TurnedAway(command.id, refusal("command_bad_signature"))
         by = f"{command.sender or 'nobody'} (key {key.name})"
-        if reason := _unfit(command):
-            return TurnedAway(command.id, reason, by)
+        if why := _unfit(command):
+            return TurnedAway(command.id, why, by)
         if not self._allowances[key].take():
-            return TurnedAway(command.id, f"too many commands with this key. {TRY_AGAIN}", by)
-        # With the key's name in it, one key cannot use up another's ids.
+            return TurnedAway(command.id, refusal("too_many_commands"), by)
+        # The idempotency id is scoped to the key, so that two senders' ids cannot collide.
         once = f"{key.name}:{command.id}"
         request = Request(
             command.command, by, key.manager, command.round_id, command.incident, once
@@ -102,32 +101,27 @@ class Gate:
         return Admitted(command.id, request)
 
 
-def _unfit(command: Command) -> str | None:
+def _unfit(command: Command) -> Phrase | None:
+    """Why a validly signed command must be refused, or None."""
     if not command.sender:
-        return "it must name its sender"
+        return refusal("command_no_sender")
     try:
         expires_ms = parse_time(command.expires or "")
     except (ValueError, OverflowError):
-        return "it must say when it expires, as in 2026-03-01T12:00:30Z"
+        return refusal("command_no_expiry")
     now_ms = int(time.time() * 1000)
     if expires_ms < now_ms:
-        return (
-            f"it has expired. The table's clock says {format_time(now_ms)}. "
-            f"{MAY_HAVE_ACTED}: look at the table before you give the command anew"
-        )
+        return refusal("command_expired", time=format_time(now_ms))
     if expires_ms > now_ms + MAX_LIFE_SECONDS * 1000:
-        return (
-            f"it must expire within {MAX_LIFE_SECONDS} seconds. "
-            f"The table's clock says {format_time(now_ms)}"
-        )
+        return refusal("command_expires_late", seconds=MAX_LIFE_SECONDS, time=format_time(now_ms))
     try:
         name, argument = parse_command(command.command)
     except BadCommand as error:
-        return str(error)
+        return refusal_of(error)
     if COMMANDS[name].scope == "round" and not (command.round_id or command.incident):
-        return f"{name} must name the round or the incident that it means"
+        return refusal("command_names_no_round", command=name)
     if voids_by_number(name, argument) and not command.round_id:
-        return "void by number must name the round that the table shows. Or void by the round's id"
+        return refusal("void_names_no_round")
     return None
 
 
@@ -135,7 +129,9 @@ def _malformed(payload: bytes, error: Exception) -> TurnedAway:
     try:
         command_id = msgspec.json.decode(payload, type=_Identified).id
     except (msgspec.DecodeError, ValueError, RecursionError):
-        return TurnedAway(None, "it is not a JSON object with an id")
-    # msgspec names the field and the type that it expected, never the value.
-    reason = f"it is malformed: {error}" if isinstance(error, msgspec.DecodeError) else "not UTF-8"
-    return TurnedAway(command_id if command_id.isprintable() else None, reason)
+        return TurnedAway(None, refusal("command_not_json"))
+    why = refusal("command_not_utf8")
+    if isinstance(error, msgspec.DecodeError):
+        # msgspec names the field and the type that it expected, never the value.
+        why = refusal("command_malformed", detail=str(error))
+    return TurnedAway(command_id if command_id.isprintable() else None, why)

@@ -6,14 +6,15 @@ from concurrent.futures import Future
 import msgspec
 
 from table_controller.contract.requests import Reply, RunningTable, Update
-from table_controller.mqtt.publisher.gate import TRY_AGAIN, Admitted, Gate, Resend, TurnedAway
+from table_controller.mqtt.publisher.gate import Admitted, Gate, Resend, TurnedAway
 from table_controller.mqtt.publisher.outbox import MAX_UNANSWERED
 from table_controller.mqtt.publisher.resending import Resender
 from table_controller.mqtt.rates import Allowance
 from table_controller.mqtt.topics import CommandReply, Topics
 from table_controller.mqtt.transport.connection import Connection, Received
+from table_controller.words import refusal
 
-# Anyone can cause these, so each kind has its own limit, beyond which it gets no answer.
+# These need no key, so each is rate-limited. Messages beyond the limit get no reply.
 RESENDS_PER_SECOND = 50
 REFUSALS_PER_SECOND = 20
 MAX_PENDING = 256
@@ -46,7 +47,8 @@ class CommandInbox:
         self._refusals = Allowance(REFUSALS_PER_SECOND, burst=50)
 
     def take(self, message: Received, update: Update) -> None:
-        # amqtt also hands over topics that we did not ask for; an empty one clears a retained one.
+        # amqtt delivers topics that we did not subscribe to. An empty payload is no command:
+        # it clears a retained message.
         if message.topic != self._topics.commands or not message.payload:
             return
         match self._gate.check(message.payload, message.retained):
@@ -55,36 +57,37 @@ class CommandInbox:
                 self._pending.append((command_id, future))
                 future.add_done_callback(lambda _: self._wake())
             case Admitted(command_id, request):
-                reason = f"the table is busy. {TRY_AGAIN}"
-                self._turn_away(TurnedAway(command_id, reason, request.by))
+                self._turn_away(TurnedAway(command_id, refusal("table_busy"), request.by))
             case Resend() as resend if self._may_answer(self._resends):
                 stream = msgspec.json.decode(update.state, type=_OfStream).stream
                 self._reply(self.resender.ask(resend, stream, update.last_sequence))
             case Resend():
-                self._turn_away(TurnedAway(None, "too many requests to resend"))
-            case TurnedAway() as refusal:
-                self._turn_away(refusal)
+                self._turn_away(TurnedAway(None, refusal("too_many_resends")))
+            case TurnedAway() as turned_away:
+                self._turn_away(turned_away)
 
     def finished(self) -> list[CommandReply]:
-        """The table's answers so far. What they changed is in its latest update."""
+        """Takes the replies that are ready. The table's latest update shows their effects."""
         done = [(command_id, future) for command_id, future in self._pending if future.done()]
         for entry in done:
             self._pending.remove(entry)
-        return [
-            CommandReply(command_id, False, "the table could not take the command")
-            if future.cancelled() or future.exception()
-            else CommandReply(command_id, future.result().accepted, future.result().reason)
-            for command_id, future in done
-        ]
+        return [_reply_of(command_id, future) for command_id, future in done]
 
-    def _turn_away(self, refusal: TurnedAway) -> None:
-        sender = f" from {refusal.by}" if refusal.by else ""
-        self._notice(f"a command{sender} over MQTT was turned away: {refusal.reason}")
-        if refusal.id and self._may_answer(self._refusals):
-            self._reply(CommandReply(refusal.id, False, refusal.reason))
+    def _turn_away(self, turned_away: TurnedAway) -> None:
+        command_id, why, by = turned_away
+        sender = f" from {by}" if by else ""
+        self._notice(f"a command{sender} over MQTT was turned away: {why}")
+        if command_id and self._may_answer(self._refusals):
+            self._reply(CommandReply.refusing(command_id, why))
 
     def _may_answer(self, allowance: Allowance) -> bool:
         return self._connection.unanswered < 2 * MAX_UNANSWERED and bool(allowance.take())
 
     def _reply(self, reply: CommandReply) -> None:
         self._connection.publish(self._topics.replies, msgspec.json.encode(reply))
+
+
+def _reply_of(command_id: str, future: Future[Reply]) -> CommandReply:
+    if future.cancelled() or future.exception():
+        return CommandReply.refusing(command_id, refusal("command_not_taken"))
+    return CommandReply(command_id, **future.result()._asdict())

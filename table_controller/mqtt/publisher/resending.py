@@ -1,7 +1,8 @@
-"""Serves `resend` from the journal, at a pace that leaves live play alone."""
+"""Serves `resend` from the journal, rate-limited so that live events are not delayed."""
 
 import time
 from collections import deque
+from functools import partial
 
 from table_controller.contract.times import format_time
 from table_controller.mqtt.publisher.gate import Resend
@@ -9,6 +10,7 @@ from table_controller.mqtt.publisher.outbox import CONTENT_TYPE, Outbox, sequenc
 from table_controller.mqtt.rates import Allowance
 from table_controller.mqtt.topics import CommandReply
 from table_controller.mqtt.transport.connection import Connection
+from table_controller.words import refusal
 
 MAX_RUN = 1000
 MAX_WAITING_RUNS = 16
@@ -28,25 +30,23 @@ class Resender:
         return bool(self._runs)
 
     def ask(self, resend: Resend, stream: str, last_sequence: int) -> CommandReply:
-        def refuse(reason: str, oldest: int | None = None) -> CommandReply:
-            return CommandReply(resend.id, False, reason, oldest)
-
+        refuse = partial(CommandReply.refusing, resend.id)
         if resend.stream not in (None, stream):
-            return refuse(f"the table is on another stream now: {stream}")
+            return refuse(refusal("resend_other_stream", stream=stream))
         if resend.first > last_sequence:
-            reason, now = f"the last event so far is {last_sequence}", time.time_ns() // 10**6
-            return CommandReply(resend.id, False, reason, time=format_time(now))
+            now = format_time(time.time_ns() // 10**6)
+            return refuse(refusal("resend_ahead", last=last_sequence), time=now)
         run = range(resend.first, min(resend.last, last_sequence) + 1)
         if len(run) > MAX_RUN:
-            return refuse(f"ask for at most {MAX_RUN} events at a time")
+            return refuse(refusal("resend_too_long", most=MAX_RUN))
         kept = self._outbox.events_after(run.start - 1, 1)
         oldest = sequence_of(kept[0]) if kept else last_sequence + 1
         if oldest > run.start:
-            return refuse(f"the events before {oldest} are archived", oldest)
-        # After an outage every consumer asks for the same events, and all hear one answer.
+            return refuse(refusal("resend_archived", oldest=oldest), oldest=oldest)
+        # After an outage every consumer asks for the same events, and one resend serves all.
         if not any(run.start in other and run[-1] in other for other in self._runs):
             if len(self._runs) >= MAX_WAITING_RUNS:
-                return refuse("too many events are waiting to be resent. Try again")
+                return refuse(refusal("resend_queue_full"))
             self._runs.append(run)
         return CommandReply(resend.id, True, None)
 
@@ -59,4 +59,4 @@ class Resender:
                 self._connection.publish(self._topic, event, content_type=CONTENT_TYPE)
             self._runs.popleft()
             if rest := run[count:]:
-                self._runs.append(rest)  # in turns: a long run keeps no short one waiting
+                self._runs.append(rest)  # round-robin, so a long run cannot starve a short one

@@ -7,6 +7,7 @@ from table_controller.contract.times import format_time
 from table_controller.mqtt.keys import KEY_VARIABLE
 from table_controller.mqtt.publisher import inbox
 from table_controller.mqtt.signing import Command, sign
+from table_controller.words import refusal
 from tests.support.broker import wait_until
 
 KEY = "a key of a decent length"
@@ -41,8 +42,14 @@ def resend(id, first, last, **more):
 
 def test_the_tables_answer_is_published_under_the_senders_id(ask, table):
     assert ask(signed("a"), "a") == {"id": "a", "accepted": True, "reason": None}
-    table.reply = Reply(False, "bets are open")
-    assert ask(signed("b"), "b") == {"id": "b", "accepted": False, "reason": "bets are open"}
+    table.reply = Reply.refusing(refusal("as_given", text="bets are open"))
+    assert ask(signed("b"), "b") == {
+        "id": "b",
+        "accepted": False,
+        "reason": "bets are open",
+        "code": "as_given",
+        "args": {"text": "bets are open"},
+    }
     assert [request.by for request in table.requests] == ["ana (key environment)"] * 2
 
 
@@ -52,7 +59,7 @@ def test_a_busy_table_does_not_claim_that_a_repeat_never_acted(ask, monkeypatch)
 
 
 def test_a_retained_command_changes_nothing_when_it_is_published(ask, table):
-    assert "retained" in ask(signed("a"), "a", retain=True)["reason"]
+    assert ask(signed("a"), "a", retain=True)["code"] == "command_retained"
     assert table.requests == []
 
 
@@ -88,9 +95,9 @@ def test_resend_publishes_the_same_bytes_on_its_own_topic(ask, heard, table):
 def test_resend_says_why_it_cannot_serve(ask, table):
     table.emit(1200)
     table.archived = 10
-    assert "at most 1000" in ask(resend("a", 11, 1200), "a")["reason"]
-    assert "last event so far is 1200" in ask(resend("b", 1201, 1202), "b")["reason"]
-    assert "another stream" in ask(resend("c", 11, 12, stream="old"), "c")["reason"]
+    assert ask(resend("a", 11, 1200), "a")["args"] == {"most": 1000}
+    assert ask(resend("b", 1201, 1202), "b")["args"] == {"last": 1200}
+    assert ask(resend("c", 11, 12, stream="old"), "c")["code"] == "resend_other_stream"
     assert ask(resend("d", 5, 12), "d")["oldest"] == 11
 
 
