@@ -72,6 +72,25 @@ def browser():
         yield browser
 
 
+@pytest.fixture(scope="session", autouse=True)
+def gibberish(request):
+    with pytest.MonkeyPatch.context() as patch:
+        if request.config.getoption("gibberish"):
+            from tests.support.gibberish import scramble_catalogue
+
+            scramble_catalogue(patch)
+        yield
+
+
+def pytest_addoption(parser):
+    parser.addoption("--gibberish", action="store_true", help="see tests/support/gibberish.py")
+
+
+def pytest_runtest_setup(item):
+    if item.config.getoption("gibberish") and item.get_closest_marker("wording"):
+        pytest.skip("it asserts wording")
+
+
 def pytest_sessionstart():
     # A shell's background job ignores Ctrl-C, and so would the processes that tests stop with it.
     signal.signal(signal.SIGINT, signal.default_int_handler)

@@ -24,6 +24,6 @@ def test_the_console_tells_of_notes_rescans_sets_and_cards_that_are_growing_old(
         "do not pay it (misread \u00e9)",
         "Note by console: the felt is torn",
         "New cards are in (set red)",
-        "new cards ── (set red, shuffled by Noor)",
+        "new cards (set red; shuffled by Noor) ──",
     ):
         assert words in out.getvalue()

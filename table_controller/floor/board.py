@@ -1,4 +1,4 @@
-"""The latest word from each table. Safe to call from any thread."""
+"""The latest status, state and roads of each table. Safe to call from any thread."""
 
 import threading
 import time
@@ -14,10 +14,11 @@ from table_controller.contract.documents import StateDocument
 from table_controller.contract.times import parse_time
 from table_controller.floor.reading import Status
 from table_controller.game.roads import RoadsDocument
+from table_controller.words import Phrase, say
 
 MAX_TABLES = 2000
 MINIATURE_COLUMNS = 20
-# After the broker's return. By then a table has found it again, or the consumer has missed it.
+# After reconnecting to the broker, a table that is silent for this long counts as lost.
 ROLL_CALL_SECONDS = 8.5
 CONFIRM_SECONDS = 30  # a result that has waited this long for its dealer is overdue
 PICTURE_SECONDS = 30  # how long a picture waits for its incident
@@ -31,8 +32,8 @@ class Tile(Struct, frozen=True):
     version: int = 0
     status: str = "unknown"
     status_at: float = 0.0
-    fault: str | None = None
-    warning: str | None = None  # play goes on
+    fault: Phrase | None = None
+    warning: Phrase | None = None  # play goes on
     retired: bool = False  # a manager has taken it off the floor, until it runs again
     state: bytes = b"null"
     document: StateDocument | None = None  # the same state
@@ -79,15 +80,15 @@ _TIMED: dict[str, Callable[[StateDocument], object]] = {
 
 class Board:
     def __init__(self) -> None:
-        self.broker_trouble: str | None = "Not connected yet"
-        self.history_trouble: str | None = None
-        self.alerts_trouble: str | None = None
+        self.broker_trouble: str | None = say("floor.not_connected")
+        self.history_trouble: Phrase | None = None
+        self.alerts_trouble: list[Phrase] = []
         self._tiles: dict[str, Tile] = {}  # in the order of their latest change
         self._version = 0
         self._lock = threading.RLock()
-        self._pictures: dict[str, tuple[str, bytes, float]] = {}  # ahead of their incidents
+        self._pictures: dict[str, tuple[str, bytes, float]] = {}  # waiting for their incidents
         self._joined_at = time.monotonic()
-        self._stated: set[str] = set()  # since then. A first state may be the broker's old copy.
+        self._stated: set[str] = set()  # tables whose state has come since; the first may be stale
         # A broker may still hold `online` for a table that was away: that needs a sign of life.
         self._doubted: dict[str, Status | None] = {}
 
@@ -96,7 +97,7 @@ class Board:
             return self._tiles.get(table)
 
     def tiles(self) -> list[Tile]:
-        """Those on the floor."""
+        """The tiles of all tables that are not retired."""
         return [tile for tile in self.changed_since(0) if not tile.retired]
 
     def changed_since(self, version: int) -> list[Tile]:
@@ -125,10 +126,11 @@ class Board:
             if self._doubted[table]:
                 return
         with self._lock:
-            tile, said = self._tile(table), structs.asdict(status)
-            # What a table says again after an outage of the broker is as old as it was.
+            tile, (fault, warning) = self._tile(table), status.phrases()
+            said: dict[str, object] = {"status": status.status, "fault": fault, "warning": warning}
+            # A status that is only repeated after a broker outage keeps its original time.
             was = "online" if tile.status == "unknown" else tile.status
-            if (was, tile.fault, tile.warning) != structs.astuple(status):
+            if (was, tile.fault, tile.warning) != (status.status, fault, warning):
                 said |= {"status_at": time.monotonic()}
             self._change(table, **said, retired=tile.retired and status.status != "online")
 
@@ -138,7 +140,7 @@ class Board:
         if table not in self._stated:
             self._stated.add(table)
             age = _seconds_between(state.time, time.time())
-            # Its clock may be out, but a living table's state is no older than a heartbeat.
+            # Its clock may be wrong, but a running table's state is at most a heartbeat old.
             if state.heartbeat_seconds and table not in self._doubted:
                 age = min(age, state.heartbeat_seconds)
             made_at -= age
@@ -165,7 +167,7 @@ class Board:
         self._change(table, roads=msgspec.json.encode(roads), miniature=msgspec.json.encode(shown))
 
     def set_picture(self, table: str, incident: str, jpeg: bytes) -> None:
-        """It travels apart from the state, and so may come first."""
+        """A picture has its own topic, so it may arrive before its incident."""
         with self._lock:
             self._pictures[table] = incident, jpeg, time.monotonic()
             self._match_pictures(time.monotonic())
@@ -182,7 +184,7 @@ class Board:
         self._change(table, problem=problem, problem_at=time.monotonic(), unreadable=unreadable)
 
     def restore(self, tile: Tile) -> None:
-        """From an earlier run of the floor, so whether it is online is not known."""
+        """Loads a tile from the history. Whether its table is online is not yet known."""
         changes = structs.asdict(tile)
         del changes["table"], changes["version"]
         if state := tile.document:
@@ -200,7 +202,7 @@ class Board:
             return is_away
 
     def review(self, now: float) -> None:
-        """Notices what comes with time alone. While the broker is away, no table is to blame."""
+        """Applies the timeouts. They do not run while the broker is away."""
         if self.broker_trouble:
             return
         self._match_pictures(now)
@@ -239,7 +241,7 @@ class Board:
 
 
 def _times(earlier: StateDocument | None, state: StateDocument, made_at: float) -> dict[str, float]:
-    """An incident's age is a difference of the table's own times, so its clock may be out."""
+    """An incident's age is a difference of the table's own times, so a wrong clock does no harm."""
     times = {
         field: made_at
         for field, part in _TIMED.items()

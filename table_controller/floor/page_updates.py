@@ -1,14 +1,15 @@
-"""What one open page of the floor has yet to hear."""
+"""Works out the updates that one open page of the floor has not been sent yet."""
 
 import time
 from collections.abc import Iterator, Mapping
+from typing import Any
 
-from msgspec import Raw
+from msgspec import Raw, json
 
+from table_controller.event_lines import line_of
 from table_controller.floor.board import Tile
 from table_controller.floor.studio import Studio
 from table_controller.floor.trouble import trouble_of
-from table_controller.web.incident_titles import INCIDENT_TITLES
 
 Item = tuple[str, object]
 
@@ -28,8 +29,6 @@ class FloorUpdates:
         self._miniatures: dict[str, bytes] = {}
 
     def since_last(self) -> Iterator[Item]:
-        if self._troubles is None:
-            yield "titles", INCIDENT_TITLES
         board = self._board
         troubles = {
             "broker": board.broker_trouble,
@@ -55,7 +54,7 @@ class FloorUpdates:
 
 
 class ScoreboardUpdates:
-    """One table, in the words of its own server."""
+    """One table, in the form in which the table's own server sends it."""
 
     def __init__(self, studio: Studio, table: str, speed: float) -> None:
         self._board = studio.board
@@ -93,8 +92,13 @@ class FeedUpdates:
             after = told if stream == told_stream else 0
             tile = self._studio.board.get(self._table)
             stated = int(tile.document.sequence) if tile and tile.document else 0
-            yield "events", history.feed(self._table, stream, after, sequence)
+            yield "events", with_lines(history.feed(self._table, stream, after, sequence))
             yield "behind", max(0, stated - sequence)
+
+
+def with_lines(events: list[Raw]) -> list[dict[str, Any]]:
+    """Adds to each event the phrase and the tone of its line."""
+    return [event | line_of(event)._asdict() for event in map(json.decode, events)]
 
 
 def _trouble(tile: Tile) -> dict[str, object]:

@@ -28,6 +28,7 @@ from table_controller.settings.model import Settings
 from table_controller.web.access import Access
 from table_controller.web.managers import Managers
 from table_controller.web.server import WebServer
+from table_controller.words import say
 
 log = logging.getLogger(__name__)
 
@@ -38,8 +39,8 @@ Message = tuple[str, str, dict[str, Any]]  # a table, a topic and its body
 class Floor:
     """A context manager. It waits for a broker that is away, and says so on its page.
 
-    `displays` gives the address of a table's dealer display, for its tile to link to. Only with
-    `alerts` is anybody sent trouble: a demo's is none of the manager's business.
+    `displays` gives the address of a table's dealer display, for its tile to link to. Alerts are
+    sent only with `alerts`, so that a demo does not page the manager.
     """
 
     url: str
@@ -144,5 +145,5 @@ def _read(consumer: Consumer, pictures: deque[Message], studio: Studio, stopping
                     log.exception("A message from %s could not be shown.", message[0])
             studio.review()
     finally:
-        studio.board.set_broker(False, "the monitor has stopped listening")
+        studio.board.set_broker(False, say("floor.not_listening"))
         studio.review(at_once=True)

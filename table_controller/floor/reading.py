@@ -12,6 +12,7 @@ from table_controller.contract import documents, events
 from table_controller.contract.documents import StateDocument
 from table_controller.contract.times import parse_time
 from table_controller.game.roads import ROWS, RoadsDocument
+from table_controller.words import AS_GIVEN, CATALOGUE, Args, Phrase, phrase
 
 MAX_DOCUMENT_BYTES = 16 * 1024  # of a state or an event
 MAX_PICTURE_BYTES = 1_000_000
@@ -56,6 +57,16 @@ class Status(Struct):
     status: Literal["online", "offline", "lost"]
     fault: Annotated[str, Meta(max_length=1000)] | None = None
     warning: Annotated[str, Meta(max_length=1000)] | None = None
+    code: _Word | None = None
+    args: Args | None = None
+
+    def phrases(self) -> tuple[Phrase | None, Phrase | None]:
+        """Returns the fault and the warning. A fault hides the warning."""
+        text = self.fault or self.warning
+        found = Phrase(f"status.{self.code}", self.args or {})
+        if found.key not in CATALOGUE:
+            found = phrase(f"status.{AS_GIVEN}", text=text)
+        return (found, None) if self.fault else (None, found if text else None)
 
 
 class HeardEvent(NamedTuple):
@@ -67,6 +78,7 @@ class HeardEvent(NamedTuple):
 
 
 def read_status(body: dict[str, Any]) -> Status:
+    _small_json(body)
     return _convert(body, Status)
 
 

@@ -11,7 +11,12 @@ from starlette.routing import BaseRoute, Route
 
 from table_controller.contract import requests
 from table_controller.errors import InputError
-from table_controller.floor.page_updates import FeedUpdates, FloorUpdates, ScoreboardUpdates
+from table_controller.floor.page_updates import (
+    FeedUpdates,
+    FloorUpdates,
+    ScoreboardUpdates,
+    with_lines,
+)
 from table_controller.floor.studio import Studio
 from table_controller.report.period import END_OF_TIME_MS
 from table_controller.web.access import Access
@@ -70,7 +75,7 @@ def floor_routes(
 
     def round_events(request: Request) -> Response:
         round_id = request.query_params.get("round_id", "")
-        return json_response(studio.history.round_events(table_of(request), round_id))
+        return json_response(with_lines(studio.history.round_events(table_of(request), round_id)))
 
     async def command(request: Request) -> Response:
         checked = await checked_command(request, access.visitor(request.cookies))

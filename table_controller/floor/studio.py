@@ -20,11 +20,12 @@ from table_controller.floor.reading import (
 from table_controller.floor.roster import Roster
 from table_controller.text import printable
 from table_controller.web.live import ending_news
+from table_controller.words import phrase
 
 PRUNE_SECONDS = 1.0
 REVIEW_SECONDS = 0.5
 MAX_PROBLEM_LENGTH = 300
-FRESH_EVENTS = 10  # an event that trails its table's state by more is being caught up on
+FRESH_EVENTS = 10  # an event further behind its table's state is backlog, and no news
 _ENDINGS = (events.RoundVoided, events.RoundCancelled)
 _BEARING_ON_A_SUBJECT = (events.IncidentOpened, events.RoundResult, *_ENDINGS)
 
@@ -43,7 +44,7 @@ class Studio:
         self._warn_at: dict[str, float] = {}
 
     def take(self, table: str, topic: str, body: dict[str, Any]) -> None:
-        """As the consumer hands it over. What is wrong with one message touches only its table."""
+        """Takes a message from the consumer. A bad one affects only its own table."""
         if topic == "broker":
             self.board.set_broker(body["connected"], body["reason"])
             log.log(logging.INFO if body["connected"] else logging.WARNING, "%s", body["reason"])
@@ -78,11 +79,9 @@ class Studio:
             self._cannot_write(error)
 
     def _cannot_write(self, error: sqlite3.Error) -> None:
-        self.board.history_trouble = (
-            f"The history has a gap: {error}. Make room for {self.history.path}, then "
-            "restart the floor monitor, which fills the gap."
-        )
-        self._warn("", self.board.history_trouble)
+        gap = phrase("floor.history_gap", detail=str(error), path=str(self.history.path))
+        self.board.history_trouble = gap
+        self._warn("", str(gap))
 
     def _take(self, table: str, topic: str, body: dict[str, Any]) -> None:
         if topic == "state":

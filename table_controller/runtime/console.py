@@ -27,7 +27,7 @@ HELP = ("help", "?")
 
 
 class Console:
-    """A keyboard scanner can type anything that is printed, so beside one there is no manager."""
+    """Has no manager's rights if a keyboard scanner shares it, since that types any barcode."""
 
     def __init__(self, table: RunningTable, manager: bool) -> None:
         self._table = table

@@ -90,7 +90,7 @@ def display_routes(table: RunningTable, access: Access, speed: float = 1.0) -> l
 
 
 class _TableUpdates:
-    """What one page has yet to hear."""
+    """Yields the updates that one page has not been sent yet."""
 
     def __init__(self, recent: deque[_Heard], speed: float) -> None:
         self._recent = recent
@@ -124,7 +124,7 @@ def _news_of(kind: str, data: dict[str, Any], update: Update) -> tuple[str, obje
         case events.ScanRejected.TYPE:
             return "rejected", data["reason"]
         case events.CommandRefused.TYPE:
-            # Whoever did not use a barcode has had an answer.
+            # Only barcodes need this: other senders get a reply of their own.
             dealer = msgspec.json.decode(update.state)["dealer"] or "dealer"
             return ("refused", data) if data["by"] == dealer else None
         case events.RoundVoided.TYPE | events.RoundCancelled.TYPE:

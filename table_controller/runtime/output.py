@@ -15,9 +15,10 @@ from table_controller.contract.requests import Update
 from table_controller.contract.times import format_time
 from table_controller.terminal import EventPrinter
 from table_controller.text import printable
+from table_controller.words import say
 
 MAX_WAITING = 10_000
-# Printing takes the interpreter from the threads that are publishing the same card.
+# Printing waits this long, so that it does not hold the GIL while the card is being published.
 YIELD_SECONDS = 0.01
 LAST_WORDS_SECONDS = 2.0
 TROUBLE = {
@@ -89,7 +90,7 @@ class Output(logging.Handler):
         self._dropped = self._dropped_told = 0
         self._latest: Update | None = None
         self._explained: str | None = None
-        self._waiting_for: str | None = None  # None: too early to say
+        self._waiting_for: str | None = None  # None until start-up is over
         self._wake = Event()
         self._stopping = False
         self._thread = Thread(target=self._run, name="output", daemon=True)
@@ -120,7 +121,7 @@ class Output(logging.Handler):
             self._wake.wait()
             time.sleep(YIELD_SECONDS)
             self._wake.clear()
-            # A reader that has left, or a full disk under a log file: the journal has it all.
+            # A broken pipe or a full disk loses only output: the journal has every event.
             with suppress(OSError, SystemExit):
                 self._print_waiting_items()
             if self._items or self._stopping:
@@ -153,7 +154,7 @@ class Output(logging.Handler):
 def waiting_for(update: Update, explained: str | None = None) -> str:
     """What the table needs next, in one line. The message of incident `explained` is left out."""
     if update.fault:
-        return f"STOP DEALING: {update.fault}"
+        return f"{say('dealer.stop')}: {update.fault}"
     state = json.loads(update.state)
     text: str = state["instruction"]
     ways_on = WAYS_ON.get(state["phase"], ())
@@ -165,9 +166,9 @@ def waiting_for(update: Update, explained: str | None = None) -> str:
         if incident["incident"] != explained:
             text += f": {incident['message']}"
     if state["closing"] and state["phase"] != "closed":
-        text += " (the table closes after this round)"
+        text += f" ({say('console.closing')})"
     if state["cards_expire_soon"] and not state["card_change_due"]:
-        text += " (the cards dealt last will be too old before another shoe is over)"
+        text += f" ({say('console.expiring')})"
     return f"{text}  [{' | '.join(commands)}]" if commands else text
 
 
@@ -177,7 +178,7 @@ def _start_with(cards: dict[str, Any]) -> str:
 
 
 def _own(stream: TextIO | None) -> TextIO:
-    """At exit Python flushes its own streams, and aborts if a blocked thread holds one."""
+    """Reopens a stream, since at exit Python aborts if a blocked thread holds its own."""
     if stream is None:  # it was closed, or this is pythonw
         return Path(os.devnull).open("w", encoding="utf-8")
     return open(stream.fileno(), "w", encoding=stream.encoding, errors=stream.errors, closefd=False)

@@ -138,7 +138,11 @@ def test_a_failing_or_slow_service_is_shown_delays_no_other_and_loses_nothing(
         slow.answering.clear()
         failing.status = 500
         settings = settings_of({"alerts.urls": [slow.url, failing.url, sound.url]})
-        with alerting(studio.board, settings.alerts, shown.append):
+        with alerting(
+            studio.board,
+            settings.alerts,
+            lambda found: shown.append(" ".join(map(str, found)) or None),
+        ):
             table.command("pause")
             wait_until(lambda: sound.heard and "URL 2" in f"{shown[-1]}" and "URL 1" in shown[-1])
             assert not slow.heard and "URL 3" not in shown[-1]

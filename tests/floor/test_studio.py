@@ -98,7 +98,7 @@ def test_a_history_that_cannot_be_written_says_so_and_is_refetched_after_a_resta
     table.play(PLAYER_WINS)
     studio.history._db.execute("PRAGMA query_only = false")
     table.play(BANKER_WINS)
-    assert "has a gap" in studio.board.history_trouble
+    assert "has a gap" in str(studio.board.history_trouble)
     assert json.loads(studio.board.get("one").state)["winner"] == "banker"
     reopened = History(studio.history.path, days=90)
     assert reopened.positions() == {"one": before_the_gap}
@@ -169,7 +169,7 @@ def test_a_retained_state_is_as_old_as_its_time_says(studio):
 def test_a_page_hears_only_of_the_tables_that_changed(studio):
     _, second = table_on(studio, "one"), table_on(studio, "two")
     news = FloorUpdates(studio, {}, 1)
-    assert [kind for kind, _ in news.since_last()] == ["titles", "troubles", "table", "table"]
+    assert [kind for kind, _ in news.since_last()] == ["troubles", "table", "table"]
     second.command("round")
     second.wait(8)
     ((_, view),) = news.since_last()

@@ -8,7 +8,6 @@ from contextlib import closing
 import pytest
 
 from table_controller.contract.inputs import Link
-from table_controller.contract.requests import Request
 from table_controller.floor.history import HISTORY, History
 from table_controller.floor.page_updates import FloorUpdates
 from table_controller.floor.studio import Studio
@@ -59,7 +58,7 @@ class Monitor:
 
     @property
     def title(self):
-        return (trouble := trouble_of(self.tile)) and trouble.title
+        return (trouble := trouble_of(self.tile)) and str(trouble.title)
 
     @property
     def up(self):
@@ -164,21 +163,15 @@ def test_an_incident_stays_on_the_floor_when_its_table_is_switched_off(floor):
     table.command("pause")
     floor.start()
     assert floor.title == "STOPPED WHILE HELD"
-    assert "Paused for the manager" in trouble_of(floor.tile).message
+    assert "Paused for the manager" in str(trouble_of(floor.tile).message)
 
 
 def test_an_incident_is_told_without_the_consoles_words(floor):
     floor.table().play(["9S", "NR", "NR", "NR"])
-    assert trouble_of(floor.tile)[1:3] == (
+    assert tuple(map(str, trouble_of(floor.tile)[1:3])) == (
         "Defective barcode",
         "This card's barcode will not read.",
     )
-
-
-@pytest.mark.parametrize("by", ["ANA", "J. Berg"])
-def test_an_incidents_first_sentence_ends_after_capitals_but_not_after_an_initial(floor, by):
-    floor.table().submit(Request("pause", by, manager=False))
-    assert trouble_of(floor.tile).message.endswith(f"paused by {by}.")
 
 
 def test_a_reader_that_is_away_comes_before_a_witness(floor):

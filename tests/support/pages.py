@@ -9,6 +9,7 @@ from table_controller.runtime.controller import Controller
 from table_controller.runtime.display import serve_display
 from tests.support.broker import PATIENCE, Cable, Mosquitto, Subscriber, wait_until
 from tests.support.controller import AT_ONCE, PtyScanner
+from tests.support.gibberish import UNSCRAMBLE_PAGE, is_scrambled
 from tests.support.screens import (
     PASSWORD,
     BareTable,
@@ -35,6 +36,8 @@ class Studio:
         self.errors = []
         self._context = stack.enter_context(browser.new_context(timezone_id=zone))
         self._context.add_init_script(COUNT_NOTES)
+        if is_scrambled():
+            self._context.add_init_script(UNSCRAMBLE_PAGE)
         self._context.on("weberror", lambda error: self.errors.append(error.error))
 
     def start_table(self, values=()):

@@ -1,10 +1,10 @@
 from types import SimpleNamespace
 
 import pytest
-from starlette.exceptions import HTTPException
 
 from table_controller.web.access import SESSION_SECONDS, Access, one_time_access
 from table_controller.web.managers import Managers
+from table_controller.web.refusals import Refused
 from tests.support.screens import PASSWORD, access_for_ana
 
 
@@ -21,8 +21,8 @@ def access(clock):
 def status_of(access, name, password, address="here"):
     try:
         access.sign_in(name, password, address)
-    except HTTPException as error:
-        return error.status_code
+    except Refused as error:
+        return error.status
     return 200
 
 
@@ -67,7 +67,7 @@ def test_removing_a_manager_ends_their_session(tmp_path):
 
 
 def test_with_no_manager_a_sign_in_says_how_to_add_one():
-    with pytest.raises(HTTPException, match="table-controller manager add NAME"):
+    with pytest.raises(Refused, match="table-controller manager add NAME"):
         Access(dict).sign_in("ana", PASSWORD, "here")
 
 

@@ -11,6 +11,7 @@ from playwright.sync_api import expect
 from table_controller.contract.inputs import Link, Tick
 from table_controller.contract.times import format_time, parse_time
 from table_controller.mqtt.keys import make_local_key
+from table_controller.words import phrase
 from tests.support.broker import wait_until
 from tests.support.controller import cli
 from tests.support.pages import MARKUP, Studio, hear, press, sign_in, void_with
@@ -167,7 +168,7 @@ def test_the_scoreboard_scrolls_asks_and_shows_closed_bets_and_the_notice(studio
     expect(page.locator(".on-bead")).to_have_text([str(b["total"]) for b in roads["bead_plate"]])
     expect(page.locator("html")).to_have_attribute("data-theme", "light")
     table.command("pause")
-    expect(page.locator("#status")).to_have_text(table.state.notice)
+    expect(page.locator("#status")).to_contain_text("Play is paused")
 
 
 def test_the_dealer_is_told_the_time_left_the_last_hand_and_when_to_stop(studio):
@@ -179,7 +180,7 @@ def test_the_dealer_is_told_the_time_left_the_last_hand_and_when_to_stop(studio)
     press(dealer, "Cutting card")
     press(dealer, "Confirm: Cutting card")
     expect(dealer.locator("#instruction")).to_have_text("LAST HAND OF THE SHOE")
-    table.tell(Tick(), fault="the journal cannot be written")
+    table.tell(Tick(), fault=phrase("status.journal_unwritable", detail="disk full"))
     expect(dealer.locator("#instruction")).to_have_text("STOP DEALING")
 
 
@@ -276,7 +277,7 @@ def test_a_voided_round_stays_open_and_in_view_and_no_other_offers_its_button(st
     void_with(floor, MARKUP)
 
     expect(floor.locator(".toast")).to_have_text("Voided: table-1 · Shoe 1 · Round 1")
-    expect(opened.locator(".events")).to_contain_text("voided by ana")
+    expect(opened.locator(".events")).to_contain_text("VOIDED (manager) by ana")
     studio.scanner.scan(*BANKER_WINS)  # play goes on above it
     verdicts = ["Banker wins", "Tie", "Banker wins", "Voided (was Player)"]
     expect(floor.locator("summary > b")).to_have_text(verdicts)
@@ -340,7 +341,7 @@ def test_the_dealer_is_asked_about_the_marked_cards_and_many_questions_fit(studi
     table = studio.bare_table()
     table.play(["8C", "2H", "8C", "4D"])
     dealer = studio.open(studio.display_of(table))
-    expect(dealer.locator("#questions")).to_have_text("Are there two 8♣?")
+    expect(dealer.locator("#questions")).to_have_text("Are there two 8♣\ufe0e?")
     assert cards_in(dealer, ".marked") == ["8C", "8C"]
     press(dealer, "Confirm")
     expect(dealer.locator("#questions")).to_be_hidden()
@@ -383,7 +384,7 @@ def test_a_witness_is_waited_for_and_the_dealer_settles_a_disagreement_alone(stu
         expect(page.locator(".chip")).to_have_text(["✓ scanner", "Witness shoe lost"])
     press(floor, "table-1")
     floor.get_by_text("S1 R1").click()
-    lines = ["Witness shoe disagrees", "Witness shoe agrees", "Banker 7, checked by shoe"]
+    lines = ["Witness shoe disagrees", "Witness shoe agrees", "Banker 7 (checked by shoe)"]
     expect(floor.locator("details .events li")).to_contain_text(lines)
 
 
@@ -443,29 +444,6 @@ def test_a_card_that_goes_to_banker_never_goes_to_player(studio):
     assert table.state.player.cards == []
 
 
-def test_the_floor_names_no_place_to_a_table_of_the_first_release(studio):
-    table = BareTable()
-    table.play(["9S", "NR", "NR", "NR"])
-    state = json.loads(table.latest().state)
-    for added in ("prompt", "doubts", "questions", "last_place", "owed_place", "witnesses"):
-        del state[added]
-    del state["incident"]["witnesses"], state["manager_commands"], state["sets"]
-    studio.wire.publish("studio/v1/table-1/status", b'{"status": "online"}', True)
-    studio.wire.publish("studio/v1/table-1/state", json.dumps(state).encode(), True)
-    make_local_key()
-    floor = studio.open(studio.start_floor())
-    floor.route("**/command", lambda route: route.fulfill(json={"accepted": True}))
-    press(floor, "Sign in")
-    sign_in(floor)
-    press(floor, "table-1")
-    for labels, command in ((["Take back a card"], "undo"), (["Enter card", "7H"], "enter 7H")):
-        for label in labels:
-            press(floor, label)
-        with floor.expect_request("**/command") as sent:
-            floor.locator("dialog").get_by_role("button", name="Confirm").click()
-        assert sent.value.post_data_json["command"] == command
-
-
 def test_the_floor_shows_doubts_and_verdicts_that_it_does_not_know(studio):
     def publish(topic, payload, retain):
         later = payload.replace(b'"witness_unsure"', b'"full_moon"')
@@ -479,5 +457,5 @@ def test_the_floor_shows_doubts_and_verdicts_that_it_does_not_know(studio):
     table.play(PLAYER_WINS)
     table.wait(2)
     press(floor, "table-1")
-    lines = ["The dealer is asked to confirm: full moon", "Witness shoe abstains"]
+    lines = ["waits for “Confirm”: full_moon", "Witness shoe abstains"]
     expect(floor.locator("#feed li")).to_contain_text(lines)

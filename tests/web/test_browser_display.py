@@ -1,4 +1,7 @@
-"""The dealer display and the scoreboard say what is true. One page visits each test's table."""
+"""The dealer display and the scoreboard say what is true. One page visits each test's table.
+
+These always run with a catalogue of gibberish, so a script that reads a sentence fails them.
+"""
 
 import re
 from contextlib import ExitStack
@@ -7,13 +10,15 @@ import pytest
 from playwright.sync_api import expect
 
 from table_controller.contract.inputs import Broker, Link, Stall, Takeover, Unheard
+from tests.support.gibberish import scramble_catalogue
 from tests.support.pages import Studio, press, sign_in, void_with
 from tests.support.screens import PLAYER_WINS, WITNESSED, BareTable, felt_jpeg
 
 
 @pytest.fixture(scope="module")
 def studio(tmp_path_factory, browser):
-    with ExitStack() as stack:
+    with ExitStack() as stack, pytest.MonkeyPatch.context() as patch:
+        scramble_catalogue(patch)
         studio = Studio(stack, tmp_path_factory.mktemp("studio"), browser)
         studio.page = studio.open(studio.display_of(BareTable({"web.listen": 0})))
         press(studio.page, "Sign in")

@@ -109,7 +109,7 @@ def test_a_hung_table_is_waited_for_in_view_and_a_void_changes_the_advice(floor)
     press(page, "Add note")
     page.get_by_label("Note", exact=True).fill("ticket 4711")
     press(page, "Confirm: Add note")
-    lines = ["Note by ana: ticket 4711", "voided by ana: misread"]
+    lines = ["Note by ana: ticket 4711", "by ana: do not pay it (misread)"]
     expect(panel.locator("#feed li")).to_contain_text(lines)
     table.command("resume")
 
@@ -242,7 +242,8 @@ def test_an_incident_has_one_title_on_its_tile_and_among_the_events(floor):
 def test_a_look_up_that_fails_says_why_and_the_search_still_opens(floor):
     page, look_ups = floor.page, re.compile(r"/tables(/unread/rounds)?$")
     floor.table("unread")
-    page.route(look_ups, lambda route: route.fulfill(status=500, body="The disk has failed."))
+    refusal = {"code": "as_given", "args": {"text": "the disk has failed"}}
+    page.route(look_ups, lambda route: route.fulfill(status=500, json=refusal))
     floor.panel("unread")
     expect(page.locator(".toast")).to_have_text("The disk has failed.")
     press(page, "Find a round")

@@ -10,6 +10,7 @@ from table_controller.floor.alerts.news import Watch
 from table_controller.floor.alerts.service import Service
 from table_controller.floor.board import Board
 from table_controller.settings.alerts import AlertsSettings
+from table_controller.words import Phrase
 
 LOOK_SECONDS = 0.25
 
@@ -18,21 +19,23 @@ log = logging.getLogger(__name__)
 
 @contextmanager
 def alerting(
-    board: Board, settings: AlertsSettings, show: Callable[[str | None], None]
+    board: Board, settings: AlertsSettings, show: Callable[[list[Phrase]], None]
 ) -> Iterator[None]:
     """`show` is handed what is wrong with the sending itself, whenever that changes."""
     services = [Service(url, number) for number, url in enumerate(settings.urls, 1)]
     watch, stopping = Watch(board, settings.after_seconds), threading.Event()
 
     def keep_watch() -> None:
-        shown = None
+        shown: list[Phrase] = []
         while services and not stopping.wait(LOOK_SECONDS):
             if news := watch.news(time.monotonic()):
                 for service in services:
                     service.post(news)
-            trouble = " ".join(filter(None, (service.trouble() for service in services))) or None
+            trouble = [each for service in services if (each := service.trouble())]
             if trouble != shown:
-                log.warning("%s", trouble or "Alerts are getting through again.")
+                log.warning(
+                    "%s", " ".join(map(str, trouble)) or "Alerts are getting through again."
+                )
                 show(shown := trouble)
 
     watcher = threading.Thread(target=keep_watch, name="alerts", daemon=True)

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from table_controller.floor.board import ROLL_CALL_SECONDS, Board
-from table_controller.floor.trouble import Trouble, trouble_of
+from table_controller.floor.trouble import Trouble, named, trouble_of
 from table_controller.report.sections import duration
+from table_controller.words import Phrase
 
 BRIEF_SECONDS = 5  # for trouble that is often brief
 # A broker that shuts down first reports every table as lost, and only then goes itself.
@@ -51,16 +52,13 @@ class Watch:
         ]
 
     def _troubles(self, now: float) -> dict[str, Trouble | None]:
-        """A table of which nothing is known just now is left out: it is neither well nor ill."""
+        """Tables whose status is unknown are left out: their alerts neither start nor end."""
         board = self._board
         troubles: dict[str, Trouble | None] = {BROKER: None, HISTORY: None}
         if gap := board.history_trouble:
-            troubles[HISTORY] = Trouble(HISTORY, "History not kept", gap, now, "warned")
+            troubles[HISTORY] = named("no_history", now, "warned")._replace(message=gap)
         if reason := board.broker_trouble:
-            message = f"No table can be seen. Check the broker and the network: {reason}"
-            troubles[BROKER] = Trouble(
-                BROKER, "BROKER AWAY", message, now, "lost", often_brief=True
-            )
+            troubles[BROKER] = named("no_broker", now, "lost", detail=reason)
             if self._has_listened:
                 self._roll_call_until = now + ROLL_CALL_SECONDS
             return troubles
@@ -87,11 +85,11 @@ class Watch:
                     trouble._replace(since=min(trouble.since, noticed)), now
                 )
                 title = f"{self._name(subject)}: {trouble.title}"
-                yield News((subject, trouble.key), title, trouble.message)
+                yield News((subject, trouble.key), title, _sentence(trouble.message))
         elif self._after_seconds and now >= told.at + self._after_seconds:
             told.at, lasted = now, duration(now - told.trouble.since)
             title = f"{self._name(subject)}: {trouble.title}, still, after {lasted}"
-            yield News((subject, trouble.key), title, trouble.message)
+            yield News((subject, trouble.key), title, _sentence(trouble.message))
 
     def _over(self, subject: str, trouble: Trouble, now: float) -> News:
         tile, lasted = self._board.get(subject), duration(now - trouble.since)
@@ -107,3 +105,8 @@ class Watch:
         if (tile := self._board.get(subject)) is None:
             return "Floor monitor"
         return tile.table if tile.name == tile.table else f"{tile.name} ({tile.table})"
+
+
+def _sentence(message: Phrase) -> str:
+    text = str(message)
+    return f"{text[:1].upper()}{text[1:].removesuffix('.')}."

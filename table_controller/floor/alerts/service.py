@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from table_controller.errors import InputError
 from table_controller.floor.alerts.news import News
 from table_controller.text import printable
+from table_controller.words import Phrase, phrase, say
 
 SLOW_SECONDS = 3
 RETRY_SECONDS = (1, 2, 5, 15, 60)
@@ -18,7 +19,7 @@ log = logging.getLogger(__name__)
 
 
 class Service:
-    """What waits goes out as one message. The URL is never shown: its number names it."""
+    """Sends all queued news as one message. The URL may be secret, so only its number shows."""
 
     def __init__(self, url: str, number: int) -> None:
         import apprise  # slow to load, and most floors have no URL
@@ -31,7 +32,7 @@ class Service:
                 f"alerts.urls: Apprise cannot use URL {number}, which is not shown because it may "
                 "hold a secret. `apprise --dry-run -vv -b test URL` says why."
             )
-        self._name = f"URL {number} of alerts.urls ({self._apprise[0].service_name})"
+        self._name = {"number": number, "service": str(self._apprise[0].service_name)}
         self._waiting: dict[tuple[str, str], News] = {}
         self._dropped = self._failures = 0
         self._sending_since: float | None = None
@@ -47,7 +48,11 @@ class Service:
             self._stopping = True
             self._changed.notify()
             if self._waiting:
-                log.warning("Alerts not sent to %s: %d", self._name, len(self._waiting))
+                log.warning(
+                    "Alerts not sent to %s: %d",
+                    say("floor.alert_url", **self._name),
+                    len(self._waiting),
+                )
 
     def post(self, news: Sequence[News]) -> None:
         with self._changed:
@@ -57,12 +62,12 @@ class Service:
                 self._dropped += 1
             self._changed.notify()
 
-    def trouble(self) -> str | None:
+    def trouble(self) -> Phrase | None:
         since = self._sending_since
         if self._failures:
-            return f"Alerts are not getting through to {self._name}. They are kept and tried again."
+            return phrase("floor.alerts_fail", **self._name)
         if since is not None and time.monotonic() - since > SLOW_SECONDS:
-            return f"Alerts are delayed: {self._name} is slow to answer."
+            return phrase("floor.alerts_slow", **self._name)
         return None
 
     def _run(self) -> None:

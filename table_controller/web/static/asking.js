@@ -1,7 +1,7 @@
 // The dialogs that ask for a few words, a count or a set of cards.
 
+import { say } from "./catalogue.js";
 import { button, dialog, el } from "./dom.js";
-import { changeReason } from "./words.js";
 
 /**
  * @typedef {{
@@ -11,8 +11,6 @@ import { changeReason } from "./words.js";
  *   cards_expire_soon: boolean,
  * }} CardSet
  */
-
-export const EXPIRING = "These cards will be too old before the shoe is over";
 
 /**
  * A form of one line. A table takes no control characters, and no line of spaces.
@@ -32,11 +30,11 @@ export function textForm({ label, most, action, style = "primary" }, done) {
 
 /** @type {(question: string, action: string) => Promise<string | null>} */
 export const askName = (question, action) =>
-  dialog(question, (close) => textForm({ label: "Name or badge number", most: 64, action }, close));
+  dialog(question, (close) => textForm({ label: say("dealer.name"), most: 64, action }, close));
 
 /** @type {() => Promise<number | null>} */
 export const askCount = () =>
-  dialog("How many more cards fell to the floor?", (close) =>
+  dialog(say("dealer.ask.dropped"), (close) =>
     el(
       "div",
       { class: "choices" },
@@ -46,7 +44,7 @@ export const askCount = () =>
 
 /** @type {(sets: CardSet[], newCards: boolean) => Promise<CardSet | null>} */
 export const askSet = (sets, newCards) =>
-  dialog(newCards ? "Which set has been changed?" : "Which set is in the shoe?", (close) =>
+  dialog(say(newCards ? "dealer.ask.changed_set" : "dealer.ask.set"), (close) =>
     el(
       "div",
       { class: "choices" },
@@ -60,7 +58,7 @@ export const askSet = (sets, newCards) =>
 
 /** @param {CardSet} set */
 function remarkOn({ card_change_due, cards_expire_soon, in_play }) {
-  if (card_change_due) return `New cards are due: ${changeReason(card_change_due)}`;
-  if (cards_expire_soon) return EXPIRING;
-  return in_play ? "Dealt last" : "";
+  if (card_change_due) return say("event.cards.change_due", { reason: card_change_due });
+  if (cards_expire_soon) return say("dealer.expiring");
+  return in_play ? say("dealer.dealt_last") : "";
 }

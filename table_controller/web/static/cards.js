@@ -1,20 +1,14 @@
 // Draws cards and hands.
 
+import { rankOf, say, suitOf } from "./catalogue.js";
 import { el, redraw } from "./dom.js";
-import { WINS, sentence } from "./words.js";
 
 export const RANKS = [..."A23456789TJQK"];
-export const SUITS = { S: "♠", H: "♥", D: "♦", C: "♣" };
 export const SIDES = ["player", "banker"];
-
-const rankOf = (card) => (card[0] === "T" ? "10" : card[0]);
-const suitOf = (card) => `${SUITS[card[1]] ?? "?"}\ufe0e`; // as a letter, not an emoji
-
-export const cardName = (card) => rankOf(card) + suitOf(card);
 
 // A null card lies face down.
 export function cardFace(card) {
-  if (!card) return el("span", { class: "card back", role: "img", "aria-label": "Face down" });
+  if (!card) return el("span", { class: "card back", role: "img", "aria-label": say("face_down") });
   return el(
     "span",
     { class: "HD".includes(card[1]) ? "card red" : "card", "data-card": card },
@@ -27,7 +21,7 @@ export const smallHand = (side, { cards, total }) =>
   el(
     "span",
     { class: `small-cards ${side}` },
-    el("abbr", { title: sentence(side) }, side[0].toUpperCase()),
+    el("abbr", { title: say(`side.${side}`) }, say(`letter.${side}`)),
     el("strong", {}, cards.length ? (total ?? "?") : "–"),
     cards.slice(0, 3).map(cardFace),
   );
@@ -37,7 +31,7 @@ export const resultAtStake = (result) =>
   el(
     "div",
     { class: "at-stake" },
-    el("b", { class: result.winner }, WINS[result.winner]),
+    el("b", { class: result.winner }, say(`wins.${result.winner}`)),
     el(
       "div",
       { class: "felt" },
@@ -59,11 +53,11 @@ function hand(side, { cards, total }, owed, winner) {
     place < cards.length
       ? cardFace(cards[place])
       : el("span", { class: owed && place === cards.length ? "card slot owed" : "card slot" });
-  const verdict = { [side]: "Wins", tie: "Tie" }[winner];
+  const verdict = { [side]: "won", tie: "tie" }[winner];
   return el(
     "section",
-    { class: `hand ${side}`, "data-verdict": winner && (verdict ?? "Loses"), "data-owed": owed },
-    el("h2", {}, sentence(side), verdict && el("em", {}, verdict)),
+    { class: `hand ${side}`, "data-verdict": winner && (verdict ?? "lost"), "data-owed": owed },
+    el("h2", {}, say(`side.${side}`), verdict && el("em", {}, say(`hand_verdict.${verdict}`))),
     el("div", { class: "cards" }, [0, 1, 2].map(slot)),
     el("div", { class: "total" }, cards.length ? (total ?? "?") : ""),
   );

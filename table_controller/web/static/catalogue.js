@@ -1,8 +1,6 @@
 // Makes a page's sentences from the catalogue. `table_controller/words.py` has the rules.
 // In the page's HTML, `data-say` gives an element its text, and `data-label` its accessible name.
 
-import { el } from "./dom.js";
-
 /**
  * @typedef {Record<string, any>} Args
  * @typedef {{ key: string, args?: Args }} Phrase
@@ -72,7 +70,9 @@ export const say = (key, args = {}) =>
 /** With each command's label in bold. @type {(key: string, args?: Args) => (Node | string)[]} */
 export const sayInBold = (key, args = {}) =>
   fill(key, args).map((piece) =>
-    typeof piece === "string" ? piece : el("strong", {}, piece.label),
+    typeof piece === "string"
+      ? piece
+      : Object.assign(document.createElement("strong"), { textContent: piece.label }),
   );
 
 /**

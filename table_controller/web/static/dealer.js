@@ -1,25 +1,16 @@
 // The dealer display: one large instruction, both hands, and the dealer's buttons.
 
-import { EXPIRING, askCount, askName, askSet } from "./asking.js";
+import { askCount, askName, askSet } from "./asking.js";
 import { showHands } from "./cards.js";
+import { labelOf, say, sentence } from "./catalogue.js";
 import { confirmed, give, remedy, remedyButtons, showRefusal, targetOf } from "./commands.js";
 import { $, button, dialog, el, redraw, setText, toast } from "./dom.js";
 import { isWitness, markCards, questions, readings, witnessChip } from "./evidence.js";
-import { advice, labelOf, plainly } from "./labels.js";
 import { followPage, secondsToBet, whileVisible, withClock } from "./live.js";
 import { messageOf, offersOf, remediesOf, voided } from "./offers.js";
 import { refreshSession, showSessionIn } from "./session.js";
 import { offerSound, play } from "./sound.js";
-import {
-  cannotPlay,
-  changeReason,
-  closingNotice,
-  incidentName,
-  learnTitles,
-  phaseOf,
-  placeOf,
-  setInPlay,
-} from "./words.js";
+import { cannotPlay, closingNotice, phaseOf, placeOf, setInPlay } from "./words.js";
 
 // These keep their places, so that a hand finds them without looking.
 const ALWAYS_SHOWN = ["confirm", "rescan", "defective", "cut", "pause"];
@@ -29,46 +20,35 @@ const UNDER_MORE = [
 ];
 // Rounds go by while a dialog is open, and these mean the same in the next one.
 const IN_ANY_ROUND = ["close", "dealer", "shuffler", "video-lost"];
-// These belong to the round in which they were begun: what to do if it has passed.
-const TOO_LATE = {
-  cut: "The cutting card came out in the round before. The manager must end the shoe in time.",
-  dropped: "The cards fell in the round before. The manager must note it, and judge the shoe.",
-};
+// These belong to the round in which they were begun.
+const TOO_LATE = ["cut", "dropped"];
 const MOST_DROPPED = 3;
-const REJECTIONS = {
-  no_read: "Not read",
-  unknown_code: "Not a card of this table",
-  repeat: "The same card again: not dealt",
-  paused: "The table is held: not dealt",
-};
 
 const SAY_THE_PHASE = ["betting", "last_bets", "closed", "announce", "voided", "no_bets"];
-const NO_BROKER = "NO BROKER: players do not see this table";
-const LAST_HAND = "LAST HAND OF THE SHOE";
 
 let view = null;
 
 function show() {
   const { state, fault } = view;
-  document.title = `${state.name}: dealer display`;
+  document.title = say("dealer.title", state);
   setText($("#name"), state.name);
   $("#name").dataset.long = state.name.length > 20;
   setText($("#place"), [placeOf(state), setInPlay(state)].filter(Boolean).join(" · "));
-  setText($("#dealer"), state.dealer && `Dealer ${state.dealer}`);
+  setText($("#dealer"), state.dealer && say("dealer_named", state));
   redraw($("#devices"), [state.devices, state.witnesses], () =>
     Object.entries(state.devices).map(([name, up]) =>
       isWitness(state, name)
         ? witnessChip(name, up)
-        : el("span", { class: up ? "chip up" : "chip down" }, up ? `✓ ${name}` : `✕ ${name} lost`),
+        : el("span", { class: up ? "chip up" : "chip down" }, up ? `✓ ${name}` : `✕ ${say("dealer.device_lost", { device: name })}`),
     ),
   );
   const instruction = instructionOf(view);
   $("#banner").dataset.mood = moodOf(view);
   $("#banner").dataset.long = instruction.length > 20;
-  const phase = fault || state.incident || cannotPlay(state) ? "Table held" : phaseOf(state);
-  const saidTwice = instruction === state.instruction && SAY_THE_PHASE.includes(state.prompt);
-  const calm = instruction === state.instruction && state.prompt === "wait_for_witness";
-  setText($("#phase"), calm ? "One moment" : saidTwice ? "" : phase);
+  const phase = fault || state.incident || cannotPlay(state) ? say("phase.held") : phaseOf(state);
+  const saidTwice = instruction === promptOf(state) && SAY_THE_PHASE.includes(state.prompt);
+  const calm = instruction === promptOf(state) && state.prompt === "wait_for_witness";
+  setText($("#phase"), calm ? say("dealer.one_moment") : saidTwice ? "" : phase);
   setText($("#instruction"), instruction);
   showHands($("#hands"), state);
   showEvidence(view);
@@ -93,11 +73,13 @@ function showEvidence({ state, fault }) {
   $("#buttons").dataset.due = !fault && state.prompt === "rescan" ? "rescan" : "";
 }
 
+const promptOf = (state) => say(`prompt.${state.prompt}`, state.prompt_args);
+
 // While the last hand's bets are open, announcing it is what the dealer has to do.
 function instructionOf({ state, fault }) {
-  if (fault) return "STOP DEALING";
+  if (fault) return say("dealer.stop");
   const betting = ["betting", "last_bets"].includes(state.prompt);
-  return state.last_hand && betting ? LAST_HAND : state.instruction;
+  return state.last_hand && betting ? say("dealer.last_hand") : promptOf(state);
 }
 
 function moodOf({ state, fault }) {
@@ -118,12 +100,12 @@ function showCountdown() {
 function showReminders(state, instruction) {
   const { last_hand, card_change_due } = state;
   const reminders = [
-    state.broker === false && state.prompt !== "wait_for_broker" && NO_BROKER,
-    last_hand && LAST_HAND,
-    view.dropped && `Cards on the floor: ${view.dropped}`,
-    state.cards_expire_soon && !card_change_due && !state.sets.length && EXPIRING,
+    !state.broker && state.prompt !== "wait_for_broker" && say("dealer.no_broker"),
+    last_hand && say("dealer.last_hand"),
+    view.dropped && say("event.cards.dropped", { count: view.dropped }),
+    state.cards_expire_soon && !card_change_due && !state.sets.length && say("dealer.expiring"),
     closingNotice(state),
-    card_change_due && `New cards are due: ${changeReason(card_change_due)}`,
+    card_change_due && say("event.cards.change_due", { reason: card_change_due }),
   ].filter((text) => text && text !== instruction);
   redraw($("#reminders"), reminders, () => reminders.map((text) => el("p", {}, text)));
 }
@@ -131,14 +113,13 @@ function showReminders(state, instruction) {
 function showIncident(view, target) {
   const { state, fault } = view;
   const { incident } = state;
-  const message = fault ?? messageOf(view);
   const remedies = remediesOf(view).filter((name) => name !== "rescan");
-  $("#incident").hidden = !message;
-  redraw($("#incident"), [message, remedies, target], () => {
-    if (fault || !incident) return el("p", {}, advice(message));
+  $("#incident").hidden = !(fault || incident);
+  redraw($("#incident"), [fault, incident, remedies, target], () => {
+    if (fault || !incident) return fault && el("p", {}, sentence(fault.key, fault.args));
     return [
-      el("p", {}, el("b", {}, `${incidentName(incident.kind)}. `), advice(message)),
-      el("div", {}, el("span", {}, "Manager"), remedyButtons(target, remedies)),
+      el("p", {}, el("b", {}, sentence(`incident_title.${incident.kind}`), " "), messageOf(view)),
+      el("div", {}, el("span", {}, say("dealer.manager")), remedyButtons(target, remedies)),
     ];
   });
 }
@@ -161,13 +142,13 @@ function showButtons(view, target) {
   const starts = { closed: ["open"], shuffling: ["shoe", "shoe new-cards"] }[state.phase] ?? [];
   const goOn = starts.find((name) => commands.includes(name)) ?? "round";
   const more = async () => {
-    const chosen = await dialog("More commands", (close) => [
+    const chosen = await dialog(say("dealer.more_title"), (close) => [
       el(
         "div",
         { class: "choices" },
         UNDER_MORE.map((name) => commandButton(name, () => close(name))),
       ),
-      offers.length > 0 && el("h3", {}, "Manager"),
+      offers.length > 0 && el("h3", {}, say("dealer.manager")),
       el(
         "div",
         { class: "choices" },
@@ -178,7 +159,7 @@ function showButtons(view, target) {
   };
   redraw($("#buttons"), [commands, offers, goOn, target], () => [
     [goOn, ...ALWAYS_SHOWN].map((name) => commandButton(name, () => press(target, name))),
-    button("More…", more),
+    button(say("dealer.more"), more),
   ]);
 }
 
@@ -186,26 +167,28 @@ async function press(target, name) {
   const command = await (ASK_FIRST[name] ?? (() => name))(target.title, name);
   if (!command) return;
   const round_id = IN_ANY_ROUND.includes(name) ? null : target.round_id;
-  const incident = round_id && !(name in TOO_LATE) ? target.incident : null;
-  const refused = (reason) =>
-    name in TOO_LATE && reason.includes("another round") ? tooLate(name) : showRefusal(reason);
+  const incident = round_id && !TOO_LATE.includes(name) ? target.incident : null;
+  const refused = (why) =>
+    TOO_LATE.includes(name) && why.code === "other_round" ? tooLate(name) : showRefusal(why);
   const accepted = await give({ ...target, round_id, incident }, command, refused);
-  if (accepted && name === "shuffler") toast(`Shuffled by ${command.slice(name.length + 1)}`);
+  if (accepted && name === "shuffler") {
+    toast(say("dealer.shuffled_by", { name: command.slice(name.length + 1) }));
+  }
 }
 
 async function tooLate(name) {
-  const calls = await dialog("Not recorded: that round is over", (close) => [
-    el("p", { class: "question" }, TOO_LATE[name]),
+  const calls = await dialog(say("dealer.too_late.title"), (close) => [
+    el("p", { class: "question" }, say(`dealer.too_late.${name}`)),
     button(labelOf("pause"), () => close(true), "warning wide"),
   ]);
   if (calls) await give({ url: "command", round_id: null, incident: null }, "pause");
 }
 
-const confirming = (meaning) => async (title, name) =>
-  (await confirmed(title, labelOf(name), meaning)) && name;
+const confirming = async (title, name) =>
+  (await confirmed(title, labelOf(name), say(`dealer.ask.${name}`))) && name;
 
-const naming = (question) => async (_, name) => {
-  const who = await askName(question, labelOf(name));
+const naming = async (_, name) => {
+  const who = await askName(say(`dealer.ask.${name}`), labelOf(name));
   return who && `${name} ${who}`;
 };
 
@@ -215,9 +198,9 @@ async function askDropped(title) {
   if (!count) return null;
   const ends = before + count > MOST_DROPPED;
   const meaning = ends
-    ? `That makes ${before + count} in this round. The shoe ends, and all the cards are changed.`
-    : `With more than ${MOST_DROPPED} in one round the shoe ends, and all the cards are changed.`;
-  const label = `${count} ${count === 1 ? "card" : "cards"} dropped`;
+    ? say("dealer.dropped_ends", { total: before + count })
+    : say("dealer.dropped_limit", { most: MOST_DROPPED });
+  const label = say("dealer.dropped", { count });
   const style = ends ? "danger" : "primary";
   return (await confirmed(title, label, meaning, { style })) && `dropped ${count}`;
 }
@@ -227,12 +210,11 @@ async function askShoe(title, name) {
   const newCards = name !== "shoe";
   const set = sets.length > 0 ? await askSet(sets, newCards) : { cards_expire_soon };
   if (!set) return null;
-  const cards = set.name ? `cards of the set ${set.name}` : "cards";
-  const meaning = newCards
-    ? `All the ${cards} have been changed, and a new shoe begins.`
-    : `The ${cards} have been shuffled${shuffler ? ` by ${shuffler}` : ""}, and a new shoe begins.`;
+  const cards = say(set.name ? "dealer.cards_of_set" : "dealer.cards", { set: set.name });
+  const done = newCards ? "changed" : shuffler ? "shuffled_by_name" : "shuffled";
+  const meaning = say(`dealer.${done}`, { cards, name: shuffler });
   const expiring = !newCards && set.cards_expire_soon;
-  const facts = expiring && el("p", { class: "at-stake problem" }, `${EXPIRING}. Change them now.`);
+  const facts = expiring && el("p", { class: "at-stake problem" }, say("dealer.change_now"));
   const command = ["shoe", set.name, newCards && "new-cards"].filter(Boolean).join(" ");
   const style = expiring ? "warning" : "primary";
   return (await confirmed(title, labelOf(name), meaning, { style, facts })) && command;
@@ -242,21 +224,21 @@ async function askShoe(title, name) {
 const ASK_FIRST = {
   shoe: askShoe,
   "shoe new-cards": askShoe,
-  cut: confirming("The cutting card has come out, and the shoe is about to end."),
-  "video-lost": confirming("The video stream was unavailable, so the cards must be changed."),
+  cut: confirming,
+  "video-lost": confirming,
   dropped: askDropped,
-  dealer: naming("Who deals from now on?"),
-  shuffler: naming("Who has shuffled the next shoe?"),
+  dealer: naming,
+  shuffler: naming,
 };
 
 function rejected(reason) {
   play(reason === "repeat" ? "repeat" : "rejected");
-  toast(REJECTIONS[reason] ?? reason, reason === "repeat" ? "" : "bad", 2000);
+  toast(say(`dealer.rejected.${reason}`), reason === "repeat" ? "" : "bad", 2000);
 }
 
-function refusedBarcode({ command, reason }) {
+function refusedBarcode(why) {
   play("rejected");
-  toast(`“${labelOf(command)}” refused: ${plainly(reason)}`, "bad");
+  toast(say("dealer.barcode_refused", { command: why.command, why }), "bad");
 }
 
 showSessionIn($("#session"));
@@ -265,7 +247,6 @@ setInterval(showCountdown, 100);
 whileVisible(
   followPage("live", {
     connected: refreshSession,
-    titles: learnTitles,
     rejected,
     refused: refusedBarcode,
     ended({ how, round_id }) {

@@ -1,5 +1,7 @@
 // Builds elements. Strings always become text, never markup.
 
+import { say } from "./catalogue.js";
+
 export const $ = (selector, within = document) => within.querySelector(selector);
 
 function fill(node, attributes, children) {
@@ -67,7 +69,7 @@ export function dialog(title, build) {
         "header",
         {},
         el("h2", {}, title),
-        button("Back", () => close(null), "quiet"),
+        button(say("back"), () => close(null), "quiet"),
       ),
       build(close),
     );

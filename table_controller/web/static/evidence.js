@@ -1,50 +1,38 @@
 // Draws why a result waits: the dealer's questions, the cards that they are about, and what each
-// reader saw. A table of the first release has none of these fields.
+// reader saw.
 
 import { cardFace, SIDES } from "./cards.js";
+import { say } from "./catalogue.js";
 import { el } from "./dom.js";
 
 /**
  * @typedef {"player" | "banker"} Side
  * @typedef {(string | null)[]} Cards
  * @typedef {Record<Side, Cards>} Hands
- * @typedef {{ text: string, places: string[] }} Question
+ * @typedef {{ code: string, args: object, places: string[] }} Question
  * @typedef {Record<Side, { cards: Cards }> & {
- *   witnesses?: string[],
- *   incident: { witnesses?: (Hands & { device: string })[] } | null,
+ *   witnesses: string[],
+ *   incident: { witnesses: (Hands & { device: string })[] } | null,
  * }} State
  */
 
-const ORDINALS = ["first", "second", "third"];
 const PICTURE_TRIES = 4;
 
-/** @param {string} place As in "banker-2". */
-function partsOf(place) {
-  const [side, number] = place.split("-");
-  return { side: /** @type {Side} */ (side), index: Number(number) - 1 };
-}
-
-/** @type {(state: State, place: string) => string | null} */
+/** @type {(state: State, place: string) => string | null} A place is as in "banker-2". */
 export function cardAt(state, place) {
-  const { side, index } = partsOf(place);
-  return state[side]?.cards?.[index] ?? null;
-}
-
-/** @param {string} place */
-export function placeName(place) {
-  const { side, index } = partsOf(place);
-  return `${side.toUpperCase()}’s ${ORDINALS[index] ?? index + 1} place`;
+  const [side, number] = place.split("-");
+  return state[/** @type {Side} */ (side)].cards[Number(number) - 1] ?? null;
 }
 
 /** @type {(state: State, device: string) => boolean} */
-export const isWitness = (state, device) => state.witnesses?.includes(device) ?? false;
+export const isWitness = (state, device) => state.witnesses.includes(device);
 
 /** @type {(device: string, connected: boolean) => HTMLElement} */
 export const witnessChip = (device, connected) =>
   el(
     "span",
     { class: connected ? "chip witness" : "chip witness away" },
-    connected ? `Witness ${device}` : `Witness ${device} lost`,
+    say(connected ? "witness.named" : "witness.lost", { device }),
   );
 
 /**
@@ -52,9 +40,10 @@ export const witnessChip = (device, connected) =>
  * @param {Question[]} asked
  */
 export function questions(asked) {
-  const sentences = [...new Set(asked.flatMap(({ text }) => text.split(/(?<=\.) /)))];
-  const lines = sentences.filter((sentence) => sentence.endsWith("?"));
-  const reasons = sentences.filter((sentence) => !lines.includes(sentence)).join(" ");
+  const parts = (/** @type {string} */ part) => [
+    ...new Set(asked.map(({ code, args }) => say(`question.${code}.${part}`, args))),
+  ];
+  const [reasons, lines] = [parts("why").join(" ").trim(), parts("ask")];
   return [
     reasons ? el("p", { class: "reasons" }, reasons) : null,
     el(
@@ -87,8 +76,8 @@ export function readings(state, picture) {
   return el(
     "section",
     { class: "readings" },
-    reading("Scanned", scans, witnesses),
-    witnesses.map((witness) => reading(`Witness ${witness.device}`, witness, [scans])),
+    reading(say("witness.scanned"), scans, witnesses),
+    witnesses.map((witness) => reading(say("witness.named", witness), witness, [scans])),
     picture && feltPicture(picture),
   );
 }
@@ -103,7 +92,7 @@ function feltPicture(src) {
     if (++tries < PICTURE_TRIES) setTimeout(() => image.setAttribute("src", src), tries * 500);
   };
   const onload = () => figure.removeAttribute("hidden");
-  const image = el("img", { src, alt: "The felt, as the camera saw it", onload, onerror });
+  const image = el("img", { src, alt: say("witness.picture"), onload, onerror });
   const figure = el("figure", { class: "felt-picture", hidden: true }, image);
   return figure;
 }
@@ -117,7 +106,7 @@ function reading(title, hands, others) {
       face.classList.toggle("marked", marked.includes(index));
       return face;
     });
-    return el("p", { class: side }, el("b", {}, side), cards);
+    return el("p", { class: side }, el("b", {}, say(`side.${side}`)), cards);
   };
   return el("figure", { class: "reading" }, el("figcaption", {}, title), SIDES.map(row));
 }

@@ -1,5 +1,6 @@
 // The floor monitor: keeps the tiles in order, with trouble first, and sounds the alarm.
 
+import { say } from "./catalogue.js";
 import { $, button, dialog, el, redraw, setText } from "./dom.js";
 import { followPage, withClock } from "./live.js";
 import { chooseInstant } from "./local-times.js";
@@ -7,7 +8,7 @@ import { closePanel, openPanel, updatePanel } from "./panel.js";
 import { lookUp, refreshSession, showSessionIn } from "./session.js";
 import { offerSound, play } from "./sound.js";
 import { Tile, tiles } from "./tile.js";
-import { learnTitles, localTime, thisMinute, zoneName } from "./words.js";
+import { localTime, thisMinute, zoneName } from "./words.js";
 
 const ALARM_MS = 4000;
 const LEVELS = ["lost", "held", "unplugged", "warned"];
@@ -48,12 +49,12 @@ function arrange() {
   const calm = all.filter((tile) => !tile.trouble).sort((a, b) => byName(a.name, b.name));
   place($("#calm"), calm);
   place($("#attention"), troubled);
-  const need = `${troubled.length} ${troubled.length === 1 ? "needs" : "need"} attention`;
+  const need = say("floor.attention", { count: troubled.length });
   redraw($("#summary"), [all.length, need], () => [
-    `${all.length} ${all.length === 1 ? "table" : "tables"}`,
+    say("floor.tables", { count: all.length }),
     troubled.length > 0 && button(need, showTrouble),
   ]);
-  document.title = troubled.length ? `(${troubled.length}) Floor monitor` : "Floor monitor";
+  document.title = (troubled.length ? `(${troubled.length}) ` : "") + say("floor.title");
   $("#empty").hidden = all.length > 0;
   soundAlarm();
 }
@@ -86,8 +87,8 @@ function soundAlarm(again = false) {
 }
 
 function showTroubles({ broker, history, alerts, has_key }) {
-  const lines = [broker && `NO BROKER, so these tiles are out of date: ${broker}`, history, alerts];
-  redraw($("#troubles"), lines, () => lines.map((line) => line && el("p", {}, line)));
+  const lines = [broker && { key: "floor.no_broker", args: { detail: broker } }, history, ...alerts];
+  redraw($("#troubles"), lines, () => lines.map((line) => line && el("p", {}, say(line.key, line.args))));
   document.body.classList.toggle("stale", Boolean(broker));
   $("#watching").hidden = has_key;
   reachable = has_key && !broker;
@@ -105,7 +106,7 @@ async function findRound() {
   const nameOf = (id) => tiles.get(id)?.name ?? id;
   const ids = [...new Set([...tiles.keys(), ...(onRecord ?? [])])];
   ids.sort((a, b) => byName(nameOf(a), nameOf(b)));
-  const wanted = await dialog("Find a round", (close) => {
+  const wanted = await dialog(say("floor.find"), (close) => {
     const options = ids.map((id) => el("option", { value: id }, nameOf(id)));
     const table = el("select", { required: true, autofocus: true }, options);
     const time = el("input", {
@@ -121,9 +122,9 @@ async function findRound() {
     return el(
       "form",
       { onsubmit },
-      el("label", {}, "Table", table),
-      el("label", {}, `Time (${zoneName})`, time),
-      el("button", { class: "primary" }, "Search"),
+      el("label", {}, say("floor.table"), table),
+      el("label", {}, say("rounds.time", { zone: zoneName }), time),
+      el("button", { class: "primary" }, say("rounds.search")),
     );
   });
   const at = wanted && (await chooseInstant(wanted.time));
@@ -157,7 +158,6 @@ followPage("/live", {
     blind = "connection";
     soundAlarm();
   },
-  titles: learnTitles,
   troubles: showTroubles,
   table: showTable,
   retired,

@@ -1,5 +1,6 @@
 // A table's past rounds: the latest, or those around a time.
 
+import { say } from "./catalogue.js";
 import { button, el, toast } from "./dom.js";
 import { chooseInstant, whichOfTwo } from "./local-times.js";
 import { RoundRow } from "./round-row.js";
@@ -18,12 +19,12 @@ export class RoundList {
       type: "datetime-local",
       step: 1,
       required: true,
-      "aria-label": `Time (${zoneName})`,
+      "aria-label": say("rounds.time", { zone: zoneName }),
     });
     this.note = el("p", { class: "dim" });
     this.list = el("div", { class: "rounds" });
-    this.earlier = button("Earlier rounds", () => this.turnPage(this.earlier), "quiet");
-    this.later = button("Later rounds", () => this.turnPage(this.later), "quiet");
+    this.earlier = button(say("rounds.earlier"), () => this.turnPage(this.earlier), "quiet");
+    this.later = button(say("rounds.later"), () => this.turnPage(this.later), "quiet");
     this.scroller = el("div", { class: "scrolls" }, this.later, this.list, this.earlier);
     const onsubmit = async (event) => {
       event.preventDefault();
@@ -37,8 +38,8 @@ export class RoundList {
         "form",
         { onsubmit },
         this.time,
-        el("button", {}, "Search"),
-        button("Latest", () => this.start(null), "quiet"),
+        el("button", {}, say("rounds.search")),
+        button(say("rounds.latest"), () => this.start(null), "quiet"),
       ),
       this.note,
       this.scroller,
@@ -72,7 +73,7 @@ export class RoundList {
       const page = await this.load(`?before=${Math.min(...times) + 1}`);
       if (page) pressed.hidden = page.length < HALF_A_PAGE;
     } else if (await this.load(`?after=${Math.max(this.at, ...times) - 1}`)) {
-      if (this.rounds.size === before) toast("There is no later round yet.");
+      if (this.rounds.size === before) toast(say("rounds.none_later"));
     }
   }
 
@@ -105,7 +106,7 @@ export class RoundList {
     const found = this.at === null ? [] : roundsAt(rounds, this.at, this.inPlay());
     const dayOf = (round) => {
       const day = localTime(round.opened).slice(0, 10);
-      return [day === today ? "Today" : day, whichOfTwo(round.opened)].filter(Boolean).join(", ");
+      return [day === today ? say("rounds.today") : day, whichOfTwo(round.opened)].filter(Boolean).join(", ");
     };
     const today = localTime(Date.now()).slice(0, 10);
     const remark = this.remark(rounds, found);
@@ -124,19 +125,17 @@ export class RoundList {
       }
       this.list.replaceChildren(...nodes);
     });
-    this.note.textContent = `Times are in ${zoneName}. ${remark}`;
+    this.note.textContent = `${say("rounds.zone", { zone: zoneName })} ${remark}`;
   }
 
   remark(rounds, found) {
-    if (this.at === null) return rounds.length ? "" : "No round is on record yet.";
-    if (found.length > 1) return `${found.length} rounds were in play then, and are marked.`;
+    if (this.at === null) return rounds.length ? "" : say("rounds.none");
+    if (found.length > 1) return say("rounds.several", { count: found.length });
     if (found.length) return "";
     const time = localTime(this.at).slice(11);
     const before = rounds.find((round) => round.opened < this.at);
     const after = rounds.findLast((round) => round.opened > this.at);
-    return isHole(before, after, this.inPlay())
-      ? `The history has a hole at ${time}. Look in the table’s journal.`
-      : `The history has no round in play at ${time}.`;
+    return say(isHole(before, after, this.inPlay()) ? "rounds.hole" : "rounds.none_then", { time });
   }
 
   // The round that the table is known to be playing, and the time by its clock.

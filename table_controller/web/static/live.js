@@ -1,5 +1,6 @@
 // Follows a server's stream of news, says so when it is lost, and catches up by itself.
 
+import { say } from "./catalogue.js";
 import { el } from "./dom.js";
 
 const SILENCE_MS = 5000;
@@ -38,8 +39,7 @@ export function follow(url, handlers) {
 
 // As `follow`, for the stream that a whole page depends on.
 export function followPage(url, handlers) {
-  const words = "CONNECTION LOST. This screen is out of date. Reconnecting…";
-  const banner = el("div", { id: "offline", role: "alert", hidden: true }, words);
+  const banner = el("div", { id: "offline", role: "alert", hidden: true }, say("offline"));
   document.body.append(banner);
   const showing = (offline, handler) => () => {
     banner.hidden = !offline;

@@ -1,5 +1,6 @@
 // A time on the wall is two instants in the hour that autumn repeats, and none in spring's gap.
 
+import { say } from "./catalogue.js";
 import { button, dialog, el, toast } from "./dom.js";
 import { localTime } from "./words.js";
 
@@ -20,17 +21,16 @@ function instantsOf(text) {
 export function whichOfTwo(ms) {
   const instants = instantsOf(localTime(ms));
   if (instants.length < 2) return "";
-  return `${ms < instants[1] ? "before" : "after"} the clocks went back`;
+  return say(ms < instants[1] ? "rounds.before_change" : "rounds.after_change");
 }
 
 /** @type {(text: string) => Promise<number | null>} */
 export async function chooseInstant(text) {
   const instants = instantsOf(text);
   const time = text.slice(11);
-  if (instants.length === 0)
-    toast(`There was no ${time} that day: the clocks went forward.`, "bad");
+  if (instants.length === 0) toast(say("rounds.skipped", { time }), "bad");
   if (instants.length < 2) return instants[0] ?? null;
-  return dialog(`It was ${time} twice that day`, (close) =>
+  return dialog(say("rounds.twice", { time }), (close) =>
     el(
       "div",
       { class: "choices" },

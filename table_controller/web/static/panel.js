@@ -1,5 +1,6 @@
 // The side panel of one table: the manager's commands, its history and its live events.
 
+import { say } from "./catalogue.js";
 import { $, button, el, setText } from "./dom.js";
 import { eventLine } from "./event-lines.js";
 import { RoundList } from "./history.js";
@@ -34,20 +35,20 @@ export function openPanel(id, at = null) {
       place,
       el("span", { class: "spacer" }),
       view && linksOf(view),
-      button("Back", () => closePanel(), "quiet"),
+      button(say("back"), () => closePanel(), "quiet"),
     ),
     headline,
     actions,
-    el("h3", {}, "History ", behind),
+    el("h3", {}, say("panel.history"), " ", behind),
     rounds.node,
-    el("h3", {}, "Live events"),
+    el("h3", {}, say("panel.events")),
     feed,
   );
   $("#panel").hidden = false;
   rounds.start(at);
   const stop = follow(`/tables/${id}/feed`, {
     connected: () => feed.replaceChildren(),
-    behind: (count) => setText(behind, count > 20 ? `is catching up: ${count} events to go` : ""),
+    behind: (count) => setText(behind, count > 20 ? say("panel.behind", { count }) : ""),
     events(events) {
       feed.prepend(...events.map(eventLine).reverse());
       while (feed.children.length > FEED_LINES) feed.lastChild.remove();
@@ -65,9 +66,9 @@ export function updatePanel(view) {
   const { state, trouble, status } = view;
   const pause = state?.commands.includes("pause") ? ["pause"] : [];
   const names = state ? [...(state.incident ? remediesOf(view) : pause), ...offersOf(view)] : [];
-  const quiet = { offline: "Switched off", unknown: "No word from it yet" }[status];
+  const quiet = ["offline", "unknown"].includes(status) ? say(`tile.mood.${status}`) : "";
   setText(shown.place, state && placeOf(state));
-  setText(shown.headline, trouble?.title ?? quiet);
+  setText(shown.headline, trouble ? say(trouble.title.key, trouble.title.args) : quiet);
   shown.headline.dataset.level = trouble?.level ?? "";
   showAdvice(shown.actions, view, [...new Set(names)]);
   shown.rounds.showButtons();

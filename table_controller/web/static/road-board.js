@@ -1,10 +1,9 @@
 // A shoe's five roads, with their counts, Ask Player and Ask Banker.
 
-import { titleOf } from "./bets.js";
 import { SIDES } from "./cards.js";
+import { say } from "./catalogue.js";
 import { $, el, redraw } from "./dom.js";
 import { markIcon, SHAPES, showRoad } from "./roads.js";
-import { sentence } from "./words.js";
 
 /**
  * @typedef {"bead_plate" | "big_road" | "big_eye_boy" | "small_road" | "cockroach"} Road
@@ -43,7 +42,7 @@ export function roadBoard(find, showsTotals) {
         el(
           "div",
           { class: name.split("_")[0], "data-count": name },
-          el("dt", {}, titleOf(name)),
+          el("dt", {}, say(`count.${name}`)),
           el("dd", {}, count),
         ),
       ),
@@ -53,7 +52,7 @@ export function roadBoard(find, showsTotals) {
         const onclick = () => ask(asking === side ? null : side);
         const marks = DERIVED.map((road) => markIcon(road, roads.ask[side][road]));
         const attributes = { class: side, "aria-pressed": String(asking === side), onclick };
-        return el("button", attributes, `Ask ${sentence(side)}`, el("span", {}, marks));
+        return el("button", attributes, say("ask", { side }), el("span", {}, marks));
       }),
     );
   }

@@ -1,11 +1,11 @@
 // Draws roads. A cell is 20 units wide, around (0, 0). So that colour is never the only cue,
 // large cells carry a letter, and red marks are heavier than blue ones.
 
+import { say } from "./catalogue.js";
 import { svg } from "./dom.js";
 
 const ROWS = 6;
 const CELL = 20;
-const LETTERS = { player: "P", banker: "B", tie: "T" };
 
 const label = (text, style) => svg("text", { class: style }, String(text));
 const stroke = (style) => svg("path", { class: style, d: "M-6.5 6.5L6.5 -6.5" });
@@ -19,14 +19,14 @@ const pairs = (cell) => [
 export const SHAPES = {
   bead_plate: (cell, totals) => [
     svg("circle", { class: `bead ${cell.winner}`, r: 8.6 }),
-    label(totals ? (cell.total ?? "?") : LETTERS[cell.winner], "on-bead"),
-    totals && label(LETTERS[cell.winner], "under-total"),
+    label(totals ? (cell.total ?? "?") : say(`letter.${cell.winner}`), "on-bead"),
+    totals && label(say(`letter.${cell.winner}`), "under-total"),
     pairs(cell),
   ],
   big_road: (cell) => [
     cell.winner && svg("circle", { class: `lettered ${cell.winner}`, r: 7.4 }),
     cell.ties > 0 && stroke("tie-stroke"),
-    cell.winner && label(LETTERS[cell.winner], `in-ring ${cell.winner}`),
+    cell.winner && label(say(`letter.${cell.winner}`), `in-ring ${cell.winner}`),
     cell.ties > 1 && label(cell.ties, "tie-count"),
     pairs(cell),
   ],

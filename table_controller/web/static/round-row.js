@@ -1,13 +1,13 @@
 // One round in a table's history. It opens to its events, and to the button that voids it.
 
 import { SIDES, smallHand } from "./cards.js";
+import { labelOf, say } from "./catalogue.js";
 import { remedy, roundTarget } from "./commands.js";
 import { button, el, redraw } from "./dom.js";
 import { eventLine } from "./event-lines.js";
-import { labelOf } from "./labels.js";
 import { lookUp } from "./session.js";
 import { takesCommands, tiles } from "./tile.js";
-import { WINS, localTime, placeOf, sentence } from "./words.js";
+import { localTime, placeOf } from "./words.js";
 
 // It changes in place: a row that was built anew would let another slide under the pointer.
 export class RoundRow {
@@ -30,7 +30,7 @@ export class RoundRow {
     this.node.dataset.outcome = round.outcome;
     this.summary.replaceChildren(
       el("time", {}, localTime(round.opened).slice(11)),
-      el("span", { title: placeOf(round) }, `S${round.shoe} R${round.round}`),
+      el("span", { title: placeOf(round) }, say("rounds.short", round)),
       ...SIDES.map((side) => (round[side] ? smallHand(side, round[side]) : el("span"))),
       el(
         "b",
@@ -38,7 +38,7 @@ export class RoundRow {
         verdictOf(round),
         round.incident && "\u00a0⚠",
       ),
-      round.dealer ? el("small", {}, `Dealer ${round.dealer}`) : "",
+      round.dealer ? el("small", {}, say("dealer_named", round)) : "",
     );
     if (this.node.open) this.explain();
   }
@@ -65,16 +65,17 @@ export class RoundRow {
     const name = takesCommands(view) && endingFor(round, view);
     redraw(this.heading, [round, name], () => [
       el("span", {}, placeOf(round), " · ", el("code", {}, round.round_id)),
-      name && button(labelOf(name), () => this.end(name, view.state), "danger"),
+      name && button(labelOf(name), () => this.end(name), "danger"),
     ]);
   }
 
-  end(name, state) {
+  end(name) {
     const { round } = this;
     const target = roundTarget(this.tableName, round);
-    const when = `Opened ${localTime(round.opened).replace("T", " at ")}`;
+    const [day, time] = localTime(round.opened).split("T");
+    const when = say("rounds.opened", { day, time });
     const result = target.result && { ...target.result, when };
-    const table = { url: `${this.url}/command`, incident: null, first_release: !state.prompt };
+    const table = { url: `${this.url}/command`, incident: null };
     return remedy({ ...target, ...table, result }, name);
   }
 }
@@ -82,11 +83,9 @@ export class RoundRow {
 // The table knows nothing of a former PC's rounds, so the history says which command fits.
 function endingFor({ outcome, round_id }, { id, state }) {
   const isFormer = !round_id.startsWith(`${id}.${state.stream}.`);
-  if (isFormer && !state.prompt) return null; // a table of the first release would refuse
   return { result: "void", open: isFormer && "cancel" }[outcome];
 }
 
 function verdictOf({ outcome, winner }) {
-  if (outcome === "voided" && winner) return `Voided (was ${sentence(winner)})`;
-  return { result: WINS[winner], open: "No result yet" }[outcome] ?? sentence(outcome);
+  return say(`rounds.outcome.${outcome === "voided" && winner ? "overturned" : outcome}`, { winner });
 }

@@ -2,13 +2,13 @@
 
 import { betRow, smallPrint } from "./bets.js";
 import { showHands } from "./cards.js";
+import { say } from "./catalogue.js";
 import { $, redraw, setText } from "./dom.js";
 import { followPage, secondsToBet, whileVisible, withClock } from "./live.js";
 import { roadBoard } from "./road-board.js";
 import { cannotPlay, phaseOf, placeOf } from "./words.js";
 
 const ANNOUNCED_MS = 20000;
-const UNAVAILABLE = "This table is not available just now";
 
 // Choices live in the address, so that a wall screen can be started with them.
 const choices = new URLSearchParams(location.search);
@@ -23,14 +23,14 @@ function showTable() {
   const { state } = view;
   const away = view.status !== "online";
   const unable = away || view.fault || (cannotPlay(state) && state.phase !== "closed");
-  const notice = (!away && !view.fault && state.notice) || (unable ? UNAVAILABLE : null);
+  const notice = (!away && !view.fault && state.notice_code) || (unable && "unavailable");
   const isVoid = state.phase === "result" && !state.winner;
-  document.title = `${state.name}: scoreboard`;
+  document.title = say("scoreboard.title", state);
   document.body.classList.toggle("stale", away);
   setText($("#name"), state.name);
   $("#name").dataset.long = state.name.length > 20;
-  setText($("#place"), placeOf(state) + (state.last_hand ? " · Last hand" : ""));
-  setText($("#phase"), notice ?? phaseOf(state));
+  setText($("#place"), placeOf(state) + (state.last_hand ? ` · ${say("last_hand")}` : ""));
+  setText($("#phase"), notice ? say(`notice.${notice}`) : phaseOf(state));
   $("#status").dataset.mood =
     notice || isVoid || state.prompt === "no_bets"
       ? "notice"
@@ -44,9 +44,8 @@ function showTable() {
 }
 
 function announce({ how, shoe, round }) {
-  const which = shoe === view?.state?.shoe ? `Round ${round}` : `Round ${round} of shoe ${shoe}`;
-  const what = how === "voided" ? "is void: its result does not stand, and" : "is cancelled:";
-  setText($("#announcement"), `${which} ${what} its stakes are returned.`);
+  const which = say(shoe === view?.state?.shoe ? "ended.round" : "ended.round_of_shoe", { shoe, round });
+  setText($("#announcement"), say(`ended.${how}`, { which }));
   clearTimeout(announcementTimer);
   announcementTimer = setTimeout(() => setText($("#announcement"), ""), ANNOUNCED_MS);
 }
@@ -59,7 +58,7 @@ function showCountdown() {
 function offerChoice(name, values, apply) {
   const other = () => values[choices.get(name) === values[1] ? 0 : 1];
   const show = () => {
-    setText($(`#${name}`), `Show ${other()}`);
+    setText($(`#${name}`), say(`scoreboard.show.${other()}`));
     apply();
   };
   $(`#${name}`).onclick = () => {

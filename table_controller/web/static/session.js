@@ -36,8 +36,8 @@ export async function refreshSession() {
   if (isManager()) expiry = setTimeout(refreshSession, visitor.manager_seconds * 1000 + 50);
   redraw(corner, [visitor?.name, isManager()], () =>
     visitor
-      ? button(`Sign out ${visitor.name}`, signOut, isManager() ? "signed-in" : "quiet")
-      : button("Sign in", () => signIn(), "quiet"),
+      ? button(say("session.sign_out", visitor), signOut, isManager() ? "signed-in" : "quiet")
+      : button(say("session.sign_in"), () => signIn(), "quiet"),
   );
 }
 
@@ -50,7 +50,7 @@ async function signOut() {
 export function signIn(why = "") {
   const field = (label, attributes) =>
     el("label", {}, label, el("input", { required: true, maxlength: 256, ...attributes }));
-  return dialog("Manager sign-in", (close) => {
+  return dialog(say("session.title"), (close) => {
     const problem = el("p", { class: "problem", role: "alert" });
     const onsubmit = async (event) => {
       event.preventDefault();
@@ -66,10 +66,10 @@ export function signIn(why = "") {
       "form",
       { onsubmit },
       why && el("p", {}, why),
-      field("Name", { name: "name", autofocus: true, autocomplete: "off", autocapitalize: "none" }),
-      field("Password", { name: "password", type: "password", autocomplete: "off" }),
+      field(say("session.name"), { name: "name", autofocus: true, autocomplete: "off", autocapitalize: "none" }),
+      field(say("session.password"), { name: "password", type: "password", autocomplete: "off" }),
       problem,
-      el("button", { class: "primary" }, "Sign in"),
+      el("button", { class: "primary" }, say("session.sign_in")),
     );
   });
 }

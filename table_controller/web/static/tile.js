@@ -1,38 +1,19 @@
 // One table's tile on the floor monitor.
 
 import { SIDES, smallHand } from "./cards.js";
+import { knows, say, sentence } from "./catalogue.js";
 import { confirmed, remedyButtons, targetOf } from "./commands.js";
 import { $, button, el, redraw, setText, toast } from "./dom.js";
 import { isWitness, readings, witnessChip } from "./evidence.js";
-import { advice } from "./labels.js";
 import { secondsToBet } from "./live.js";
 import { messageOf, remediesOf } from "./offers.js";
 import { SHAPES, columnsOf, drawRoad } from "./roads.js";
 import { call, isManager, signIn } from "./session.js";
-import {
-  changeReason,
-  closingNotice,
-  phaseOf,
-  placeOf,
-  roughly,
-  setInPlay,
-  stopwatch,
-} from "./words.js";
+import { closingNotice, phaseOf, placeOf, roughly, setInPlay, stopwatch } from "./words.js";
 
 const ROAD_COLUMNS = 20;
 const BRIEF_MS = 2000;
 const PROBLEM_SHOWN_MS = 10 * 60000;
-const SHORT_WORDS = {
-  betting: "Betting",
-  waiting: "Waiting",
-  confirming: "Confirming",
-  dealing: "Dealing",
-  lost: "Lost",
-  held: "Held",
-  offline: "Switched off",
-  blank: "No state",
-  unknown: "No word yet",
-};
 
 const tileOf = new WeakMap();
 const sight = new IntersectionObserver(
@@ -55,35 +36,34 @@ export const takesCommands = (view) =>
   Boolean(view?.reachable && view.state && view.status === "online" && !view.fault);
 
 export const linksOf = ({ id, display }) => [
-  el("a", { href: `/tables/${id}/scoreboard`, target: "_blank" }, "Scoreboard"),
-  display && el("a", { href: display, target: "_blank" }, "Dealer"),
+  el("a", { href: `/tables/${id}/scoreboard`, target: "_blank" }, say("scoreboard.link")),
+  display && el("a", { href: display, target: "_blank" }, say("tile.display")),
 ];
 
 // What is wrong with a table, and what can be done about it.
 export function showAdvice(node, view, names) {
   const { id, state, trouble } = view;
   const held = trouble?.level === "held";
-  const message = held ? messageOf(view) : trouble?.message;
   const target = takesCommands(view) && names.length > 0 && targetFor(view);
   const away = ["lost", "offline"].includes(view.status);
   const picture =
     held && view.picture ? `/tables/${id}/picture?${encodeURIComponent(trouble.key)}` : null;
   const evidence = held && [state.incident, state.player, state.banker, picture];
-  redraw(node, [message, evidence, names, target, away], () => [
-    message && el("p", {}, advice(message)),
+  redraw(node, [trouble?.message, held && view.subject, evidence, names, target, away], () => [
+    trouble && el("p", {}, held ? messageOf(view) : sentence(trouble.message.key, trouble.message.args)),
     held && readings(state, picture),
     target && el("div", {}, remedyButtons(target, names)),
-    away && button("Retire table", () => retire(view), "quiet"),
+    away && button(say("tile.retire"), () => retire(view), "quiet"),
   ]);
 }
 
 async function retire({ id, state }) {
   if (!isManager() && !(await signIn())) return;
   const name = state?.name ?? id;
-  const meaning = "It leaves the floor until it runs again. Its rounds stay in the history.";
-  if (!(await confirmed(name, "Retire table", meaning, { style: "danger" }))) return;
+  const meaning = say("tile.retire_meaning");
+  if (!(await confirmed(name, say("tile.retire"), meaning, { style: "danger" }))) return;
   await call("POST", `/tables/${id}/retire`).then(
-    () => toast(`Retired: ${name}`),
+    () => toast(say("tile.retired", { name })),
     (error) => toast(error.message, "bad"),
   );
 }
@@ -147,8 +127,8 @@ export class Tile {
     const { state } = view;
     const mood = moodOf(view, trouble);
     if (this.node.dataset.mood !== mood) Object.assign(this.node.dataset, { mood, table: view.id });
-    setText(this.phase, SHORT_WORDS[mood] ?? (state && phaseOf(state)));
-    setText(this.headline, trouble?.title);
+    setText(this.phase, knows(`tile.mood.${mood}`) ? say(`tile.mood.${mood}`) : state && phaseOf(state));
+    setText(this.headline, trouble && say(trouble.title.key, trouble.title.args));
     if (trouble) showAdvice(this.advice, view, trouble.level === "held" ? remediesOf(view) : []);
     else redraw(this.advice, null, () => null);
     redraw(this.links, [view.display], () => linksOf(view));
@@ -159,12 +139,12 @@ export class Tile {
   }
 
   showState(state, online) {
-    setText(this.place, placeOf(state) + (state.last_hand ? " · Last hand" : ""));
+    setText(this.place, placeOf(state) + (state.last_hand ? ` · ${say("last_hand")}` : ""));
     const set = setInPlay(state);
-    const staff = [state.dealer && `Dealer ${state.dealer}`, set && `Set ${set}`];
+    const staff = [state.dealer && say("dealer_named", state), set && say("tile.set", { set })];
     setText(this.staff, staff.filter(Boolean).join(" · "));
-    const due = (state.sets ?? []).filter((each) => each.card_change_due && !each.in_play);
-    const notices = due.map(({ name }) => `New cards due for set ${name}`);
+    const due = state.sets.filter((each) => each.card_change_due && !each.in_play);
+    const notices = due.map(({ name }) => say("tile.set_due", { set: name }));
     setText(this.closing, [closingNotice(state), ...notices].filter(Boolean).join(" · "));
     redraw(this.felt, [state.player, state.banker], () =>
       SIDES.map((side) => smallHand(side, state[side])),
@@ -173,7 +153,7 @@ export class Tile {
     const devices = all.filter(([name]) => !isWitness(state, name));
     const witnesses = all.filter(([name]) => isWitness(state, name));
     const up = devices.filter(([, connected]) => connected).length;
-    const words = devices.length === 1 ? devices[0][0] : `${up} of ${devices.length} readers`;
+    const words = devices.length === 1 ? devices[0][0] : say("tile.readers", { up, count: devices.length });
     redraw(this.devices, [up, words, witnesses], () => [
       devices.length > 0 &&
       el(
@@ -211,8 +191,8 @@ export class Tile {
     const { card_change_due: due, card_change_at } = view.state;
     const left = view.until(card_change_at);
     setText(this.countdown, secondsToBet(view));
-    if (due) setText(this.change, `New cards due: ${changeReason(due)}`);
-    else setText(this.change, Number.isNaN(left) ? "" : `New cards in ${roughly(left)}`);
+    if (due) setText(this.change, say("tile.cards_due", { reason: due }));
+    else setText(this.change, Number.isNaN(left) ? "" : say("tile.cards_in", { time: roughly(left) }));
     this.change.classList.toggle("due", Boolean(due) || left < 30 * 60000 || Boolean(view.state.cards_expire_soon));
   }
 }
