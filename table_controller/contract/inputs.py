@@ -18,7 +18,7 @@ class Scan(Struct, omit_defaults=True):
     device: str | None = None
     position: str | None = None  # "player-1" to "banker-3", "player", "banker" or "burn"
     once: bool = False  # the device cannot read one card twice, nor be offered it again
-    anew: bool = False  # it is known to be another pass, so its time makes it no repeat
+    anew: bool = False  # the device knows that this is a new pass, so it is never a repeat
     split: bool = False  # it ran together with another code
 
 
@@ -112,8 +112,8 @@ class Unheard(Struct):
 class Takeover(Struct, omit_defaults=True):
     """This journal is new, and the broker holds the last `state` of the table's former PC."""
 
-    streams: Annotated[tuple[str, ...], Meta(min_length=1)]  # that PC's is the last
-    round_id: str | None = None  # the one that it showed
+    streams: Annotated[tuple[str, ...], Meta(min_length=1)]  # oldest first
+    round_id: str | None = None  # the round in that `state`
     unfinished: bool = False
     cards_since: Milliseconds | None = None
     change_due: ChangeReason | None = None

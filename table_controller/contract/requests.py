@@ -49,7 +49,7 @@ class RunningTable(Protocol):
     def latest(self) -> Update: ...
 
     def listen(self, listener: Callable[[Update], None]) -> None:
-        """Listeners run on the table's own thread, between two cards: they only hand over."""
+        """Listeners run on the table's thread, so they must only queue the update."""
 
     def submit(self, request: Request) -> Future[Reply]: ...
 

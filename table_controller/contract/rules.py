@@ -7,8 +7,8 @@ from msgspec import Struct
 
 from table_controller.game.drawing import ScanOrder
 
-# Edition 1 is the first release's. Its exports replay by its rules, where a command that was
-# refused then is taken now, or the other way round.
+# An export names the edition of the rules that it was played by, and replays by those. The editions
+# differ in which commands they refuse. An export that names none is of edition 1.
 EDITION = 2
 
 

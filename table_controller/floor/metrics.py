@@ -23,7 +23,9 @@ from table_controller.game.drawing import Winner
 
 PREFIX = "table_controller"
 ROUND_SECONDS = (10, 15, 20, 25, 30, 45, 60, 120, 300)
-MAX_NAMES = 32  # of one table's devices, incident kinds or verdicts: each is kept for ever
+MAX_NAMES = (
+    32  # of one table's devices, incident kinds or verdicts: Prometheus keeps every series for ever
+)
 
 
 class Metrics:

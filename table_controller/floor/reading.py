@@ -29,7 +29,7 @@ _Word = Annotated[str, Meta(max_length=64)]
 
 
 def _taking_new_words(shape: Any) -> Any:
-    """The same type, with any word in place of each open list."""
+    """Returns the same type, but accepting any short string for each of `_OPEN_LISTS`."""
     if shape in _OPEN_LISTS:
         return _Word
     if isinstance(shape, type) and issubclass(shape, Struct):
@@ -106,7 +106,7 @@ def read_picture(body: dict[str, Any]) -> tuple[str, bytes]:
 
 
 def read_event(body: dict[str, Any], now_ms: int) -> HeardEvent:
-    """The consumer has checked the envelope. An event with no time happened now."""
+    """The consumer has checked the envelope. An event with no time gets `now_ms`."""
     shape = _DATA_SHAPES.get(body["type"])
     data = _convert(body["data"], shape) if shape else None
     time_ms = parse_time(body["time"]) if body.get("time") else now_ms

@@ -23,7 +23,7 @@ class Roster:
             tile = Tile(
                 kept.table, status=kept.status, status_at=status_at, retired=bool(kept.retired)
             )
-            with suppress(ValueError):  # it has never sent a state
+            with suppress(ValueError):  # the table has never sent a state
                 document, json = read_state(msgspec.json.decode(kept.state))
                 tile = structs.replace(tile, document=document, state=json)
             board.restore(tile)

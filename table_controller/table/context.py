@@ -66,7 +66,7 @@ class TableContext:
     def reject(
         self, reason: RejectReason, device: str | None = None, *, harmless: bool = False
     ) -> None:
-        """A scan that is not taken may have been a card, so it is a doubt."""
+        """Publishes `scan.rejected`. The scan may have been a card, so a doubt is recorded."""
         if not harmless:
             doubts.record(self.state, _DOUBT_OF_REJECTION.get(reason, "unexpected"))
         self.emit(ScanRejected(*self.round_fields(), reason, device))
@@ -103,7 +103,7 @@ class TableContext:
         return self._limits[1]
 
     def pc_time(self, ms: int | None) -> str | None:
-        """By the PC's own clock, which is what others compare theirs with."""
+        """Converts a table time to the PC's wall clock, which consumers compare theirs with."""
         return None if ms is None else format_time(ms - self.state.clock_ahead_ms)
 
     def seconds_until(self, ms: int | None) -> float | None:

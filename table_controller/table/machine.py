@@ -1,4 +1,4 @@
-"""The table as its users see it: inputs go in, events come out."""
+"""The table's state machine: inputs go in, and events come out. It has no clock and no I/O."""
 
 from collections.abc import Callable
 from typing import Any

@@ -27,7 +27,7 @@ class Card(Struct, omit_defaults=True):
     """A card as it was read or typed."""
 
     face: str
-    code: str | None = None  # equal for two readings that may be of one physical card
+    code: str | None = None  # two readings with the same code may be of one physical card
     entered_by: str | None = None
     twin: bool = False  # it may be the card before it, read again
     again: bool = False  # it may be some earlier card of its hand, read again
@@ -46,7 +46,7 @@ class ShoeHand(Struct, omit_defaults=True):
 
     draws: list[Draw] = []
     verdict: Report | None = None
-    moved_on: bool = False  # the shoe has left this hand: nothing more will come
+    moved_on: bool = False  # the shoe has begun another hand, so this one gets no more reports
 
 
 class RoundState(Struct, omit_defaults=True):
@@ -62,9 +62,9 @@ class RoundState(Struct, omit_defaults=True):
     dealt: list[tuple[Side, Card]] = []
     sealed: list[Card] = []
     withdrawn: list[str] = []  # published, and then taken back
-    overdrawn: list[Card] = []  # burned while the result waited
+    overdrawn: list[Card] = []  # extra cards, burned while the result waited
     begun: bool = False  # a card has come out, even if it was withdrawn since
-    held_up: bool = False  # the first release's one doubt, which loads as "held"
+    held_up: bool = False  # only in old saved states; loads as the doubt "held"
     from_shoe: ShoeHand | None = field(default=None, name="witness")
     order: ScanOrder = "dealt"
     winner: Winner | None = None
@@ -72,8 +72,8 @@ class RoundState(Struct, omit_defaults=True):
     kept: str | None = None  # the overdrawn card that opened it
     awaits_witnesses: bool = False  # it is `confirming`, but the dealer has not been asked yet
     disputed: list[str] = []  # the scans with which a witness has disagreed
-    cut_short: bool = False  # a card came out before the close that consumers know of
-    unheard: bool = False  # they were not told so at once, and no incident has said that yet
+    cut_short: bool = False  # a card came out before the published `closes_at`
+    unheard: bool = False  # the broker missed that news, and `close_unheard` is still to open
 
     def __post_init__(self) -> None:
         if self.held_up:
@@ -106,7 +106,7 @@ class Played(Struct, array_like=True):
     player_pair: bool
     banker_pair: bool
     voided: bool = False
-    cards: str = ""  # as `game.shuffles` writes them; the first release kept none
+    cards: str = ""  # as `game.shuffles` writes them; empty in old saved states
     took_no_bets: bool = False
 
 
@@ -176,16 +176,16 @@ class Read(Struct, omit_defaults=True):
 class Sighting(Struct, omit_defaults=True):
     """What one witness has seen: card by card, or the whole felt."""
 
-    reads: list[Read] = []  # since the hand could begin
-    early: list[Read] = []  # before that: they may be its first cards, drawn too soon
+    reads: list[Read] = []  # made since the hand could begin
+    early: list[Read] = []  # made before that; may be its first cards, drawn too soon
     set_aside: list[Read] = []  # overdrawn cards, and others that belong to no hand
     last_read: tuple[str, int] | None = None  # its code and its time
     felt: Felt | None = None
-    left_lying: list[str] = []  # the hand before, until the felt is seen empty
+    left_lying: list[str] = []  # the previous hand's cards, until the felt is seen empty
 
 
 class Check(Struct, omit_defaults=True):
-    """A complete hand that is put to the witnesses."""
+    """A complete hand, and the witnesses' verdicts on it."""
 
     key: RoundKey
     player: list[str]
@@ -227,16 +227,18 @@ class State(Struct, omit_defaults=True):
     recent: dict[str, int] = {}  # code -> its latest reading, within the repeat window
     last_code: str | None = None  # of the latest card taken
     failed_reads: int = 0
-    doubt_next_round: bool = False  # the first release's, which loads as "outage"
-    doubts_ahead: list[Doubt] = []  # for a next hand that has no betting clock
-    loose_since: int | None = None  # the first input since bets last closed with an undealt card
+    doubt_next_round: bool = False  # only in old saved states; loads as "outage"
+    doubts_ahead: list[Doubt] = []  # from between rounds; they apply if the next has no clock
+    loose_since: int | None = (
+        None  # the first input, since bets last closed, that had an undealt card
+    )
 
     electronic: bool = False  # an electronic shoe dealt last
-    skipping_hand: bool = False  # it is still dealing a hand that has no round
-    frame_lost: bool = False  # between rounds
+    skipping_hand: bool = False  # that shoe is still dealing a hand that has no round
+    frame_lost: bool = False  # a message from that shoe was lost between rounds
 
     sightings: dict[str, Sighting] = {}  # by witness
-    witnessed_round: RoundKey | None = None  # the one that their reads are of
+    witnessed_round: RoundKey | None = None  # the round that the sightings belong to
     check: Check | None = None
 
     card_set: str | None = None

@@ -43,7 +43,9 @@ def on_start(table: TableContext, start: Start) -> None:
         sighting.felt = None
     _on_outage(table, "restarted")
     if start.missed and state.round and state.incident:
-        state.incident.card_shown = state.round.cut_short = True  # `status` told of the fault
+        state.incident.card_shown = state.round.cut_short = (
+            True  # `status` had already stopped bets
+        )
     elif state.round and state.round.bets_open and state.round.closes_at is None:
         # Only a card would have closed them, and one may have come while nobody listened.
         state.round.unheard = state.rules.edition > 1 and state.now is not None
@@ -73,7 +75,7 @@ def on_stall(table: TableContext, stall: Stall) -> None:
 
 
 def _was_too_early(state: State, current: RoundState, earliest: int) -> bool:
-    """Whether the next card may have been out while bets were taken, for nobody knows how long."""
+    """Whether the next card, if read as early as `earliest`, was out while bets were open."""
     if current.closes_at is None:
         return current.bets_open
     count = len(current.from_shoe.draws) if current.from_shoe else len(current.places())

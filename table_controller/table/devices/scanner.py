@@ -82,13 +82,13 @@ def _may_be_read_again(state: State, scan: Scan, face: str) -> bool:
     if not (is_dealt or (unseen and any(card and card.face == face for card in unseen))):
         return False
     reader = state.rules.readers.get(scan.device or "")
-    in_shoe = scan.once and not (reader and reader.camera)  # a card can be shown to one twice
+    in_shoe = scan.once and not (reader and reader.camera)  # a camera can be shown a card twice
     return not (state.rules.unique_codes or in_shoe or "-" in (scan.position or ""))
 
 
 @lru_cache(maxsize=1024)
 def _codes_of_one_card(face: str, position: str | None) -> frozenset[str]:
-    """A spare scanner has no position, so it may read the card that any other has just read."""
+    """All codes that this same card could get, at this or an overlapping position, or at none."""
     here = position or ""
     places = [place for place in POSITIONS if place.startswith(here) or here.startswith(place)]
     return frozenset([face, *(f"{face} {place}" for place in (here, *places))])
