@@ -11,7 +11,7 @@ from threading import Event
 from typing import TYPE_CHECKING, Self
 
 from drivers.device import Device, DeviceConfig, SetupError
-from drivers.readings import Reading, Scan
+from drivers.readings import Felt, NoRead, Reading, Scan
 from drivers.registry import open_device, reads_standard_input
 from table_controller.contract.inputs import Broker, Notice
 from table_controller.contract.payloads import face_of
@@ -35,7 +35,7 @@ from table_controller.runtime.keypads import Keypad
 from table_controller.runtime.lamps import Lamps
 from table_controller.runtime.recorder import Recorder
 from table_controller.runtime.table_thread import TableThread
-from table_controller.scanlog.device_inputs import device_config
+from table_controller.scanlog.device_inputs import device_config, input_of
 from table_controller.settings.broker_url import EMBEDDED
 from table_controller.settings.configure import configure
 from table_controller.settings.model import Settings
@@ -121,10 +121,7 @@ class Controller:
                 table.recover()
             if game_in_view(recorder.table.state) != self._configure.rules.game:
                 log.warning("The new settings of `game` and `bets` wait for the next shoe.")
-            table.publish_at_once = link.publish_at_once
-            table.updates.on_heartbeat = link.on_update
-            table.is_heard = link.wait_until_delivered
-            link.start()
+            table.publish_through(link)
             stack.callback(link.stop)
             for listener in (*(self._early_listeners or ()), lamps.on_update):
                 listener(table.latest())
@@ -185,7 +182,8 @@ class Controller:
         return self.on_typed(text)
 
     def _post(self, name: str, reading: Reading) -> None:
-        self._table.post_reading(name, reading)
+        picture = reading.picture if isinstance(reading, NoRead | Felt) else None
+        self._table.post_from_device(input_of(reading, name), picture)
 
     def _post_typed(self, name: str, reading: Reading) -> None:
         if isinstance(reading, Scan):

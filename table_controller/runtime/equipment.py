@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from threading import Lock
 from typing import Literal, NamedTuple
 
-from drivers.readings import Connected, Disconnected
+from table_controller.contract.inputs import Link
 from table_controller.words import Phrase, phrase
 
 log = logging.getLogger(__name__)
@@ -28,9 +28,10 @@ class Equipment:
         self._warnings: dict[tuple[Kind, str], Phrase] = {}
         self._lock = Lock()
 
-    def note(self, kind: Kind, name: str, link: Connected | Disconnected) -> None:
+    def note(self, kind: Kind, link: Link) -> None:
+        name = link.device
         with self._lock:
-            if isinstance(link, Disconnected):
+            if not link.connected:
                 self._warnings[kind, name] = phrase(
                     f"status.{kind}_lost", name=name, detail=link.reason
                 )
@@ -39,6 +40,6 @@ class Equipment:
                 self._warnings.pop((kind, name), None)
                 log.info("The %s %s connected.", kind, name)
             lamps, keypads = dict(self.links.lamps), dict(self.links.keypads)
-            (lamps if kind == "lamps" else keypads)[name] = isinstance(link, Connected)
+            (lamps if kind == "lamps" else keypads)[name] = link.connected
             self.links = Links(lamps, keypads, tuple(self._warnings.values()))
         self.on_change()

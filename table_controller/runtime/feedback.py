@@ -2,8 +2,8 @@
 
 import logging
 from collections.abc import Callable, Collection, Mapping, Sequence
+from typing import Protocol
 
-from drivers.device import Device
 from table_controller.contract.documents import StateDocument
 from table_controller.contract.events import Event, ScanRejected
 from table_controller.contract.inputs import Command, Felt, Input, Link, Notice, Report, Scan
@@ -12,6 +12,10 @@ log = logging.getLogger(__name__)
 
 TROUBLE = {"scan.rejected", "incident.opened", "command.refused"}
 CARD_HAS_MOVED_ON = {"card.dealt", "incident.closed", "round.opened", "shoe.ended"}
+
+
+class Device(Protocol):
+    def signal(self, accepted: bool) -> None: ...
 
 
 class Feedback:

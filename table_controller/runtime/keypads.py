@@ -8,6 +8,7 @@ from drivers.keyboard.keypad import key_in
 from drivers.readings import Connected, Disconnected, Key, Notice, Reading, Scan
 from table_controller.contract.requests import Request
 from table_controller.runtime.equipment import Equipment
+from table_controller.scanlog.device_inputs import link_of
 
 log = logging.getLogger(__name__)
 
@@ -40,7 +41,7 @@ class Keypad:
                 elif not self._on_typed(text):
                     log.warning("%s: that is neither one of its `keys` nor a command", self._name)
             case Connected() | Disconnected():
-                self._equipment.note("keypad", self._name, reading)
+                self._equipment.note("keypad", link_of(reading, self._name))
             case Notice(text):
                 log.warning("%s: %s", self._name, text)
 

@@ -7,11 +7,12 @@ from msgspec import json
 
 from drivers.device import SetupError
 from drivers.lamps.link import BoardLink
+from drivers.readings import Connected, Disconnected
 from table_controller.contract.documents import StateDocument
 from table_controller.contract.requests import Update
 from table_controller.errors import InputError
 from table_controller.runtime.equipment import Equipment
-from table_controller.scanlog.device_inputs import board_config
+from table_controller.scanlog.device_inputs import board_config, link_of
 from table_controller.settings.lamps import Lamp, LampSettings
 
 # The table's thread may sleep for a second, and wait as long again for its broker.
@@ -48,12 +49,14 @@ class Lamps:
         self._update: Update | None = None
         self._seconds_unresponsive = seconds_unresponsive
         self._links = []
+
+        def note(name: str, reading: Connected | Disconnected) -> None:
+            equipment.note("lamps", link_of(reading, name))
+
         for name, board in boards.items():
             wanted = partial(self._outputs, board.channels)
             try:
-                link = BoardLink(
-                    board_config(board), wanted, partial(equipment.note, "lamps", name)
-                )
+                link = BoardLink(board_config(board), wanted, partial(note, name))
             except SetupError as error:
                 raise InputError(f"lamps.{name}: {error}") from None
             self._links.append(link)

@@ -1,4 +1,13 @@
-"""The one thread that owns a running table. Everyone else posts inputs to it."""
+"""The one thread that owns a running table. Other threads only queue jobs for it.
+
+Each input is applied, committed to the journal, and only then published. Between inputs the thread
+fires the table's timers, sends heartbeats, and does its chores: following the wall clock, and
+checking the journal's files.
+
+If a commit fails or the table raises, the table is reloaded from the last commit and has a fault.
+It then refuses every input, and retries the journal once a second. Recovery is recorded as a
+restart, so a round in play comes back paused.
+"""
 
 import logging
 import sqlite3
@@ -12,7 +21,6 @@ from threading import Event, Lock, Thread
 
 from msgspec import structs
 
-from drivers.readings import Felt, NoRead, Reading, Stall
 from table_controller.contract.inputs import (
     Broker,
     ClockAhead,
@@ -22,6 +30,7 @@ from table_controller.contract.inputs import (
     Notice,
     Report,
     Scan,
+    Stall,
     Start,
     Tick,
     Unheard,
@@ -30,22 +39,22 @@ from table_controller.contract.requests import Reply, Request, Update
 from table_controller.errors import InputError
 from table_controller.journal.history.rounds import round_by_id
 from table_controller.journal.writer import Answer, IdTaken
+from table_controller.mqtt.publisher.link import TableLink
 from table_controller.runtime.clock import Clock
 from table_controller.runtime.equipment import Equipment
 from table_controller.runtime.feedback import Feedback
 from table_controller.runtime.recorder import Recorder
 from table_controller.runtime.updates import Updates
-from table_controller.scanlog.device_inputs import input_of
 from table_controller.table.commands.vocabulary import BadCommand, parse_command
 from table_controller.table.devices.witnesses import witness_of
 from table_controller.words import Phrase, phrase, refusal, refusal_of
 
 log = logging.getLogger(__name__)
 
-IDLE_SECONDS = 1.0  # chores, and another try at a journal that would not write
-AT_ONCE_SECONDS = 1.0  # for the broker to take the news that betting has stopped early
-MAX_WAITING = 1000  # a device that floods is made to wait
-MAX_AHEAD_OF_A_COMMAND = 50  # behind more inputs than this, a command goes first
+IDLE_SECONDS = 1.0  # the interval between chores, and between retries of a failed journal
+AT_ONCE_SECONDS = 1.0  # the timeout for the broker to acknowledge an early end of betting
+MAX_WAITING = 1000  # with more jobs queued than this, a device's thread blocks
+MAX_AHEAD_OF_A_COMMAND = 50  # with more jobs queued than this, a command jumps the queue
 BETWEEN_ROUNDS = ("closed", "shuffling", "waiting")
 
 
@@ -67,25 +76,23 @@ class TableThread:
         self,
         recorder: Recorder,
         feedback: Feedback,
-        speed: float,
+        speed: float = 1.0,
         equipment: Equipment | None = None,
+        clock: Clock | None = None,
     ) -> None:
-        # Gets events and the last sequence straight after their commit, before `state` is made.
-        self.publish_at_once: Callable[[Sequence[bytes], int], None] = lambda events, sequence: None
-        # Waits a moment for the broker to take the events up to a sequence, and says if it did.
-        self.is_heard: Callable[[int, float], bool] = lambda sequence, seconds: True
+        self._link: TableLink | None = None
         self._recorder = recorder
         self._journal = recorder.journal
         self._feedback = feedback
         self._in_real_time = speed == 1
-        self._clock = Clock(
+        self._clock = clock or Clock(
             self._journal.last.time, speed, ahead_ms=recorder.table.state.clock_ahead_ms
         )
         self._jobs: SimpleQueue[Job | None] = SimpleQueue()
         self._overtaking: deque[Job] = deque()
-        self._door = Lock()  # no request gets in behind the stop, where none would answer it
+        self._door = Lock()  # keeps a request from being queued after the stop, unanswered
         self._thread = Thread(target=self._run, name="table", daemon=True)
-        self._links: dict[str | None, Link | Broker] = {}  # the last word of each
+        self._links: dict[str | None, Link | Broker] = {}  # the latest of each, for recovery
         self._fault: Phrase | None = None
         self._displaced = False
         self._missed = 0  # scans and reports that were refused during the fault
@@ -104,11 +111,16 @@ class TableThread:
         unknown = self._clock.lost_track and current and current.bets_open and current.closes_at
         self._begin([self._recorder.configure], not_before=unknown or 0)
 
+    def publish_through(self, link: TableLink) -> None:
+        """Starts the link, and gives it every update and heartbeat from now on."""
+        self._link, self.updates.on_heartbeat = link, link.on_update
+        link.start()
+
     def start(self) -> None:
         self._thread.start()
 
     def stop(self) -> None:
-        """What has been posted is dealt with first."""
+        """Finishes the queued jobs first."""
         with self._door:
             self._stopping = True
             self._jobs.put(None)
@@ -130,7 +142,7 @@ class TableThread:
 
     def submit(self, request: Request) -> Future[Reply]:
         future: Future[Reply] = Future()
-        future.set_running_or_notify_cancel()  # a sender that gives up cannot take it back
+        future.set_running_or_notify_cancel()  # a sender that times out cannot cancel it
         with self._door:
             if self._stopping:
                 future.set_result(STOPPED)
@@ -138,22 +150,23 @@ class TableThread:
                 job: Job = partial(self._answer, request, future, self._clock.instant())
                 if self._jobs.qsize() > MAX_AHEAD_OF_A_COMMAND:
                     self._overtaking.append(job)
-                    job = self._tick  # the thread may be asleep by now
+                    job = self._tick  # wakes the thread, in case the queue has emptied meanwhile
                 self._jobs.put(job)
         return future
 
     def post(self, given: Input, picture: bytes | None = None) -> None:
-        """An input is timed as it arrives: a slow disk must not turn twins into a repeat."""
+        """Timestamps the input now, and not when its turn comes.
+
+        After a slow commit, two equal cards would otherwise look like one card scanned twice.
+        """
         self._jobs.put(partial(self._take, given, self._clock.instant(), None, picture))
 
-    def post_reading(self, device: str, reading: Reading) -> None:
-        # In a demo or a flood no hand scans the cards, and the delays are of our own making.
-        if type(reading) is Stall and (not self._in_real_time or self._is_flooded()):
+    def post_from_device(self, given: Input, picture: bytes | None = None) -> None:
+        """Like `post`, but blocks while the queue is full."""
+        # In a sped-up demo or a flood, a stall is our own doing and says nothing of the cards.
+        if type(given) is Stall and (not self._in_real_time or self._is_flooded()):
             return
-        self.post(
-            input_of(reading, device),
-            reading.picture if isinstance(reading, NoRead | Felt) else None,
-        )
+        self.post(given, picture)
         while self._jobs.qsize() > MAX_WAITING and not self._stopping:
             time.sleep(0.01)
 
@@ -166,11 +179,11 @@ class TableThread:
 
         self._jobs.put(stop_dealing)
 
-    def catch_up(self, seconds: float) -> None:
-        """Waits until all that has been posted is dealt with, for at most so long."""
+    def catch_up(self, seconds: float) -> bool:
+        """Waits for the jobs queued so far. Returns False on a timeout."""
         done = Event()
         self._jobs.put(done.set)
-        done.wait(seconds)
+        return done.wait(seconds)
 
     def _is_flooded(self) -> bool:
         return self._jobs.qsize() > MAX_WAITING // 2
@@ -220,7 +233,7 @@ class TableThread:
         request: Request | None = None,
         picture: bytes | None = None,
     ) -> Reply:
-        """One input's whole way: to the table, to the journal, and only then to the world."""
+        """Applies one input, commits it, and only then publishes it."""
         if isinstance(given, Link | Broker):
             self._links[given.device if isinstance(given, Link) else None] = given
         if self._fault:
@@ -235,17 +248,21 @@ class TableThread:
         except Exception as error:
             self._fail(error)
             return self._refuse(given)
-        self.publish_at_once(lines, recorder.table.sequence)
-        time.sleep(0)  # a broker on this PC may be waiting for our core
+        link, sequence = self._link, recorder.table.sequence
+        if link:
+            link.publish_at_once(lines, sequence)  # before `state` is built, to save latency
+        time.sleep(0)  # Yield the CPU, so that a local broker can forward the events at once.
         self._tell(lines)
         self._feedback.taken(given, events, picture, self.updates.state, self._is_secret())
-        # The next card waits for this, or the hand could have its result first.
-        if recorder.table.is_urgent and not self.is_heard(recorder.table.sequence, AT_ONCE_SECONDS):
+        # Block the next card until the broker knows that betting has stopped. Otherwise the hand
+        # could have its result while game servers still take bets.
+        is_urgent = recorder.table.is_urgent
+        if is_urgent and link and not link.wait_until_delivered(sequence, AT_ONCE_SECONDS):
             self._take(Unheard(), instant)
         return reply
 
     def _tell_of_clock(self) -> None:
-        """At the time of the last input, so that no timer fires before the table knows."""
+        """Records a new lead over the wall clock, at the last input's time so no timer fires."""
         if (lead := self._clock.new_lead(self._recorder.table.state.clock_ahead_ms)) is not None:
             self._recorder.apply(ClockAhead(lead), 0)
 
@@ -325,14 +342,14 @@ class TableThread:
             self._journal.save_delivered()
 
     def _stands_still(self) -> bool:
-        """No window runs, and no round is about to open by itself."""
+        """Whether the clock may jump: no round is in play, or about to open by itself."""
         deadline = self._recorder.table.deadline
         soon = self._clock.time_at(self._clock.instant()) + self._recorder.configure.rules.result_ms
         return self.updates.state.phase in BETWEEN_ROUNDS and (deadline is None or deadline > soon)
 
     def _try_again(self) -> None:
         note = f"Scans refused: {self._missed}. Cause: {self._fault}"
-        self._journal.checkpoint()  # lets the WAL start again in the room that it already has
+        self._journal.checkpoint()  # on a full disk, the WAL can then reuse its own space
         try:
             self._journal.check_in_place()
             self._begin([Notice(note), *self._links.values()])

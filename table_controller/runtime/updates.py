@@ -17,17 +17,17 @@ from table_controller.words import Phrase, phrase
 
 log = logging.getLogger(__name__)
 
-BEAT_SECONDS = HEARTBEAT_SECONDS - 0.2
+BEAT_SECONDS = HEARTBEAT_SECONDS - 0.2  # a little sooner than promised, to allow for delay
 
 
 class Updates:
-    """Only the table's thread makes them, so a table that hangs falls silent."""
+    """Runs on the table's own thread, so that the heartbeats stop if that thread hangs."""
 
     latest: Update
     state: StateDocument
 
     def __init__(self, clock: Clock, equipment: Equipment, in_real_time: bool) -> None:
-        """A table that runs fast, as in the demo, promises no heartbeat: its time is not real."""
+        """A sped-up table, as in the demo, sends no heartbeats, since its time is not real."""
         self.listeners: tuple[Callable[[Update], None], ...] = ()
         self.on_heartbeat: Callable[[Update], None] = lambda update: None
         self._clock, self._equipment = clock, equipment

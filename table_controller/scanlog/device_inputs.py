@@ -41,7 +41,11 @@ def input_of(reading: readings.Reading, device: str) -> inputs.Input:
             return inputs.Felt(device, player, banker, unsure, digest)
         case readings.Key():
             raise TypeError("a key is no input of the table: its command is")
-        case readings.Connected():
-            return inputs.Link(device, True)
-        case readings.Disconnected(reason):
-            return inputs.Link(device, False, reason)
+        case readings.Connected() | readings.Disconnected():
+            return link_of(reading, device)
+
+
+def link_of(reading: readings.Connected | readings.Disconnected, device: str) -> inputs.Link:
+    if isinstance(reading, readings.Connected):
+        return inputs.Link(device, True)
+    return inputs.Link(device, False, reading.reason)

@@ -12,7 +12,7 @@ from typing import Any, Self
 import msgspec
 
 from table_controller.client.consumer import Consumer
-from table_controller.contract.inputs import Broker, Input, Link, Scan, Start, Tick
+from table_controller.contract.inputs import Input, Scan, Tick
 from table_controller.contract.requests import Request
 from table_controller.errors import InputError
 from table_controller.game.cards import CUT, parse_card
@@ -20,16 +20,15 @@ from table_controller.mqtt.embedded_broker import HOST
 from table_controller.mqtt.publisher.succession import Speaker, takeover_from
 from table_controller.settings.configure import configure
 from table_controller.settings.loading import Layers, layer_of
-from table_controller.table.machine import Table
-from table_controller.testing.memory_table import MemoryTable
 from table_controller.testing.network import Network
 from table_controller.testing.outcomes import cards_for, plain_words
+from table_controller.testing.pc import PATIENCE_SECONDS, SCANNER, Pc
+from table_controller.testing.stepped_time import SteppedClock
 
 Json = dict[str, Any]
 
 CARD_MS = 1000
 MOST_SECONDS = 366 * 24 * 3600
-SCANNER = "scanner"
 _TROUBLES = ("defective barcode", "overdraw", "cancelled", "voided", "the last hand", "last hand")
 _DEFAULTS = {"rounds.open": "dealer", "rounds.confirm": "never", "cards.idle_hours": 0}
 
@@ -37,7 +36,7 @@ _DEFAULTS = {"rounds.open": "dealer", "rounds.confirm": "never", "cards.idle_hou
 class LiveTable:
     """Use it in a `with` block. Each call returns once the broker has its events.
 
-    No timer runs between calls: bets stay open until the test deals or waits.
+    Its clock all but stops between calls, so bets stay open until the test deals or waits.
     """
 
     url: str
@@ -55,20 +54,24 @@ class LiveTable:
         self.key = secrets.token_hex(32)
         self._setup = configure(chosen)
         self._code_of = {card: code for code, card in self._setup.codes.items()}
-        self._memory = MemoryTable(self._new_table())
-        self._former_events: list[bytes] = []
+        self._clock = SteppedClock()
+        self._events: list[bytes] = []
         self._is_lost = False
         self._chance = random.Random(0)
 
     def __enter__(self) -> Self:
         with ExitStack() as stack:
-            key_file = Path(stack.enter_context(tempfile.TemporaryDirectory())) / "key"
+            home = Path(stack.enter_context(tempfile.TemporaryDirectory()))
+            key_file, self._folder = home / "key", home / "data"
+            key_file.touch(0o600)
             key_file.write_text(self.key)
             own_key = {"keys.test.file": key_file, "keys.test.role": "manager"}
             self._layers.arguments = layer_of(own_key, "live_table")
-            self._network = stack.enter_context(closing(Network(self._layers.settings())))
+            self._network = stack.enter_context(closing(Network(self.table_id, self._clock)))
             self.url, self.port = self._network.url, self._network.port
-            self._network.connect(self._memory)
+            self._start()
+            stack.callback(self._stop)
+            self._network.deliver(self._pc)
             self._resources = stack.pop_all()
         return self
 
@@ -78,24 +81,24 @@ class LiveTable:
     @property
     def events(self) -> list[Json]:
         """All that the table has published."""
-        return [json.loads(event) for event in (*self._former_events, *self._memory.events)]
+        return [json.loads(event) for event in self._events]
 
     @property
     def state(self) -> Json:
-        document: Json = json.loads(self._memory.latest().state)
+        document: Json = json.loads(self._pc.thread.latest().state)
         return document
 
     def attach(self, consumer: Consumer) -> None:
         """From now on each call also waits for this consumer, and so for its `BettingWindow`."""
         self._network.consumers.append(consumer)
-        self._network.deliver(self._memory)
+        self._deliver()
 
     def wait(self, seconds: float) -> None:
         """Let the table's time pass, at once. Its timers fire."""
         if not 0 <= seconds <= MOST_SECONDS:
             raise InputError(f"a wait takes from 0 to {MOST_SECONDS} seconds")
         if self._is_lost:
-            self._memory.pass_time(round(seconds * 1000))
+            self._clock.skip(round(seconds * 1000))
         else:
             self._apply(Tick(), round(seconds * 1000))
 
@@ -107,51 +110,53 @@ class LiveTable:
 
     def lose_table(self) -> None:
         """Its PC dies, until `restart` or `replace_pc`."""
-        self._network.deliver(self._memory)
-        self._network.drop_link()
-        self._is_lost = True
+        if not self._is_lost:
+            self._deliver()
+            self._pc.close()
+            self._is_lost = True
+            self._network.wait_for_last_will()
 
     def restart(self) -> None:
         """The controller dies, if it has not, and comes back with its journal."""
         self.lose_table()
         self._start()
+        self._deliver()
 
     def replace_pc(self) -> None:
         """The PC dies, if it has not, and a spare takes over with a new journal."""
         self.lose_table()
-        former, shown = self._memory, self._network.last_state
-        self._former_events += former.events[: former.delivered()]
-        self._memory = MemoryTable(self._new_table(), former)
-        if shown:
-            speaker = msgspec.convert(shown, Speaker)
-            self._start(takeover_from(speaker, self._setup.rules.change_ms))
+        journal = self._pc.recorder.journal
+        unsent = journal.last.sequence - journal.outbox.delivered()
+        del self._events[len(self._events) - unsent :]
+        self._folder = Path(tempfile.mkdtemp(dir=self._folder.parent))
+        if shown := self._network.last_state:
+            self._start(takeover_from(msgspec.convert(shown, Speaker), self._setup.rules.change_ms))
         else:
             self._start()
+        self._deliver()
 
     def lose_broker(self) -> None:
         """Until `restore_broker`. The table plays on as far as it may, and keeps its events."""
-        self._network.deliver(self._memory)
+        self._deliver()
         self._network.stop_broker()
-        if not self._is_lost:
-            self._apply(Broker(False))
+        self._deliver()
 
     def restore_broker(self) -> None:
         """At the same address, and with nothing retained."""
         self._network.start_broker()
-        if not self._is_lost:
-            self._network.connect(self._memory)
-            self._apply(Broker(True))
+        self._deliver()
 
     def command(self, text: str) -> None:
         """Give any command, as a manager. Raises InputError if it is refused."""
-        reply = self._running().submit(Request(text, "test", manager=True)).result()
-        self._network.deliver(self._memory)
+        request = Request(text, "test", manager=True)
+        reply = self._running().thread.submit(request).result(PATIENCE_SECONDS)
+        self._deliver()
         if not reply.accepted:
             raise InputError(f"{text!r} was refused: {reply.reason}")
 
     def open_round(self) -> Json:
         """Open a round for bets, in a new shoe if need be. Returns `round.opened`."""
-        state = self._running().table.state
+        state = self._running().recorder.table.state
         if state.showing_result:
             self._apply(Tick(), state.rules.result_ms)
         if not (state.round and state.round.bets_open):
@@ -159,6 +164,7 @@ class LiveTable:
                 self.command("shoe new-cards" if state.change_reasons else "shoe")
             while self.state["phase"] == "burning" and not state.incident:
                 self.scan(self._any_card())
+            self._clock.skip(-self._clock.lead_ms)  # or `closes_at` could be in the PC's past
             self.command("round")
         return self._last("round.opened")
 
@@ -173,13 +179,13 @@ class LiveTable:
         For trouble, it returns the event that tells of it. After "a defective barcode" and
         "an overdraw" the table is held until the test gives a `command`.
         """
-        state = self._memory.table.state
+        state = self._pc.recorder.table.state
         trouble = plain_words(outcome).removesuffix(" round").removesuffix(" result")
         is_trouble = trouble in _TROUBLES
         if state.round and state.round.begun and not state.incident:
             raise InputError("this round already has cards: `deal` the rest, or cancel it")
         self._close_bets()
-        left, order = self._memory.table.cards_left(), state.shoe.game.scan_order
+        left, order = self._pc.recorder.table.cards_left(), state.shoe.game.scan_order
         cards = cards_for("" if is_trouble else outcome, left, order, self._chance)
         if trouble == "defective barcode":
             self.deal(*cards[:2], *["NR"] * state.rules.read_attempts)
@@ -205,7 +211,7 @@ class LiveTable:
         return result
 
     def _close_bets(self) -> None:
-        state = self._memory.table.state
+        state = self._pc.recorder.table.state
         if state.incident:
             ways = ", ".join(self.state["incident"]["commands"])
             raise InputError(f"the table is held ({state.incident.kind}): `command` one of {ways}")
@@ -214,30 +220,36 @@ class LiveTable:
         if state.round and state.round.bets_open and state.round.closes_at and state.now:
             self._apply(Tick(), state.round.closes_at - state.now)
 
-    def _new_table(self) -> Table:
-        return Table(self.table_id, secrets.token_hex(8), self._setup)
-
-    def _running(self) -> MemoryTable:
+    def _running(self) -> Pc:
         if self._is_lost:
             raise InputError("the table is lost: call `restart` or `replace_pc` first")
-        return self._memory
+        return self._pc
 
-    def _apply(self, told: Input, later_ms: int = 0) -> None:
-        self._running().apply(told, later_ms)
-        self._network.deliver(self._memory)
+    def _apply(self, told: Input, later_ms: int) -> None:
+        pc = self._running()
+        self._clock.skip(later_ms)
+        pc.apply(told)
+        self._deliver()
+
+    def _deliver(self) -> None:
+        if not self._is_lost:
+            self._network.deliver(self._pc)
 
     def _start(self, *learned: Input) -> None:
+        parts = self._layers.settings(), self._setup, self._clock, self.url
+        self._pc = Pc(self._folder, *parts, self._events.extend, *learned)
         self._is_lost = False
-        for told in (Start((SCANNER,)), *learned, Link(SCANNER, True)):
-            self._memory.apply(told)
-        self._network.connect(self._memory)
-        self._apply(Broker(self._network.has_broker))
+
+    def _stop(self) -> None:
+        if not self._is_lost:
+            self._pc.link.stop()  # says `offline`, where a crash would leave `lost`
+            self._pc.close()
 
     def _any_card(self, but: str = "") -> str:
-        left = self._memory.table.cards_left()
+        left = self._pc.recorder.table.cards_left()
         return self._chance.choice([card for card in left if left[card] and card != but])
 
     def _last(self, kind: str) -> Json:
-        events = (json.loads(event) for event in reversed(self._memory.events))
+        events = (json.loads(event) for event in reversed(self._events))
         found: Json = next(event for event in events if event["type"] == kind)
         return found

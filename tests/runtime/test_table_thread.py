@@ -9,7 +9,7 @@ from functools import partial
 import pytest
 
 from drivers import readings
-from table_controller.contract.inputs import Broker, Notice
+from table_controller.contract.inputs import Broker, Notice, Scan
 from table_controller.contract.requests import Reply, Request
 from table_controller.journal.reader import reading
 from table_controller.journal.writer import Journal
@@ -17,6 +17,7 @@ from table_controller.runtime import table_thread
 from table_controller.runtime.console import Console
 from table_controller.runtime.feedback import Feedback
 from table_controller.runtime.recorder import Recorder
+from table_controller.scanlog.device_inputs import input_of
 from table_controller.settings.configure import configure
 from table_controller.table.machine import Table
 from tests.support.broker import PATIENCE, wait_until
@@ -46,7 +47,8 @@ class Floor:
 
     def read(self, *all_readings, device="scanner"):
         for each in all_readings:
-            self.table.post_reading(device, readings.Scan(each) if isinstance(each, str) else each)
+            read = readings.Scan(each) if isinstance(each, str) else each
+            self.table.post_from_device(input_of(read, device), getattr(read, "picture", None))
         self.ask("nothing")  # answered once all before it is done, and never recorded
 
     def ask(self, text, manager=True, **more):
@@ -122,9 +124,9 @@ def test_twins_stay_twins_while_the_disk_stalls(tmp_path):
         stall = threading.Event()
         floor.table.listen(lambda _: stall.wait(PATIENCE))
         floor.table.post(Notice("the table's thread stops here"))
-        floor.table.post_reading("scanner", readings.Scan("9S"))
+        floor.table.post_from_device(Scan("9S", "scanner"))
         stall.wait(0.06)
-        floor.table.post_reading("scanner", readings.Scan("9S"))
+        floor.table.post_from_device(Scan("9S", "scanner"))
         stall.set()
         floor.read()
         assert [data["card"] for data in floor.data("card.dealt")] == ["9S", "9S"]

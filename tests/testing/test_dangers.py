@@ -3,6 +3,7 @@
 import pytest
 
 from table_controller import BettingWindow, Consumer, InputError, StakeError
+from tests.support.broker import wait_until
 
 TIE = {"tie": 1}
 
@@ -54,6 +55,41 @@ def test_a_consumer_that_joins_during_betting_can_bet(live_table):
         live_table.attach(late)
         assert BettingWindow(late, live_table.table_id).check(TIE) == round_id
     assert live_table.play()["data"]["round_id"] == round_id
+
+
+def test_a_window_that_is_not_attached_learns_the_skipped_time_by_asking(live_table):
+    with Consumer(live_table.url) as consumer:
+        window = BettingWindow(consumer, live_table.table_id)
+        live_table.wait(3600)
+        live_table.open_round()
+        assert wait_until(lambda: window.seconds_left) <= 11.5
+        live_table.wait(11.6)
+        wait_until(lambda: not window.seconds_left)
+        assert live_table.state["phase"] == "last_bets"
+
+
+@pytest.mark.table_settings({"rounds.betting_seconds": 1, "rounds.last_bets_seconds": 0})
+def test_heartbeats_go_on_between_calls_and_no_timer_fires(live_table, consumer):
+    live_table.open_round()
+
+    def heard():
+        with consumer._presence_of(live_table.table_id) as (presence, _):
+            return presence.state
+
+    first = heard()
+    wait_until(lambda: heard()["time"] > first["time"])
+    assert (heard()["phase"], heard()["heartbeat_seconds"]) == ("betting", 2)
+
+
+def test_a_spare_pc_never_sends_what_the_dead_one_kept_back(live_table, consumer, round_id):
+    published = live_table.events
+    live_table.lose_broker()
+    live_table.play()
+    live_table.replace_pc()
+    live_table.restore_broker()
+    stream = published[0]["stream"]
+    assert [event for event in live_table.events if event["stream"] == stream] == published
+    assert live_table.play()["stream"] != stream
 
 
 def test_a_pause_stops_the_betting_clock(live_table, window, round_id):

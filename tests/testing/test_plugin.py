@@ -1,10 +1,13 @@
 import subprocess
 import sys
+import time
 
 import pytest
 
 from table_controller import Consumer, InputError
+from table_controller.client import sender
 from table_controller.client.sender import send_command
+from table_controller.contract.times import parse_time
 from table_controller.settings.loading import Layers
 
 THEIR_TESTS = """
@@ -19,6 +22,7 @@ def test_both_fixtures_work_beside_our_own_drivers(replay_log, live_table):
     assert drivers.OURS
     assert replay_log("day.log").rounds[0].winner == "player"
     assert live_table.play("a tie")["data"]["winner"] == "tie"
+    assert not {"simulators", "cv2", "numpy", "starlette", "uvicorn"} & set(sys.modules)
 """
 
 
@@ -88,6 +92,21 @@ def test_trouble_can_be_asked_for_and_settled_over_mqtt(live_table):
     )
     assert reply.accepted
     assert live_table.play()["data"]["shoe"] == 2
+
+
+@pytest.mark.parametrize(
+    ("clock", "seconds", "accepted"),
+    [("table", 30, True), ("wall", 30, True), ("wall", -30, False), ("table", 600, False)],
+)
+def test_a_command_may_be_dated_by_either_clock_after_a_skip(
+    live_table, monkeypatch, clock, seconds, accepted
+):
+    live_table.wait(3600)
+    lead = parse_time(live_table.state["time"]) / 1000 - time.time()
+    monkeypatch.setattr(sender, "LIFE_SECONDS", seconds - (lead if clock == "wall" else 0))
+    settings = Layers.read(None, [f"mqtt.url={live_table.url}"]).settings()
+    reply = send_command(settings, "table-1", "round", sender="ana", key=live_table.key.encode())
+    assert reply.accepted == accepted
 
 
 def test_it_plays_on_past_the_end_of_a_shoe(live_table):
