@@ -2,13 +2,16 @@
 
 import hashlib
 import logging
+import sqlite3
 import threading
 import time
+import traceback
 from collections.abc import Callable, Sequence
 
 import msgspec
 
 from table_controller.contract.requests import RunningTable, Update
+from table_controller.errors import InputError
 from table_controller.mqtt.keys import Key, find_keys, make_local_key, weaknesses
 from table_controller.mqtt.publisher.gate import Gate
 from table_controller.mqtt.publisher.inbox import CommandInbox
@@ -24,6 +27,7 @@ from table_controller.mqtt.transport.endpoint import endpoint_for
 from table_controller.mqtt.transport.failures import SECOND_CONTROLLER, BrokerError
 from table_controller.mqtt.transport.waker import Waker
 from table_controller.settings.model import Settings
+from table_controller.words import say
 
 FLUSH_SECONDS = 2.0
 SIGN_OFF_SECONDS = 1.0
@@ -58,6 +62,7 @@ class TableLink:
         self._on_connection = on_connection
         self._notices = Notices(on_notice)
         self._told: tuple[bool, str] | None = None
+        self._logged_frames = ""
         self._heard: Update | None = None
         self._feed: EventFeed | None = None
         self._delivered = self._short_lives = 0
@@ -119,12 +124,24 @@ class TableLink:
             except BrokerError as error:
                 rival = self._short_lives >= _RIVAL_AFTER and not error.remedy
                 self._tell(False, f"{error}. {SECOND_CONTROLLER}" if rival else str(error))
-            except Exception as error:  # the journal, say: the table must learn that nobody hears
-                log.debug("publishing failed", exc_info=True)
+            except (sqlite3.Error, InputError, OSError) as error:  # the journal, or the system
                 self._tell(False, f"cannot publish: {error}")
+            except Exception as error:
+                self._report_bug(error)
             failures = 0 if time.monotonic() - began > _STEADY_SECONDS else failures + 1
             self._stopping.wait(retry_seconds(failures))
         self._notices.flush(final=True)
+
+    def _report_bug(self, error: BaseException) -> None:
+        """Tells the table that it has no link, and logs the traceback once, not on every retry."""
+        error = error.__cause__ or error
+        fault = say("status.controller_fault", error=type(error).__name__)
+        # The error's own text is left out, since it may name a card that is still secret.
+        frames = "".join(traceback.format_tb(error.__traceback__))
+        if frames != self._logged_frames:
+            self._logged_frames = frames
+            log.error("The MQTT link met %s.\nTraceback:\n%s", fault, frames.rstrip())
+        self._tell(False, fault)
 
     def _connect_and_serve(self) -> None:
         topics = self._topics

@@ -9,7 +9,7 @@ import socket
 import threading
 import time
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple, Self
 
 from paho.mqtt.client import Client, MQTTMessage
@@ -56,6 +56,10 @@ class Answered(NamedTuple):
     topic: str
     number: int
     refusal: BrokerError | None
+
+
+class CallbackError(RuntimeError):
+    """A bug in one of our callbacks, wrapped so that it is not taken for a malformed packet."""
 
 
 class Connection:
@@ -190,12 +194,12 @@ class Connection:
         if will:
             client.will_set(*will, qos=1, retain=self.retains)
         client.on_socket_open = _send_at_once
-        client.on_connect = self._on_connect
-        client.on_subscribe = self._on_subscribe
-        client.on_unsubscribe = self._on_unsubscribe
-        client.on_publish = self._on_publish
-        client.on_message = self._on_message
-        client.on_disconnect = self._on_disconnect
+        client.on_connect = _callback(self._on_connect)
+        client.on_subscribe = _callback(self._on_subscribe)
+        client.on_unsubscribe = _callback(self._on_unsubscribe)
+        client.on_publish = _callback(self._on_publish)
+        client.on_message = _callback(self._on_message)
+        client.on_disconnect = _callback(self._on_disconnect)
         return client
 
     def _log_in(self, seconds: float) -> None:
@@ -210,6 +214,8 @@ class Connection:
             self._client.connect(endpoint.host, endpoint.port, keepalive, properties=wishes)
         except OSError as error:
             raise failures.unreachable(endpoint, error) from None
+        except UnicodeError:  # paho decodes the answer to its WebSocket handshake as text
+            raise failures.hung_up(endpoint) from None
         sock = self._client.socket()
         if sock is None:
             raise failures.hung_up(endpoint)
@@ -254,17 +260,27 @@ class Connection:
                 self._waker.reader.recv(4096)
             with self._lock:
                 self._exchange(readable=buffered or sock in ready)
-        except Exception:  # paho raises what it likes at bytes that are not MQTT
+        except OSError:
+            self._fail()
+
+    def _read_packet(self) -> None:
+        try:
+            self._client.loop_read()
+        except CallbackError:
+            raise
+        except Exception:  # paho's parser has no one error type for bytes that are not MQTT
             self._fail()
 
     def _exchange(self, readable: bool) -> None:
         for _ in range(_READS_PER_POLL if readable else 0):
             before = len(self._arrivals)
-            self._client.loop_read()
+            self._read_packet()
             if len(self._arrivals) == before:
                 break
+        if self._failure:
+            return
         now = time.monotonic()
-        if readable and not self._failure:
+        if readable:
             self.heard_at = now
         # paho's own ping comes so late that a silent broker would cost two keepalives.
         quiet = now - self.heard_at > self.endpoint.keepalive_seconds / 2
@@ -321,9 +337,7 @@ class Connection:
         else:
             self._failure = failure or failures.hung_up(self.endpoint)
 
-    def _on_connect(
-        self, _: Client, __: Any, ___: Any, reason: ReasonCode, properties: Properties | None
-    ) -> None:
+    def _on_connect(self, _: Any, reason: ReasonCode, properties: Properties | None) -> None:
         if reason.value == _UNSUPPORTED_PROTOCOL:
             self._fail(OldBrokerError(f"{self.endpoint} speaks neither MQTT 5 nor 3.1.1"))
         elif reason.value == _RETAIN_UNSUPPORTED:
@@ -338,27 +352,38 @@ class Connection:
             self._logged_in = True
             self._window = min(self._window, getattr(properties, "ReceiveMaximum", self._window))
 
-    def _on_subscribe(
-        self, _: Client, __: Any, ___: int, reasons: list[ReasonCode], ____: Any
-    ) -> None:
+    def _on_subscribe(self, _: int, reasons: list[ReasonCode], __: Any) -> None:
         self._granted = reasons
 
-    def _on_unsubscribe(self, _: Client, __: Any, mid: int, ___: Any, ____: Any) -> None:
+    def _on_unsubscribe(self, mid: int, *_: Any) -> None:
         if asked_at := self._questions.pop(mid, None):
             self._round_trip = time.monotonic() - asked_at
 
-    def _on_publish(self, _: Client, __: Any, mid: int, reason: ReasonCode, ___: Any) -> None:
+    def _on_publish(self, mid: int, reason: ReasonCode, _: Any) -> None:
         topic, number = self._in_flight.pop(mid)
         self._answer_due = time.monotonic() + self.endpoint.keepalive_seconds
         refused = reason.is_failure and reason.value != _ONE_QUEUE_REFUSED
         refusal = failures.denied("publish to", topic, reason) if refused else None
         self._arrivals.append(Answered(topic, number, refusal))
 
-    def _on_message(self, _: Client, __: Any, message: MQTTMessage) -> None:
-        self._arrivals.append(Received(message.topic, bytes(message.payload), message.retain))
+    def _on_message(self, message: MQTTMessage) -> None:
+        try:
+            self._arrivals.append(Received(message.topic, bytes(message.payload), message.retain))
+        except UnicodeDecodeError:  # MQTT forbids a topic that is not UTF-8
+            self._fail()
 
-    def _on_disconnect(self, _: Client, __: Any, ___: Any, reason: ReasonCode, ____: Any) -> None:
+    def _on_disconnect(self, _: Any, reason: ReasonCode, __: Any) -> None:
         self._fail(reason=reason)
+
+
+def _callback(handler: Callable[..., None]) -> Callable[..., None]:
+    def call(_client: Client, _userdata: Any, *details: Any) -> None:
+        try:
+            handler(*details)
+        except Exception as error:
+            raise CallbackError(handler.__name__) from error
+
+    return call
 
 
 def _send_at_once(_: Client, __: Any, sock: Any) -> None:

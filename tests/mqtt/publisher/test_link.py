@@ -4,8 +4,10 @@ import sqlite3
 import threading
 
 import paho.mqtt.client as paho
+import pytest
 
 from table_controller.mqtt.publisher import publishing
+from table_controller.mqtt.transport import connection
 from tests.support.broker import Cable, Mosquitto, Subscriber, wait_until
 from tests.support.stub_table import StubTable, event_of
 
@@ -163,6 +165,33 @@ def test_a_journal_that_cannot_be_read_is_reported_and_tried_again(broker, heard
         del table.events_after
         heard.wait_for("state")
     assert numbers(heard.events()) == [1, 2]
+
+
+@pytest.mark.parametrize(
+    ("owner", "name"),
+    [
+        (connection, "Answered"),
+        (connection.Connection, "_exchange"),
+        (publishing.Publisher, "answered"),
+    ],
+    ids=["callback", "connection", "publisher"],
+)
+def test_a_bug_is_logged_as_one_and_the_table_learns_that_it_has_no_link(
+    broker, heard, table, monkeypatch, caplog, owner, name
+):
+    def buggy(*_):
+        raise KeyError(card)
+
+    card, fault = "7H", (False, "a fault in the controller (KeyError)")
+    table.emit(2)
+    monkeypatch.setattr(owner, name, buggy)
+    with table.linked(broker.url):
+        wait_until(lambda: fault in table.connections)
+        monkeypatch.undo()
+        wait_until(lambda: table.connected and table.mark == 2)
+    assert {each for each in table.connections if not each[0]} == {fault}
+    assert caplog.text.count("in buggy") == 1
+    assert card not in caplog.text
 
 
 def test_refused_events_stay_undelivered_until_the_acl_is_mended(tmp_path, table, monkeypatch):

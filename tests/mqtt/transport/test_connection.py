@@ -1,20 +1,24 @@
 """One connection, against the limits and transports that brokers have."""
 
 import socket
+import threading
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 
 import paho.mqtt.client as paho
 import pytest
 
 from table_controller.mqtt.embedded_broker import EmbeddedBroker
+from table_controller.mqtt.picture_relay import follow_pictures, publish_picture
 from table_controller.mqtt.transport.connecting import connect
-from table_controller.mqtt.transport.connection import Answered
+from table_controller.mqtt.transport.connection import Answered, CallbackError
 from table_controller.mqtt.transport.endpoint import make_endpoint
 from table_controller.mqtt.transport.failures import BrokerError
 from tests.support.broker import PATIENCE, Mosquitto, Subscriber, WebSocketMosquitto, wait_until
 from tests.support.studio_broker import make_certificate
 
 JSON = "application/cloudevents+json"
+CONNACK = b"\x20\x03\x00\x00\x00"
 
 
 def connect_to(url, topics=(), **options):
@@ -128,19 +132,49 @@ def test_a_broker_without_acknowledgements_is_refused(tmp_path, will):
         connect_to(broker.url, will=will)
 
 
-@pytest.mark.parametrize(("reason", "refused"), [(16, False), (131, False), (128, True)])
-def test_one_subscribers_trouble_is_no_refusal(reason, refused):
-    """RabbitMQ answers 131 and Mosquitto never does, so a script stands in for the broker."""
+@contextmanager
+def scripted_broker(*packets):
+    """Answers each thing that it receives with the next packet. Gives its URL."""
 
     def answer(server):
         with server.accept()[0] as client:
-            for packet in (b"\x20\x03\x00\x00\x00", b"\x40\x03\x00\x01%c" % reason, b""):
+            for packet in (*packets, b""):
                 client.recv(1024)
                 client.sendall(packet)
 
     with socket.create_server(("127.0.0.1", 0)) as server, ThreadPoolExecutor() as pool:
         server.settimeout(PATIENCE)
         pool.submit(answer, server)
-        with connect_to(f"mqtt://127.0.0.1:{server.getsockname()[1]}") as connection:
-            connection.publish("a", b"{}")
-            assert [bool(each.refusal) for each in answers(connection)] == [refused]
+        yield f"mqtt://127.0.0.1:{server.getsockname()[1]}"
+
+
+@pytest.mark.parametrize(("reason", "refused"), [(16, False), (131, False), (128, True)])
+def test_one_subscribers_trouble_is_no_refusal(reason, refused):
+    """RabbitMQ answers 131 and Mosquitto never does, so a script stands in for the broker."""
+    with (
+        scripted_broker(CONNACK, b"\x40\x03\x00\x01%c" % reason) as url,
+        connect_to(url) as connection,
+    ):
+        connection.publish("a", b"{}")
+        assert [bool(each.refusal) for each in answers(connection)] == [refused]
+
+
+@pytest.mark.parametrize(
+    "packet",
+    [b"\x40\x03\x00\x01\x07", b"\x30\x01\x00", b"\x30\x04\x00\x01\xff\x00", b"\x00\x00"],
+    ids=["unknown reason", "cut short", "topic not UTF-8", "unknown type"],
+)
+def test_a_malformed_packet_is_a_lost_connection(packet):
+    with scripted_broker(CONNACK, packet) as url, connect_to(url) as connection:
+        connection.publish("a", b"{}")
+        with pytest.raises(BrokerError):
+            answers(connection)
+
+
+def test_a_bug_in_a_callback_is_not_taken_for_a_lost_connection(broker, monkeypatch):
+    endpoint = make_endpoint(broker.url, {})
+    publish_picture(endpoint, "studio", "table-1", "i1", b"jpeg")
+    monkeypatch.setattr("table_controller.mqtt.transport.connection.Received", lambda *_: 1 / 0)
+    with pytest.raises(CallbackError) as raised:
+        follow_pictures(endpoint, "studio", print, threading.Event())
+    assert isinstance(raised.value.__cause__, ZeroDivisionError)
