@@ -26,7 +26,7 @@ Answer = TypeVar("Answer")
 
 
 class WebServer:
-    """Listens, once made, at the address in the setting `web.<key>`."""
+    """Starts listening at once, at the address in the setting `web.<key>`."""
 
     def __init__(
         self,
@@ -42,7 +42,7 @@ class WebServer:
         app = Starlette(routes=routes, exception_handlers={Refused: answer_refusal})
         self._streams = app.state.streams = Streams(most_pages)
         guard = Guard(app, [host, *web.hosts.split(",")], videos)
-        self._server = _QuietServer(_config(guard, web, most_pages * CONNECTIONS_A_PAGE))
+        self._server = uvicorn.Server(_config(guard, web, most_pages * CONNECTIONS_A_PAGE))
         listener = _listen(host, port, key, any_port)
         shown = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
         shown = f"[{shown}]" if ":" in shown else shown
@@ -52,7 +52,7 @@ class WebServer:
         self._thread.start()
 
     def call(self, job: Callable[[], Answer]) -> Answer:
-        """Does a job on the server's thread, between its requests."""
+        """Runs a job on the server's event loop, and waits for its result."""
 
         async def do() -> Answer:
             return job()
@@ -60,9 +60,7 @@ class WebServer:
         return asyncio.run_coroutine_threadsafe(do(), self._loop).result()
 
     def stop(self) -> None:
-        if not self._streams.ending:
-            self._streams.ending = True
-            self._loop.call_soon_threadsafe(self._server.stopping.set)
+        self._streams.ending = self._server.should_exit = True
         self._thread.join()
 
     def _run(self, listener: socket.socket) -> None:
@@ -70,19 +68,12 @@ class WebServer:
             runner.run(self._server.serve([listener]))
 
 
-class _QuietServer(uvicorn.Server):
-    """Sleeps until it is stopped, where uvicorn's own loop wakes ten times a second."""
-
-    def __init__(self, config: uvicorn.Config) -> None:
-        super().__init__(config)
-        self.stopping = asyncio.Event()
-
-    async def main_loop(self) -> None:
-        await self.stopping.wait()
-
-
 class _Connection(H11Protocol):
-    """At the limit, the oldest one that has not asked for anything makes room for a new one."""
+    """At the connection limit, evicts the oldest connection that is not being answered.
+
+    uvicorn's own `limit_concurrency` refuses the new one, so silent connections would lock out
+    the dealer's buttons.
+    """
 
     most: int
 
@@ -113,6 +104,7 @@ def _config(app: Guard, web: WebSettings, most_connections: int) -> uvicorn.Conf
         log_level="error",
         access_log=False,
         proxy_headers=False,
+        server_header=False,
         timeout_keep_alive=KEEP_ALIVE_SECONDS,
         timeout_graceful_shutdown=2,
         ssl_certfile=web.tls_file,

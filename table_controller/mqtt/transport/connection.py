@@ -26,7 +26,7 @@ from table_controller.mqtt.transport.failures import (
     NoRetainError,
     OldBrokerError,
 )
-from table_controller.mqtt.transport.packets import QuickClient, packet_bytes, properties_of
+from table_controller.mqtt.transport.packets import packet_bytes, properties_of
 from table_controller.mqtt.transport.waker import Waker
 
 MAX_IN_FLIGHT = 64
@@ -177,7 +177,7 @@ class Connection:
         self, protocol: MQTTProtocolVersion, client_id: str, will: tuple[str, bytes] | None
     ) -> Client:
         path = self.endpoint.websocket_path
-        client = QuickClient(
+        client = Client(
             CallbackAPIVersion.VERSION2,
             client_id,
             protocol=protocol,
