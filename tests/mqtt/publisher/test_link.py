@@ -8,6 +8,7 @@ import pytest
 
 from table_controller.mqtt.publisher import publishing
 from table_controller.mqtt.transport import connection
+from table_controller.words import phrase
 from tests.support.broker import Cable, Mosquitto, Subscriber, wait_until
 from tests.support.stub_table import StubTable, event_of
 
@@ -146,9 +147,9 @@ def test_a_backlog_that_is_wholly_archived_does_not_block_live_play(broker, hear
 
 def test_a_fault_shows_on_status_until_it_is_over(broker, heard, table):
     with table.linked(broker.url):
-        table.emit(0, fault="the disk is full")
+        table.emit(0, fault=phrase("status.as_given", text="the disk is full"))
         heard.wait_for("status", status="online", fault="the disk is full")
-        table.emit(0, warning="the clock is off")
+        table.emit(0, warning=phrase("status.as_given", text="the clock is off"))
         heard.wait_for("status", status="online", warning="the clock is off")
         table.emit(0)
         wait_until(lambda: heard.latest("status") == {"status": "online"})
@@ -179,7 +180,7 @@ def test_a_journal_that_cannot_be_read_is_reported_and_tried_again(broker, heard
 def test_a_bug_is_logged_as_one_and_the_table_learns_that_it_has_no_link(
     broker, heard, table, monkeypatch, caplog, owner, name
 ):
-    def buggy(*_):
+    def buggy(*_, **__):
         raise KeyError(card)
 
     card, fault = "7H", (False, "a fault in the controller (KeyError)")
