@@ -34,13 +34,17 @@ CREATE TABLE replies (
     accepted INTEGER NOT NULL, reason TEXT
 ) WITHOUT ROWID;
 """
+# A refusal's code, and its facts as JSON. Both stay NULL in the replies that format 1 stored.
+_FORMAT_2 = "ALTER TABLE replies ADD COLUMN code TEXT; ALTER TABLE replies ADD COLUMN args BLOB"
 
 
 class Damaged(DamagedStore):
     remedy = "Keep the folder as evidence, and run the table with a new --data-dir."
 
 
-JOURNAL = Store("a table's journal", int.from_bytes(b"BACC"), [_FORMAT_1], damaged=Damaged)
+JOURNAL = Store(
+    "a table's journal", int.from_bytes(b"BACC"), [_FORMAT_1, _FORMAT_2], damaged=Damaged
+)
 connect, explained = JOURNAL.connect, JOURNAL.explained
 
 

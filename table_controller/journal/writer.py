@@ -9,6 +9,7 @@ from hashlib import sha256
 from pathlib import Path
 from typing import NamedTuple
 
+import msgspec
 from filelock import FileLock, Timeout
 
 from table_controller.contract.requests import Reply, Request
@@ -19,6 +20,7 @@ from table_controller.journal.entries import INSERT, Entry, first_anchor, seal
 from table_controller.journal.outbox import JournalOutbox
 from table_controller.journal.reader import Reader
 from table_controller.storage.files import make_folder
+from table_controller.words import AS_GIVEN, refusal
 
 LOCK_NAME = "controller.lock"
 CHECKPOINT_COMMITS = 200
@@ -90,19 +92,32 @@ class Journal:
             )
             if answer:
                 request, reply = answer
-                row = (request.id, _digest(request), last.time, reply.accepted, reply.reason)
-                db.execute("INSERT INTO replies VALUES (?, ?, ?, ?, ?)", row)
+                outcome = (
+                    reply.accepted,
+                    reply.reason,
+                    reply.code,
+                    msgspec.json.encode(reply.args),
+                )
+                row = (request.id, _digest(request), last.time, *outcome)
+                db.execute("INSERT INTO replies VALUES (?, ?, ?, ?, ?, ?, ?)", row)
             self.check_in_place()
         self.last, self.saved, self._delivered = last, saved, delivered
         self._commits += 1
 
     def reply_to(self, request: Request) -> Reply | None:
         """The stored reply, if this request is a repeat. Raises IdTaken if only its id is."""
-        query = "SELECT digest, accepted, reason FROM replies WHERE id = ?"
+        query = "SELECT digest, accepted, reason, code, args FROM replies WHERE id = ?"
         row = self._db.execute(query, (request.id,)).fetchone()
-        if row and row[0] != _digest(request):
+        if row is None:
+            return None
+        digest, accepted, reason, code, args = row
+        if digest != _digest(request):
             raise IdTaken
-        return Reply(bool(row[1]), row[2]) if row else None
+        if accepted:
+            return Reply(True)
+        if code is None:  # stored by format 1
+            return Reply.refusing(refusal(AS_GIVEN, text=reason))
+        return Reply(False, reason, code, msgspec.json.decode(args))
 
     @property
     def checkpoint_due(self) -> bool:

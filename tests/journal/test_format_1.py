@@ -2,12 +2,17 @@
 
 import json
 import shutil
+from contextlib import closing
 from pathlib import Path
 
 import pytest
 
+from table_controller.contract.requests import Reply, Request
 from table_controller.game.cards import DECK
-from tests.support.journal import NOON, Dealer, command, replayed
+from table_controller.journal.reader import reading
+from table_controller.journal.writer import Journal, _digest
+from table_controller.storage.sqlite import format_of
+from tests.support.journal import NOON, Dealer, command, replayed, tamper
 
 
 @pytest.fixture
@@ -40,3 +45,23 @@ def test_the_table_finishes_its_round_under_that_shoes_own_odds(kept):
         dealer.command("confirm")
         assert dealer.of_type("round.result")[0]["data"]["payouts"]["tie"] == "9"
     assert command("verify", "--data-dir", kept).status == 0
+
+
+def test_only_a_table_migrates_it_and_the_chain_stays_the_same(kept, tmp_path):
+    def contents(folder):
+        with reading(folder) as reader:
+            return format_of(reader.db), reader.batch(1), reader.state()
+
+    assert command("backup", "--data-dir", kept, tmp_path / "copy").status == 0
+    before = contents(kept)
+    assert (before[0], contents(tmp_path / "copy")) == (1, before)
+    Journal(kept, "table-1").close()
+    assert contents(kept) == (2, *before[1:])
+    assert command("verify", "--data-dir", kept).status == 0
+
+
+def test_a_refusal_that_it_stored_is_repeated_as_given(kept):
+    request = Request("undo", "anna", False, id="old")
+    tamper(kept, f"INSERT INTO replies VALUES ('old', x'{_digest(request).hex()}', 0, 0, 'no')")
+    with closing(Journal(kept, "table-1")) as journal:
+        assert journal.reply_to(request) == Reply(False, "no", "as_given", {"text": "no"})

@@ -12,6 +12,7 @@ from table_controller.errors import InputError
 from table_controller.journal.database import FILE_NAME
 from table_controller.journal.reader import reading
 from table_controller.journal.writer import Answer, Journal
+from table_controller.words import refusal
 from tests.support.journal import PLAYER_NATURAL, Dealer, tamper
 
 
@@ -29,11 +30,11 @@ def test_a_journal_belongs_to_one_table(tmp_path):
 
 def test_a_newer_format_is_refused_and_left_untouched(tmp_path):
     Journal(tmp_path, "table-1").close()
-    tamper(tmp_path, "PRAGMA user_version = 2; DROP TABLE origin")
+    tamper(tmp_path, "PRAGMA user_version = 3; DROP TABLE origin")
     before = (tmp_path / FILE_NAME).read_bytes()
-    with pytest.raises(InputError, match=r"format 2.*Upgrade"):
+    with pytest.raises(InputError, match=r"format 3.*Upgrade"):
         Journal(tmp_path, "table-1")
-    with pytest.raises(InputError, match=r"format 2.*Upgrade"), reading(tmp_path):
+    with pytest.raises(InputError, match=r"format 3.*Upgrade"), reading(tmp_path):
         pass
     assert (tmp_path / FILE_NAME).read_bytes() == before
 
@@ -104,6 +105,16 @@ def test_no_table_starts_from_a_state_that_is_not_the_last_rows(tmp_path, damage
     tamper(tmp_path, damage)
     with pytest.raises(InputError, match="is damaged"):
         Journal(tmp_path, "table-1")
+
+
+@pytest.mark.parametrize("reply", [Reply(True), Reply.refusing(refusal("resend_ahead", last=7))])
+def test_a_repeat_gets_the_first_replys_code_and_facts_after_a_restart(tmp_path, reply):
+    request = Request("round", "anna", False, id="1")
+    with Dealer(tmp_path) as dealer:
+        dealer.recorder.apply(Scan("9S"), dealer.now)
+        dealer.recorder.commit(Answer(request, reply))
+        dealer.restart()
+        assert dealer.journal.reply_to(request) == reply
 
 
 def test_the_outbox_gives_the_published_bytes_from_any_sequence(tmp_path):
