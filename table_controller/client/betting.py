@@ -85,9 +85,11 @@ class BettingWindow:
             if not (is_hearing and presence and presence.state and presence.state_at):
                 raise StakeError(refusal("table_not_heard"))
             state, status, beat = presence.state, presence.said or {}, presence.heartbeat_seconds
-            is_silent = beat and now - presence.state_at > beat + LATE_BEAT_SECONDS
+            silent_seconds = now - presence.state_at
             is_outdated, is_rewound = presence.is_outdated, presence.is_rewound
-        if is_silent or status.get("status") != "online":
+        if beat is None:
+            raise StakeError(refusal("no_heartbeat"))
+        if silent_seconds > beat + LATE_BEAT_SECONDS or status.get("status") != "online":
             raise StakeError(refusal("table_lost"))
         if table_time is None:
             raise StakeError(refusal("table_clock_unknown"))

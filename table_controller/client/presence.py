@@ -40,7 +40,6 @@ class Presence:
         self._joined_at = 0.0
         self._has_state = self._after_outage = False
         self.round_trips = RoundTrips()
-        self._lead = float("-inf")
 
     @property
     def is_outdated(self) -> bool:
@@ -88,11 +87,8 @@ class Presence:
         is_beat = is_live and earlier and self.heartbeat_seconds
         return not (is_beat and earlier and {**earlier, "time": None} == {**state, "time": None})
 
-    def table_time(self, now: float) -> float | None:
-        return now + self._lead if self._lead > float("-inf") else None
-
     def latest_time(self, now: float) -> float | None:
-        return self.round_trips.latest_time(now) if self.heartbeat_seconds else self.table_time(now)
+        return self.round_trips.latest_time(now)
 
     def on_reply(self, reply: Json, now: float, wall: float) -> None:
         if (stamp := seconds_of(reply.get("time"))) is not None:
@@ -121,7 +117,6 @@ class Presence:
             return
         if shows_betting(state):
             remember(self.open_at, str(state.get("round_id"))[:MAX_ID_LENGTH], stamp)
-        self._lead = max(self._lead, stamp - now)
         if self.heartbeat_seconds:  # other tables' clocks do not run in real time
             self.round_trips.on_state(stamp, now, wall)
 

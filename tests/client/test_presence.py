@@ -211,6 +211,7 @@ def test_a_retained_state_opens_no_window(listening):
         (lambda own: own.take("status", {"status": "online", "fault": "disk"}), "paused"),
         (lambda own: (own.table.do("pause"), own.beat()), "paused"),
         (lambda own: own.take("events", own.table.do("pause").events[-1]), "closed"),
+        (lambda own: own.beat(heartbeat_seconds=None), "no heartbeat"),
         (lambda own: own.beat(closes_at="soon"), "no betting clock"),
         (lambda own: setattr(own.consumer, "_connected", False), "not been heard"),
     ],
