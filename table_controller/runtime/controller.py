@@ -4,7 +4,7 @@ import logging
 import time
 from collections.abc import Callable
 from concurrent.futures import Future
-from contextlib import ExitStack, closing, suppress
+from contextlib import ExitStack, closing
 from functools import partial
 from pathlib import Path
 from threading import Event
@@ -35,11 +35,11 @@ from table_controller.runtime.keypads import Keypad
 from table_controller.runtime.lamps import Lamps
 from table_controller.runtime.recorder import Recorder
 from table_controller.runtime.table_thread import TableThread
-from table_controller.scanlog.device_inputs import device_config, input_of
+from table_controller.scanlog.device_inputs import driver_config, input_of
 from table_controller.settings.broker_url import EMBEDDED
 from table_controller.settings.configure import configure
 from table_controller.settings.model import Settings
-from table_controller.table.commands.vocabulary import BARCODES
+from table_controller.storage.files import write_file
 from table_controller.table.state_document import game_in_view
 from table_controller.text import decode_saved_text
 
@@ -48,13 +48,14 @@ if TYPE_CHECKING:
 
 log = logging.getLogger(__name__)
 
-# A restart must not undo the verdict, also when the broker has forgotten what led to it.
+# Marks a data folder that must never deal again, as when another PC has taken over. It outlasts a
+# restart, and a broker that has lost its retained messages.
 DISPLACED_NOTE = "displaced.txt"
-FIRST_WORD_SECONDS = 2.0  # how long starting waits to hear how a connection went
+FIRST_WORD_SECONDS = 2.0  # how long start-up waits for a connection to succeed or fail
 
 
 class Controller:
-    """A context manager that implements `RunningTable`. It tells of trouble through `logging`.
+    """A context manager that implements `RunningTable`. It reports trouble through `logging`.
 
     Listeners that are added before it is entered get every update, the first included.
     """
@@ -73,14 +74,11 @@ class Controller:
     ) -> None:
         self.settings = settings
         self.data_dir = data_dir or default_folder(settings.table.id)
-        # Is offered what a keyboard on standard input sends and is no code. True: it took it.
+        # Gets each line from standard input that is not a card's code. Returns True if it used it.
         self.on_typed: Callable[[str], bool] = lambda text: False
         self._speed, self._any_port, self._access = speed, any_port, access
         self._configure = configure(settings)
-        payloads = (*self._configure.codes, *BARCODES)
-        self._devices = {
-            name: device_config(device, payloads) for name, device in settings.devices.items()
-        }
+        self._devices = {name: driver_config(settings, it) for name, it in settings.devices.items()}
         self.shares_console = any(map(reads_standard_input, self._devices.values()))
         self._early_listeners: list[Callable[[Update], None]] | None = []
         self._broker_known = Event()
@@ -94,7 +92,7 @@ class Controller:
             devices = {name: self._open_device(name, each) for name, each in self._devices.items()}
             lamps = Lamps(self.settings.lamps, self._equipment, self.seconds_unresponsive)
             journal = stack.enter_context(closing(Journal(self.data_dir, self.settings.table.id)))
-            lamps.start()  # only now that the journal's lock shows that no other run has them
+            lamps.start()  # after the journal's lock, which proves that no other run drives them
             stack.callback(lamps.stop)
             recorder = Recorder(journal, self._configure)
             readers = {name: devices[name] for name in self.settings.readers}
@@ -129,7 +127,7 @@ class Controller:
             self._early_listeners = None
             table.start()
             stack.callback(self._stop_table)  # before the link, which sends its last events
-            # So that a `round` straight after `device.connected` does not find the broker away.
+            # Wait for the broker, or a `round` straight after `device.connected` is refused.
             self._broker_known.wait(FIRST_WORD_SECONDS + LISTEN_SECONDS)
             for device in devices.values():
                 device.start()
@@ -137,7 +135,7 @@ class Controller:
             for heard in self._device_heard.values():
                 heard.wait(FIRST_WORD_SECONDS)
             table.catch_up(FIRST_WORD_SECONDS)
-            stack.callback(lamps.stop)  # "bets open" goes out first, however long the rest takes
+            stack.callback(lamps.stop)  # on exit, switch off the "bets open" lamp first
             self._resources = stack.pop_all()
         return self
 
@@ -211,7 +209,7 @@ class Controller:
             return
         from table_controller.runtime.display import serve_display
 
-        # An address that somebody chose is kept to; the default one gives way.
+        # Only the default address may fall back to a free port.
         any_port = self._any_port or "listen" not in web.model_fields_set
         server = serve_display(
             self.settings, self._table, any_port=any_port, access=self._access, speed=self._speed
@@ -238,8 +236,13 @@ class Controller:
     def _step_down(self, verdict: Displaced) -> None:
         self._table.step_down(verdict.why)
         if verdict.for_good:
-            with suppress(OSError):
-                (self.data_dir / DISPLACED_NOTE).write_text(f"{verdict}.\n", encoding="utf-8")
+            note = self.data_dir / DISPLACED_NOTE
+            try:
+                write_file(note, f"{verdict}.\n".encode())
+            except OSError as error:
+                log.error(
+                    "Cannot write %s: %s. Never run from this folder again.", note, error.strerror
+                )
         self._broker_known.set()
 
     def _on_connection(self, connected: bool, detail: str) -> None:

@@ -7,19 +7,17 @@ from drivers.device import SetupError
 from drivers.registry import read_capture
 from table_controller.contract.events import Event
 from table_controller.errors import InputError
-from table_controller.scanlog.device_inputs import device_config, input_of
+from table_controller.scanlog.device_inputs import driver_config, input_of
 from table_controller.scanlog.files import open_bytes
 from table_controller.scanlog.replay import Replay
-from table_controller.settings.configure import configure
 from table_controller.settings.model import Settings
-from table_controller.table.commands.vocabulary import BARCODES
 
 
 def capture_steps(replay: Replay, settings: Settings, path: Path) -> Iterator[list[Event]]:
     ((name, device),) = settings.devices.items()
     if device.keys:
         raise InputError(f"devices.{name} is a keypad, and sends no cards")
-    config = device_config(device, (*configure(settings).codes, *BARCODES))
+    config = driver_config(settings, device)
     understood = False
     try:
         with open_bytes(path) as file:

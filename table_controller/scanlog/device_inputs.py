@@ -9,14 +9,22 @@ from drivers.device import DeviceConfig
 from drivers.lamps.board import BoardConfig
 from table_controller.contract import inputs
 from table_controller.contract.payloads import FAILED_READS
+from table_controller.settings.configure import configure
 from table_controller.settings.devices import DeviceSettings
 from table_controller.settings.lamps import LampSettings
+from table_controller.settings.model import Settings
+from table_controller.table.commands.vocabulary import BARCODES
 
 
 def device_config(device: DeviceSettings, payloads: Iterable[str]) -> DeviceConfig:
     return DeviceConfig(
         **device.model_dump(exclude={"role"}), payloads=tuple(payloads), failed_reads=FAILED_READS
     )
+
+
+def driver_config(settings: Settings, device: DeviceSettings) -> DeviceConfig:
+    """For a device that reads the table's cards and the dealer's command barcodes."""
+    return device_config(device, (*configure(settings).codes, *BARCODES))
 
 
 def board_config(board: LampSettings) -> BoardConfig:

@@ -1,7 +1,6 @@
 """The fault campaign: compares what the table published with the cards really dealt."""
 
 from collections import Counter
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -10,7 +9,7 @@ from simulators.mistakes import FLIPPED_BIT, ON_THE_LINE, Faults
 from simulators.steps import Dealt
 from simulators.witness import WITNESS_MISTAKES
 from table_controller.contract import events
-from table_controller.contract.events import Data, Event
+from table_controller.contract.events import Data
 from table_controller.contract.inputs import Scan
 from table_controller.contract.payloads import face_of
 from table_controller.settings.configure import configure
@@ -39,11 +38,6 @@ class Tally:
     twins: int = 0  # fault-free hands with two equal cards in a row
     late_alarms: int = 0  # stray or misread cards detected later, as one copy too many
     failures: list[str] = field(default_factory=list)  # invariant violations, with their seeds
-
-
-def campaign_events(settings: Settings, seed: int, rounds: int) -> Iterator[Event]:
-    for beat in VirtualTable(settings, seed, Faults()).play(rounds):
-        yield from beat.events
 
 
 def run_campaign(settings: Settings, seed: int, rounds: int, tally: Tally | None = None) -> Tally:

@@ -2,16 +2,13 @@
 
 from typing import Any
 
-from drivers.device import DeviceConfig
 from simulators.house import House
 from table_controller.codes.tables import printed_codes
 from table_controller.errors import InputError
-from table_controller.scanlog.device_inputs import device_config
 from table_controller.settings.configure import configure
 from table_controller.settings.devices import DeviceSettings
 from table_controller.settings.loading import DEFAULT_DEVICE
 from table_controller.settings.model import Settings
-from table_controller.table.commands.vocabulary import BARCODES
 
 
 def simulated_device(settings: Settings) -> tuple[str, DeviceSettings]:
@@ -65,8 +62,3 @@ def device_options(device: DeviceSettings) -> dict[str, Any]:
     """Returns the simulator options that match the driver's settings."""
     setting = {"serial": "ack", "keyboard": "layout", "camera": "symbology"}.get(device.driver)
     return {setting: getattr(device, setting)} if setting else {}
-
-
-def driver_config(settings: Settings, device: DeviceSettings) -> DeviceConfig:
-    payloads = (*configure(settings).codes, *BARCODES)
-    return device_config(device, payloads)

@@ -8,9 +8,10 @@ from drivers.registry import make_parser
 from simulators.actions import Action, Replug, ShowCard, ShowCode, Unplug
 from simulators.devices.registry import SPEAKERS
 from simulators.steps import Garble
+from table_controller.scanlog.device_inputs import driver_config
 from table_controller.settings.devices import DeviceSettings
 from table_controller.settings.model import Settings
-from table_controller.simulation.house import device_options, driver_config
+from table_controller.simulation.house import device_options
 
 UNPLUGGED = Disconnected("the cable was pulled")
 

@@ -9,7 +9,9 @@ import pytest
 from table_controller.contract.requests import Request
 from table_controller.errors import InputError
 from table_controller.journal.writer import Journal
-from table_controller.runtime.controller import Controller
+from table_controller.mqtt.publisher.succession import Displaced
+from table_controller.runtime.controller import DISPLACED_NOTE, Controller
+from table_controller.words import phrase
 from tests.support.broker import PATIENCE, Subscriber, free_port, wait_until
 from tests.support.journal import PLAYER_NATURAL, Dealer, settings_of
 
@@ -50,6 +52,20 @@ def test_it_says_when_settings_wait_for_the_next_shoe(tmp_path, caplog):
     for pays, waits in ((8, False), (9, True)):
         with Controller(settings_of(*away, f"bets.tie.pays={pays}"), tmp_path):
             assert ("wait for the next shoe" in caplog.text) == waits
+
+
+def test_a_displaced_folder_is_marked_and_a_failure_to_mark_it_is_logged(tmp_path, caplog):
+    settings = settings_of(f"mqtt.url=mqtt://127.0.0.1:{free_port()}", "web.listen=off")
+    verdict = Displaced(phrase("status.taken_over", stream="spare"), for_good=True)
+    with Controller(settings, tmp_path) as table:
+        (tmp_path / DISPLACED_NOTE).mkdir()
+        table._step_down(verdict)
+        assert f"Cannot write {tmp_path / DISPLACED_NOTE}" in caplog.text
+        wait_until(lambda: table.latest().fault == verdict.why)
+        (tmp_path / DISPLACED_NOTE).rmdir()
+        table._step_down(verdict)
+    with pytest.raises(InputError, match="as stream spare"), Controller(settings, tmp_path):
+        pass
 
 
 def test_a_journal_that_is_ahead_of_the_clock_puts_a_warning_on_status(tmp_path, broker, heard):

@@ -13,6 +13,7 @@ from simulators.mistakes import MISTAKES, Faults
 from table_controller.settings.loading import Layers
 from table_controller.simulation import campaign
 from table_controller.simulation.campaign import FAULT_FREE, run_campaign
+from table_controller.simulation.virtual import VirtualTable
 from table_controller.table.play import rounds
 
 DOUBTFUL = "rounds.confirm=doubtful"
@@ -137,7 +138,8 @@ def test_a_first_card_table_loses_cards_to_an_outage_unless_it_confirms_after_on
 def test_a_worn_card_that_the_shoes_count_refuses_costs_the_round_and_no_more(monkeypatch):
     make_often(monkeypatch, "a card from another shoe", "a worn barcode")
     chosen = settings("game.decks=1")
-    refused = [e for e in campaign.campaign_events(chosen, 1, 300) if e.type == "command.refused"]
+    beats = VirtualTable(chosen, 1, campaign.Faults()).play(300)
+    refused = [e for beat in beats for e in beat.events if e.type == "command.refused"]
     assert "enter" in [event.data.command for event in refused]
     assert run_campaign(chosen, 1, 300).failures == []
 

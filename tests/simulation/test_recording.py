@@ -5,10 +5,10 @@ import pytest
 from drivers.registry import read_capture
 from simulators.mistakes import Faults
 from table_controller.errors import InputError
-from table_controller.scanlog.device_inputs import input_of
+from table_controller.scanlog.device_inputs import driver_config, input_of
 from table_controller.scanlog.replay import Replay
 from table_controller.settings.loading import Layers
-from table_controller.simulation.house import driver_config, simulated_device
+from table_controller.simulation.house import simulated_device
 from table_controller.simulation.recording import capture, scan_log
 from table_controller.simulation.virtual import VirtualTable
 
