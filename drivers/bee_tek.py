@@ -53,4 +53,5 @@ class BeeTekParser(Parser):
             return NoRead(once=True)
         if len(body) <= len("Card:10S") and _CARD_NAME.search(body[3:]) and words[0] != "w":
             return NoRead(once=True)  # the word "Card" was corrupted
-        return Notice("the shoe says " + _CARD_NAME.sub("**", f"[{mode}]<{body}>")[:100])
+        masked = _CARD_NAME.sub("**", f"[{mode}]<{body}>")[:100]
+        return Notice(f"the shoe says {masked}", well_formed=True)

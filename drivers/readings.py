@@ -11,14 +11,14 @@ class Scan:
     payload: str
     position: str | None = None  # "player-1" to "banker-3", "player", "banker" or "burn"
     once: bool = False  # the device cannot read one card twice
-    split: bool = False  # it ran together with another code
+    split: bool = False  # it arrived joined to another code, with no terminator between
 
 
 @dataclass(frozen=True, slots=True)
 class NoRead:
     """A card passed and could not be read."""
 
-    once: bool = False  # and it cannot be offered again
+    once: bool = False  # the card cannot be scanned again
     picture: bytes | None = None  # a camera's best frame, as JPEG
 
 
@@ -27,11 +27,12 @@ class Notice:
     """Bytes that mean nothing, or a warning. It deals nothing, but the hand is no longer clean."""
 
     text: str
+    well_formed: bool = False  # it quotes a message in the device's own protocol, and is not noise
 
 
 @dataclass(frozen=True, slots=True)
 class Stall:
-    """The next reading was held up, and may be as much as `ms` older than it seems."""
+    """The next reading was delayed, and may be as much as `ms` older than it seems."""
 
     ms: int
 
@@ -95,7 +96,7 @@ class Connected:
 
 @dataclass(frozen=True, slots=True)
 class Disconnected:
-    """The link is down, or could not be opened at start. Said once for each outage."""
+    """The link is down, or could not be opened at start. Sent once for each outage."""
 
     reason: str
 

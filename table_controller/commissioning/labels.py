@@ -19,12 +19,13 @@ from table_controller.table.commands.vocabulary import (
     COMMANDS,
     parse_barcode,
 )
+from table_controller.words import say
 
 DOTS_PER_INCH = 300  # bars are whole dots wide, so they stay exact at 600 and 1200
 PAPERS_MM = {"a4": (210.0, 297.0), "letter": (215.9, 279.4)}
 CARD_MM = (63.5, 88.9)  # poker size
 COMMAND_MM = (95.25, 33.3)
-QUIET_MODULES = 12  # the symbologies ask for ten
+QUIET_MODULES = 12  # the blank margin beside the bars; the symbologies require ten
 _BAR_DOTS = (6, 5, 4, 3)  # 0.51 mm down to 0.25 mm
 _SHEET_MM = (190.5, 266.7)  # what both papers can print
 _FRAME_DOTS = 2
@@ -70,12 +71,13 @@ def _command(code: str) -> Label:
     command = parse_barcode(code)
     assert command is not None
     name, argument = command
-    meaning = COMMANDS[name].meaning.replace("N more", f"{argument} more")
-    if name == "shoe":
-        meaning = f"Start a shoe, after {'a card change' if argument else 'a shuffle'}"
-    return Label(
-        f"{name.upper()} {argument.upper()}", meaning.replace("1 more cards", "A card"), code
-    )
+    if name == "dropped":
+        note = say("barcode_note.dropped", count=int(argument))
+    elif name == "shoe":
+        note = say("barcode_note.new_cards" if argument else "barcode_note.shuffled")
+    else:
+        note = COMMANDS[name].meaning
+    return Label(f"{name.upper()} {argument.upper()}", note, code)
 
 
 def _pages(labels: list[Label], size_mm: tuple[float, float], paper: str) -> Iterator[Image.Image]:

@@ -146,6 +146,7 @@ def test_a_scanners_bytes_give_away_its_driver_and_its_codes(driver, codes):
     [
         (bursts_of("angel-eye", "standard"), {}, 'Set driver = "angel-eye"'),
         (bursts_of("bee-tek", "standard"), {}, 'Set driver = "bee-tek"'),
+        ([b"[Game]<W0x01>\r\n"], {}, 'Set driver = "bee-tek"'),
         (bursts_of("serial", "numbered", suffix=""), {}, "numbered fits"),
         (bursts_of("serial", "numbered", prefix="P"), {}, "numbered fits, after a prefix: P"),
         (bursts_of("keyboard", "numbered", layout="fr"), {"driver": "keyboard"}, 'layout = "fr"'),

@@ -7,6 +7,7 @@ from pyzbar import pyzbar
 
 from simulators.camera.artwork import modules
 from table_controller.codes.files import code_file_text
+from table_controller.commissioning.labels import _command
 from table_controller.commissioning.learn.lesson import DECK_ORDER
 from table_controller.errors import InputError
 from table_controller.table.commands.vocabulary import BARCODES
@@ -89,3 +90,14 @@ def test_what_would_not_read_back_is_not_printed(tmp_path, arguments, cause):
     with pytest.raises(InputError, match=cause):
         invoke("labels", tmp_path / "labels.pdf", *arguments)
     assert not (tmp_path / "labels.pdf").exists()
+
+
+def test_a_commands_note_fits_its_argument():
+    codes = ("CMD-DROPPED-1", "CMD-DROPPED-2", "CMD-SHOE", "CMD-SHOE-NEW-CARDS", "CMD-ROUND")
+    assert [_command(code).note for code in codes] == [
+        "A card fell to the floor",
+        "2 more cards fell to the floor",
+        "Start a shoe, after a shuffle",
+        "Start a shoe, after a card change",
+        "Open a round",
+    ]

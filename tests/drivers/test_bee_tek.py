@@ -41,8 +41,10 @@ def test_a_spoiled_byte_never_hides_that_a_card_passed():
 
 
 def test_a_warning_is_a_notice():
-    assert read(b"[Game]<W0x01>") == [Notice("the shoe says [Game]<W0x01>")]
+    assert read(b"[Game]<W0x01>") == [Notice("the shoe says [Game]<W0x01>", well_formed=True)]
 
 
 def test_an_unknown_message_is_reported_without_its_cards():
-    assert read(b"[Game]<Result:4S,10H>") == [Notice("the shoe says [Game]<Result:**,**>")]
+    assert read(b"[Game]<Result:4S,10H>") == [
+        Notice("the shoe says [Game]<Result:**,**>", well_formed=True)
+    ]

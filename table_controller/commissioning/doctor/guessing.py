@@ -138,9 +138,7 @@ def _driver(bursts: Sequence[bytes], config: DeviceConfig) -> str | None:
 
 
 def _is_from_bee_tek(output: Output) -> bool:
-    return isinstance(output, Scan | NoRead) or (
-        isinstance(output, Notice) and output.text.startswith("the shoe says")
-    )
+    return isinstance(output, Scan | NoRead) or (isinstance(output, Notice) and output.well_formed)
 
 
 def _outputs(bursts: Sequence[bytes], config: DeviceConfig) -> list[Output]:
