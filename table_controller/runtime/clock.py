@@ -1,4 +1,8 @@
-"""The table's clock: it tells the wall's time, but no step of the wall clock shortens a window."""
+"""The table's clock. It follows the wall clock, whose steps must never shorten a betting window.
+
+It runs on the monotonic clock. If the wall steps forward, it jumps too, but only between rounds. If
+the wall steps back, it slews: it runs slow until they agree. Its lead is how far it is ahead.
+"""
 
 import logging
 import time
@@ -22,7 +26,7 @@ class Clock:
         not_before_ms: int,
         speed: float = 1.0,
         wall: Callable[[], float] = time.time,
-        monotonic: Callable[[], float] = time.perf_counter,  # Windows' other one ticks in 16 ms
+        monotonic: Callable[[], float] = time.perf_counter,  # `monotonic` ticks in 16 ms on Windows
         ahead_ms: int = 0,
     ) -> None:
         """`ahead_ms` is how far it was ahead of the wall when it stopped."""
@@ -32,7 +36,7 @@ class Clock:
         self._speed = self._pace = speed
         self._anchor = monotonic()
         now_ms = wall() * 1000
-        # So the time spent down counts. A large lead is kept only if nobody has mended the wall.
+        # Keep the lead, so that downtime counts. Drop a large one if the wall has been corrected.
         if ahead_ms > 0 and (now_ms < not_before_ms or ahead_ms < SMALL_LEAD_MS):
             now_ms += ahead_ms
         self.lost_track = now_ms < not_before_ms  # the wall stepped back while we were down
@@ -45,7 +49,7 @@ class Clock:
         return (ms - self._exact(self.instant())) / 1000 / self._pace
 
     def new_lead(self, told_ms: int) -> int | None:
-        """Its lead over the wall, if that has changed. It errs high, so deadlines err early."""
+        """The lead, if it differs from `told_ms`. Padded, so published deadlines are never late."""
         lead = self._exact(self.instant()) - self._wall() * 1000
         if self._speed != 1 or told_ms - 1000 < lead <= told_ms + 10:
             return None

@@ -1,4 +1,4 @@
-"""Which lamps and keypads are connected. They are no inputs of the table, and no journal has it."""
+"""Tracks which lamps and keypads are connected. This never reaches the table or its journal."""
 
 import logging
 from collections.abc import Callable, Iterable

@@ -1,4 +1,4 @@
-"""What staff learn of an input besides its events: a beep, a log line, a camera's picture."""
+"""An input's side effects for the staff: a scanner's beep, a log line, a camera's picture."""
 
 import logging
 from collections.abc import Callable, Collection, Mapping, Sequence
@@ -23,9 +23,9 @@ class Feedback:
         self.picture: bytes | None = None  # read from any thread
         self._devices = devices
         self._witnesses = witnesses
-        self._kept: bytes | None = None
+        self._kept: bytes | None = None  # of the card that could not be read
         self._felt: bytes | None = None  # a felt camera's latest picture
-        self._disputed: bytes | None = None
+        self._disputed: bytes | None = None  # of the felt when a witness disagreed
         self.with_felt: Callable[[Sequence[Event], bytes], None] = lambda events, felt: None
 
     def device_names(self) -> tuple[str, ...]:
@@ -82,7 +82,7 @@ class Feedback:
             log.warning("%s: %s", given.device or "mqtt", text if hidden else given.text)
 
     def refused(self, given: Input) -> None:
-        """The input is in no journal, so this is the only word of it."""
+        """Logs an input that was refused during a fault, since the journal has no record of it."""
         if isinstance(given, Scan):
             if given.device not in self._witnesses:
                 self._signal(given, accepted=False)

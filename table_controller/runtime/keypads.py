@@ -12,8 +12,8 @@ from table_controller.scanlog.device_inputs import link_of
 
 log = logging.getLogger(__name__)
 
-# How long a key must have been at rest to count again. One that sends text does not say when it is
-# let go, and repeats half a second after it is pressed.
+# Debounce: how long a key must be idle before it counts again. A keypad that sends text reports no
+# release, and auto-repeats after half a second.
 REST_SECONDS = {"down": 0.25, "typed": 0.75}
 
 
@@ -26,7 +26,7 @@ class Keypad:
         submit: Callable[[Request], object],
         on_typed: Callable[[str], bool],
     ) -> None:
-        """`on_typed` is offered the other lines, where the keypad shares the console."""
+        """`on_typed` gets each line that is not a key, for a keypad on standard input."""
         self._name, self._commands = name, commands
         self._equipment, self._submit, self._on_typed = equipment, submit, on_typed
         self._moved_at: dict[str, float] = {}

@@ -15,7 +15,7 @@ from table_controller.runtime.equipment import Equipment
 from table_controller.scanlog.device_inputs import board_config, link_of
 from table_controller.settings.lamps import Lamp, LampSettings
 
-# The table's thread may sleep for a second, and wait as long again for its broker.
+# A healthy table's thread can idle for a second, and then wait another for the broker.
 STUCK_SECONDS = 2.5
 
 _decode = json.Decoder(StateDocument).decode

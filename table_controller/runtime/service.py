@@ -36,7 +36,7 @@ def run_table(settings: Settings, data_dir: Path | None, json_log: bool) -> None
             output.start_prompting()
             if not controller.shares_console:
                 console.read_standard_input()
-            gc.freeze()  # or a collection walks every imported module while a card waits
+            gc.freeze()  # or a garbage collection scans all imported modules, delaying a card
             systemd.notify("READY=1")
             _watch(controller, signals)
             systemd.notify("STOPPING=1")
@@ -65,7 +65,7 @@ def _introduce(controller: Controller) -> None:
 
 
 def _watch(controller: Controller, signals: list[int]) -> None:
-    """Until a signal comes. The watchdog is fed only while the table's thread is at work."""
+    """Runs until a signal. Feeds systemd's watchdog only while the table's thread responds."""
     interval = min(systemd.watchdog_seconds() or STUCK_SECONDS, STUCK_SECONDS) / 2
     due = 0.0
     was_stuck = was_low = False

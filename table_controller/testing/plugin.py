@@ -1,4 +1,4 @@
-"""The pytest plugin. It imports nothing of weight until a test asks for a fixture."""
+"""The pytest plugin. Its imports are lazy, so it costs nothing until a test uses a fixture."""
 
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping
@@ -18,7 +18,7 @@ def pytest_configure(config: pytest.Config) -> None:
 
 @pytest.fixture
 def replay_log(request: pytest.FixtureRequest) -> "Callable[..., Replayed]":
-    """`table_controller.replay`, with paths counted from the test's own folder."""
+    """`table_controller.replay`, with paths relative to the test's own folder."""
     from table_controller import replay
 
     def replay_beside_test(

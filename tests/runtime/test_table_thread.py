@@ -139,7 +139,7 @@ def test_a_request_with_an_id_acts_once_also_across_a_restart(tmp_path):
         assert len(floor.data("cards.dropped")) == 1
     with running(tmp_path) as floor:
         assert floor.ask("dropped 1", id="a") == Reply(True)
-        assert floor.ask("confirm", id="b") == refusal == Reply(False, "no result is waiting")
+        assert floor.ask("confirm", id="b") == refusal and refusal.code == "no_result_waiting"
         assert not floor.data("cards.dropped") and not floor.data("command.refused")
     assert floor.ask("round") == table_thread.STOPPED
 
