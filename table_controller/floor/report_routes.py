@@ -6,9 +6,8 @@ import sqlite3
 from collections.abc import Callable, Iterator
 
 from starlette.concurrency import run_in_threadpool
-from starlette.exceptions import HTTPException
 from starlette.requests import Request
-from starlette.responses import JSONResponse, Response
+from starlette.responses import Response
 from starlette.routing import BaseRoute, Route
 
 from table_controller.errors import InputError
@@ -16,10 +15,10 @@ from table_controller.floor.report_events import floor_report
 from table_controller.floor.studio import Studio
 from table_controller.report import formats
 from table_controller.report.document import Report
-from table_controller.report.period import Period, ShownTwice
+from table_controller.report.period import Period
 from table_controller.report.sections import (
+    Seconds,
     Section,
-    duration,
     findings,
     for_people,
     heading,
@@ -27,14 +26,16 @@ from table_controller.report.sections import (
     sections,
     shown,
 )
+from table_controller.web.refusals import Refused
 from table_controller.web.routes import json_response, page
+from table_controller.words import Phrase, phrase, refusal, refusal_of
 
 PAGE_ROWS = 2000
-BEHIND_EVENTS = 100  # a table in play is always a few ahead
+BEHIND_EVENTS = 100  # the history normally lags a live table by a few events
 
 
 def report_routes(studio: Studio, decks: int) -> list[BaseRoute]:
-    one_at_a_time = asyncio.Lock()  # the live pages need the processor too
+    one_at_a_time = asyncio.Lock()  # leaves CPU time for the live pages
 
     def route(path: str, answer: Callable[[Report, Period], Response]) -> Route:
         async def respond(request: Request) -> Response:
@@ -42,8 +43,7 @@ def report_routes(studio: Studio, decks: int) -> list[BaseRoute]:
             try:
                 period = Period.of(asked.get("from"), asked.get("to"), asked.get("zone"))
             except InputError as error:
-                choices = error.choices if isinstance(error, ShownTwice) else []
-                return JSONResponse({"error": str(error), "choices": choices}, 400)
+                raise Refused(400, refusal_of(error)) from None
             async with one_at_a_time:
                 if await request.is_disconnected():
                     return Response(status_code=204)
@@ -55,13 +55,13 @@ def report_routes(studio: Studio, decks: int) -> list[BaseRoute]:
     def make(table: str | None, period: Period) -> Report:
         tables = sorted({*studio.history.positions(), *(t.table for t in studio.board.tiles())})
         if table and table not in tables:
-            raise HTTPException(404, "This floor has not heard of that table.")
+            raise Refused(404, refusal("report_unknown_table"))
         tables = [table] if table else tables
         doubts = list(_why_incomplete(studio, tables))
         try:
             report = floor_report(studio.history.path, tables, period, decks)
         except sqlite3.Error as error:
-            raise HTTPException(500, f"The floor's history cannot be read: {error}.") from None
+            raise Refused(500, refusal("report_unreadable", detail=str(error))) from None
         report.remarks += doubts
         return report
 
@@ -69,13 +69,13 @@ def report_routes(studio: Studio, decks: int) -> list[BaseRoute]:
         page("/report", "report"),
         route("/report/view", _view),
         route("/report.csv", _csv),
-        route("/report.json", lambda report, _: json_response(report)),
+        route("/report.json", lambda report, _: json_response(formats.worded(report))),
     ]
 
 
-def _why_incomplete(studio: Studio, tables: list[str]) -> Iterator[str]:
+def _why_incomplete(studio: Studio, tables: list[str]) -> Iterator[Phrase]:
     if studio.board.broker_trouble:
-        yield "The broker is away, so the latest play may be missing."
+        yield phrase("report.remark.broker_away")
     if studio.board.history_trouble:
         yield studio.board.history_trouble
     for table in tables:
@@ -83,7 +83,7 @@ def _why_incomplete(studio: Studio, tables: list[str]) -> Iterator[str]:
         if tile and (state := tile.document):
             behind = int(state.sequence) - heard * (stream == state.stream)
             if behind > BEHIND_EVENTS:
-                yield f"{table}: its latest {behind:,} events have not reached the floor yet."
+                yield phrase("report.remark.behind", table=table, events=f"{behind:,}")
 
 
 def _csv(report: Report, period: Period) -> Response:
@@ -91,29 +91,25 @@ def _csv(report: Report, period: Period) -> Response:
     formats.write_csv(report, period, text)
     day = f"-{period.local(period.start).date()}" if period.start else ""
     headers = {"Content-Disposition": f'attachment; filename="report{day}.csv"'}
-    # Without the mark, Excel takes it for the Windows code page.
+    # Without a byte order mark, Excel assumes the Windows code page.
     return Response(text.getvalue().encode("utf-8-sig"), headers=headers, media_type="text/csv")
 
 
 def _view(report: Report, period: Period) -> Response:
     tables = report.tables
-    totals = [  # each with the section that says more
-        ("Rounds", f"{sum(table.rounds for table in tables):,}", "table_rounds"),
-        ("Voided", f"{report.rounds['voided']:,}", "voids"),
-        ("Cancelled", f"{report.rounds['cancelled']:,}", "cancellations"),
-        ("Incidents", f"{len(report.incidents):,}", "incidents"),
-        ("Time held", duration(sum(table.held_seconds for table in tables)), "table_trouble"),
-        (
-            "Card changes",
-            f"{sum(bool(change.made_at) for change in report.card_changes):,}",
-            "card_changes",
-        ),
-    ]
+    totals = {  # by the section that has the details
+        "table_rounds": sum(table.rounds for table in tables),
+        "voids": report.rounds["voided"],
+        "cancellations": report.rounds["cancelled"],
+        "incidents": len(report.incidents),
+        "table_trouble": Seconds(sum(table.held_seconds for table in tables)),
+        "card_changes": sum(bool(change.made_at) for change in report.card_changes),
+    }
     return json_response(
         {
             "heading": heading(period),
             "findings": findings(report),
-            "totals": totals,
+            "totals": {name: shown(total, period) for name, total in totals.items()},
             "timeline": report.timeline,
             "sections": [_shown(each, period, len(tables) == 1) for each in sections(report)],
             "odds": report.odds,

@@ -1,1 +1,1 @@
-"""Reports on a period of play, from events alone, so that a journal and the floor agree."""
+"""Reports on a period of play. They use only events, so a journal's and the floor's agree."""

@@ -1,4 +1,4 @@
-"""Pairs each call for new cards with the change that answered it."""
+"""Matches each `cards.change_due` event with the `cards.changed` that follows it."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -27,7 +27,7 @@ class CardChanges:
 
     def on_made(self, data: Mapping[str, Any], now: int) -> None:
         name = data.get("set")
-        # It may have fallen due before the table named its sets.
+        # A change that fell due before the table had named sets is stored under None.
         change = self._owed.pop(name, None) or self._owed.pop(None, None)
         change = change or CardChange(self._table, name, [], None)
         change.reasons = list(dict.fromkeys([*change.reasons, *data.get("reasons", ())]))

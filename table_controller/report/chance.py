@@ -1,4 +1,4 @@
-"""Sets what was dealt against the exact odds, and says whether chance explains the difference."""
+"""Tests whether chance explains the difference between what was dealt and the exact odds."""
 
 from bisect import bisect_left
 from collections import Counter
@@ -7,21 +7,14 @@ from functools import cache, lru_cache
 from math import exp, lgamma, log
 from typing import Any
 
-from table_controller.game.cards import DECK, RANKS, SUITS, with_symbol
+from table_controller.game.cards import DECK, RANKS, SUITS
 from table_controller.game.odds import draws_by_pairs, draws_by_totals, fresh_shoe
 from table_controller.report.document import Comparison, Odds
+from table_controller.words import Phrase, phrase
 
-OUTCOMES = {
-    "player": "Player wins",
-    "banker": "Banker wins",
-    "tie": "Ties",
-    "natural": "Naturals",
-    "player_pair": "Player pairs",
-    "banker_pair": "Banker pairs",
-}
-SUIT_NAMES = dict(zip(SUITS, ("Spades", "Hearts", "Diamonds", "Clubs"), strict=True))
-# A fair table is flagged in at most one report in this many. The risk is shared out over both
-# ends of every comparison, since some of so many counts always look odd.
+OUTCOMES = ("player", "banker", "tie", "natural", "player_pair", "banker_pair")
+# A fair table is flagged in at most one report in this many. That risk is divided among both
+# tails of every comparison (the Bonferroni correction).
 FALSE_ALARM_IN = 10_000
 COMPARISONS = len(OUTCOMES) + len(RANKS) + len(SUITS) + len(DECK)
 TAIL = 1 / FALSE_ALARM_IN / COMPARISONS / 2
@@ -29,7 +22,7 @@ FEW_RESULTS = 500
 
 
 class Dealt:
-    """The results that stand at one table."""
+    """Counts the outcomes and cards of one table's results, voided ones aside."""
 
     def __init__(self) -> None:
         self._by_decks: Counter[int] = Counter()
@@ -49,36 +42,43 @@ class Dealt:
         if not (results := self._by_decks.total()):
             return None
         outcomes = []
-        for key, name in OUTCOMES.items():
+        for key in OUTCOMES:
             expected = sum(_chances(decks)[key] * n for decks, n in self._by_decks.items())
+            name = phrase(f"report.count.{key}")
             outcomes.append(_compare(name, self._outcomes[key], results, expected / results))
-        ranks = [self._of_cards(f"Rank {rank.replace('T', '10')}", rank) for rank in RANKS]
-        suits = [self._of_cards(name, suit) for suit, name in SUIT_NAMES.items()]
-        cards = [self._of_cards(with_symbol(card), card) for card in DECK]
+        ranks = [self._of_cards(rank, "rank", rank=rank.replace("T", "10")) for rank in RANKS]
+        suits = [self._of_cards(suit, suit) for suit in SUITS]
+        cards = [self._of_cards(card, "card", card=card) for card in DECK]
         odd = [each for each in outcomes + ranks + suits + cards if each.beyond_chance]
         verdict = _verdict(results, odd)
         return Odds(
             table, sorted(self._by_decks), bool(odd), verdict, outcomes, ranks, suits, cards
         )
 
-    def _of_cards(self, name: str, part: str) -> Comparison:
-        """Cards from a shoe vary less than independent draws do, so this errs towards calm."""
+    def _of_cards(self, part: str, key: str, **args: str) -> Comparison:
+        """Cards from a shoe vary less than independent draws do, so the test is conservative."""
         faces = [card for card in DECK if part in card]
         seen = sum(self._cards[card] for card in faces)
+        name = phrase(f"report.count.{key}", **args)
         return _compare(name, seen, self._cards.total(), len(faces) / len(DECK))
 
 
-def _verdict(results: int, odd: list[Comparison]) -> str:
-    counted = f"{results:,} result{'s' * (results != 1)}"
+def _verdict(results: int, odd: list[Comparison]) -> Phrase:
+    counted = {"count": results, "results": f"{results:,}"}
     if not odd:
-        few = " So few would show only a gross fault." if results < FEW_RESULTS else ""
-        return f"Chance explains the outcomes and cards of {counted}.{few}"
-    named = [f"{c.name} {c.seen:,} times, not about {c.expected:,.0f}" for c in odd[:3]]
-    named += [f"and {len(odd) - 3} more"] * (len(odd) > 3)
-    return (
-        f"More than chance in {counted}: {'; '.join(named)}. A fair table shows this in fewer "
-        f"than 1 of {FALSE_ALARM_IN:,} reports. Check the cards, the shuffle and the code table."
-    )
+        return phrase(f"report.verdict.{'few' if results < FEW_RESULTS else 'chance'}", **counted)
+    named = [
+        phrase(
+            "report.verdict.odd",
+            name=c.name.as_fact,
+            seen=f"{c.seen:,}",
+            expected=f"{c.expected:,.0f}",
+        )
+        for c in odd[:3]
+    ]
+    named += [phrase("report.verdict.more", count=len(odd) - 3)] * (len(odd) > 3)
+    facts = [each.as_fact for each in named]
+    return phrase("report.verdict.beyond", odd=facts, reports=f"{FALSE_ALARM_IN:,}", **counted)
 
 
 @cache
@@ -94,7 +94,7 @@ def _chances(decks: int) -> dict[str, float]:
     return {key: ways[key] / totals.total() for key in OUTCOMES}
 
 
-def _compare(name: str, seen: int, trials: int, chance: float) -> Comparison:
+def _compare(name: Phrase, seen: int, trials: int, chance: float) -> Comparison:
     least, most = trials - _most(trials, 1 - chance), _most(trials, chance)
     return Comparison(name, seen, round(trials * chance, 1), least, most)
 
@@ -110,7 +110,7 @@ def _most(trials: int, chance: float) -> int:
 
 
 def _chances_from(count: int, trials: int, chance: float) -> Iterator[float]:
-    """Of this count and of each higher one, until they no longer matter."""
+    """Yields the probability of this count and of each higher one, until they are negligible."""
     ways = lgamma(trials + 1) - lgamma(count + 1) - lgamma(trials - count + 1)
     term = exp(ways + count * log(chance) + (trials - count) * log(1 - chance))
     while term > TAIL * 1e-9:

@@ -1,10 +1,12 @@
-"""What a report holds. This is its JSON, whose times are UTC like those of events."""
+"""A report's data. Its JSON has these fields, with times in UTC and each `Phrase` worded."""
 
 from msgspec import Struct
 
+from table_controller.words import Phrase
+
 
 class Figures(Struct, kw_only=True):
-    """Of a table, or of a dealer."""
+    """The totals of one table, or of one dealer."""
 
     rounds: int  # all that opened: the next four add up to it
     result: int
@@ -58,7 +60,7 @@ class CardChange(Struct):
     table: str
     set: str | None
     reasons: list[str]
-    due_at: str | None  # null if nothing called for it
+    due_at: str | None  # null if the cards were changed without being due
     made_at: str | None = None  # null while it is owed
     late_seconds: float | None = None
     rounds_while_due: int = 0
@@ -83,7 +85,7 @@ class Note(Struct):
 class Comparison(Struct):
     """Chance explains any count from `least` to `most`."""
 
-    name: str
+    name: Phrase
     seen: int
     expected: float
     least: int
@@ -98,7 +100,7 @@ class Odds(Struct):
     table: str
     decks: list[int]
     beyond_chance: bool
-    verdict: str
+    verdict: Phrase
     outcomes: list[Comparison]
     ranks: list[Comparison]
     suits: list[Comparison]
@@ -106,7 +108,7 @@ class Odds(Struct):
 
 
 class Slot(Struct):
-    """An hour, a day or a month by the studio's clocks."""
+    """An hour, a day or a month in the report's time zone."""
 
     label: str
     rounds: int = 0
@@ -121,7 +123,7 @@ class Listings(Struct):
     card_changes: list[CardChange] = []
     suspect_shoes: list[SuspectShoe] = []
     notes: list[Note] = []
-    remarks: list[str] = []  # what the reader has to know about the figures
+    remarks: list[Phrase] = []  # caveats about the figures
 
 
 class Report(Listings, kw_only=True):

@@ -18,6 +18,7 @@ from table_controller.report.document import Ending, Incident, Listings, Note, S
 from table_controller.report.period import Period
 from table_controller.report.source import Event, Source
 from table_controller.report.tally import QUARTER_MS, Tally, Timeline
+from table_controller.words import phrase
 
 BREAK_MS = 600_000  # a longer wait for the next round is a break, and no part of the pace
 ROUNDS_KEPT = 2  # a witness may give its verdict just after the next round has opened
@@ -43,7 +44,7 @@ class Fold:
     def __init__(
         self, source: Source, period: Period, decks: int, listings: Listings, timeline: Timeline
     ) -> None:
-        """`decks` holds for shoes whose events do not say."""
+        """`decks` is the default for shoes whose events lack that number."""
         self.tallies: defaultdict[str | None, Tally] = defaultdict(Tally)  # by dealer
         self.dealt = Dealt()
         self._source, self._table, self._period, self._decks = source, source.table, period, decks
@@ -53,7 +54,7 @@ class Fold:
         self._voids_listed: set[str] = set()
         self._rounds: dict[str | None, TalliedRound] = {}  # the latest, and any that never ended
         self._latest: deque[str] = deque()
-        self._pacing: TalliedRound | None = None  # the latest, until its shoe ends
+        self._pacing: TalliedRound | None = None  # the round that the next one is timed from
         self._incident: Incident | None = None
         self._dealer: str | None = None
         self._shoe: Data = {}
@@ -76,7 +77,7 @@ class Fold:
             if self._rounds_past_the_end >= ROUNDS_KEPT and not self._changes.awaited():
                 break
         if unreadable:
-            self._remark(f"{unreadable} malformed events were left out.")
+            self._remark("malformed", count=unreadable)
         self._end_incident(self._source.until)
         self._listings.card_changes += self._changes.listed(self._source.until)
 
@@ -103,24 +104,21 @@ class Fold:
         }
 
     def _on_break(self, before: Event | None, event: Event) -> None:
-        """The first event, the first of another journal, or the first after a hole."""
+        """Handles the first event of a stream, or the first after a gap in the sequence."""
         period, now = self._period, _time(event)
         same_stream = before is not None and before.stream == event.stream
         missing = int(event.sequence) - 1 - (int(before.sequence) if before and same_stream else 0)
         self._pacing = None
         if before is None:
             if missing and now > period.start:
-                self._remark(
-                    f"these records begin at {period.spell(now)}. Earlier play is left out."
-                )
+                self._remark("late_start", start=period.spell(now))
             return
         then = _time(before)
         if missing and then < period.end and now >= period.start:
             self._remark(
-                f"{missing:,} events between {period.spell(then)} and {period.spell(now)} are "
-                "missing, so the figures may be too low."
+                "missing", events=f"{missing:,}", start=period.spell(then), end=period.spell(now)
             )
-        elif missing and now < period.start:  # what was owed may have been changed meanwhile
+        elif missing and now < period.start:  # the cards may have been changed in the gap
             self._changes.forget_owed()
         self._end_incident(then if missing else now, resolution="unknown")
 
@@ -149,7 +147,7 @@ class Fold:
             self._listings.voids.append(self._ending(_decode(void.data), _time(void), dealer))
 
     def _end_round(self, data: Data, how: str) -> TalliedRound | None:
-        """The round, if this is what became of it and it is one of the period's."""
+        """Counts a round's first ending, and returns the round if it is one of the period's."""
         ended = self._rounds.get(data["round_id"])
         if ended is None or ended.ended:
             return None
@@ -188,7 +186,7 @@ class Fold:
             self._infer_rescan(data, now)
 
     def _infer_rescan(self, data: Data, now: int) -> None:
-        """The first release has no event for one: it clears the hand, or closes an incident."""
+        """The first release has no rescan event, so a cleared hand or incident stands for it."""
         current = self._rounds.get(data["round_id"])
         if current and current.first_release and current.rescanned != now:
             current.rescanned = now
@@ -202,7 +200,7 @@ class Fold:
             self._tally(data, now)[name] += 1
 
     def _tally(self, data: Data, now: int) -> Tally:
-        """That of the event's round or, between rounds, of whoever is dealing."""
+        """Returns the tally of the event's round or, between rounds, of the current dealer."""
         if current := self._rounds.get(data["round_id"]):
             return current.tally
         return self.tallies[self._dealer] if self._period.holds(now) else self._uncounted
@@ -232,10 +230,7 @@ class Fold:
         if (held_ms := min(now, period.end) - max(opened, period.start)) > 0:
             self.tallies[incident.dealer]["held_ms"] += held_ms
             if opened < period.start:
-                self._remark(
-                    f"it was already held when the period began, since {period.spell(opened)} "
-                    f"({incident.kind}). That counts as time held, and not as an incident."
-                )
+                self._remark("already_held", start=period.spell(opened), kind=incident.kind)
 
     def _on_dealer(self, data: Data, _: int) -> None:
         self._dealer = data["dealer"]
@@ -260,8 +255,8 @@ class Fold:
             note = Note(self._table, format_time(now), data["by"], data["text"])
             self._listings.notes.append(note)
 
-    def _remark(self, text: str) -> None:
-        self._listings.remarks.append(f"{self._table}: {text}")
+    def _remark(self, key: str, **args: object) -> None:
+        self._listings.remarks.append(phrase(f"report.remark.{key}", table=self._table, **args))
 
 
 def _time(event: Event) -> int:

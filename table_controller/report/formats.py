@@ -3,10 +3,10 @@
 import csv
 import json
 import textwrap
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import TextIO
 
-import msgspec
+from msgspec import Struct, structs
 from rich.cells import cell_len
 
 from table_controller.report.document import Report
@@ -16,6 +16,7 @@ from table_controller.report.sections import (
     Moment,
     Seconds,
     Section,
+    Words,
     findings,
     for_people,
     heading,
@@ -23,30 +24,43 @@ from table_controller.report.sections import (
     odds_section,
     sections,
     shown,
+    verdict_at_table,
 )
 from table_controller.text import printable, spreadsheet_cell
+from table_controller.words import Phrase, say
 
 WIDTH = 100
 BAR_WIDTH = 40
 
 
+def worded(value: object) -> object:
+    """Converts a report to plain dicts and lists, with its phrases in English."""
+    if isinstance(value, Phrase):
+        return str(value)
+    if isinstance(value, Struct):
+        return {name: worded(each) for name, each in structs.asdict(value).items()}
+    return [*map(worded, value)] if isinstance(value, list) else value
+
+
 def write_json(report: Report, _: Period, out: TextIO) -> None:
-    json.dump(msgspec.to_builtins(report), out, indent=2)
+    json.dump(worded(report), out, indent=2)
     print(file=out)
 
 
 def write_csv(report: Report, period: Period, out: TextIO) -> None:
     """One block for each section. Every row begins with the section's name, for filtering."""
     about = [heading(period), *findings(report)]
-    about += [f"{odds.table}: {odds.verdict}" for odds in report.odds if not odds.beyond_chance]
-    blocks = [Section("report", "", ["About"], [[line] for line in about]), *sections(report)]
+    about += [verdict_at_table(odds) for odds in report.odds if not odds.beyond_chance]
+    blocks = [Section("report", ["about"], [[line] for line in about]), *sections(report)]
     writer = csv.writer(out, lineterminator="\n")
-    for name, _, columns, rows, _ in [*blocks, _timeline(report), odds_section(report)]:
-        units = [
-            " (seconds)" * any(isinstance(row[index], Seconds) for row in rows)
-            for index in range(len(columns))
+    for name, columns, rows in [*blocks, _timeline(report), odds_section(report, every_card=True)]:
+        heads = [
+            say("report.column_in_seconds", column=column)
+            if any(isinstance(row[index], Seconds) for row in rows)
+            else say(f"report.column.{column}")
+            for index, column in enumerate(columns)
         ]
-        writer.writerow(["Section", *map(str.__add__, columns, units)])
+        writer.writerow([say("report.column.section"), *heads])
         writer.writerows([name, *(_stored(cell, period) for cell in row)] for row in rows)
         writer.writerow([])
 
@@ -54,7 +68,11 @@ def write_csv(report: Report, period: Period, out: TextIO) -> None:
 def _stored(cell: Cell, period: Period) -> Cell:
     if isinstance(cell, Moment):
         return str(period.local(cell))
-    return spreadsheet_cell(cell) if isinstance(cell, str) else cell
+    return cell if isinstance(cell, int | float | None) else spreadsheet_cell(_text(cell))
+
+
+def _text(words: Words) -> str:
+    return ", ".join(map(str, words)) if isinstance(words, list) else str(words)
 
 
 def write_table(report: Report, period: Period, out: TextIO) -> None:
@@ -63,35 +81,29 @@ def write_table(report: Report, period: Period, out: TextIO) -> None:
 
 
 def _lines(report: Report, period: Period) -> Iterator[str]:
-    yield heading(period)
+    yield str(heading(period))
     for finding in findings(report):
         yield from _paragraph(f"! {finding}")
     for section in sections(report):
-        yield from ("", section.title.upper())
+        yield from ("", say(f"report.title.{section.name}").upper())
         yield from _grid(section, period)
     if report.timeline:
-        yield from ("", "ROUNDS OVER TIME")
+        yield from ("", say("report.title.timeline").upper())
         most = max(1, *(slot.rounds for slot in report.timeline))
         bars = ["", *("#" * round(BAR_WIDTH * slot.rounds / most) for slot in report.timeline)]
         for line, bar in zip(_grid(_timeline(report), period), bars, strict=True):
             yield f"{line}  {bar}"
     if report.odds:
-        compared = odds_section(report)
-        yield from ("", compared.title.upper())
+        yield from ("", say("report.title.odds").upper())
         for odds in report.odds:
-            decks = " and ".join(map(str, odds.decks))
-            yield from _paragraph(f"{odds.verdict} Decks in the shoe: {decks}.")
-        # The 52 single cards would bury the rest, so only those that stand out are shown.
-        calm = {card.name for odds in report.odds for card in odds.cards if not card.beyond_chance}
-        rows = [row[1:] for row in compared.rows if row[1] not in calm]
-        yield from _grid(compared._replace(columns=compared.columns[1:], rows=rows), period)
+            yield from _paragraph(f"{odds.verdict} {say('report.decks', decks=odds.decks)}")
+        name, columns, rows = odds_section(report, every_card=False)
+        yield from _grid(Section(name, columns[1:], [row[1:] for row in rows]), period)
 
 
 def _timeline(report: Report) -> Section:
-    columns = ("From", "Rounds", "Incidents")
-    return Section(
-        "timeline", "", columns, [(s.label, s.rounds, s.incidents) for s in report.timeline]
-    )
+    rows: list[Sequence[Cell]] = [(s.label, s.rounds, s.incidents) for s in report.timeline]
+    return Section("timeline", ("from", "rounds", "incidents"), rows)
 
 
 def _paragraph(text: str) -> list[str]:
@@ -100,10 +112,11 @@ def _paragraph(text: str) -> list[str]:
 
 def _grid(section: Section, period: Period) -> Iterator[str]:
     if not section.rows:
-        yield section.if_empty or ""
+        yield say(f"report.empty.{section.name}")
         return
     section = for_people(section, one_table=True)
-    rows = [section.columns, *([printable(shown(c, period)) for c in row] for row in section.rows)]
+    rows = [[say(f"report.column.{column}") for column in section.columns]]
+    rows += [[printable(_text(shown(cell, period))) for cell in row] for row in section.rows]
     widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
     numeric = numeric_columns(section)
     for row in rows:

@@ -1,25 +1,16 @@
-"""The stretch of time that a report covers, and the time zone that it is told in."""
+"""The stretch of time that a report covers, and the time zone in which its times are shown."""
 
 import re
 from datetime import UTC, date, datetime, time, timedelta, tzinfo
+from difflib import get_close_matches
 from typing import NamedTuple, Self
 from zoneinfo import ZoneInfo, available_timezones
 
 from table_controller.contract.times import parse_time
 from table_controller.errors import InputError
-from table_controller.text import suggestion
+from table_controller.words import refusal
 
 END_OF_TIME_MS = parse_time("8999-01-01")
-
-
-class ShownTwice(InputError):
-    def __init__(self, readings: list[datetime]) -> None:
-        self.choices = [reading.isoformat() for reading in readings]
-        first, second = readings
-        super().__init__(
-            f"the clocks showed {first:%H:%M} twice on {first.date()}, when they went back. "
-            f'Write "{first}" for the first time, or "{second}" for the second.'
-        )
 
 
 class Period(NamedTuple):
@@ -31,7 +22,7 @@ class Period(NamedTuple):
 
     @classmethod
     def of(cls, start: str | None, end: str | None, zone_name: str | None) -> Self:
-        """From what a person typed. A date alone stands for the whole of that day."""
+        """Parses what a person typed. A date alone stands for the whole of that day."""
         zone = _zone(zone_name) if zone_name else None
         period = cls(
             _moment(start, zone, days_on=0) if start else 0,
@@ -39,10 +30,7 @@ class Period(NamedTuple):
             zone,
         )
         if period.end <= period.start:
-            raise InputError(
-                f"the period has to end after it begins, at {period.spell(period.start)}. For a "
-                "night shift, give both dates."
-            )
+            raise InputError(refusal("report_ends_first", start=period.spell(period.start)))
         return period
 
     def holds(self, ms: int) -> bool:
@@ -52,7 +40,7 @@ class Period(NamedTuple):
         return datetime.fromtimestamp(ms // 1000, UTC).astimezone(self.zone)
 
     def spell(self, ms: int) -> str:
-        """As the studio's clocks showed it, with the offset where they showed it twice."""
+        """Formats a time as local, adding the UTC offset if daylight saving makes it ambiguous."""
         moment = self.local(ms)
         shown = moment.replace(tzinfo=None)
         return str(moment if len(_readings(shown, self.zone)) > 1 else shown)
@@ -64,10 +52,9 @@ def _zone(name: str) -> tzinfo:
     except (LookupError, ValueError, OSError):
         known = {zone.rpartition("/")[2].lower(): zone for zone in sorted(available_timezones())}
         city = known.get(name.rpartition("/")[2].lower().replace(" ", "_"))
-        hint = suggestion(city or name[:60], known.values())
-        raise InputError(
-            f"{name[:60]} is not a time zone. Give a name such as Europe/Riga, or UTC.{hint}"
-        ) from None
+        near = get_close_matches(city or name[:60], [*known.values()], n=1, cutoff=0.5)
+        code = "report_misspelt_zone" if near else "report_bad_zone"
+        raise InputError(refusal(code, zone=name[:60], nearest=near)) from None
 
 
 def _moment(text: str, zone: tzinfo | None, days_on: int) -> int:
@@ -83,19 +70,18 @@ def _moment(text: str, zone: tzinfo | None, days_on: int) -> int:
             readings = [moment] if moment.tzinfo else _readings(moment, zone)
         times = [parse_time(reading.isoformat()) for reading in readings]
     except (ValueError, OverflowError, OSError):
-        raise InputError(
-            f'{text[:40]} is not a time. Write 2026-03-01, "2026-03-01 06:00", 06:00 for today, '
-            "today or yesterday."
-        ) from None
+        raise InputError(refusal("report_bad_time", text=text[:40])) from None
     if not times:
-        raise InputError(f"the clocks skipped {text}, when they went forward. Give a later time.")
+        raise InputError(refusal("report_time_skipped", text=text))
     if len(times) > 1:
-        raise ShownTwice(readings)
+        first, second = map(str, readings)
+        facts = {"day": first[:10], "time": first[11:16], "first": first, "second": second}
+        raise InputError(refusal("report_time_twice", **facts))
     return times[0]
 
 
 def _readings(shown: datetime, zone: tzinfo | None) -> list[datetime]:
-    """Each moment at which the zone's clocks showed this: none, one or two."""
+    """Returns the moments that have this local time: one, or none or two at a clock change."""
     both = {shown.replace(tzinfo=zone, fold=fold).astimezone(UTC) for fold in (0, 1)}
     local = (moment.astimezone(zone) for moment in sorted(both))
     return [moment for moment in local if moment.replace(tzinfo=None) == shown]

@@ -1,29 +1,15 @@
-"""A report as titled tables of plain words, the same in a terminal, a spreadsheet and a page."""
+"""Lays a report out as tables, which the terminal, the CSV and the page all show."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from table_controller.contract.times import parse_time
-from table_controller.report.document import Ending, Figures, Incident, Report
+from table_controller.report.document import Ending, Figures, Incident, Odds, Report
 from table_controller.report.period import END_OF_TIME_MS, Period
+from table_controller.words import CATALOGUE, Phrase, phrase
 
-NO_DEALER = "(not named)"
 VERDICTS = ("agrees", "disagrees", "unsure")
-# Where a fixed word would puzzle a reader.
-WORDS = {
-    "manual": "paused for the manager",
-    "age": "too old",
-    "idle": "table stood idle",
-    "twin": "two equal cards running",
-    "held": "table was held",
-    "held_before": "held before the hand",
-    "repeat": "same card again",
-    "manager": "manager's decision",
-    "unknown": "not on record",
-    "superseded": "gave way to another",
-    "repeats_earlier_shoe": "repeats an earlier shoe",
-}
 
 
 class Seconds(float):
@@ -38,44 +24,50 @@ class RoundId(str):
     """A person is shown only its shoe and round."""
 
 
-Cell = str | int | float | None
+Words = str | Phrase | list[str | Phrase]
+Cell = Words | int | float | None
 
 
 class Section(NamedTuple):
-    name: str
-    title: str
-    columns: Sequence[str]
+    name: str  # its title is the catalogue's `report.title.NAME`
+    columns: Sequence[str]  # keys under `report.column`
     rows: list[Sequence[Cell]]
-    if_empty: str | None = None  # with None, an empty section is left out
 
 
-def heading(period: Period) -> str:
-    start = period.spell(period.start) if period.start else "the first record"
-    end = period.spell(period.end) if period.end < END_OF_TIME_MS else "the last record"
-    return f"From {start} to {end}, in {period.zone or 'this PC’s time zone'}"
+def heading(period: Period) -> Phrase:
+    return phrase(
+        "report.heading",
+        start=period.spell(period.start) if period.start else None,
+        end=period.spell(period.end) if period.end < END_OF_TIME_MS else None,
+        zone=str(period.zone) if period.zone else None,
+    )
 
 
-def findings(report: Report) -> list[str]:
+def verdict_at_table(odds: Odds) -> Phrase:
+    return phrase("report.at_table", table=odds.table, what=odds.verdict.as_fact)
+
+
+def findings(report: Report) -> list[Phrase]:
     """What a compliance officer should see first."""
-    lines = [f"{odds.table}: {odds.verdict}" for odds in report.odds if odds.beyond_chance]
+    lines = [verdict_at_table(odds) for odds in report.odds if odds.beyond_chance]
     lines += [
-        f"{shoe.table}: shoe {shoe.shoe} is suspect ({plain_words(shoe.reason)})."
-        for shoe in report.suspect_shoes
+        phrase("report.finding.suspect_shoe", table=s.table, shoe=s.shoe, reason=s.reason)
+        for s in report.suspect_shoes
     ]
     lines += [
-        f"{change.table}: new cards are still owed{f' for set {change.set}' * bool(change.set)}."
-        for change in report.card_changes
-        if change.made_at is None
+        phrase(f"report.finding.{'set' if c.set else 'cards'}_owed", table=c.table, set=c.set)
+        for c in report.card_changes
+        if c.made_at is None
     ]
     lines += [
-        f"{incident.table}: still held ({plain_words(incident.kind)})."
+        phrase("report.finding.still_held", table=incident.table, kind=incident.kind)
         for incident in report.incidents
         if incident.resolution is None
     ]
     return lines + report.remarks
 
 
-def shown(cell: Cell, period: Period) -> str:
+def shown(cell: Cell, period: Period) -> Words:
     match cell:
         case Moment():
             return period.spell(cell)
@@ -88,56 +80,57 @@ def shown(cell: Cell, period: Period) -> str:
     return cell or ""
 
 
-def duration(seconds: float) -> str:
+def duration(seconds: float) -> Phrase:
     minutes, rest = divmod(round(seconds), 60)
     if minutes >= 60:
-        return f"{minutes // 60:,} h {minutes % 60:02} min"
-    return f"{minutes} min {rest:02} s" if minutes else f"{rest} s"
+        return phrase(
+            "report.duration.hours", hours=f"{minutes // 60:,}", minutes=f"{minutes % 60:02}"
+        )
+    if minutes:
+        return phrase("report.duration.minutes", minutes=minutes, seconds=f"{rest:02}")
+    return phrase("report.duration.seconds", seconds=rest)
 
 
 def sections(report: Report) -> list[Section]:
-    tables = [(each.table, each) for each in report.tables]
-    dealers = [(each.dealer or NO_DEALER, each) for each in report.dealers]
+    """Leaves out an empty section, unless the catalogue has a sentence to show in its place."""
     every = (
-        *_figures("Table", tables),
-        *_figures("Dealer", dealers),
+        *_figures("table", [(each.table, each) for each in report.tables]),
+        *_figures("dealer", [(each.dealer or _cell("no_dealer"), each) for each in report.dealers]),
         *_incidents(report.incidents),
-        _endings("voids", "Voids", report.voids, "No round was voided."),
-        _endings("earlier_voids", "Voids of rounds before this period", report.earlier_voids),
-        _endings("cancellations", "Cancelled rounds", report.cancellations),
+        _endings("voids", report.voids),
+        _endings("earlier_voids", report.earlier_voids),
+        _endings("cancellations", report.cancellations),
         *_records(report),
     )
-    return [section for section in every if section.rows or section.if_empty]
+    return [each for each in every if each.rows or f"report.empty.{each.name}" in CATALOGUE]
 
 
-def odds_section(report: Report) -> Section:
-    columns = ("Table", "Count", "Seen", "Expected", "Chance allows from", "Up to", "Verdict")
+def odds_section(report: Report, every_card: bool) -> Section:
+    """Without `every_card`, it lists only the single cards whose counts are beyond chance."""
     rows: list[Sequence[Cell]] = [
         (
             *(odds.table, each.name, each.seen, each.expected, each.least, each.most),
-            "more than chance" if each.beyond_chance else "chance",
+            _cell("beyond_chance" if each.beyond_chance else "chance"),
         )
         for odds in report.odds
         for each in (*odds.outcomes, *odds.ranks, *odds.suits, *odds.cards)
+        if every_card or each.beyond_chance or each not in odds.cards
     ]
-    return Section("odds", "Outcomes and cards against the odds", columns, rows)
+    return Section("odds", ("table", "count", "seen", "expected", "least", "most", "verdict"), rows)
 
 
-def _figures(who: str, named: Sequence[tuple[str, Figures]]) -> Iterator[Section]:
-    key = who.lower()
+def _figures(who: str, named: Sequence[tuple[Cell, Figures]]) -> Iterator[Section]:
     yield Section(
-        f"{key}_rounds",
-        f"Rounds by {key}",
-        (who, "Rounds", "Results", "Cancelled", "Voided", "Unfinished", "Rounds an hour"),
+        f"{who}_rounds",
+        (who, "rounds", "results", "cancelled", "voided", "unfinished", "pace"),
         [
             (name, f.rounds, f.result, f.cancelled, f.voided, f.unfinished, f.rounds_per_hour)
             for name, f in named
         ],
     )
     yield Section(
-        f"{key}_trouble",
-        f"Trouble by {key}",
-        (who, "Incidents", "Time held", "Doubted", "Rescans", "Failed reads", "Unknown codes"),
+        f"{who}_trouble",
+        (who, "incidents", "time_held", "doubted", "rescans", "failed_reads", "unknown_codes"),
         [
             (
                 *(name, f.incidents, Seconds(f.held_seconds), f.doubted, f.rescans),
@@ -147,22 +140,17 @@ def _figures(who: str, named: Sequence[tuple[str, Figures]]) -> Iterator[Section
         ],
     )
     yield Section(
-        f"{key}_doubts",
-        f"Why results waited, by {key}",
-        (who, "Doubts"),
+        f"{who}_doubts",
+        (who, "doubts"),
         [
-            (
-                name,
-                ", ".join(f"{plain_words(doubt)} ({count:,})" for doubt, count in f.doubts.items()),
-            )
+            (name, [_cell("doubt", doubt=doubt, times=f"{n:,}") for doubt, n in f.doubts.items()])
             for name, f in named
             if f.doubts
         ],
     )
     yield Section(
-        f"{key}_witnesses",
-        f"What the witnesses said, by {key}",
-        (who, "Witness", "Agreed", "Disagreed", "Unsure"),
+        f"{who}_witnesses",
+        (who, "witness", "agreed", "disagreed", "unsure"),
         [
             (name, device, *(said.get(verdict, 0) for verdict in VERDICTS))
             for name, f in named
@@ -177,81 +165,75 @@ def _incidents(incidents: Sequence[Incident]) -> Iterator[Section]:
         by_kind[incident.kind].append(incident.seconds)
     yield Section(
         "incident_kinds",
-        "Incidents by kind",
-        ("Kind", "Incidents", "In all", "Longest"),
+        ("kind", "incidents", "in_all", "longest"),
         [
-            (plain_words(kind), len(times), Seconds(round(sum(times), 3)), Seconds(max(times)))
-            for kind, times in sorted(by_kind.items(), key=lambda item: -len(item[1]))
+            (_named(kind, "incident_title"), len(s), Seconds(round(sum(s), 3)), Seconds(max(s)))
+            for kind, s in sorted(by_kind.items(), key=lambda item: -len(item[1]))
         ],
     )
     yield Section(
         "incidents",
-        "Incidents",
-        ("Opened", "Table", "Shoe/round", "Kind", "Dealer", "Lasted", "Settled by", "How"),
+        ("opened", "table", "round", "kind", "dealer", "lasted", "settled_by", "how"),
         [
             (
-                *(_at(i.opened_at), i.table, RoundId(i.round_id) if i.round_id else "between"),
-                *(plain_words(i.kind), i.dealer, Seconds(i.seconds), i.by),
-                plain_words(i.resolution or "still open"),
+                *(_at(i.opened_at), i.table),
+                RoundId(i.round_id) if i.round_id else _cell("between_rounds"),
+                *(_named(i.kind, "incident_title"), i.dealer, Seconds(i.seconds), i.by),
+                _named(i.resolution, "report.resolution") if i.resolution else _cell("still_open"),
             )
             for i in incidents
         ],
-        "There was no incident.",
     )
 
 
-def _endings(
-    name: str, title: str, endings: Sequence[Ending], if_empty: str | None = None
-) -> Section:
-    columns = ("When", "Table", "Shoe/round", "Dealer", "By", "Reason", "Note")
+def _endings(name: str, endings: Sequence[Ending]) -> Section:
     rows: list[Sequence[Cell]] = [
-        (_at(e.at), e.table, RoundId(e.round_id), e.dealer, e.by, plain_words(e.reason), e.note)
+        (
+            *(_at(e.at), e.table, RoundId(e.round_id), e.dealer, e.by),
+            *(_named(e.reason, "report.reason", "incident_title"), e.note),
+        )
         for e in endings
     ]
-    return Section(name, title, columns, rows, if_empty)
+    return Section(name, ("when", "table", "round", "dealer", "by", "reason", "note"), rows)
 
 
 def _records(report: Report) -> Iterator[Section]:
     yield Section(
         "card_changes",
-        "Card changes",
-        ("Due", "Table", "Set", "Why", "Made", "Late by", "Rounds while due"),
+        ("due", "table", "set", "why", "made", "late_by", "rounds_while_due"),
         [
             (
-                *(_at(c.due_at) or "not due", c.table, c.set),
-                ", ".join(map(plain_words, c.reasons)) or "staff's choice",
-                _at(c.made_at) or "not yet",
+                *(_at(c.due_at) or _cell("not_due"), c.table, c.set),
+                [_named(reason, "change_reason") for reason in c.reasons] or _cell("no_reason"),
+                _at(c.made_at) or _cell("not_made"),
                 None if c.late_seconds is None else Seconds(c.late_seconds),
                 c.rounds_while_due,
             )
             for c in report.card_changes
         ],
-        "No card change was due or made.",
     )
     yield Section(
         "suspect_shoes",
-        "Suspect shoes",
-        ("When", "Table", "Shoe", "Why", "Set", "Shuffler"),
+        ("when", "table", "shoe", "why", "set", "shuffler"),
         [
-            (_at(s.at), s.table, s.shoe, plain_words(s.reason), s.set, s.shuffler)
+            (_at(s.at), s.table, s.shoe, _named(s.reason, "report.reason"), s.set, s.shuffler)
             for s in report.suspect_shoes
         ],
     )
     yield Section(
         "notes",
-        "Notes",
-        ("When", "Table", "By", "Note"),
+        ("when", "table", "by", "note"),
         [(_at(note.at), note.table, note.by, note.text) for note in report.notes],
     )
 
 
 def for_people(section: Section, one_table: bool) -> Section:
-    """Without the columns that say nothing: empty ones, and the only table's name."""
+    """Drops empty columns, and the table's name if there is only one table."""
     kept = [
         index
         for index, column in enumerate(section.columns)
         if any(row[index] is not None for row in section.rows)
-        and not (one_table and column == "Table" and index)
+        and not (one_table and column == "table" and index)
     ]
     return section._replace(
         columns=[section.columns[index] for index in kept],
@@ -270,5 +252,11 @@ def _at(time: str | None) -> Moment | None:
     return None if time is None else Moment(parse_time(time))
 
 
-def plain_words(word: str) -> str:
-    return WORDS.get(word) or word.replace("_", " ")
+def _cell(key: str, **args: object) -> Phrase:
+    return phrase(f"report.cell.{key}", **args)
+
+
+def _named(code: str, *places: str) -> Phrase | str:
+    """A code that the catalogue lacks, such as another release's, is shown as it is."""
+    keys = (f"{place}.{code}" for place in places)
+    return next((phrase(key) for key in keys if key in CATALOGUE), code)

@@ -6,12 +6,12 @@ from typing import Any, NamedTuple
 
 from msgspec import Raw, Struct, json
 
-# What was open when the period began is learned from this many events before it: about 12 shoes.
+# Events read before the period (about 12 shoes), to learn what was open when it began.
 LEAD_IN = 10_000
 
 
 class Event(Struct, gc=False):
-    """Most events count for nothing here, so their data is left undecoded."""
+    """The report ignores most events, so `data` is decoded only when it is needed."""
 
     type: str
     stream: str
@@ -24,7 +24,7 @@ _decode_lines = json.Decoder(Event).decode_lines
 
 
 def read_events(db: sqlite3.Connection, query: str, values: Any) -> list[Event]:
-    """From the query's `json` column, in one step: each step has to wait for Python's lock."""
+    """Reads the query's `json` column as one row, since each row fetched waits for the GIL."""
     joined = f"SELECT CAST(group_concat(json, char(10)) AS BLOB) FROM ({query})"
     return _decode_lines(db.execute(joined, values).fetchone()[0] or b"")
 
@@ -33,4 +33,4 @@ class Source(NamedTuple):
     table: str
     voids: Iterable[Event]  # at least those of the period's rounds, whenever they were made
     events: Iterable[Event]  # in order, from LEAD_IN before the period; read only as far as needed
-    until: int  # what is still open has lasted until this time
+    until: int  # the end time given to incidents and card changes that are still open

@@ -1,4 +1,4 @@
-"""Running counts: for one dealer at one table, and along the period."""
+"""Running counts: for one dealer at one table, and over time."""
 
 from collections import Counter
 from collections.abc import Iterable
@@ -8,7 +8,7 @@ from table_controller.report.document import Slot
 from table_controller.report.period import Period
 
 HOUR_MS = 3_600_000
-QUARTER_MS = HOUR_MS // 4  # every zone's hours begin on one
+QUARTER_MS = HOUR_MS // 4  # every time zone's offset is a multiple of this
 ENDINGS = ("result", "cancelled", "voided")
 COUNTS = ("rounds", *ENDINGS, "incidents", "doubted", "rescans", "failed_reads", "unknown_codes")
 
@@ -45,7 +45,7 @@ class Timeline:
         self.incidents: Counter[int] = Counter()
 
     def slots(self, period: Period) -> list[Slot]:
-        """From the first with play to the last. The hour that repeats in autumn has two."""
+        """Groups the counts by hour, day or month. The hour that repeats in autumn gets two."""
         if not (busy := {*self.rounds, *self.incidents}):
             return []
         days = (max(busy) - min(busy)) * QUARTER_MS / (24 * HOUR_MS)

@@ -54,7 +54,7 @@ def test_a_hole_is_pointed_out(studio):
     table = table_on(studio, change=lambda event: event["data"].get("round") != 2 and event)
     table.play(PLAYER_WINS, TIE, TIE)
     made = report(studio)
-    assert made.rounds["result"] == 2 and "8 events between" in made.remarks[0]
+    assert made.rounds["result"] == 2 and "8 events between" in str(made.remarks[0])
 
 
 def test_events_with_no_time_count_from_when_they_were_heard(studio):

@@ -3,14 +3,17 @@ import json
 import random
 import shutil
 from pathlib import Path
+from typing import get_args
 
 import pytest
 
 from simulators import rule
+from table_controller.contract.events import Doubt, SuspectReason
 from table_controller.contract.times import format_time, parse_time
 from table_controller.game.cards import DECK
 from table_controller.game.drawing import next_side, outcome_of
 from table_controller.report import chance
+from table_controller.words import CATALOGUE
 from tests.support.journal import NOON, PLAYER_NATURAL, Dealer, command, tamper
 
 FIRST_RELEASE = Path(__file__).parents[1] / "journal" / "format_1"
@@ -206,4 +209,10 @@ def test_the_odds_are_the_published_ones_and_fair_shoes_raise_no_alarm():
 
 def test_a_card_that_is_always_misread_is_more_than_chance():
     odds = odds_of(0, shoes=10, spoil=lambda card: "9H" if card == "9D" else card)
-    assert odds.beyond_chance and "9♥" in odds.verdict and "9♦ 0 times" in odds.verdict
+    assert odds.beyond_chance and "9♥" in str(odds.verdict) and "9♦ 0 times" in str(odds.verdict)
+
+
+def test_the_catalogue_names_every_doubt_and_every_reason_to_suspect_a_shoe():
+    keys = {f"report.doubt.{doubt}" for doubt in get_args(Doubt)}
+    keys |= {f"report.reason.{reason}" for reason in get_args(SuspectReason)}
+    assert keys - CATALOGUE.keys() == set()

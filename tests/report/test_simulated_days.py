@@ -7,7 +7,6 @@ from datetime import datetime
 from itertools import pairwise
 from zoneinfo import ZoneInfo
 
-import msgspec
 import pytest
 
 from simulators import rule
@@ -16,6 +15,7 @@ from table_controller.floor.history import History
 from table_controller.floor.report_events import floor_report
 from table_controller.floor.studio import Studio
 from table_controller.game.cards import with_symbol
+from table_controller.report.formats import worded
 from table_controller.report.period import Period
 from tests.support.journal import command, settings_of
 from tests.support.simulated_days import play_days
@@ -58,7 +58,7 @@ def report_of(days, start, end):
     asked = ["--from", bounds[0], "--to", bounds[1], "--zone", ZONE, "--format", "json"]
     report = json.loads(command("report", "--data-dir", days.folder, *asked).out)
     on_floor = floor_report(days.folder / "floor.sqlite3", ["table-1"], Period.of(*bounds, ZONE), 8)
-    assert msgspec.to_builtins(on_floor) == report
+    assert worded(on_floor) == report
     return report
 
 

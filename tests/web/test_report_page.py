@@ -7,7 +7,9 @@ from playwright.sync_api import expect
 
 from table_controller.contract.times import parse_time
 from table_controller.floor.program import Floor
+from table_controller.words import say
 from tests.support.broker import PATIENCE, wait_until
+from tests.support.pages import press
 from tests.support.screens import PLAYER_WINS, TIE, BareTable, chromium, client_of, settings_of
 
 MARKUP = "<img src=x onerror=alert(1)>" + "ü" * 150
@@ -42,22 +44,24 @@ def test_a_manager_reads_the_day_on_a_phone_narrows_it_and_downloads_it(floor):
         expect(page.locator("#dealer_rounds td")).to_have_text(
             ["Mia", "4", "2", "0", "2", "0", "193.5"]
         )
-        expect(page.locator("#voids [data-label=Note]")).to_have_text([MARKUP] * 2)
+        expect(page.locator("#voids [data-column=note]")).to_have_text([MARKUP] * 2)
         expect(page.locator(".bars.rounds rect")).to_have_count(2)
-        page.get_by_text("Chance explains").first.click()
-        expect(page.locator("#odds li").first).to_contain_text("Player wins")
+        page.get_by_text(say("report.verdict.few", count=1, results=1)).first.click()
+        expect(page.locator("#odds li").first).to_contain_text(say("report.count.player"))
         assert page.evaluate("document.documentElement.scrollWidth") == 390
 
-        page.get_by_label("From").fill("2026-10-25T03:00")
-        page.get_by_role("button", name="Show").click()
-        page.get_by_role("button", name="The second 03:00").click()
-        expect(page.locator("#voids [data-label=Table]")).to_have_text(["two"])
+        page.get_by_label(say("report.page.from"), exact=True).fill("2026-10-25T03:00")
+        press(page, say("report.page.show"))
+        press(page, say("report.page.second_time", time="03:00"))
+        expect(page.locator("#voids [data-column=table]")).to_have_text(["two"])
         with page.expect_download() as download:
-            page.get_by_text("Download CSV").click()
+            page.locator("#csv").click()
         rows = csv.reader(download.value.path().read_text("utf-8-sig").splitlines())
         assert [(row[2], row[-1]) for row in rows if row[:1] == ["voids"]] == [("two", MARKUP)]
 
-        page.get_by_label("Table").select_option("one")
-        page.get_by_role("button", name="Last month").click()
-        expect(page.locator("#table_rounds [data-label=Table]")).to_have_text(["one"])
+        page.locator("[name=table]").select_option("one")
+        press(page, say("report.period.last_month"))
+        expect(page.locator("#table_rounds [data-column=table]")).to_have_text(["one"])
+        page.goto(f"{floor.url}/report?table=three")
+        expect(page.get_by_role("alert")).to_contain_text(say("refusal.report_unknown_table"))
         assert not errors

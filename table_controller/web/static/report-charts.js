@@ -1,15 +1,17 @@
 // The report's charts. Their widths are percentages, so that text keeps its size on a phone.
 
+import { say } from "./catalogue.js";
 import { el, svg } from "./dom.js";
 
 /**
+ * @typedef {import("./catalogue.js").Phrase} Phrase
  * @typedef {{label: string, rounds: number, incidents: number}} Slot
- * @typedef {{name: string, seen: number, expected: number, least: number, most: number}} Comparison
+ * @typedef {{name: Phrase, seen: number, expected: number, least: number, most: number}} Comparison
  * @typedef {object} Odds
  * @property {string} table
  * @property {number[]} decks
  * @property {boolean} beyond_chance
- * @property {string} verdict
+ * @property {Phrase} verdict
  * @property {Comparison[]} outcomes
  * @property {Comparison[]} ranks
  * @property {Comparison[]} suits
@@ -18,17 +20,16 @@ import { el, svg } from "./dom.js";
 
 const MOST_LABELS = 6;
 const MOST_FIGURES = 32;
-const KEY =
-  "The dot is what was dealt, the line is what the odds expect, and the band is what chance allows. The figures are dealt / expected.";
 
-const counted = (/** @type {number} */ count) => Math.round(count).toLocaleString("en");
+export const counted = (/** @type {number} */ count) =>
+  Math.round(count).toLocaleString(document.documentElement.lang);
 
 export function timelineOf(/** @type {Slot[]} */ slots) {
   if (slots.length === 0) return [];
   const { label } = slots[0];
   const unit = label.includes(":") ? "hour" : label.length > 7 ? "day" : "month";
   return /** @type {const} */ (["rounds", "incidents"]).map((key) => {
-    const title = `${key === "rounds" ? "Rounds" : "Incidents"} in each ${unit}`;
+    const title = say(`report.chart.${key}.${unit}`);
     return el("section", {}, el("h2", {}, title), bars(slots, key, title));
   });
 }
@@ -44,7 +45,8 @@ function bars(slots, key, title) {
     const height = ((base - top) * slot[key]) / most;
     const [x, width] = [`${(index + 0.1) * step}%`, `${0.8 * step}%`];
     const middle = `${(index + 0.5) * step}%`;
-    const tip = svg("title", {}, `${slot.label}: ${counted(slot[key])} ${key}`);
+    const facts = { slot: slot.label, count: slot[key], figure: counted(slot[key]) };
+    const tip = svg("title", {}, say(`report.chart.${key}.bar`, facts));
     const drawn = [svg("rect", { x, width, y: base - height, height }, tip)];
     if (index === highest || (slot[key] && slots.length <= MOST_FIGURES)) {
       const crowded = index !== highest && slots.length > MOST_LABELS ? "crowded" : "";
@@ -64,7 +66,7 @@ function bars(slots, key, title) {
 
 export function oddsOf(/** @type {Odds[]} */ tables) {
   if (tables.length === 0) return [];
-  const title = el("h2", {}, "Outcomes and cards against the odds");
+  const title = el("h2", {}, say("report.title.odds"));
   const each = tables.map((odds) => tableOdds(odds, tables.length === 1));
   return [el("section", { id: "odds", class: "whole-row" }, title, each)];
 }
@@ -73,15 +75,20 @@ export function oddsOf(/** @type {Odds[]} */ tables) {
 function tableOdds(/** @type {Odds} */ odds, /** @type {boolean} */ alone) {
   const draw = () => {
     if (details.children.length > 1) return;
-    const single = el("details", { open: odds.cards.some(isOdd) }, el("summary", {}, "Each card"));
+    const single = el(
+      "details",
+      { open: odds.cards.some(isOdd) },
+      el("summary", {}, say("report.chart.each_card")),
+    );
     single.append(bands(odds.cards));
     details.append(
-      el("p", { class: "dim" }, `${KEY} Decks in the shoe: ${odds.decks.join(" and ")}.`),
+      el("p", { class: "dim" }, say("report.chart.key", odds)),
       ...[odds.outcomes, odds.ranks, odds.suits].map(bands),
       single,
     );
   };
-  const summary = el("summary", {}, el("strong", {}, `${odds.table}: `), odds.verdict);
+  const verdict = say(odds.verdict.key, odds.verdict.args);
+  const summary = el("summary", {}, el("strong", {}, `${odds.table}: `), verdict);
   const style = odds.beyond_chance ? "odd" : null;
   const details = el("details", { class: style, open: alone, ontoggle: draw }, summary);
   return details;
@@ -94,7 +101,7 @@ function bands(/** @type {Comparison[]} */ comparisons) {
     const { name, seen, expected, least, most } = each;
     const at = (/** @type {number} */ count) =>
       `${Math.min(97, Math.max(3, 15 + (70 * (count - least)) / (most - least)))}%`;
-    const allowed = `Chance allows ${counted(least)} to ${counted(most)}`;
+    const allowed = say("report.chart.allowed", { least: counted(least), most: counted(most) });
     const band = svg(
       "svg",
       { height: 20, role: "img", "aria-label": allowed },
@@ -103,7 +110,13 @@ function bands(/** @type {Comparison[]} */ comparisons) {
       svg("circle", { cx: at(seen), cy: 10, r: 5 }),
     );
     const figures = [counted(seen), el("span", { class: "dim" }, ` / ${counted(expected)}`)];
-    return el("li", { class: isOdd(each) && "odd" }, name, band, el("span", {}, figures));
+    return el(
+      "li",
+      { class: isOdd(each) && "odd" },
+      say(name.key, name.args),
+      band,
+      el("span", {}, figures),
+    );
   });
   return el("ul", { class: "bands" }, rows);
 }

@@ -1,23 +1,25 @@
 // The report page: asks for a period, and lays out what the floor monitor answers.
 
+import { say, sentence } from "./catalogue.js";
 import { $, el } from "./dom.js";
-import { oddsOf, timelineOf } from "./report-charts.js";
+import { counted, oddsOf, timelineOf } from "./report-charts.js";
 import { zoneName } from "./words.js";
 
 /**
+ * @typedef {import("./catalogue.js").Phrase} Phrase
+ * @typedef {string | Phrase | (string | Phrase)[]} Cell
+ *
  * @typedef {object} Section
  * @property {string} name
- * @property {string} title
  * @property {string[]} columns
  * @property {boolean[]} numeric
- * @property {string[][]} rows
+ * @property {Cell[][]} rows
  * @property {number} count Of all its rows, of which the page gets only so many.
- * @property {string | null} if_empty
  *
  * @typedef {object} View
- * @property {string} heading
- * @property {string[]} findings
- * @property {string[][]} totals Each is a name, a figure, and the section that says more.
+ * @property {Phrase} heading
+ * @property {Phrase[]} findings
+ * @property {Record<string, Cell>} totals By the section that has the details.
  * @property {import("./report-charts.js").Slot[]} timeline
  * @property {Section[]} sections
  * @property {import("./report-charts.js").Odds[]} odds
@@ -31,6 +33,13 @@ const field = (/** @type {string} */ name) => /** @type {HTMLInputElement} */ ($
 const main = $("main");
 let asking = new AbortController();
 
+/** @type {(cell: Cell) => string} */
+const worded = (cell) =>
+  [cell]
+    .flat()
+    .map((each) => (typeof each === "string" ? each : say(each.key, each.args)))
+    .join(", ");
+
 /** Midnight, so many days from today by the chosen zone's calendar. */
 function midnight(/** @type {number} */ days) {
   const today = new Date().toLocaleDateString("sv", { timeZone: field("zone").value });
@@ -42,11 +51,11 @@ const dayOfMonth = () => Number(midnight(0).slice(8, 10));
 
 /** @type {Record<string, () => string[]>} */
 const PERIODS = {
-  Today: () => [midnight(0), midnight(1)],
-  Yesterday: () => [midnight(-1), midnight(0)],
-  "Last 7 days": () => [midnight(-6), midnight(1)],
-  "This month": () => [firstOfMonth(midnight(0)), midnight(1)],
-  "Last month": () => [firstOfMonth(midnight(-dayOfMonth())), firstOfMonth(midnight(0))],
+  today: () => [midnight(0), midnight(1)],
+  yesterday: () => [midnight(-1), midnight(0)],
+  week: () => [midnight(-6), midnight(1)],
+  this_month: () => [firstOfMonth(midnight(0)), midnight(1)],
+  last_month: () => [firstOfMonth(midnight(-dayOfMonth())), firstOfMonth(midnight(0))],
 };
 
 /** The address holds the question, so that a report can be bookmarked and sent on. */
@@ -60,7 +69,7 @@ async function show() {
   const asked = new URLSearchParams(location.search);
   asked.set("zone", asked.get("zone") || zoneName);
   if (!location.search) {
-    const [from, to] = PERIODS.Today();
+    const [from, to] = PERIODS.today();
     asked.set("from", from);
     asked.set("to", to);
   }
@@ -69,17 +78,15 @@ async function show() {
   asking = new AbortController();
   const { signal } = asking;
   $("#csv").hidden = true;
-  main.replaceChildren(el("p", { class: "dim" }, "Counting…"));
+  main.replaceChildren(el("p", { class: "dim" }, say("report.page.counting")));
   try {
     const response = await fetch(`/report/view?${asked}`, { signal });
-    if (response.status === 400) return showRefusal(await response.json(), asked);
-    if (!response.ok) return showRefusal({ error: await response.text(), choices: [] }, asked);
+    if (!response.ok) return showRefusal(await response.json(), asked);
     main.replaceChildren(...reportOf(await response.json()));
     $("#csv").setAttribute("href", `/report.csv?${asked}`);
     $("#csv").hidden = false;
   } catch {
-    const error = "the floor monitor does not answer. Press Show to try again.";
-    if (!signal.aborted) showRefusal({ error, choices: [] }, asked);
+    if (!signal.aborted) showRefusal({ code: "report_no_answer", args: {} }, asked);
   }
 }
 
@@ -101,35 +108,35 @@ function offer(name, values) {
 
 /**
  * A time that the clocks showed twice comes with both of its meanings.
- * @param {{error: string, choices: string[]}} refusal
+ * @param {{code: string, args: Record<string, string>}} why
  * @param {URLSearchParams} asked
  */
-function showRefusal({ error, choices }, asked) {
-  const buttons = choices.map((time, index) => {
-    const from = asked.get("from");
+function showRefusal(why, asked) {
+  const choices = why.code === "report_time_twice" ? ["first", "second"] : [];
+  const buttons = choices.map((which) => {
+    const [time, from] = [why.args[which].replace(" ", "T"), asked.get("from")];
     const name = from && time.startsWith(from) && from !== time ? "from" : "to";
     const onclick = () => ask({ ...Object.fromEntries(asked), [name]: time });
-    return el("button", { onclick }, `The ${index ? "second" : "first"} ${time.slice(11, 16)}`);
+    return el("button", { onclick }, say(`report.page.${which}_time`, why.args));
   });
-  const words = choices.length ? `${error.split(". ")[0]}. Which is meant?` : error;
   main.replaceChildren(
-    el("p", { class: "finding", role: "alert" }, `No report: ${words}`),
+    el("p", { class: "finding", role: "alert" }, sentence("report.page.refused", { why })),
     el("nav", {}, buttons),
   );
 }
 
 function reportOf(/** @type {View} */ view) {
-  const totals = view.totals.map(([name, value, section]) =>
+  const totals = Object.entries(view.totals).map(([section, value]) =>
     el(
       "button",
       { onclick: () => $(`#${section}`)?.scrollIntoView() },
-      name,
-      el("strong", {}, value),
+      say(`report.total.${section}`),
+      el("strong", {}, worded(value)),
     ),
   );
   return [
-    el("p", { class: "dim" }, view.heading),
-    ...view.findings.map((finding) => el("p", { class: "finding" }, finding)),
+    el("p", { class: "dim" }, worded(view.heading)),
+    ...view.findings.map((finding) => el("p", { class: "finding" }, worded(finding))),
     el("nav", { id: "totals" }, totals),
     ...timelineOf(view.timeline),
     ...view.sections.map(sectionOf),
@@ -137,30 +144,35 @@ function reportOf(/** @type {View} */ view) {
   ];
 }
 
-function sectionOf(
-  /** @type {Section} */ { name, title, columns, numeric, rows, count, if_empty },
-) {
+function sectionOf(/** @type {Section} */ { name, columns, numeric, rows, count }) {
+  const heads = columns.map((column) => say(`report.column.${column}`));
   const style = (/** @type {number} */ index) => (numeric[index] ? "number" : null);
-  const rowOf = (/** @type {string[]} */ row) =>
+  const rowOf = (/** @type {Cell[]} */ row) =>
     el(
       "tr",
       {},
       row.map((cell, index) =>
-        el("td", { class: style(index), "data-label": columns[index] }, cell),
+        el(
+          "td",
+          { class: style(index), "data-column": columns[index], "data-label": heads[index] },
+          worded(cell),
+        ),
       ),
     );
   const body = el("tbody", {}, rows.slice(0, FIRST_ROWS).map(rowOf));
-  const head = columns.map((column, index) => el("th", { class: style(index) }, column));
+  const head = heads.map((text, index) => el("th", { class: style(index) }, text));
   const showAll = () => {
     body.append(...rows.slice(FIRST_ROWS).map(rowOf));
-    more.replaceWith(count > rows.length ? `The CSV has all ${count.toLocaleString("en")}.` : "");
+    more.replaceWith(
+      count > rows.length ? say("report.page.rest_in_csv", { rows: counted(count) }) : "",
+    );
   };
-  const label = `Show ${(rows.length - FIRST_ROWS).toLocaleString("en")} more`;
+  const label = say("report.page.more", { rows: counted(rows.length - FIRST_ROWS) });
   const more = el("button", { onclick: showAll }, label);
   return el(
     "section",
-    { id: name, class: ["When", "Opened", "Due"].includes(columns[0]) ? "whole-row" : null },
-    el("h2", {}, title),
+    { id: name, class: ["when", "opened", "due"].includes(columns[0]) ? "whole-row" : null },
+    el("h2", {}, say(`report.title.${name}`)),
     rows.length
       ? el(
           "table",
@@ -168,18 +180,18 @@ function sectionOf(
           el("thead", {}, el("tr", {}, head)),
           body,
         )
-      : el("p", { class: "dim" }, if_empty),
+      : el("p", { class: "dim" }, say(`report.empty.${name}`)),
     rows.length > FIRST_ROWS && more,
   );
 }
 
 offer("zone", [...new Set([zoneName, "UTC", ...Intl.supportedValuesOf("timeZone")])]);
-for (const [label, period] of Object.entries(PERIODS)) {
+for (const [name, period] of Object.entries(PERIODS)) {
   const onclick = () => {
     const [from, to] = period();
     ask({ from, to });
   };
-  $("#periods").append(el("button", { type: "button", onclick }, label));
+  $("#periods").append(el("button", { type: "button", onclick }, say(`report.period.${name}`)));
 }
 $("#asked").addEventListener("submit", (event) => {
   event.preventDefault();
