@@ -1,4 +1,4 @@
-"""Players who speak to `play` as its page does. They are plain sockets, to leave it the cores."""
+"""Simulated players who make the page's requests, over plain sockets to save CPU time."""
 
 import asyncio
 import itertools
@@ -39,7 +39,7 @@ class Player:
         self._rounds, self._round_id = asyncio.Queue(), None
         self._ids, self._return_seconds = itertools.count(), RETURN_SECONDS
         self._link = self._unread = None
-        self._has_news = self._may_bet = False  # a page's spots are dead until it hears of bets
+        self._has_news = self._may_bet = False  # a page cannot bet before the stream says so
 
     @property
     def is_waiting(self):
@@ -49,7 +49,7 @@ class Player:
         await asyncio.gather(self._watch(), self._bet())
 
     async def ask(self, method, path, body=""):
-        """Returns the status. A connection that the server has let go is made again."""
+        """Returns the HTTP status. Reconnects if the server has closed the connection."""
         if self._link is None or self._link[0].at_eof():
             self.hang_up()
             self._link = await asyncio.open_connection("127.0.0.1", self._port)
@@ -132,4 +132,4 @@ class Player:
                 return
             except _LOST:
                 self.hang_up()
-                await asyncio.sleep(RESEND_SECONDS if tries else 0)  # a browser's first is at once
+                await asyncio.sleep(RESEND_SECONDS if tries else 0)  # the first retry is immediate

@@ -1,4 +1,4 @@
-"""Puts the tables, `play` and the crowd together, and kills things."""
+"""Runs the tables, `play` and the crowd, and kills `play` and the broker at intervals."""
 
 import asyncio
 import gc

@@ -9,7 +9,7 @@ from table_controller.contract.times import parse_time
 
 
 def credit(bet, hands):
-    """For a stake of 1, by odds and totals of its own."""
+    """The return on a stake of 1, computed independently of the package."""
     lead = total(hands["player"]) - total(hands["banker"])
     if bet.endswith("_pair"):
         first, second, *_ = hands[bet.removesuffix("_pair")]

@@ -55,7 +55,7 @@ def play(
         print(f"Players  {served.url}\nStaff    {served.url}/staff", flush=True)
         print(f"Ledger   {folder / FILE_NAME} (play money)", file=sys.stderr)
         while True:
-            with suppress(TimeoutError):  # on Windows, Ctrl-C ends no endless wait
+            with suppress(TimeoutError):  # on Windows, Ctrl-C needs a wait with a timeout
                 return served.following.result(1)
 
 

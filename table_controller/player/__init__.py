@@ -1,1 +1,1 @@
-"""The player's side: bets on live tables with play money. Start at `book.py`."""
+"""The player's side: bets on live tables with play money. Start at `client/book.py`."""

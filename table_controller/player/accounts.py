@@ -1,4 +1,4 @@
-"""Players, their sessions, and the cashier. Sessions are stored, so a restart signs nobody out."""
+"""Players, their sessions, and the cashier. Sessions survive a restart."""
 
 import hashlib
 import secrets
@@ -7,6 +7,7 @@ from decimal import Decimal
 
 from table_controller import InputError
 from table_controller.client.ledger import IS_NEWS, Entry, Ledger, now_ms
+from table_controller.words import refusal
 
 WELCOME = Decimal(1000)
 MOST_AT_THE_CASHIER = 100_000
@@ -19,18 +20,18 @@ CASHIER_ROWS = 20
 class Accounts:
     def __init__(self, ledger: Ledger) -> None:
         self._ledger, self._db = ledger, ledger.db
-        # Browsers share cookies between the ports of a host, so each ledger has a name of its own.
+        # Browsers share cookies between the ports of a host, so each ledger names its own.
         self.cookie = f"player-{self._db.execute('SELECT id FROM origin').fetchone()[0]}"
 
     def add(self, name: str, password_hash: str) -> None:
         with self._ledger.transaction():
             if self.password_hash(name) is not None:
-                raise InputError("that name is taken")
+                raise InputError(refusal("player_name_taken"))
             row = self._db.execute(
                 "INSERT INTO players VALUES (?, ?, NULL, 0)", (name, password_hash)
             )
             if (row.lastrowid or 0) > MAX_PLAYERS:
-                raise InputError(f"this server has room for {MAX_PLAYERS:,} players, and is full")
+                raise InputError(refusal("players_full", most=f"{MAX_PLAYERS:,}"))
             self._ledger.post(name, "deposit", {"": WELCOME})
 
     def password_hash(self, name: str) -> str | None:
@@ -73,12 +74,12 @@ class Accounts:
     def transfer(self, name: str, request: str, kind: str, amount: Decimal) -> None:
         """`kind` is deposit or withdrawal."""
         if amount > MOST_AT_THE_CASHIER:
-            raise InputError(f"the cashier takes or pays at most {MOST_AT_THE_CASHIER:,} at a time")
+            raise InputError(refusal("over_cashier_limit", most=f"{MOST_AT_THE_CASHIER:,}"))
         with self._ledger.transaction():
             if self._ledger.has_done(name, request):
                 return
             if kind == "withdrawal" and amount > self._ledger.balance(name):
-                raise InputError("your balance does not cover that withdrawal")
+                raise InputError(refusal("withdrawal_not_covered"))
             change = amount if kind == "deposit" else -amount
             self._ledger.post(name, kind, {"": change}, request=request)
 
@@ -88,5 +89,5 @@ class Accounts:
 
 
 def _digest(token: str) -> bytes:
-    """Whoever reads the file gains no session."""
+    """Tokens are stored hashed, so that a copy of the ledger cannot be used to sign in."""
     return hashlib.sha256(token.encode()).digest()

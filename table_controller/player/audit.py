@@ -1,4 +1,4 @@
-"""Proves a ledger, by arithmetic of its own: it shares none with the code that paid."""
+"""Checks a ledger's balances and payouts, independently of the code that made them."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator

@@ -1,4 +1,4 @@
-"""Joins the parts: passes on what tables say, keeps the seats, and tells the pages."""
+"""Routes the tables' messages to the book and the pages, and tracks the players' seats."""
 
 import logging
 from collections.abc import Iterable, Mapping
@@ -11,6 +11,7 @@ from table_controller.player.accounts import Accounts
 from table_controller.player.chat import Chat
 from table_controller.player.pages import Pages
 from table_controller.player.tables import Table, Tables
+from table_controller.words import refusal
 
 MAX_TABLES = 200
 
@@ -18,7 +19,7 @@ log = logging.getLogger(__name__)
 
 
 class Casino:
-    """Only the web server's thread may use it."""
+    """Not thread-safe: use it only on the web server's thread."""
 
     def __init__(
         self, ledger: Ledger, consumer: Consumer, videos: dict[str, dict[str, str]]
@@ -30,7 +31,7 @@ class Casino:
         self.chat = Chat(ledger, self.pages)
         self.tables = Tables(self.tickets, self.pages, videos)
         self._book = Book(ledger, consumer)
-        self._seats: dict[str, dict[str, str]] = {}  # by player and table: the page that has it
+        self._seats: dict[str, dict[str, str]] = {}  # player -> table -> the page in that seat
         self._left_out: set[str] = set()
 
     def take(self, message: Message, positions: Mapping[str, Position]) -> None:
@@ -65,7 +66,7 @@ class Casino:
         """With no `stakes`, it takes back the latest bet. Raises StakeError."""
         table = self.tables.by_id.get(order.table)
         if not (table and table.felt):
-            raise StakeError("the table has not been heard")
+            raise StakeError(refusal("table_not_heard"))
         if stakes:
             self._book.place(order, stakes)
         else:
@@ -85,7 +86,7 @@ class Casino:
         self.pages.touch("me", player)
 
     def seats_kept(self, player: str, tables: Iterable[str], page: str) -> list[str]:
-        """After a restart seats are free, and the first page to come back has them again."""
+        """Returns the tables at which this page has the seat, claiming any that is free."""
         seats = self._seats.setdefault(player, {})
         known = self.tables.by_id
         return [

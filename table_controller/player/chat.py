@@ -7,6 +7,7 @@ from msgspec import Struct
 from table_controller import InputError
 from table_controller.client.ledger import Ledger, now_ms
 from table_controller.player.pages import Pages
+from table_controller.words import refusal
 
 MAX_LENGTH = 300
 SHOWN = 50
@@ -33,9 +34,9 @@ class Chat:
     def say(self, room: str, name: str, request: str, text: str, *, is_staff: bool = False) -> None:
         text = " ".join(text.split())
         if not 0 < len(text) <= MAX_LENGTH or _CONTROL.search(text):
-            raise InputError(f"a message has 1 to {MAX_LENGTH} printable characters")
+            raise InputError(refusal("bad_chat_message", most=MAX_LENGTH))
         if not is_staff and room.startswith("table:") and self.is_blocked(name):
-            raise InputError("the staff have blocked you from the tables' chat")
+            raise InputError(refusal("blocked_from_chat"))
         self._db.execute(
             "INSERT OR IGNORE INTO messages VALUES (NULL, ?, ?, ?, ?, ?, ?, NULL)",
             (now_ms(), room, name, is_staff, request, text),
@@ -55,7 +56,7 @@ class Chat:
         """With no `by`, it lifts the block."""
         query = "UPDATE players SET blocked_by = ? WHERE name = ?"
         if not self._db.execute(query, (by, name)).rowcount:
-            raise InputError("there is no player of that name")
+            raise InputError(refusal("no_such_player"))
         self._pages.touch("me", name)
         self._pages.touch("rooms")
 
@@ -72,7 +73,7 @@ class Chat:
         return [Line(*row) for row in self._db.execute(query, (room, most))][::-1]
 
     def support_rooms(self) -> list[Line]:
-        """The last line of each. Those that wait for an answer come first, and then the newest."""
+        """Returns each support room's last line: unanswered ones first, then the newest."""
         query = (
             f"{_LINES} WHERE number IN (SELECT max(number) FROM messages WHERE room GLOB "
             "'support:*' AND deleted_by IS NULL GROUP BY room) "

@@ -1,4 +1,4 @@
-"""What pages may send, and how a refusal reaches them."""
+"""The schemas of the pages' requests, and a route that turns errors into refusals."""
 
 import logging
 import sqlite3
@@ -6,12 +6,13 @@ from collections.abc import Awaitable, Callable
 from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
-from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
 from table_controller import InputError, StakeError
+from table_controller.web.refusals import Refused
+from table_controller.words import refusal, refusal_of
 
 MOST_SEATS = 4
 
@@ -24,7 +25,7 @@ log = logging.getLogger(__name__)
 
 
 class Window(Struct):
-    """One browser window, and the tables at which it believes that it sits."""
+    """One browser window, and the tables at which it claims a seat."""
 
     page: Id
     tables: Annotated[list[Id], Meta(max_length=MOST_SEATS)]
@@ -61,7 +62,7 @@ class Said(Struct):
 
 
 class Numbered(Struct):
-    """A message or an entry."""
+    """Names a chat message or a ledger entry."""
 
     number: Count
 
@@ -76,11 +77,9 @@ def route(method: str, path: str, answer: Callable[[Request], Awaitable[Response
         try:
             return await answer(request)
         except (InputError, StakeError) as error:
-            raise HTTPException(
-                409, f"{str(error)[0].upper()}{str(error)[1:].rstrip('.')}."
-            ) from None
+            raise Refused(409, refusal_of(error)) from None
         except sqlite3.Error as error:
             log.error("The ledger failed: %s", error)
-            raise HTTPException(503, "The ledger cannot be used just now.") from None
+            raise Refused(503, refusal("ledger_failed")) from None
 
     return Route(path, answer_or_refuse, methods=[method])

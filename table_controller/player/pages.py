@@ -1,4 +1,4 @@
-"""Tells each open page of the topics that it shows. With thousands of pages, none may poll."""
+"""Pushes changes to the open pages by topic. There are too many pages for polling."""
 
 import asyncio
 from collections.abc import AsyncIterator, Callable, Iterable
@@ -13,23 +13,23 @@ Render = Callable[[str, str], object]
 
 ANY = "*"
 RETURNS_A_SECOND = 180
-TOLD_AT_ONCE = 16  # fewer make bets quicker, and wins slower
+TOLD_AT_ONCE = 16  # pages updated per turn of the event loop; fewer favours bets over updates
 PRIVATE = ("me", "chat", "rooms")  # before these are sent, the session is checked again
 
 
 class _Page:
     def __init__(self, name: str | None, due: Iterable[Topic], turns: asyncio.Semaphore) -> None:
         self.name, self._turns = name, turns
-        self.due = dict.fromkeys(due)  # a slow page skips ahead instead of queueing
+        self.due = dict.fromkeys(due)  # a set, so a slow page gets only the latest state
         self.changed = asyncio.Event()
         self._beat_at = 0.0
 
     async def pause(self) -> None:
         loop = asyncio.get_running_loop()
-        if loop.time() >= self._beat_at - 0.1:  # one timer a heartbeat, and not one a message
+        if loop.time() >= self._beat_at - 0.1:  # reuse the pending heartbeat timer
             self._beat_at = loop.call_later(HEARTBEAT_SECONDS, self.changed.set).when()
         await self.changed.wait()
-        async with self._turns:  # a few pages at a time, so that a bet never waits for them all
+        async with self._turns:  # update pages in batches, so that bets are served in between
             await asyncio.sleep(0)
         self.changed.clear()
 
@@ -42,11 +42,11 @@ class Pages:
 
     @property
     def return_seconds(self) -> float:
-        """Pages that lose the server spread their return over this, or bets would wait."""
+        """The jitter for pages that reconnect, so that they do not all arrive at once."""
         return self._open / RETURNS_A_SECOND
 
     def touch(self, kind: str, key: str = "", but: str = "") -> None:
-        """`but` names a page that learns of it in another way."""
+        """Marks a topic as changed, except for the page `but`, which has the change already."""
         for topic in ((kind, key), (kind, ANY)):
             for page in self._readers.get(topic, ()):
                 if page.name != but:
@@ -64,7 +64,7 @@ class Pages:
         is_allowed: Callable[[], object],
         keys: Iterable[str] = (),
     ) -> Response:
-        """A stream that starts with every topic, and for one about ANY, with each of `keys`."""
+        """Streams each topic's state, then its changes. A topic for ANY starts with all `keys`."""
         streams: Streams = request.app.state.streams
         due = ((kind, each) for kind, key in topics for each in (keys if key == ANY else [key]))
         page = _Page(request.query_params.get("page"), due, self._turns)

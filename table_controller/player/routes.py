@@ -1,11 +1,10 @@
-"""The players' routes. Whose money and chat they touch follows from the session alone."""
+"""The players' routes. The player is always taken from the session, never from the request."""
 
 from decimal import Decimal
 from pathlib import Path
 
 import msgspec
 from starlette.concurrency import run_in_threadpool
-from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import BaseRoute, Mount
@@ -21,6 +20,7 @@ from table_controller.player.views import history_view, own_view
 from table_controller.web.access import PasswordCheck
 from table_controller.web.guard import rate_limit
 from table_controller.web.managers import checked_name, checked_password, standard_name
+from table_controller.web.refusals import Refused
 from table_controller.web.routes import (
     STATIC,
     SignIn,
@@ -30,6 +30,7 @@ from table_controller.web.routes import (
     read_body,
     session_response,
 )
+from table_controller.words import refusal
 
 OWN_STATIC = Path(__file__).with_name("static")
 PAGES_A_PLAYER = 8
@@ -39,11 +40,9 @@ class PlayerRoutes:
     def __init__(self, casino: Casino) -> None:
         self._casino, self._accounts = casino, casino.accounts
         self._passwords = PasswordCheck()
-        self._admit_request = rate_limit(10, 40, "That is too fast. Wait a moment.")
-        self._admit_message = rate_limit(1 / 3, 5, "You are writing too fast. Wait a moment.")
-        self._admit_joining = rate_limit(
-            1 / 6, 20, "Too many new players from here. Wait a moment."
-        )
+        self._admit_request = rate_limit(10, 40, refusal("playing_too_fast"))
+        self._admit_message = rate_limit(1 / 3, 5, refusal("writing_too_fast"))
+        self._admit_joining = rate_limit(1 / 6, 20, refusal("joining_too_fast"))
 
     def all(self) -> list[BaseRoute]:
         return [
@@ -60,7 +59,7 @@ class PlayerRoutes:
             route("POST", "/cashier", self._transfer),
             route("POST", "/chat", self._say),
             page("/", "play", OWN_STATIC),
-            # As they lie on disk, so that the scripts' imports can be type-checked.
+            # These URLs mirror the folders, so that tsc can resolve the scripts' imports.
             Mount("/player/static", StaticFiles(directory=OWN_STATIC)),
             Mount("/web/static", StaticFiles(directory=STATIC)),
         ]
@@ -70,7 +69,7 @@ class PlayerRoutes:
 
     def _player(self, request: Request) -> str:
         if not (player := self._accounts.player_of(self._token(request))):
-            raise HTTPException(401, "Sign in to play.")
+            raise Refused(401, refusal("sign_in_to_play"))
         self._admit_request(player)
         return player
 
@@ -110,9 +109,9 @@ class PlayerRoutes:
             shown = {"page": query.get("page"), "tables": query.getlist("table")}
             window = msgspec.convert(shown, forms.Window)
         except msgspec.ValidationError as error:
-            raise HTTPException(400, f"The request is malformed: {error}") from None
+            raise Refused(400, refusal("malformed_request", detail=str(error))) from None
         if casino.pages.count("me", player) >= PAGES_A_PLAYER:
-            raise HTTPException(429, f"A player can have {PAGES_A_PLAYER} windows open at once.")
+            raise Refused(429, refusal("too_many_windows", most=PAGES_A_PLAYER))
         topics = [("me", player), ("chat", f"support:{player}")]
         for table in window.tables:
             topics += [(kind, table) for kind in ("table", "roads", "statistics")]
@@ -135,17 +134,17 @@ class PlayerRoutes:
     async def _sit(self, request: Request) -> Response:
         player, seat = self._player(request), await read_body(request, forms.Seat)
         if seat.table not in self._casino.tables.by_id:
-            raise HTTPException(404, "There is no such table.")
+            raise Refused(404, refusal("no_table_to_join"))
         self._casino.sit(player, seat.table, seat.page)
         return json_response(None)
 
     async def _bet(self, request: Request) -> Response:
         casino, player = self._casino, self._player(request)
         bet = await read_body(request, forms.Bet)
-        # A repeat is told that it was done, even if the seat or the table has since gone.
+        # Idempotent: a retry succeeds even if the seat or the table has since gone.
         if not casino.ledger.has_done(player, bet.request):
             if not casino.seats_kept(player, [bet.table], bet.page):
-                raise HTTPException(409, "You have joined this table from another device.")
+                raise Refused(409, refusal("seat_taken"))
             stakes = {name: Decimal(amount) for name, amount in (bet.stakes or {}).items()}
             casino.bet(Order(player, bet.request, bet.table, bet.round_id), stakes, bet.page)
         return json_response(own_view(casino, player, bet.tables, bet.page))
@@ -175,7 +174,7 @@ class PlayerRoutes:
         player, said = self._player(request), await read_body(request, forms.Said)
         is_open_to_them = said.room == f"support:{player}" or said.room.startswith("table:")
         if not (is_open_to_them and self._casino.has_room(said.room)):
-            raise HTTPException(404, "There is no such room.")
+            raise Refused(404, refusal("no_such_room"))
         self._admit_message(player)
         self._casino.chat.say(said.room, player, said.request, said.text)
         return json_response(None)

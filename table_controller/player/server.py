@@ -25,7 +25,7 @@ MESSAGES_AT_ONCE = 200
 
 class Play(NamedTuple):
     url: str
-    following: Future[None]  # it ends early only if the ledger fails, and then all must stop
+    following: Future[None]  # ends early only if the ledger fails, which is fatal
     visit: Callable[[Callable[[Casino], object]], object]  # does a job on the casino's thread
 
 
@@ -73,7 +73,7 @@ def serving(
 
 
 def _next_messages(consumer: Consumer) -> list[Message]:
-    """All that wait, or each would queue behind every request of a busy server."""
+    """Reads a batch, since each hand-over to the server's thread queues behind its requests."""
     first = consumer.receive(REVIEW_SECONDS)
     others = islice(iter(partial(consumer.receive, 0), None), MESSAGES_AT_ONCE)
     return [first, *others] if first else []

@@ -1,6 +1,5 @@
 """The staff's routes: every chat room, and stakes that wait for a manager."""
 
-from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import BaseRoute
@@ -11,6 +10,7 @@ from table_controller.player.casino import Casino
 from table_controller.player.forms import route
 from table_controller.player.routes import OWN_STATIC
 from table_controller.web.access import Access
+from table_controller.web.refusals import Refused
 from table_controller.web.routes import (
     common_routes,
     json_response,
@@ -18,6 +18,7 @@ from table_controller.web.routes import (
     read_body,
     require_manager,
 )
+from table_controller.words import refusal
 
 
 def staff_routes(casino: Casino, access: Access) -> list[BaseRoute]:
@@ -50,7 +51,7 @@ def staff_routes(casino: Casino, access: Access) -> list[BaseRoute]:
         )
 
     async def waiting(request: Request) -> Response:
-        """Rounds with stakes, which their tables are not playing."""
+        """Lists the rounds that have stakes but are no longer being played."""
         manager(request)
         rows = []
         for round_id, table_id in casino.tickets.unfinished_rounds():
@@ -63,7 +64,7 @@ def staff_routes(casino: Casino, access: Access) -> list[BaseRoute]:
     async def say(request: Request) -> Response:
         by, said = manager(request), await read_body(request, forms.Said)
         if not casino.has_room(said.room):
-            raise HTTPException(404, "There is no such room.")
+            raise Refused(404, refusal("no_such_room"))
         chat.say(said.room, by, said.request, said.text, is_staff=True)
         return json_response(None)
 

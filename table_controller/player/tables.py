@@ -16,7 +16,7 @@ from table_controller.player.pages import Pages
 STATISTICS_SECONDS = 1
 COUNTED_AT_ONCE = 2
 ANNOUNCED_SECONDS = 20
-COUNTDOWN_SLIP_SECONDS = 0.25  # a page's countdown is put right when it is further out than this
+COUNTDOWN_SLIP_SECONDS = 0.25  # a countdown is sent again when it has drifted by more
 
 log = logging.getLogger(__name__)
 
@@ -33,11 +33,11 @@ class Terms(Struct):
 
 
 class Felt(Struct):
-    """All that players may know of a `state`. An incident's message could name a card."""
+    """The fields of `state` that players may see. The incident is left out: it can name a card."""
 
     name: str
     phase: str
-    notice: str | None
+    notice_code: str | None
     shoe: int
     round: int | None
     round_id: str | None
@@ -63,7 +63,7 @@ class Table:
     roads: msgspec.Raw | None = None
     big_road: msgspec.Raw | None = None
     closes: float = 0  # by our monotonic clock, or 0 while no bet can be taken
-    opened: dict[str, Any] = field(default_factory=dict)  # the data of the latest such events
+    opened: dict[str, Any] = field(default_factory=dict)  # the latest `round.opened` event's data
     result: dict[str, Any] = field(default_factory=dict)
     ended: dict[str, Any] = field(default_factory=dict)
     ended_at: float = float("-inf")
@@ -71,7 +71,7 @@ class Table:
     counted_at: float = 0
 
     def shown(self) -> dict[str, object]:
-        """Events come before the `state` that they belong to, and wait for it."""
+        """An event arrives before its `state`, so its data is shown only once the rounds match."""
         felt, is_announced = self.felt, time.monotonic() < self.ended_at + ANNOUNCED_SECONDS
         opened, result = (
             data if felt and data.get("round_id") == felt.round_id else {}
@@ -130,7 +130,7 @@ class Tables:
         if not table.felt:
             self.recount(table_id)
             self._pages.touch("rooms")
-            paid = self._tickets.round(str(state.get("round_id"))).result  # before a restart
+            paid = self._tickets.round(str(state.get("round_id"))).result  # from before a restart
             table.result = paid["data"] if paid else table.result
         try:
             table.felt = msgspec.convert(state, Felt)
@@ -144,7 +144,7 @@ class Tables:
             self._recount.add(table_id)
 
     def review(self) -> None:
-        """Call it often. A window opens and closes without any message."""
+        """Must be polled, since a betting window opens and closes without any message."""
         for table_id, table in self.by_id.items():
             self._review_window(table_id, table)
         due = time.monotonic() - STATISTICS_SECONDS

@@ -15,7 +15,7 @@ def own_view(casino: Casino, player: str, tables: list[str], page: str) -> dict[
     seats = casino.seats_kept(player, tables, page)
     return {
         "name": player,
-        "version": latest and latest.number,  # an answer and the stream can overtake each other
+        "version": latest and latest.number,  # lets the page drop a view that arrives late
         "balance": latest and latest.balance,
         "return_seconds": casino.pages.return_seconds,
         "is_blocked": casino.chat.is_blocked(player),
@@ -43,7 +43,7 @@ def own_view(casino: Casino, player: str, tables: list[str], page: str) -> dict[
 def history_view(
     casino: Casino, player: str, since: int, until: int, before: str
 ) -> dict[str, object]:
-    """From `since` to `until`, in milliseconds, and older than the ticket on the round `before`."""
+    """Returns a page of tickets. Times are in milliseconds; the round id `before` is the cursor."""
     start = "SELECT number FROM tickets WHERE player = ? AND round_id = ?"
     condition = f"time >= ? AND time < ? AND number < coalesce(({start}), number + 1)"
     found = casino.tickets.newest_first(player, condition, since, until, player, before)

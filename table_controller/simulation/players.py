@@ -11,10 +11,10 @@ from table_controller.player.accounts import WELCOME
 from table_controller.player.casino import Casino
 
 PLAYERS = 12
-BETS_A_LOOK = 0.15  # at each table
+BETS_A_LOOK = 0.15  # the chance of a bet at each table, for each call of `look`
 FAVOURITES = {"banker": 9, "player": 8, "tie": 2, "player_pair": 1, "banker_pair": 1}
 CHIPS = (5, 5, 25, 25, 100)
-_NO_PASSWORD = "none"  # it is no hash, so nobody can sign in with it
+_NO_PASSWORD = "none"  # not a valid hash, so nobody can sign in
 
 
 class SimulatedPlayers:
@@ -28,7 +28,7 @@ class SimulatedPlayers:
 
     def _bet(self, casino: Casino, table: str, round_id: str) -> None:
         chance, accounts = self._chance, casino.accounts
-        name = f"simulated player {chance.randrange(PLAYERS)}"  # no visitor's name has a space
+        name = f"simulated player {chance.randrange(PLAYERS)}"  # real names have no spaces
         if accounts.password_hash(name) is None:
             accounts.add(name, _NO_PASSWORD)
         if casino.ledger.balance(name) < max(CHIPS):

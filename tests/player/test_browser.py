@@ -9,8 +9,9 @@ from playwright.sync_api import expect
 
 from simulators.streaming import Stream
 from table_controller.contract.times import parse_time
+from table_controller.words import say
 from tests.support.broker import Cable, wait_until
-from tests.support.pages import COUNT_NOTES, MARKUP, hear, press, sign_in
+from tests.support.pages import COUNT_NOTES, MARKUP, hear, press
 from tests.support.screens import BANKER_WINS, PASSWORD, PLAYER_WINS, TIE, chromium, felt_jpeg
 
 HEAR_VOICE = "window.calls = []; speechSynthesis.speak = (call) => calls.push(call.text);"
@@ -52,8 +53,21 @@ def spot(within, name):
     return within.locator(f"[data-spot={name}]")
 
 
-def says(within, status):
-    expect(within.locator(".layout > .status span")).to_have_text(status)
+def click(within, button, **facts):
+    press(within, say(f"play.button.{button}", **facts))
+
+
+def field(within, key):
+    return within.get_by_label(say(f"play.{key}"), exact=True)
+
+
+def shows(part, key, **facts):
+    """It ignores case, since a page begins a refusal with a capital."""
+    expect(part).to_contain_text(say(key, **facts), ignore_case=True)
+
+
+def says(within, key):
+    expect(within.locator(".layout > .status span")).to_have_text(say(key))
 
 
 def has(page, balance, total_bet):
@@ -64,77 +78,81 @@ def has(page, balance, total_bet):
 def test_bet_double_undo_win_with_commission_rebet_and_push(casino, device):
     table = casino.table(values={"table.name": "Salon", "bets.banker.max": 100})
     page = device(table=None, name=None)
-    page.get_by_label("Name").fill("Ada")
-    page.get_by_label("Password").fill(PASSWORD)
-    press(page, "Join as a new player")
+    field(page, "entrance.name").fill("Ada")
+    field(page, "entrance.password").fill(PASSWORD)
+    press(page, say("play.entrance.join"))
     page.get_by_role("button", name="Salon").click()
-    press(page, "Sound on")
+    click(page, "muted")
     round_id = table.open_round()
-    says(page, "Please place your bets")
-    for name in ("Undo", "Rebet", "Double", "Chip 5000"):
+    says(page, "phase.betting")
+    for button in ("undo", "rebet", "double", "chip"):
+        name = say(f"play.button.{button}", chip=5000)
         expect(page.get_by_role("button", name=name, exact=True)).to_be_disabled()
-    press(page, "Chip 25")
+    click(page, "chip", chip=25)
     spot(page, "banker").click()
     spot(page, "tie").click()
-    press(page, "Double")
+    click(page, "double")
     has(page, "900.00", "100.00")
-    press(page, "Undo")
-    press(page, "Undo")
-    press(page, "Double")
+    click(page, "undo")
+    click(page, "undo")
+    click(page, "double")
     has(page, "950.00", "50.00")
-    press(page, "Chip 100")
+    click(page, "chip", chip=100)
     spot(page, "banker").click()
-    expect(page.locator(".hint")).to_contain_text("over the maximum of 100")
+    over = {"bet": say("bet.banker"), "amount": 150, "limit": 100}
+    shows(page.locator(".hint"), "refusal.over_maximum", **over)
     casino.player("bob").bet(round_id, {"player": "150"})
-    expect(spot(page, "player").locator(".crowd")).to_have_text("75%1501")
+    share = say("play.spot.share", share=75)
+    expect(spot(page, "player").locator(".crowd")).to_have_text(share + "1501")
 
     table.close_bets()
-    says(page, "Bets closed")
+    says(page, "phase.dealing")
     expect(page.locator(".spot:enabled")).to_have_count(0)
-    says(page, "Bets accepted")
+    says(page, "play.status.accepted")
     table.deal(BANKER_WINS)
-    expect(page.locator(".outcome")).to_have_text("You win 97.50")
-    expect(page.locator(".subtitle")).to_have_text("Banker wins")
-    lit = page.locator(".spot.won b")
-    expect(lit).to_have_text(["Either Pair", "Banker Bonus", "Banker", "Banker Pair"])
+    expect(page.locator(".outcome")).to_have_text(say("play.seat.win", sum="97.50"))
+    expect(page.locator(".subtitle")).to_have_text(say("wins.banker"))
+    won = ("either_pair", "banker_bonus", "banker", "banker_pair")
+    expect(page.locator(".spot.won b")).to_have_text([say(f"bet.{bet}") for bet in won])
     has(page, "1,047.50", "0.00")
-    assert page.evaluate("calls")[-2:] == ["No more bets", "Banker wins"]
+    assert page.evaluate("calls")[-2:] == [say("play.call.closed"), say("wins.banker")]
     hear(page)
 
     table.open_round()
-    press(page, "Rebet")
+    click(page, "rebet")
     has(page, "997.50", "50.00")
-    expect(page.get_by_role("button", name="Double")).to_be_enabled()
+    expect(page.get_by_role("button", name=say("play.button.double"))).to_be_enabled()
     table.deal(TIE)
-    expect(page.locator(".outcome")).to_have_text("Push: 50.00 returned")
+    expect(page.locator(".outcome")).to_have_text(say("play.seat.push", sum="50.00"))
     has(page, "1,047.50", "0.00")
 
-    press(page, "Bead Plate")
+    press(page, say("play.road.bead_plate"))
     expect(page.locator(".bead_plate .on-bead")).to_have_text(["8", "7"])
-    page.get_by_role("button", name="Ask Player").click()
+    page.get_by_role("button", name=say("ask", side="player")).click()
     expect(page.locator(".big_road .asked")).to_have_count(1)
-    press(page, "Small Road")
+    press(page, say("play.road.small_road"))
     assert page.locator(".small_road").bounding_box()["height"] > 100
-    press(page, "History")
+    click(page, "history")
     page.locator("summary", has_text="+47.50").click()
     opened = page.locator("details[open]")
-    expect(opened).to_contain_text(re.compile(f"Banker wins.*Banker50.0097.50.*{round_id}"))
+    story = f"{say('wins.banker')}.*{say('bet.banker')}50.0097.50.*{round_id}"
+    expect(opened).to_contain_text(re.compile(story))
     expect(opened.locator(".card")).to_have_count(4)
-    page.get_by_role("tab", name="Older").click()
-    expect(page.locator("#panel")).to_contain_text("no rounds here")
+    page.get_by_role("tab", name=say("play.tab.older")).click()
+    expect(page.locator("#panel")).to_contain_text(say("play.history.empty"))
 
 
 def test_a_bet_at_the_very_close_is_taken_in_time_or_refused(casino, device):
     table = casino.table(values={"rounds.betting_seconds": 3, "rounds.last_bets_seconds": 2})
     page = device()
-    says(page, "Next round soon")
+    says(page, "phase.waiting")
     wait_until(lambda: casino.play.visit(knows_the_clock))
     page.evaluate("""() => {
       const spot = document.querySelector("[data-spot=player]");
       setInterval(() => spot.click(), 120);
     }""")
     table.command("round")
-    says(page, "Last bets")
+    says(page, "phase.last_bets")
     closes_at = table.state["closes_at"]
     # This one left the page in time, and reaches the server when the table has closed.
     held = []
@@ -142,7 +160,7 @@ def test_a_bet_at_the_very_close_is_taken_in_time_or_refused(casino, device):
     page.wait_for_function("() => document.querySelector('[data-spot=player]').disabled")
     wait_until(lambda: table.state["phase"] == "dealing")
     held[0].continue_()
-    expect(page.locator(".hint")).to_have_text("Bets are closed.")
+    shows(page.locator(".hint"), "refusal.too_late_to_bet")
     entries = casino.play.visit(lambda own: [*own.ledger.entries("kind = 'stake'")])
     assert entries and all(entry.time < parse_time(closes_at) for entry in entries)
     table.deal(PLAYER_WINS)
@@ -160,46 +178,49 @@ def test_a_pause_a_cancel_a_void_and_a_lost_table_each_say_so(casino, device):
     table.open_round()
     spot(page, "player").click()
     has(page, "995.00", "5.00")
+    notice, news = page.locator(".notice"), page.locator("#news")
+    first, second = (say("ended.round", round=number) for number in (1, 2))
     table.command("pause")
-    says(page, "Game paused")
-    expect(page.locator(".notice")).to_contain_text("look into")
+    says(page, "play.status.paused")
+    shows(notice, "notice.under_review")
     expect(page.locator(".spot:enabled")).to_have_count(0)
     table.command("resume")
-    press(page, "Double")
+    click(page, "double")
     has(page, "990.00", "10.00")
     table.command("cancel")
-    expect(page.locator(".notice")).to_contain_text("Round 1 is cancelled")
-    expect(page.locator("#news")).to_contain_text("stakes of 10.00 are returned")
+    shows(notice, "play.seat.cancelled", which=first)
+    stakes = {"table": "table-1", "staked": "10.00"}
+    shows(news, "play.news.cancelled", which=first, **stakes)
     has(page, "1,000.00", "0.00")
 
     round_id = table.open_round()
-    press(page, "Rebet")
+    click(page, "rebet")
     has(page, "990.00", "10.00")
     table.deal(PLAYER_WINS)
     has(page, "1,010.00", "0.00")
-    press(page, "Cashier")
-    page.get_by_label("Amount").fill("1,005")
-    press(page, "Withdraw")
+    click(page, "cashier")
+    field(page, "cashier.amount").fill("1,005")
+    press(page, say("play.cashier.button.withdrawal"))
     has(page, "5.00", "0.00")
     table.command(f"void {round_id}")
-    expect(page.locator("#news")).to_contain_text("the 20.00 that it paid is taken back")
-    expect(page.locator(".notice")).to_contain_text("Round 2 is void")
+    shows(news, "play.news.voided_paid", which=second, paid="20.00", **stakes)
+    shows(notice, "play.seat.voided", which=second)
     expect(page.locator(".outcome")).to_be_hidden()
     has(page, "-5.00", "0.00")
     expect(page.locator("#chips button:enabled")).to_have_count(0)
-    expect(page.locator("#news")).to_contain_text("Round 1 at table-1 was cancelled")
-    press(page, "OK")
-    expect(page.locator("#news")).to_be_hidden()
-    press(page, "Deposit")
+    shows(news, "play.news.cancelled", which=first, **stakes)
+    click(page, "ok")
+    expect(news).to_be_hidden()
+    press(page, say("play.cashier.button.deposit"))
 
     table.open_round()
     spot(page, "tie").click()
     has(page, "995.00", "5.00")
     table.stop()
-    says(page, "Table not available")
+    says(page, "play.status.unavailable")
     expect(spot(page, "tie").locator(".token")).to_have_text("5")
-    press(page, "Leave this table")
-    expect(page.locator("#waiting")).to_contain_text("5.00 at table-1")
+    click(page, "leave")
+    shows(page.locator("#waiting"), "play.wallet.stake_at", sum="5.00", table="table-1")
     table.start()
     table.command("cancel")
     has(page, "1,000.00", "0.00")
@@ -209,9 +230,9 @@ def test_four_tables_at_once_and_a_second_device(casino, device):
     tables = [casino.table(f"table-{number}") for number in range(1, 5)]
     page = device()
     for table in tables[1:]:
-        press(page, "+ Table")
+        click(page, "add")
         page.locator(f".tile[data-table={table.id}]").click()
-    expect(page.get_by_role("button", name="+ Table")).to_be_disabled()
+    expect(page.get_by_role("button", name=say("play.button.add"))).to_be_disabled()
     seats = [page.locator(f".seat[data-table={table.id}]") for table in tables]
     for table in tables:
         table.command("round")
@@ -219,23 +240,23 @@ def test_four_tables_at_once_and_a_second_device(casino, device):
         expect(seat).to_be_in_viewport(ratio=0.99)
         spot(seat, "player").click()
     has(page, "980.00", "20.00")
-    press(page, "Lobby")
-    expect(page.locator(".tile .badge")).to_have_text(["Your seat"] * 4)
-    press(page, "Return to Game")
-    press(seats[3], "Leave this table")
+    click(page, "lobby")
+    expect(page.locator(".tile .badge")).to_have_text([say("play.lobby.your_seat")] * 4)
+    click(page, "return")
+    click(seats[3], "leave")
 
     second = device("table-2")
     expect(seats[1]).to_have_count(0)
-    expect(page.locator(".toast")).to_contain_text("another device")
-    press(second, "Double")
+    shows(page.locator(".toast"), "play.seat.taken")
+    click(second, "double")
     page.reload()
     expect(page.locator(".seat")).to_have_count(2)
     stale = casino.player().bet(tables[1].state["round_id"], {"tie": "1"})
-    assert "another device" in stale.text
+    assert stale.json()["code"] == "seat_taken"
     for table, cards in zip(tables, (PLAYER_WINS, PLAYER_WINS, BANKER_WINS, TIE), strict=True):
         table.deal(cards)
-    expect(seats[0].locator(".outcome")).to_have_text("You win 10.00")
-    says(seats[2], "Banker wins")
+    expect(seats[0].locator(".outcome")).to_have_text(say("play.seat.win", sum="10.00"))
+    says(seats[2], "wins.banker")
     for each in (page, second):
         has(each, "1,010.00", "0.00")
 
@@ -246,7 +267,7 @@ def test_a_reload_and_a_lost_connection_in_each_phase(casino, device):
 
     def through_both(status, balance, total_bet, meanwhile=int):
         cable.cut()
-        says(page, "Reconnecting…")
+        says(page, "play.status.reconnecting")
         expect(page.locator(".spot:enabled")).to_have_count(0)
         meanwhile()
         cable.mend()
@@ -255,23 +276,23 @@ def test_a_reload_and_a_lost_connection_in_each_phase(casino, device):
             says(page, status)
             has(page, balance, total_bet)
 
-    says(page, "Next round soon")
-    through_both("Please place your bets", "1,000.00", "0.00", table.open_round)
+    says(page, "phase.waiting")
+    through_both("phase.betting", "1,000.00", "0.00", table.open_round)
     # The server takes this bet and its answer is lost, so the page sends it again.
     page.route("**/bet", lambda route: (route.fetch(), route.abort()), times=1)
     spot(page, "banker").click()
     spot(page, "tie").click()
     has(page, "990.00", "10.00")
-    through_both("Please place your bets", "990.00", "10.00", casino.restart)
-    press(page, "Undo")
+    through_both("phase.betting", "990.00", "10.00", casino.restart)
+    click(page, "undo")
     has(page, "995.00", "5.00")
     table.close_bets()
-    through_both("Bets accepted", "995.00", "5.00", lambda: table.scan(*BANKER_WINS[:2]))
+    through_both("play.status.accepted", "995.00", "5.00", lambda: table.scan(*BANKER_WINS[:2]))
     expect(page.locator(".hands [data-card]")).to_have_count(2)
-    through_both("Game paused", "995.00", "5.00", lambda: table.command("pause"))
+    through_both("play.status.paused", "995.00", "5.00", lambda: table.command("pause"))
     table.command("resume")
-    through_both("Banker wins", "1,004.75", "0.00", lambda: table.scan(*BANKER_WINS[2:]))
-    expect(page.locator(".outcome")).to_have_text("You win 9.75")
+    through_both("wins.banker", "1,004.75", "0.00", lambda: table.scan(*BANKER_WINS[2:]))
+    expect(page.locator(".outcome")).to_have_text(say("play.seat.win", sum="9.75"))
 
 
 def test_a_phone_either_way_up_has_the_whole_table_in_view_and_its_settings_hold(casino, device):
@@ -284,23 +305,23 @@ def test_a_phone_either_way_up_has_the_whole_table_in_view_and_its_settings_hold
         for part in [*page.locator(parts).all(), page.locator("#top .play-money")]:
             expect(part).to_be_in_viewport(ratio=0.95)
         assert min(min(each.bounding_box().values()) for each in page.locator(".spot").all()) > 0
-    press(page, "Settings")
-    page.get_by_label("No Commission").check()
-    press(page, "Close")
+    click(page, "settings")
+    field(page, "settings.noCommission").check()
+    click(page, "close")
     spot(page, "banker").tap()
-    expect(page.locator(".hint")).to_contain_text("minimum")
+    shows(page.locator(".hint"), "play.seat.raised", sum="10.00")
     spot(page, "player_bonus").tap()
     has(page, "985.00", "15.00")
-    press(page, "Settings")
-    expect(page.get_by_label("Extra side bets")).to_be_disabled()
+    click(page, "settings")
+    expect(field(page, "settings.extraBets")).to_be_disabled()
     table.deal(BANKER_WINS)
     has(page, "1,005.00", "0.00")
-    page.get_by_label("Extra side bets").uncheck()
-    press(page, "Help")
-    expect(page.locator("tr[data-bet=tie]")).to_contain_text("9:1")
+    field(page, "settings.extraBets").uncheck()
+    click(page, "help")
+    expect(page.locator("tr[data-bet=tie]")).to_contain_text(say("terms.odds", gain=9))
     table.open_round()
     page.reload()
-    expect(spot(page, "banker")).to_contain_text("No commission")
+    shows(spot(page, "banker"), "play.spot.no_commission", odds=say("terms.odds", gain=1))
     expect(spot(page, "player_bonus")).to_be_hidden()
 
 
@@ -313,17 +334,17 @@ def test_video_plays_at_the_chosen_quality_and_gives_way_when_it_stalls(casino, 
     seat = page.locator(".seat")
     expect(seat).to_have_attribute("data-view", "video")
     assert (high.is_watched, low.is_watched) == (True, False)
-    press(page, "Classic view")
+    click(page, "view")
     expect(seat).to_have_attribute("data-view", "classic")
     expect(page.locator(".video canvas")).to_be_visible()
-    press(page, "Classic view")
-    press(page, "Settings")
-    page.get_by_label("Quality").select_option("Low")
+    click(page, "view")
+    click(page, "settings")
+    page.locator("[name=quality]").select_option("low")
     wait_until(lambda: low.is_watched and not high.is_watched)
     with low.lock:
         expect(seat).to_have_attribute("data-view", "classic")
     expect(seat).to_have_attribute("data-view", "video")
-    press(page, "Full screen")
+    click(page, "screen")
     page.wait_for_function("() => document.fullscreenElement")
     page.keyboard.press("Escape")
     page.wait_for_function("() => !document.fullscreenElement")
@@ -334,32 +355,35 @@ def test_staff_answer_delete_and_block_and_all_of_it_stays_text(casino, device):
     page, staff = device(), device(table=None, name=None, url=f"{casino.url}/staff")
 
     def write(within, text):
-        within.get_by_label("Message").fill(text)
-        press(within, "Send")
+        field(within, "chat.message").fill(text)
+        press(within, say("play.chat.send"))
 
-    press(page, "Chat")
+    click(page, "chat")
     write(page, MARKUP)
-    press(staff, "Sign in")
-    sign_in(staff)
+    press(staff, say("session.sign_in"))
+    staff.locator("dialog [name=name]").fill("ana")
+    staff.locator("dialog [name=password]").fill(PASSWORD)
+    staff.keyboard.press("Enter")
     staff.locator("#rooms a", has_text=MARKUP).click()
     write(staff, "Good luck")
     expect(page.locator(".lines bdi")).to_have_text([MARKUP, "Good luck"])
-    expect(page.locator(".lines mark")).to_have_text(["Staff"])
-    staff.get_by_role("button", name="Delete").first.click()
+    expect(page.locator(".lines mark")).to_have_text([say("play.chat.staff")])
+    staff.get_by_role("button", name=say("play.staff.delete")).first.click()
     expect(page.locator(".lines bdi")).to_have_text(["Good luck"])
 
-    page.get_by_role("tab", name="Support").click()
+    page.get_by_role("tab", name=say("play.tab.support")).click()
     write(page, "Where is my win?")
     staff.locator("#rooms a.unread", has_text="Where").click()
     write(staff, "In History")
     expect(page.locator(".lines bdi")).to_have_text(["Where is my win?", "In History"])
-    press(staff, "Block ada")
+    press(staff, say("play.staff.block", name="ada"))
     write(page, "Why am I blocked?")
     expect(staff.locator(".lines li")).to_have_count(3)
-    page.get_by_role("tab", name="Table").click()
-    expect(page.get_by_label("Message")).to_be_disabled()
-    assert "blocked" in casino.player().send("/chat", room="table:table-1", text="hi").text
-    press(staff, "Unblock ada")
-    expect(page.get_by_label("Message")).to_be_enabled()
-    press(staff, "Sign out ana")
+    page.get_by_role("tab", name=say("play.tab.table")).click()
+    expect(field(page, "chat.message")).to_be_disabled()
+    refused = casino.player().send("/chat", room="table:table-1", text="hi")
+    assert refused.json()["code"] == "blocked_from_chat"
+    press(staff, say("play.staff.unblock", name="ada"))
+    expect(field(page, "chat.message")).to_be_enabled()
+    press(staff, say("session.sign_out", name="ana"))
     expect(staff.locator("main")).to_be_hidden()

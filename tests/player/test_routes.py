@@ -15,13 +15,20 @@ from tests.support.stub_table import event_of
 WINDOW = "/live?page=one&table=table-1"
 
 
+def code_of(response):
+    return response.json()["code"]
+
+
 def test_a_player_joins_signs_in_and_stays_signed_in_through_a_restart(casino):
     form = {"name": " Zoë", "password": PASSWORD}
     with client_of(casino.url) as client:
-        assert "8 to 256" in client.post("/players", json=form | {"password": "short"}).text
-        assert "one word" in client.post("/players", json=form | {"name": "<b>"}).text
+        assert (
+            code_of(client.post("/players", json=form | {"password": "short"}))
+            == "bad_account_password"
+        )
+        assert code_of(client.post("/players", json=form | {"name": "<b>"})) == "bad_account_name"
         assert client.post("/players", json=form).status_code == 200
-        assert client.post("/players", json=form | {"name": "ZOË"}).text == "That name is taken."
+        assert code_of(client.post("/players", json=form | {"name": "ZOË"})) == "player_name_taken"
         casino.restart()
         assert client.get("/player").json() == "zoë"
         with updates_from(client, "/live?page=one") as news:
@@ -40,8 +47,11 @@ def test_the_cashier_takes_only_proper_amounts_and_each_request_once(casino):
     ada = casino.player()
     for amount in ("0", "0.00", "-5", "1e3", "NaN", "0.001", "٣", 5, "5\n"):
         assert ada.send("/cashier", kind="deposit", amount=amount).status_code == 400
-    assert "at most 100,000" in ada.send("/cashier", kind="deposit", amount="100000.01").text
-    assert "does not cover" in ada.send("/cashier", kind="withdrawal", amount="1000.01").text
+    assert code_of(ada.send("/cashier", kind="deposit", amount="100000.01")) == "over_cashier_limit"
+    assert (
+        code_of(ada.send("/cashier", kind="withdrawal", amount="1000.01"))
+        == "withdrawal_not_covered"
+    )
     for _ in range(2):
         assert ada.send("/cashier", kind="withdrawal", amount="0.10", request="same").is_success
     assert casino.balance() == Decimal("999.9")
@@ -54,7 +64,7 @@ def test_each_player_has_only_their_own_bets_history_and_support(casino):
     for player in (ada, bob):
         assert player.bet(round_id, {"banker": "10"}, request="same").is_success
     assert bob.bet(round_id, None, player="ada").is_success
-    assert "no bet to undo" in bob.bet(round_id, None).text
+    assert code_of(bob.bet(round_id, None)) == "no_bet_to_undo"
     assert ada.send("/chat", room="support:ada", text="a secret").is_success
     assert bob.send("/chat", room="support:ada", text="hello").status_code == 404
     table.deal(BANKER_WINS)
@@ -77,7 +87,7 @@ def test_players_are_not_told_what_an_incident_says_and_staff_are_told_of_waitin
     ada.bet(round_id, {"tie": "7"})
     with updates_from(ada.client, WINDOW) as news:
         table.scan("9S")
-        paused = next_update(news, "table", lambda view: view["felt"]["notice"])
+        paused = next_update(news, "table", lambda view: view["felt"]["notice_code"])
         assert paused["seconds_left"] == 0
         assert "incident" not in str(paused) and "9S" not in str(paused)
         table.stop()
@@ -97,15 +107,15 @@ def test_the_guards_and_limits_hold(casino):
     assert "media-src 'self';" in client.get("/").headers["content-security-policy"]
     assert ada.send("/chat", room="support:ada", text="x" * 5000).status_code == 413
     assert client.get("/live?page=one" + "&table=t" * 5).status_code == 400
-    assert "not been heard" in ada.bet("nowhere.s.1.1", {"tie": "1"}).text
+    assert code_of(ada.bet("nowhere.s.1.1", {"tie": "1"})) == "table_not_heard"
     for text in ("x" * 301, " ", "\x1b[2J"):
-        assert "1 to 300" in ada.send("/chat", room="support:ada", text=text).text
+        assert code_of(ada.send("/chat", room="support:ada", text=text)) == "bad_chat_message"
     said = [ada.send("/chat", room="support:ada", text="hi", request="same") for _ in range(4)]
     assert said[0].is_success and said[-1].status_code == 429
     assert len(casino.play.visit(lambda own: own.chat.lines("support:ada"))) == 1
     pages = [casino.enter_context(client.stream("GET", WINDOW)) for _ in range(PAGES_A_PLAYER)]
     lines = [page.iter_lines() for page in pages]
-    assert all(map(next, lines)) and "windows open" in client.get(WINDOW).text
+    assert all(map(next, lines)) and code_of(client.get(WINDOW)) == "too_many_windows"
     assert any(client.get("/cashier").status_code == 429 for _ in range(1000))
 
 

@@ -1,6 +1,6 @@
 // Sends the player's bets one after another, so that each builds on the answer to the last.
 
-import { titleOf } from "../../web/static/bets.js";
+import { say } from "../../web/static/catalogue.js";
 import { money } from "./money.js";
 import { reasonOf, sendOnce } from "./requests.js";
 import { effect } from "./sounds.js";
@@ -59,7 +59,7 @@ export function bettingAt(tableNow, tell) {
         changed();
       } catch (error) {
         effect("refused");
-        tell(reasonOf(error).replace(/\w+_\w+/, (bet) => titleOf(bet.toLowerCase())));
+        tell(reasonOf(error));
       }
     });
   };
@@ -68,9 +68,9 @@ export function bettingAt(tableNow, tell) {
     place: (bet) =>
       send((table, held) => {
         const chip = chipInHand();
-        if (!chip) throw new Error("Your balance is used up. The cashier has more play money.");
+        if (!chip) throw new Error(say("play.seat.used_up"));
         const least = held[bet] ? 0 : Math.ceil(Number(table.felt?.limits[bet].min) * 100) / 100;
-        if (least > chip) tell(`Your bet is raised to the minimum of ${money(least)}.`);
+        if (least > chip) tell(say("play.seat.raised", { sum: money(least) }));
         return { [bet]: String(Math.max(chip, least)) };
       }),
     rebet: () =>

@@ -1,5 +1,6 @@
 // A chat room, for players and for staff.
 
+import { say } from "../../web/static/catalogue.js";
 import { el, redraw, setText } from "../../web/static/dom.js";
 import { reasonOf, sendOnce } from "./requests.js";
 
@@ -14,7 +15,12 @@ export function chatRoom(url, extras = () => null) {
   const log = el("ol", { class: "lines", role: "log" });
   const problem = el("p", { class: "problem", role: "alert" });
   const input = /** @type {HTMLInputElement} */ (
-    el("input", { "aria-label": "Message", maxlength: 300, required: true, autocomplete: "off" })
+    el("input", {
+      "aria-label": say("play.chat.message"),
+      maxlength: 300,
+      required: true,
+      autocomplete: "off",
+    })
   );
   /** @param {Event} event */
   async function onsubmit(event) {
@@ -28,7 +34,12 @@ export function chatRoom(url, extras = () => null) {
       setText(problem, reasonOf(error));
     }
   }
-  const form = el("form", { onsubmit }, input, el("button", { class: "gold" }, "Send"));
+  const form = el(
+    "form",
+    { onsubmit },
+    input,
+    el("button", { class: "gold" }, say("play.chat.send")),
+  );
 
   /** @param {Line} line */
   const lineOf = (line) =>
@@ -36,7 +47,7 @@ export function chatRoom(url, extras = () => null) {
       "li",
       { class: line.is_staff ? "staff" : null },
       el("time", {}, new Date(line.time).toLocaleTimeString([], { timeStyle: "short" })),
-      line.is_staff ? el("mark", {}, "Staff") : null,
+      line.is_staff ? el("mark", {}, say("play.chat.staff")) : null,
       el("b", {}, line.name),
       el("bdi", {}, line.text),
       extras(line),
@@ -52,7 +63,7 @@ export function chatRoom(url, extras = () => null) {
     const isAtEnd = room !== name || log.scrollHeight - log.scrollTop - log.clientHeight < 40;
     room = name;
     input.disabled = Boolean(whyNot);
-    input.placeholder = whyNot || "Write a message";
+    input.placeholder = whyNot || say("play.chat.write");
     redraw(log, [lines.map((line) => line.number), facts], () => lines.map(lineOf));
     if (isAtEnd) log.scrollTop = log.scrollHeight;
   }

@@ -1,10 +1,9 @@
 // The form with which a visitor joins or signs in.
 
+import { say } from "../../web/static/catalogue.js";
 import { $, setText } from "../../web/static/dom.js";
 import { call } from "../../web/static/session.js";
 import { reasonOf } from "./requests.js";
-
-const NEW_HERE = " If you are new here, press Join.";
 
 /** Resolves once the visitor is signed in. */
 export async function enter() {
@@ -15,9 +14,13 @@ export async function enter() {
     form.onsubmit = (event) => {
       event.preventDefault();
       const url = event.submitter?.dataset.url ?? "/player";
-      call("POST", url, Object.fromEntries(new FormData(form))).then(resolve, (error) =>
-        setText($(".problem", form), reasonOf(error) + (error.status === 401 ? NEW_HERE : "")),
-      );
+      call("POST", url, Object.fromEntries(new FormData(form))).then(resolve, (error) => {
+        const why = reasonOf(error);
+        setText(
+          $(".problem", form),
+          error.status === 401 ? say("play.entrance.new_here", { why }) : why,
+        );
+      });
     };
   });
   form.reset();

@@ -1,7 +1,8 @@
 // The rules, and the chosen table's own limits and payouts.
 
 import { betRow, smallPrint } from "../../web/static/bets.js";
-import { $, el, redraw } from "../../web/static/dom.js";
+import { say } from "../../web/static/catalogue.js";
+import { el, redraw } from "../../web/static/dom.js";
 import { chosenTable } from "./store.js";
 
 /** @returns {import("./types.js").Panel} */
@@ -10,9 +11,10 @@ export function limitsPanel() {
   function update() {
     const felt = chosenTable()?.felt;
     redraw(node, [felt?.name, felt?.limits, felt?.bets], () => {
-      if (!felt)
-        return el("p", {}, "Each table has its own payouts. Take a seat to see them here.");
-      const heads = ["Bet", "Pays", "Min – max"].map((head) => el("th", {}, head));
+      if (!felt) return el("p", {}, say("play.help.no_table"));
+      const heads = ["bet", "pays", "limits"].map((head) =>
+        el("th", {}, say(`play.column.${head}`)),
+      );
       const rows = Object.entries(felt.limits).map(([name, terms]) =>
         betRow(name, terms, felt.bets.includes(name)),
       );
@@ -23,14 +25,28 @@ export function limitsPanel() {
       ];
     });
   }
-  return { title: "Limits and payouts", node, update };
+  return { name: "limits", node, update };
 }
 
 /** @returns {import("./types.js").Panel} */
 export function helpPanel() {
   const limits = limitsPanel();
-  const rules = /** @type {HTMLTemplateElement} */ ($("#rules")).content.cloneNode(true);
-  const node = el("div", { class: "help" }, rules);
-  $(".payouts", node).append(limits.node);
-  return { ...limits, title: "Help", node };
+  const topic = (/** @type {string} */ name) => [
+    el("h3", {}, say(`play.help.${name}.title`)),
+    el("p", {}, say(`play.help.${name}.text`)),
+  ];
+  /** @type {(head: string, key: string) => HTMLElement} */
+  const row = (head, key) => el("tr", {}, el("th", {}, head), el("td", {}, say(key)));
+  const draws = ["0, 1, 2", ..."34567"].map((has) => row(has, `play.help.draws.${has[0]}`));
+  const heads = row(say("play.help.banker_has"), "play.help.draws_on");
+  const node = el(
+    "div",
+    { class: "help" },
+    ["game", "betting"].map(topic),
+    limits.node,
+    ["side_bets", "third_card"].map(topic),
+    el("table", {}, el("thead", {}, heads), el("tbody", {}, draws)),
+    ["roads", "trouble", "disconnected"].map(topic),
+  );
+  return { ...limits, name: "help", node };
 }

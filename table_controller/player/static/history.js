@@ -2,14 +2,14 @@
 
 import { titleOf } from "../../web/static/bets.js";
 import { SIDES, smallHand } from "../../web/static/cards.js";
+import { say } from "../../web/static/catalogue.js";
 import { button, el, setText } from "../../web/static/dom.js";
 import { call } from "../../web/static/session.js";
-import { WINS } from "../../web/static/words.js";
 import { money, sumOf, totalOf } from "./money.js";
 import { tabs } from "./panels.js";
 import { reasonOf } from "./requests.js";
 import { live } from "./store.js";
-import { lateWords } from "./wallet.js";
+import { lateKey } from "./wallet.js";
 
 /** @typedef {import("./types.js").PastTicket} PastTicket */
 
@@ -17,11 +17,11 @@ import { lateWords } from "./wallet.js";
 export function historyPanel() {
   const list = el("div", { class: "tickets" });
   const foot = el("p", { class: "dim" });
-  let [day, loads, version] = ["Today", 0, live.me?.version];
+  let [day, loads, version] = ["today", 0, live.me?.version];
 
   async function load(before = "") {
     const [midnight, own] = [new Date().setHours(0, 0, 0, 0), ++loads];
-    const [since, until] = day === "Today" ? [midnight, 2 ** 52] : [0, midnight];
+    const [since, until] = day === "today" ? [midnight, 2 ** 52] : [0, midnight];
     try {
       /** @type {{ tickets: PastTicket[], has_more: boolean }} */
       const { tickets, has_more } = await call("POST", "/history", { since, until, before });
@@ -29,21 +29,21 @@ export function historyPanel() {
       if (!before) list.replaceChildren();
       list.append(...tickets.map(ticketRow));
       const more = () => load(tickets.at(-1)?.round_id);
-      setText(foot, list.children.length ? "" : "There are no rounds here.");
-      if (has_more) foot.append(button("Earlier rounds", more, "quiet"));
+      setText(foot, list.children.length ? "" : say("play.history.empty"));
+      if (has_more) foot.append(button(say("play.history.earlier"), more, "quiet"));
       list.dataset.paged = before;
     } catch (error) {
       setText(foot, reasonOf(error));
     }
   }
 
-  const days = tabs(["Today", "Older"], (chosen) => {
+  const days = tabs(["today", "older"], (chosen) => {
     day = chosen;
     load();
   });
   load();
   return {
-    title: "History",
+    name: "history",
     node: el("div", {}, days, list, foot),
     update() {
       // It waits while the player reads a round, or has gone further back.
@@ -61,12 +61,8 @@ function ticketRow(ticket) {
   const staked = totalOf(stakes);
   const net = ending === "result" ? sumOf([totalOf(paid), -staked]) : 0;
   const time = new Date(ticket.ended_at ?? ticket.placed_at);
-  const verdict = {
-    result: WINS[winner ?? ""],
-    cancelled: "Cancelled: stakes returned",
-    voided: "Void: winnings taken back, stakes returned",
-    waiting: "Not ended yet",
-  }[ending ?? "waiting"];
+  const how = ending ?? "waiting";
+  const verdict = say(how === "result" ? `wins.${winner}` : `play.history.ending.${how}`);
   const gain = `${net > 0 ? "+" : ""}${money(net)}`;
   /** @param {string} bet */
   const paidOn = (bet) => (ending === "result" ? (paid[bet] ?? 0) : stakes[bet]);
@@ -88,10 +84,10 @@ function ticketRow(ticket) {
       el(
         "strong",
         { class: net > 0 ? "gain" : null },
-        ending === "result" ? gain : verdict.split(":")[0],
+        ending === "result" ? gain : say(`play.history.summary.${how}`),
       ),
       el("time", {}, time.toLocaleString([], { dateStyle: "medium", timeStyle: "medium" })),
-      el("span", {}, `Bet ${money(staked)}`),
+      el("span", {}, say("play.history.staked", { sum: money(staked) })),
     ),
     el("h3", { class: ending === "result" ? winner : null }, verdict),
     el(
@@ -102,13 +98,13 @@ function ticketRow(ticket) {
     el(
       "table",
       {},
-      el("thead", {}, row(["Bet", "Stake", "Paid"])),
+      el("thead", {}, row(["bet", "stake", "paid"].map((head) => say(`play.column.${head}`)))),
       Object.entries(stakes).map(([bet, stake]) =>
         row([titleOf(bet), money(stake), ending ? money(paidOn(bet)) : ""]),
       ),
     ),
     Object.keys(ticket.late).length > 0 &&
-      el("p", {}, `A card came out early, so ${lateWords(ticket)}.`),
-    el("p", { class: "dim" }, `Round id ${ticket.round_id}`),
+      el("p", {}, say(`play.history.${lateKey(ticket)}`, { late: money(totalOf(ticket.late)) })),
+    el("p", { class: "dim" }, say("play.history.round_id", ticket)),
   );
 }

@@ -1,5 +1,6 @@
 // Buttons with a line drawing, 24 units square.
 
+import { say } from "../../web/static/catalogue.js";
 import { el, svg } from "../../web/static/dom.js";
 
 /** @type {Record<string, string>} */
@@ -20,10 +21,9 @@ const PATHS = {
 
 /**
  * @param {string} icon
- * @param {string} label
  * @param {() => unknown} onclick
  */
-export const iconButton = (icon, label, onclick) =>
+export const iconButton = (icon, onclick, label = say(`play.button.${icon}`)) =>
   el(
     "button",
     { class: "icon", "data-icon": icon, "aria-label": label, title: label, onclick },

@@ -1,5 +1,6 @@
 // Every table, with its limits, phase and Big Road.
 
+import { say } from "../../web/static/catalogue.js";
 import { $, el, setText } from "../../web/static/dom.js";
 import { SHAPES, showRoad } from "../../web/static/roads.js";
 import { mainLimits, secondsLeft, statusOf } from "./status.js";
@@ -24,13 +25,17 @@ export function showLobby(list, join) {
     tile.dataset.mood = mood;
     setText($("h3", tile), felt?.name ?? id);
     setText($(".limits", tile), felt && mainLimits(felt));
-    setText($(".dealer", tile), felt?.dealer && `Dealer ${felt.dealer}`);
+    setText($(".dealer", tile), felt?.dealer && say("dealer_named", felt));
     setText($(".status span", tile), text);
     setText($(".status b", tile), Math.ceil(secondsLeft(table)) || "");
     const hasVideo = Object.keys(table.video).length > 0;
     setText(
       $(".badge", tile),
-      seats.tables.includes(id) ? "Your seat" : hasVideo ? "Live video" : "",
+      seats.tables.includes(id)
+        ? say("play.lobby.your_seat")
+        : hasVideo
+          ? say("play.lobby.video")
+          : "",
     );
     const [frame, road] = [$(".road div", tile), live.bigRoads.get(id)];
     $(".road", tile).dataset.theme = settings.darkRoads ? "dark" : "light";

@@ -1,7 +1,8 @@
 // Shows sums. The server does all the arithmetic that counts.
 
-const EXACT = new Intl.NumberFormat("en", { minimumFractionDigits: 2, maximumFractionDigits: 10 });
-const SHORT = new Intl.NumberFormat("en", { notation: "compact", maximumSignificantDigits: 4 });
+const { lang } = document.documentElement;
+const EXACT = new Intl.NumberFormat(lang, { minimumFractionDigits: 2, maximumFractionDigits: 10 });
+const SHORT = new Intl.NumberFormat(lang, { notation: "compact", maximumSignificantDigits: 4 });
 
 /** @param {string | number} sum a string keeps all its digits */
 export const money = (sum) => EXACT.format(/** @type {number} */ (sum));

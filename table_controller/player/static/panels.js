@@ -1,5 +1,6 @@
 // The side panels for chat, the cashier and settings.
 
+import { say } from "../../web/static/catalogue.js";
 import { $, el, redraw, setText } from "../../web/static/dom.js";
 import { call } from "../../web/static/session.js";
 import { chatRoom } from "./chat.js";
@@ -11,16 +12,20 @@ import { choose, chosenTable, live, settings } from "./store.js";
 /** @typedef {import("./types.js").Panel} Panel */
 
 /**
- * @param {string[]} labels the first is chosen at the start
- * @param {(label: string) => void} onChoice
+ * @param {string[]} names the first is chosen at the start
+ * @param {(name: string) => void} onChoice
  */
-export function tabs(labels, onChoice) {
-  const buttons = labels.map((label, index) => {
+export function tabs(names, onChoice) {
+  const buttons = names.map((name, index) => {
     const onclick = () => {
       for (const [at, each] of buttons.entries()) each.ariaSelected = String(at === index);
-      onChoice(label);
+      onChoice(name);
     };
-    return el("button", { role: "tab", "aria-selected": String(!index), onclick }, label);
+    return el(
+      "button",
+      { role: "tab", "aria-selected": String(!index), onclick },
+      say(`play.tab.${name}`),
+    );
   });
   return el("div", { class: "tabs", role: "tablist" }, buttons);
 }
@@ -29,23 +34,23 @@ export function tabs(labels, onChoice) {
 export function chatPanel() {
   const chat = chatRoom("/chat");
   const about = el("p", { class: "dim" });
-  const labels = chosenTable() ? ["Table", "Support"] : ["Support"];
-  let [choice] = labels;
+  const names = chosenTable() ? ["table", "support"] : ["support"];
+  let [choice] = names;
   function update() {
-    const table = choice === "Table" && chosenTable();
+    const table = choice === "table" && chosenTable();
     const room = table ? `table:${table.id}` : `support:${live.me?.name}`;
-    const audience = table
-      ? `All at ${table.felt?.name}, and its dealer,`
-      : "Only you and the staff";
-    setText(about, `${audience} can read this.`);
-    const whyNot = table && live.me?.is_blocked ? "The staff have blocked you here" : "";
+    setText(
+      about,
+      table ? say("play.chat.public", { table: table.felt?.name }) : say("play.chat.private"),
+    );
+    const whyNot = table && live.me?.is_blocked ? say("play.chat.blocked") : "";
     chat.show(room, live.rooms.get(room) ?? [], room, whyNot);
   }
-  const rooms = tabs(labels, (label) => {
-    choice = label;
+  const rooms = tabs(names, (name) => {
+    choice = name;
     update();
   });
-  return { title: "Chat", node: el("div", { class: "fills" }, rooms, about, chat.node), update };
+  return { name: "chat", node: el("div", { class: "fills" }, rooms, about, chat.node), update };
 }
 
 /** @returns {Panel} */
@@ -62,7 +67,7 @@ export function cashierPanel() {
         el(
           "tr",
           {},
-          el("th", {}, Number(amount) > 0 ? "Deposit" : "Withdrawal"),
+          el("th", {}, say(`play.cashier.entry.${Number(amount) > 0 ? "deposit" : "withdrawal"}`)),
           el(
             "td",
             {},
@@ -84,13 +89,10 @@ export function cashierPanel() {
       .trim();
     try {
       if (!/^\d{1,12}(\.\d\d?)?$/.test(amount) || !Number(amount)) {
-        throw new Error("Give an amount above zero, with at most two decimals.");
+        throw new Error(say("play.cashier.bad_amount"));
       }
       await sendOnce("/cashier", { kind, amount });
-      setText(
-        answer,
-        `${money(amount)} has been ${kind === "deposit" ? "deposited" : "withdrawn"}.`,
-      );
+      setText(answer, say(`play.cashier.done.${kind}`, { sum: money(amount) }));
       await list();
     } catch (error) {
       setText(answer, reasonOf(error));
@@ -101,26 +103,26 @@ export function cashierPanel() {
   const form = el(
     "form",
     { class: "cashier", onsubmit },
-    el("label", {}, "Amount", field),
-    el("button", { class: "gold", "data-kind": "deposit" }, "Deposit"),
-    el("button", { "data-kind": "withdrawal" }, "Withdraw"),
+    el("label", {}, say("play.cashier.amount"), field),
+    el("button", { class: "gold", "data-kind": "deposit" }, say("play.cashier.button.deposit")),
+    el("button", { "data-kind": "withdrawal" }, say("play.cashier.button.withdrawal")),
   );
-  const about = "This is play money. It costs nothing, and is worth nothing.";
+  const about = say("play.cashier.about");
   const node = el("div", {}, el("p", { class: "dim" }, about), form, answer, el("table", {}, rows));
-  return { title: "Cashier", node };
+  return { name: "cashier", node };
 }
 
 /** @returns {Panel} */
 export function settingsPanel() {
   /**
-   * @param {string} label
    * @param {keyof typeof settings} name
    * @param {object} attributes
    */
-  const input = (label, name, attributes = { type: "checkbox", role: "switch" }) =>
-    el("label", {}, label, el("input", { name, ...attributes }));
-  const qualities = ["High", "Medium", "Low"].map((name) =>
-    el("option", { value: name.toLowerCase() }, name),
+  const input = (name, attributes = { type: "checkbox", role: "switch" }) =>
+    el("label", {}, say(`play.settings.${name}`), el("input", { name, ...attributes }));
+  const heading = (/** @type {string} */ name) => el("h3", {}, say(`play.settings.group.${name}`));
+  const qualities = ["high", "medium", "low"].map((value) =>
+    el("option", { value }, say(`play.settings.qualities.${value}`)),
   );
   /** @param {{ target: HTMLInputElement }} event */
   function oninput({ target: { name, type, checked, value } }) {
@@ -135,23 +137,27 @@ export function settingsPanel() {
   const node = el(
     "div",
     { class: "settings", oninput },
-    el("h3", {}, "Game"),
-    input("No Commission", "noCommission"),
-    input("Statistics", "statistics"),
-    input("Dark scoreboards", "darkRoads"),
-    input("Extra side bets", "extraBets"),
-    el("h3", {}, "Video"),
-    input("Video", "video"),
-    el("label", {}, "Quality", el("select", { name: "quality" }, qualities)),
-    input("Classic view", "classic"),
-    el("h3", {}, "Sound"),
-    input("Mute", "muted"),
-    input("Volume", "volume", { type: "range", min: 0, max: 1, step: 0.05 }),
-    input("Video sound", "videoSound"),
-    input("Effects", "effects"),
-    input("Dealer's voice", "voice"),
-    input("Subtitles", "subtitles"),
-    el("button", { class: "quiet", onclick: signOut }, `Sign out ${live.me?.name ?? ""}`),
+    heading("game"),
+    input("noCommission"),
+    input("statistics"),
+    input("darkRoads"),
+    input("extraBets"),
+    heading("video"),
+    input("video"),
+    el("label", {}, say("play.settings.quality"), el("select", { name: "quality" }, qualities)),
+    input("classic"),
+    heading("sound"),
+    input("muted"),
+    input("volume", { type: "range", min: 0, max: 1, step: 0.05 }),
+    input("videoSound"),
+    input("effects"),
+    input("voice"),
+    input("subtitles"),
+    el(
+      "button",
+      { class: "quiet", onclick: signOut },
+      say("play.settings.sign_out", { name: live.me?.name }),
+    ),
   );
   function update() {
     const isHeld = live.me?.unfinished.some(({ stakes }) => EXTRA_BETS.some((bet) => stakes[bet]));
@@ -163,5 +169,5 @@ export function settingsPanel() {
     }
     $("[name=extraBets]", node).toggleAttribute("disabled", Boolean(isHeld));
   }
-  return { title: "Settings", node, update };
+  return { name: "settings", node, update };
 }

@@ -1,5 +1,6 @@
 // The player's window: the menu, the lobby, up to four seats, and one side panel.
 
+import { say } from "../../web/static/catalogue.js";
 import { $, setText, toast } from "../../web/static/dom.js";
 import { call } from "../../web/static/session.js";
 import { stayConnected } from "./connection.js";
@@ -46,8 +47,8 @@ function browse(purpose) {
 /** @param {(() => import("./types.js").Panel) | null} make */
 function openPanel(make) {
   const next = make?.() ?? null;
-  panel = next?.title === panel?.title ? null : next;
-  setText($("aside h2"), panel?.title);
+  panel = next?.name === panel?.name ? null : next;
+  setText($("aside h2"), panel && say(`play.panel.${panel.name}`));
   $("#panel").replaceChildren(panel?.node ?? "");
   $("aside").hidden = !panel;
   changed();
@@ -74,7 +75,7 @@ function leave(table) {
 
 function showSeats() {
   for (const table of live.me?.lost_seats.splice(0) ?? []) {
-    toast("You have joined this table from another device, so your seat here has ended.", "bad");
+    toast(say("play.seat.taken"), "bad");
     keepSeats(seats.tables.filter((id) => id !== table));
   }
   for (const [table, seat] of seated) {
@@ -94,7 +95,7 @@ function hasUnreadLines() {
   const rooms = [`support:${live.me?.name}`, `table:${chosenTable()?.id}`];
   return rooms.filter((room) => {
     const last = live.rooms.get(room)?.at(-1)?.number ?? 0;
-    if (live.rooms.has(room) && (panel?.title === "Chat" || !linesRead.has(room))) {
+    if (live.rooms.has(room) && (panel?.name === "chat" || !linesRead.has(room))) {
       linesRead.set(room, last);
     }
     return last > (linesRead.get(room) ?? 0);
@@ -113,7 +114,7 @@ function show() {
   $("[data-icon=muted]").hidden = !settings.muted;
   $("[data-icon=sound]").hidden = settings.muted;
   $("[data-icon=chat]").classList.toggle("unread", hasUnreadLines() > 0);
-  setText($("#lobby h2"), browsing === "adding" ? "Add a table" : "Choose a table");
+  setText($("#lobby h2"), say(browsing === "adding" ? "play.lobby.add" : "play.lobby.choose"));
   if (inLobby()) showLobby($("#tiles"), join);
   if (live.me) showWallet(live.me, inLobby());
   panel?.update?.();
@@ -124,19 +125,19 @@ const toggleFullScreen = () =>
 
 await enter();
 $("nav").append(
-  iconButton("lobby", "Lobby", () => browse("changing")),
-  iconButton("add", "+ Table", () => browse("adding")),
-  iconButton("chat", "Chat", () => openPanel(chatPanel)),
-  iconButton("history", "History", () => openPanel(historyPanel)),
-  iconButton("cashier", "Cashier", () => openPanel(cashierPanel)),
-  iconButton("muted", "Sound on", () => choose({ muted: false })),
-  iconButton("sound", "Mute", () => choose({ muted: true })),
-  iconButton("settings", "Settings", () => openPanel(settingsPanel)),
-  iconButton("help", "Help", () => openPanel(helpPanel)),
-  iconButton("screen", "Full screen", toggleFullScreen),
+  iconButton("lobby", () => browse("changing")),
+  iconButton("add", () => browse("adding")),
+  iconButton("chat", () => openPanel(chatPanel)),
+  iconButton("history", () => openPanel(historyPanel)),
+  iconButton("cashier", () => openPanel(cashierPanel)),
+  iconButton("muted", () => choose({ muted: false })),
+  iconButton("sound", () => choose({ muted: true })),
+  iconButton("settings", () => openPanel(settingsPanel)),
+  iconButton("help", () => openPanel(helpPanel)),
+  iconButton("screen", toggleFullScreen),
 );
 $("[data-icon=screen]").hidden = !document.fullscreenEnabled;
-$("aside header").append(iconButton("close", "Close", () => openPanel(null)));
+$("aside header").append(iconButton("close", () => openPanel(null)));
 $("#return").onclick = () => browse(null);
 addEventListener("keydown", ({ key }) => {
   if (key === "Escape" && document.fullscreenElement) document.exitFullscreen();

@@ -1,5 +1,6 @@
 // Requests that change something. Each has an id, so it can safely be sent again.
 
+import { say } from "../../web/static/catalogue.js";
 import { call } from "../../web/static/session.js";
 
 const TRIES = 8;
@@ -27,5 +28,5 @@ export async function sendOnce(url, body) {
       await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
     }
   }
-  throw new Error("The server did not answer. When it is back, you will see whether this counted.");
+  throw new Error(say("play.no_answer"));
 }

@@ -1,6 +1,7 @@
 // One table, as a seated player sees it.
 
 import { showHands } from "../../web/static/cards.js";
+import { say } from "../../web/static/catalogue.js";
 import { $, button, el, redraw, setText } from "../../web/static/dom.js";
 import { DERIVED, ROADS, roadBoard } from "../../web/static/road-board.js";
 import { placeOf } from "../../web/static/words.js";
@@ -9,7 +10,7 @@ import { iconButton } from "./icons.js";
 import { money, sumOf } from "./money.js";
 import { callAt, effect, loudness, speak } from "./sounds.js";
 import { bettingSpots } from "./spots.js";
-import { mainLimits, secondsLeft, statusOf } from "./status.js";
+import { mainLimits, roundNamed, secondsLeft, statusOf } from "./status.js";
 import { choose, chosenTable, live, settings, ticketAt } from "./store.js";
 import { nearestUrl, Video } from "./video.js";
 
@@ -20,13 +21,6 @@ import { nearestUrl, Video } from "./video.js";
 
 const CLOSED_MS = 1500; // before BETS ACCEPTED
 const WORDS_MS = 3500;
-const ROAD_NAMES = {
-  bead_plate: "Bead Plate",
-  big_road: "Big Road",
-  big_eye_boy: "Big Eye Boy",
-  small_road: "Small Road",
-  cockroach: "Cockroach Road",
-};
 
 /**
  * @param {string} id
@@ -47,15 +41,15 @@ export function seatAt(id, { leave, showLimits }) {
         "div",
         { class: "stage" },
         video.node,
-        el("p", { class: "print", "aria-hidden": "true" }, "Baccarat"),
+        el("p", { class: "print", "aria-hidden": "true" }, say("play.seat.print")),
         el("div", { class: "hands" }),
         el(
           "header",
           {},
           el("button", { class: "nameplate", onclick: showLimits }, el("b", {}, id), el("span")),
           el("span", { class: "place" }),
-          iconButton("view", "Classic view", () => choose({ classic: !settings.classic })),
-          iconButton("close", "Leave this table", leave),
+          iconButton("view", () => choose({ classic: !settings.classic })),
+          iconButton("close", leave, say("play.button.leave")),
         ),
         el("p", { class: "outcome", role: "status" }),
         el("p", { class: "subtitle" }),
@@ -67,9 +61,9 @@ export function seatAt(id, { leave, showLimits }) {
       el(
         "div",
         { class: "moves" },
-        button("Undo", betting.undo, "undo"),
-        button("Rebet", betting.rebet, "rebet"),
-        button("Double", betting.double, "double"),
+        button(say("play.button.undo"), betting.undo, "undo"),
+        button(say("play.button.rebet"), betting.rebet, "rebet"),
+        button(say("play.button.double"), betting.double, "double"),
       ),
       el(
         "div",
@@ -95,7 +89,7 @@ export function seatAt(id, { leave, showLimits }) {
 
   /** @param {import("../../web/static/road-board.js").Road} road */
   function roadHolder(road) {
-    const attributes = { class: `road ${road}`, "aria-label": ROAD_NAMES[road] };
+    const attributes = { class: `road ${road}`, "aria-label": say(`play.road.${road}`) };
     if (road === "big_road") return el("figure", attributes, el("div"));
     const onclick = DERIVED.includes(road)
       ? () => part(`.${road}`).classList.toggle("zoomed")
@@ -121,7 +115,7 @@ export function seatAt(id, { leave, showLimits }) {
     const isAccepted =
       status.mood === "closed" && hasBets && performance.now() - before.openAt > CLOSED_MS;
     node.dataset.mood = status.mood;
-    setText(part(".status span"), isAccepted ? "Bets accepted" : status.text);
+    setText(part(".status span"), isAccepted ? say("play.status.accepted") : status.text);
     setText(part(".status b"), left ? Math.ceil(left) : "");
     part(".status i").style.scale = `${left && left / Math.max(left, table.seconds ?? 12)} 1`;
     setText(part(".notice"), noticeAt(table, hasBets));
@@ -142,7 +136,7 @@ export function seatAt(id, { leave, showLimits }) {
   function showFelt(table, felt) {
     const isOpen = secondsLeft(table) > 0;
     const hasBets = Object.keys(ticketAt(table)?.stakes ?? {}).length > 0;
-    const lastHand = felt.last_hand && "Last hand";
+    const lastHand = felt.last_hand && say("last_hand");
     const place = [felt.dealer, placeOf(felt), lastHand].filter(Boolean);
     setText(part(".nameplate b"), felt.name);
     setText(part(".nameplate span"), mainLimits(felt));
@@ -166,8 +160,8 @@ export function seatAt(id, { leave, showLimits }) {
     const [won, back] = [wins, paid].map((bets) => sumOf(bets.map(([, sum]) => sum)));
     const returned = sumOf([back, -won]);
     redraw(part(".outcome"), [won, returned], () => [
-      won > 0 && ["You win ", el("b", {}, money(won))],
-      returned > 0 && el("span", {}, `Push: ${money(returned)} returned`),
+      won > 0 && youWin(won),
+      returned > 0 && el("span", {}, say("play.seat.push", { sum: money(returned) })),
     ]);
     if (won && ticket && before.win !== ticket.round_id) effect("win");
     before.win = (won && ticket?.round_id) || "";
@@ -178,7 +172,7 @@ export function seatAt(id, { leave, showLimits }) {
     const table = live.tables.get(id);
     if (!table) {
       node.dataset.mood = "trouble";
-      return setText(part(".status span"), "Table not available");
+      return setText(part(".status span"), say("play.status.unavailable"));
     }
     const url = settings.video && isInView ? nearestUrl(table.video, settings.quality) : "";
     video.show(url, settings.videoSound && chosenTable() === table ? loudness() : 0);
@@ -210,13 +204,16 @@ export function seatAt(id, { leave, showLimits }) {
 function noticeAt(table, hasBets) {
   const { felt, is_online, ended } = table;
   const stakesWait = hasBets && !ticketAt(table)?.ending;
-  if (!is_online) return stakesWait ? "Your bets stand until the studio ends this round." : "";
-  if (felt?.notice) return felt.notice;
+  if (!is_online) return stakesWait ? say("play.seat.bets_stand") : "";
+  if (felt?.notice_code) return say(`notice.${felt.notice_code}`);
   if (!ended || felt?.phase === "dealing" || (felt?.winner && felt.round_id !== ended.round_id)) {
     return "";
   }
-  const which = ended.round ? `Round ${ended.round}` : "A round";
-  return ended.how === "voided"
-    ? `${which} is void. Its winnings are taken back, and its stakes returned.`
-    : `${which} is cancelled. Its stakes are returned.`;
+  return say(`play.seat.${ended.how}`, { which: roundNamed(ended) });
+}
+
+/** The sum is in bold, wherever the sentence puts it. */
+function youWin(/** @type {number} */ won) {
+  const [before, after] = say("play.seat.win", { sum: "\0" }).split("\0");
+  return [before, el("b", {}, money(won)), after];
 }

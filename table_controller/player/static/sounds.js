@@ -1,5 +1,6 @@
 // Effects, and the dealer's calls in the browser's own voice.
 
+import { say } from "../../web/static/catalogue.js";
 import { audio, playTune } from "../../web/static/sound.js";
 import { settings } from "./store.js";
 
@@ -28,20 +29,21 @@ export function effect(name) {
 export function speak(words) {
   if (!settings.voice || !loudness() || !window.speechSynthesis) return;
   speechSynthesis.cancel(); // a call that waited its turn would be untrue by then
+  const { lang } = document.documentElement;
   const call = new SpeechSynthesisUtterance(words);
-  speechSynthesis.speak(Object.assign(call, { lang: "en", volume: loudness() }));
+  speechSynthesis.speak(Object.assign(call, { lang, volume: loudness() }));
 }
 
 /**
  * What the dealer says at this moment, if anything.
  * @param {import("./types.js").Table} table
- * @param {{ mood: string, text: string }} status
+ * @param {import("./types.js").Status} status
  */
-export function callAt({ felt, ended }, { mood, text }) {
+export function callAt({ felt, ended }, { mood, text, isPaused }) {
   if (!felt) return "";
-  if (mood === "trouble") return text === "Game paused" ? "One moment, please" : "";
-  if (mood === "betting") return felt.last_hand ? "The last hand of the shoe" : "Place your bets";
-  if (mood === "closed") return felt.last_hand ? "The last hand of the shoe" : "No more bets";
+  if (mood === "trouble") return isPaused ? say("play.call.paused") : "";
+  if (["betting", "closed"].includes(mood))
+    return say(`play.call.${felt.last_hand ? "last_hand" : mood}`);
   if (mood !== "idle") return text;
-  return ended ? `The round is ${ended.how}` : "";
+  return ended ? say(`play.call.${ended.how}`) : "";
 }

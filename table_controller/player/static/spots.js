@@ -1,6 +1,7 @@
 // The betting spots of one table, with the player's chips and everyone's statistics.
 
 import { oddsOf, titleOf } from "../../web/static/bets.js";
+import { say } from "../../web/static/catalogue.js";
 import { $, el, redraw, setText } from "../../web/static/dom.js";
 import { BANKER_BETS, bankerBet, CHIPS } from "./betting.js";
 import { onAChip, sumOf } from "./money.js";
@@ -64,8 +65,8 @@ export function bettingSpots(place) {
       button.classList.toggle("won", Boolean(felt.winner) && hasWon);
       button.classList.toggle("lost", Boolean(felt.winner) && Number(table.payouts?.[bet]) < 0);
       button.classList.toggle("withdrawn", !isOffered && !stake);
-      const terms = bet === name ? odds : `No commission ${odds}`;
-      setText($("small", button), isOffered || stake ? terms : "Closed");
+      const terms = bet === name ? odds : say("play.spot.no_commission", { odds });
+      setText($("small", button), isOffered || stake ? terms : say("terms.closed"));
       redraw($(".stake", button), stake, () => stake > 0 && chipFace(stake));
 
       const staked = sumOf(bets.map((each) => crowd[each]?.[0]));
@@ -86,7 +87,7 @@ export function bettingSpots(place) {
  * @param {number | false} share
  */
 const crowdOn = (staked, players, share) => [
-  share !== false && el("em", {}, `${share}%`),
-  el("span", { class: "staked", title: "Staked by all players" }, onAChip(staked)),
-  el("span", { class: "people", title: "Players" }, players),
+  share !== false && el("em", {}, say("play.spot.share", { share })),
+  el("span", { class: "staked", title: say("play.spot.staked") }, onAChip(staked)),
+  el("span", { class: "people", title: say("play.spot.players") }, players),
 ];

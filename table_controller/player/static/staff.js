@@ -1,5 +1,6 @@
 // The staff's page: each table's chat, the support rooms, deleting and blocking.
 
+import { say } from "../../web/static/catalogue.js";
 import { $, button, el, redraw, setText, toast } from "../../web/static/dom.js";
 import { follow } from "../../web/static/live.js";
 import { call, isManager, refreshSession, showSessionIn } from "../../web/static/session.js";
@@ -33,14 +34,18 @@ const act = (...request) =>
 function blockButton(name) {
   const is_blocked = !rooms.blocked.includes(name);
   const block = () => act("POST", "/staff/block", { name, is_blocked });
-  return button(`${is_blocked ? "Block" : "Unblock"} ${name}`, block, "quiet");
+  return button(
+    say(is_blocked ? "play.staff.block" : "play.staff.unblock", { name }),
+    block,
+    "quiet",
+  );
 }
 
 const chat = chatRoom("/staff/chat", ({ number, name, is_staff }) =>
   el(
     "span",
     { class: "actions" },
-    button("Delete", () => act("DELETE", "/staff/chat", { number }), "quiet"),
+    button(say("play.staff.delete"), () => act("DELETE", "/staff/chat", { number }), "quiet"),
     !is_staff && blockButton(name),
   ),
 );
@@ -66,16 +71,19 @@ function show() {
   const room = roomShown();
   const { tables, support, blocked } = rooms;
   redraw($("#rooms"), [rooms, room], () => [
-    el("h3", {}, "Tables"),
+    el("h3", {}, say("play.staff.tables")),
     tables.map(({ id, name, last }) => link(`table:${id}`, name, last[0])),
-    el("h3", {}, "Support"),
+    el("h3", {}, say("play.staff.support")),
     support.map((last) => link(last.room, last.room.replace("support:", ""), last)),
-    !support.length && el("p", { class: "dim" }, "Nobody has written."),
-    blocked.length > 0 && [el("h3", {}, "Blocked"), ...blocked.map(blockButton)],
+    !support.length && el("p", { class: "dim" }, say("play.staff.nobody")),
+    blocked.length > 0 && [el("h3", {}, say("play.staff.blocked")), ...blocked.map(blockButton)],
   ]);
   const table = tables.find(({ id }) => room === `table:${id}`);
-  setText($("#room h2"), table?.name ?? (room.replace("support:", "Support: ") || "Choose a room"));
-  chat.show(room, lines, [room, blocked], room ? "" : "Choose a room");
+  const [, name] = room.split("support:");
+  const prompt = room ? "" : say("play.staff.choose");
+  const title = name ? say("play.staff.support_of", { name }) : room || prompt;
+  setText($("#room h2"), table?.name ?? title);
+  chat.show(room, lines, [room, blocked], prompt);
 }
 
 function stayConnected() {
@@ -110,12 +118,10 @@ function stayConnected() {
 async function showWaitingStakes() {
   /** @type {{ round_id: string, staked: string }[]} */
   const rounds = isManager() ? await call("GET", "/staff/waiting").catch(() => []) : [];
-  const list = rounds.map(({ round_id, staked }) => `${money(staked)} on ${round_id}`).join(", ");
-  const remedy = "If a table does not come back to its round, cancel or void that round.";
-  setText(
-    $("#waiting"),
-    list && `Stakes wait for rounds that are not being played: ${list}. ${remedy}`,
+  const stakes = rounds.map(({ round_id, staked }) =>
+    say("play.staff.stake_on", { sum: money(staked), round_id }),
   );
+  setText($("#waiting"), stakes.length ? say("play.staff.waiting", { stakes }) : "");
 }
 
 $("#room").append(chat.node);

@@ -12,7 +12,7 @@ export interface Hand {
 export interface Felt {
   name: string;
   phase: string;
-  notice: string | null;
+  notice_code: string | null;
   shoe: number;
   round: number | null;
   round_id: string | null;
@@ -87,8 +87,14 @@ export interface Line {
   text: string;
 }
 
+export interface Status {
+  mood: string;
+  text: string;
+  isPaused?: boolean;
+}
+
 export interface Panel {
-  title: string;
+  name: string;
   node: HTMLElement;
   update?: () => void;
 }
