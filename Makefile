@@ -29,7 +29,6 @@ test-windows: .venv-windows/ready
 test-lowest: .venv-lowest/ready
 	.venv-lowest/bin/python .ci/every_driver.py
 
-# The scripts of the first release are left as they are.
 CHECKED_JS = $(filter-out $(shell cat .ci/unchecked-js),$(shell find table_controller -name '*.js'))
 
 lint: .venv/ready .venv/node_modules/ready

@@ -24,7 +24,7 @@ from tests.support import rulebook
 from tests.support.journal import NOON, Dealer, command
 
 ROOT = Path(__file__).parent.parent
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted(ROOT.glob("docs/*.md"))]
 
 # These wait for a device, a broker or a person, and have tests of their own: here they are parsed.
 INTERACTIVE = {"run", "monitor", "floor", "send", "learn", "doctor", "manager", "demo", "decode"}

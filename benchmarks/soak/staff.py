@@ -1,6 +1,5 @@
 """One table's dealer, manager and technician, and the faults that strike their table."""
 
-import re
 import time
 from collections import Counter, defaultdict
 from contextlib import suppress
@@ -147,14 +146,15 @@ class Staff:
         self._watch(lambda: self.pc.scans >= wanted)
 
     def _resolve(self, incident):
-        """Picks at random among the remedies that the message allows for what the manager sees."""
-        kind, message, round_id = incident["kind"], incident["message"], incident["round_id"]
-        remedies = {*re.findall("`(resume|cancel|rescan)`", message)}
-        asks_about_a_card = re.search("If (nobody saw a card|a card is out already)", message)
-        card_matters = asks_about_a_card and round_id in self.known_at
-        if card_matters or "only if no bet can have been late" in message:
+        """Picks at random among the remedies that the advice allows for what the manager sees."""
+        kind, facts, round_id = incident["kind"], incident["args"], incident["round_id"]
+        remedies = {"resume", "cancel", "rescan"} & {*incident["commands"]}
+        may_be_seen = (
+            facts.get("during_bets", kind == "stalled") or facts.get("rescan") == "after_bets"
+        )
+        if (may_be_seen and round_id in self.known_at) or kind == "close_unheard":
             remedies = {"cancel"}
-        elif "If its result did go out" in message:
+        elif kind == "takeover":
             remedies = {"resume" if round_id in self._server.results else "cancel"}
         remedy = self._chance.choice(sorted(remedies))
         self.tally[f"incidents: {kind}, {remedy}"] += 1
@@ -179,7 +179,7 @@ class Staff:
         settings = settings_of(mqtt__url=self._network.direct_url)
         with suppress(InputError, ConnectionError):
             reply, how = send("cancel", round_id=round_id), "cancelled"
-            if not reply.accepted and "`void`" in reply.reason:
+            if reply.code == "former_pc_ended_it":
                 reply, how = send(f"void {round_id}"), "voided"
             self.tally[f"rounds of a former PC {how} with `send`"] += reply.accepted
         self._watch(lambda: round_id not in self._server.unfinished(self.table), 0.5)
