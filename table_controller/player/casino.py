@@ -11,6 +11,7 @@ from table_controller.player.accounts import Accounts
 from table_controller.player.chat import Chat
 from table_controller.player.pages import Pages
 from table_controller.player.tables import Table, Tables
+from table_controller.web.refusals import Refused
 from table_controller.words import refusal
 
 MAX_TABLES = 200
@@ -74,11 +75,13 @@ class Casino:
         self.tables.recount(order.table)
         self.pages.touch("me", order.player, but=page)
 
-    def has_room(self, room: str) -> bool:
+    def require_room(self, room: str, player: str | None = None) -> None:
+        """A `player` may use only their own support room."""
         kind, _, name = room.partition(":")
-        if kind == "support":
-            return self.accounts.password_hash(name) is not None
-        return kind == "table" and name in self.tables.by_id
+        is_support = kind == "support" and player in (None, name)
+        is_table = kind == "table" and name in self.tables.by_id
+        if not (is_table or (is_support and self.accounts.password_hash(name) is not None)):
+            raise Refused(404, refusal("no_such_room"))
 
     def sit(self, player: str, table: str, page: str) -> None:
         """The page that had this seat loses it."""

@@ -172,9 +172,7 @@ class PlayerRoutes:
 
     async def _say(self, request: Request) -> Response:
         player, said = self._player(request), await read_body(request, forms.Said)
-        is_open_to_them = said.room == f"support:{player}" or said.room.startswith("table:")
-        if not (is_open_to_them and self._casino.has_room(said.room)):
-            raise Refused(404, refusal("no_such_room"))
+        self._casino.require_room(said.room, player)
         self._admit_message(player)
         self._casino.chat.say(said.room, player, said.request, said.text)
         return json_response(None)

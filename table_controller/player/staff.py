@@ -10,7 +10,6 @@ from table_controller.player.casino import Casino
 from table_controller.player.forms import route
 from table_controller.player.routes import OWN_STATIC
 from table_controller.web.access import Access
-from table_controller.web.refusals import Refused
 from table_controller.web.routes import (
     common_routes,
     json_response,
@@ -18,7 +17,6 @@ from table_controller.web.routes import (
     read_body,
     require_manager,
 )
-from table_controller.words import refusal
 
 
 def staff_routes(casino: Casino, access: Access) -> list[BaseRoute]:
@@ -63,8 +61,7 @@ def staff_routes(casino: Casino, access: Access) -> list[BaseRoute]:
 
     async def say(request: Request) -> Response:
         by, said = manager(request), await read_body(request, forms.Said)
-        if not casino.has_room(said.room):
-            raise Refused(404, refusal("no_such_room"))
+        casino.require_room(said.room)
         chat.say(said.room, by, said.request, said.text, is_staff=True)
         return json_response(None)
 

@@ -3,6 +3,7 @@
 import { betRow, smallPrint } from "../../web/static/bets.js";
 import { say } from "../../web/static/catalogue.js";
 import { el, redraw } from "../../web/static/dom.js";
+import { tableRow } from "./panels.js";
 import { chosenTable } from "./store.js";
 
 /** @returns {import("./types.js").Panel} */
@@ -35,17 +36,15 @@ export function helpPanel() {
     el("h3", {}, say(`play.help.${name}.title`)),
     el("p", {}, say(`play.help.${name}.text`)),
   ];
-  /** @type {(head: string, key: string) => HTMLElement} */
-  const row = (head, key) => el("tr", {}, el("th", {}, head), el("td", {}, say(key)));
-  const draws = ["0, 1, 2", ..."34567"].map((has) => row(has, `play.help.draws.${has[0]}`));
-  const heads = row(say("play.help.banker_has"), "play.help.draws_on");
+  const draws = ["0, 1, 2", ..."34567"].map((has) => [has, say(`play.help.draws.${has[0]}`)]);
+  const heads = tableRow([say("play.help.banker_has"), say("play.help.draws_on")]);
   const node = el(
     "div",
     { class: "help" },
     ["game", "betting"].map(topic),
     limits.node,
     ["side_bets", "third_card"].map(topic),
-    el("table", {}, el("thead", {}, heads), el("tbody", {}, draws)),
+    el("table", {}, el("thead", {}, heads), el("tbody", {}, draws.map(tableRow))),
     ["roads", "trouble", "disconnected"].map(topic),
   );
   return { ...limits, name: "help", node };

@@ -6,7 +6,7 @@ import { say } from "../../web/static/catalogue.js";
 import { button, el, setText } from "../../web/static/dom.js";
 import { call } from "../../web/static/session.js";
 import { money, sumOf, totalOf } from "./money.js";
-import { tabs } from "./panels.js";
+import { tableRow, tabs } from "./panels.js";
 import { reasonOf } from "./requests.js";
 import { live } from "./store.js";
 import { lateKey } from "./wallet.js";
@@ -66,14 +66,6 @@ function ticketRow(ticket) {
   const gain = `${net > 0 ? "+" : ""}${money(net)}`;
   /** @param {string} bet */
   const paidOn = (bet) => (ending === "result" ? (paid[bet] ?? 0) : stakes[bet]);
-  /** @param {string[]} cells */
-  const row = ([first, ...rest]) =>
-    el(
-      "tr",
-      {},
-      el("th", {}, first),
-      rest.map((cell) => el("td", {}, cell)),
-    );
   return el(
     "details",
     {},
@@ -98,9 +90,9 @@ function ticketRow(ticket) {
     el(
       "table",
       {},
-      el("thead", {}, row(["bet", "stake", "paid"].map((head) => say(`play.column.${head}`)))),
+      el("thead", {}, tableRow(["bet", "stake", "paid"].map((head) => say(`play.column.${head}`)))),
       Object.entries(stakes).map(([bet, stake]) =>
-        row([titleOf(bet), money(stake), ending ? money(paidOn(bet)) : ""]),
+        tableRow([titleOf(bet), money(stake), ending ? money(paidOn(bet)) : ""]),
       ),
     ),
     Object.keys(ticket.late).length > 0 &&

@@ -11,6 +11,12 @@ import { choose, chosenTable, live, settings } from "./store.js";
 
 /** @typedef {import("./types.js").Panel} Panel */
 
+const SETTINGS = {
+  game: ["noCommission", "statistics", "darkRoads", "extraBets"],
+  video: ["video", "quality", "classic"],
+  sound: ["muted", "volume", "videoSound", "effects", "voice", "subtitles"],
+};
+
 /**
  * @param {string[]} names the first is chosen at the start
  * @param {(name: string) => void} onChoice
@@ -28,6 +34,11 @@ export function tabs(names, onChoice) {
     );
   });
   return el("div", { class: "tabs", role: "tablist" }, buttons);
+}
+
+/** @param {string[]} cells the first is the row's heading */
+export function tableRow([first, ...rest]) {
+  return el("tr", {}, el("th", {}, first), ...rest.map((cell) => el("td", {}, cell)));
 }
 
 /** @returns {Panel} */
@@ -63,19 +74,11 @@ export function cashierPanel() {
     /** @type {{ time: number, amount: string }[]} */
     const transfers = await call("GET", "/cashier");
     redraw(rows, transfers, () =>
-      transfers.map(({ time, amount }) =>
-        el(
-          "tr",
-          {},
-          el("th", {}, say(`play.cashier.entry.${Number(amount) > 0 ? "deposit" : "withdrawal"}`)),
-          el(
-            "td",
-            {},
-            new Date(time).toLocaleString([], { dateStyle: "short", timeStyle: "short" }),
-          ),
-          el("td", {}, money(amount)),
-        ),
-      ),
+      transfers.map(({ time, amount }) => {
+        const kind = say(`play.cashier.entry.${Number(amount) > 0 ? "deposit" : "withdrawal"}`);
+        const when = new Date(time).toLocaleString([], { dateStyle: "short", timeStyle: "short" });
+        return tableRow([kind, when, money(amount)]);
+      }),
     );
   }
 
@@ -114,16 +117,14 @@ export function cashierPanel() {
 
 /** @returns {Panel} */
 export function settingsPanel() {
-  /**
-   * @param {keyof typeof settings} name
-   * @param {object} attributes
-   */
-  const input = (name, attributes = { type: "checkbox", role: "switch" }) =>
-    el("label", {}, say(`play.settings.${name}`), el("input", { name, ...attributes }));
-  const heading = (/** @type {string} */ name) => el("h3", {}, say(`play.settings.group.${name}`));
   const qualities = ["high", "medium", "low"].map((value) =>
     el("option", { value }, say(`play.settings.qualities.${value}`)),
   );
+  function controlFor(/** @type {string} */ name) {
+    if (name === "quality") return el("select", { name }, qualities);
+    if (name === "volume") return el("input", { name, type: "range", min: 0, max: 1, step: 0.05 });
+    return el("input", { name, type: "checkbox", role: "switch" });
+  }
   /** @param {{ target: HTMLInputElement }} event */
   function oninput({ target: { name, type, checked, value } }) {
     if (type === "range") choose({ volume: Number(value), muted: false });
@@ -137,22 +138,10 @@ export function settingsPanel() {
   const node = el(
     "div",
     { class: "settings", oninput },
-    heading("game"),
-    input("noCommission"),
-    input("statistics"),
-    input("darkRoads"),
-    input("extraBets"),
-    heading("video"),
-    input("video"),
-    el("label", {}, say("play.settings.quality"), el("select", { name: "quality" }, qualities)),
-    input("classic"),
-    heading("sound"),
-    input("muted"),
-    input("volume", { type: "range", min: 0, max: 1, step: 0.05 }),
-    input("videoSound"),
-    input("effects"),
-    input("voice"),
-    input("subtitles"),
+    Object.entries(SETTINGS).map(([group, names]) => [
+      el("h3", {}, say(`play.settings.group.${group}`)),
+      ...names.map((name) => el("label", {}, say(`play.settings.${name}`), controlFor(name))),
+    ]),
     el(
       "button",
       { class: "quiet", onclick: signOut },

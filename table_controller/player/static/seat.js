@@ -21,6 +21,7 @@ import { nearestUrl, Video } from "./video.js";
 
 const CLOSED_MS = 1500; // before BETS ACCEPTED
 const WORDS_MS = 3500;
+const MOVES = /** @type {const} */ (["undo", "rebet", "double"]);
 
 /**
  * @param {string} id
@@ -31,6 +32,7 @@ export function seatAt(id, { leave, showLimits }) {
   const betting = bettingAt(tableNow, (text) => flash(".hint", text));
   const spots = bettingSpots(betting.place);
   const video = new Video();
+  const moves = MOVES.map((move) => button(say(`play.button.${move}`), betting[move], move));
   const node = el(
     "section",
     { class: "seat", "data-table": id },
@@ -58,13 +60,7 @@ export function seatAt(id, { leave, showLimits }) {
       el("p", { class: "status" }, el("i"), el("span", { "aria-live": "polite" }), el("b")),
       el("p", { class: "notice", role: "alert" }),
       spots.node,
-      el(
-        "div",
-        { class: "moves" },
-        button(say("play.button.undo"), betting.undo, "undo"),
-        button(say("play.button.rebet"), betting.rebet, "rebet"),
-        button(say("play.button.double"), betting.double, "double"),
-      ),
+      el("div", { class: "moves" }, moves),
       el(
         "div",
         { class: "roads" },

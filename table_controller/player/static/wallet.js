@@ -15,12 +15,8 @@ export const lateKey = ({ stakes, late }) =>
 
 /** @param {import("./types.js").Me["news"][number]} news */
 function wordsFor({ kind, ticket }) {
-  const keys = {
-    cancelled: "cancelled",
-    late: lateKey(ticket),
-    voided: totalOf(ticket.paid) ? "voided_paid" : "voided",
-  };
-  return say(`play.news.${keys[kind]}`, {
+  const isPaidVoid = kind === "voided" && totalOf(ticket.paid) > 0;
+  return say(`play.news.${kind === "late" ? lateKey(ticket) : isPaidVoid ? "voided_paid" : kind}`, {
     which: roundNamed(ticket),
     table: ticket.table_name,
     staked: money(totalOf(ticket.stakes)),

@@ -19,10 +19,10 @@ export function amount(text) {
 }
 
 /** @param {Terms} terms */
-export const oddsOf = ({ pays }) =>
-  pays.win
-    ? say("terms.odds", { gain: pays.win })
-    : say("terms.best_odds", { gain: Math.max(...Object.values(pays).map(Number)) });
+export function oddsOf({ pays }) {
+  const gain = pays.win ?? Math.max(...Object.values(pays).map(Number));
+  return say(pays.win ? "terms.odds" : "terms.best_odds", { gain });
+}
 
 /** @param {Terms} terms */
 export function limitsOf({ min, max }) {

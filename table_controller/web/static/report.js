@@ -126,14 +126,11 @@ function showRefusal(why, asked) {
 }
 
 function reportOf(/** @type {View} */ view) {
-  const totals = Object.entries(view.totals).map(([section, value]) =>
-    el(
-      "button",
-      { onclick: () => $(`#${section}`)?.scrollIntoView() },
-      say(`report.total.${section}`),
-      el("strong", {}, worded(value)),
-    ),
-  );
+  const totals = Object.entries(view.totals).map(([section, value]) => {
+    const onclick = () => $(`#${section}`)?.scrollIntoView();
+    const name = say(`report.total.${section}`);
+    return el("button", { onclick }, name, el("strong", {}, worded(value)));
+  });
   return [
     el("p", { class: "dim" }, worded(view.heading)),
     ...view.findings.map((finding) => el("p", { class: "finding" }, worded(finding))),
@@ -147,18 +144,14 @@ function reportOf(/** @type {View} */ view) {
 function sectionOf(/** @type {Section} */ { name, columns, numeric, rows, count }) {
   const heads = columns.map((column) => say(`report.column.${column}`));
   const style = (/** @type {number} */ index) => (numeric[index] ? "number" : null);
-  const rowOf = (/** @type {Cell[]} */ row) =>
+  /** @type {(cell: Cell, at: number) => HTMLElement} */
+  const cellOf = (cell, at) =>
     el(
-      "tr",
-      {},
-      row.map((cell, index) =>
-        el(
-          "td",
-          { class: style(index), "data-column": columns[index], "data-label": heads[index] },
-          worded(cell),
-        ),
-      ),
+      "td",
+      { class: style(at), "data-column": columns[at], "data-label": heads[at] },
+      worded(cell),
     );
+  const rowOf = (/** @type {Cell[]} */ row) => el("tr", {}, row.map(cellOf));
   const body = el("tbody", {}, rows.slice(0, FIRST_ROWS).map(rowOf));
   const head = heads.map((text, index) => el("th", { class: style(index) }, text));
   const showAll = () => {
