@@ -261,10 +261,6 @@ class IncidentOpened(MaybeOfRound):
     code: str = AS_GIVEN  # with `args`, the facts of `message`
     args: Args = {}
 
-    def __post_init__(self) -> None:
-        if self.code == AS_GIVEN:
-            self.args = {"text": self.message}
-
 
 class IncidentClosed(MaybeOfRound):
     """The table is released."""
@@ -358,10 +354,6 @@ class CommandRefused(MaybeOfRound):
     by: str
     code: str = AS_GIVEN  # with `args`, the facts of `reason`
     args: Args = {}
-
-    def __post_init__(self) -> None:
-        if self.code == AS_GIVEN:
-            self.args = {"text": self.reason}
 
 
 class Event(Struct, omit_defaults=True, kw_only=True):
