@@ -35,7 +35,6 @@ MAX_INCOMING = 10_000
 LOGIN_SECONDS = 5
 _FILTERS_PER_SUBSCRIBE = 8  # AWS IoT takes no more
 _READS_PER_POLL = 64
-_LAG_SECONDS = 0.5
 _TOO_SLOW = "is heard, but its answers come too late: it or this PC is overloaded"
 _UNUSED_FILTER = "table-controller/sync"
 # RabbitMQ took the message, but one subscriber's queue did not. That subscriber asks again.
@@ -88,7 +87,6 @@ class Connection:
         self._window = MAX_IN_FLIGHT
         self._answer_due = 0.0
         self._questions: dict[int | None, float] = {}  # when each round trip began
-        self._asked_at, self._round_trip = float("-inf"), float("inf")
         self._failure: BrokerError | None = None
         self._logged_in = False
         self._granted: list[ReasonCode] | None = None
@@ -155,14 +153,6 @@ class Connection:
             if self._failure:
                 raise self._failure
             self._turn(0.5)
-
-    def lag(self) -> float:
-        """How long messages take from the broker to `poll`, at most. It asks now and then."""
-        with self._lock:
-            now = time.monotonic()
-            if not (self._questions or self._failure) and now - self._asked_at > _LAG_SECONDS:
-                self._ask()
-            return max(self._round_trip, now - self._oldest_question(now))
 
     def close(self, *, with_will: bool = False) -> None:
         with self._lock:
@@ -302,7 +292,7 @@ class Connection:
     def _ask(self) -> int | None:
         """Every broker answers this, in its turn, and it changes nothing."""
         _, question = self._client.unsubscribe(_UNUSED_FILTER)
-        self._questions[question] = self._asked_at = time.monotonic()
+        self._questions[question] = time.monotonic()
         return question
 
     def _send_waiting(self) -> bool:
@@ -356,8 +346,7 @@ class Connection:
         self._granted = reasons
 
     def _on_unsubscribe(self, mid: int, *_: Any) -> None:
-        if asked_at := self._questions.pop(mid, None):
-            self._round_trip = time.monotonic() - asked_at
+        self._questions.pop(mid, None)
 
     def _on_publish(self, mid: int, reason: ReasonCode, _: Any) -> None:
         topic, number = self._in_flight.pop(mid)
