@@ -37,7 +37,6 @@ class Port(Protocol):
 
 class SerialPort:
     def __init__(self, url: str, baud: int, line: LineConfig = _USUAL_LINE) -> None:
-        self._is_network = is_network(url)
         self._framing = line.framing
         # Built anew for each attempt, because hwgrep:// looks for its device only once.
         self.serial = serial.serial_for_url(
@@ -78,11 +77,13 @@ class SerialPort:
             self.serial.open()
 
     def read(self) -> bytes:
-        data = self.serial.read(self.serial.in_waiting or 1)
-        # A socket gives a byte at a time, and a burst must be seen whole before its first card.
+        # Block at once. Asking `in_waiting` first would release the GIL once more, and then take
+        # it back from the table's thread while that deals the card just posted.
+        data = self.serial.read(1)
+        # A burst must be seen whole before its first card, and a socket gives a byte at a time.
         with suppress(OSError):  # the next read raises it again
-            while self._is_network and 0 < len(data) < _MAX_READ_BYTES and self.serial.in_waiting:
-                if not (more := self.serial.read(1)):
+            while 0 < len(data) < _MAX_READ_BYTES and (waiting := self.serial.in_waiting):
+                if not (more := self.serial.read(waiting)):
                     break
                 data += more
         return without_parity(data, self._framing)

@@ -29,13 +29,13 @@ class Relay:
         return self._delays.note_read(time.monotonic(), got_data)
 
     def pass_on(self, outputs: Sequence[Output]) -> None:
-        self._delays.note_codes(sum(isinstance(output, Scan | NoRead) for output in outputs))
+        self._delays.note_codes(sum(isinstance(output, (Scan, NoRead)) for output in outputs))
         for output in map(self._unless_outdated, outputs):
             if isinstance(output, Notice):
                 if notice := self._notices.admit(output, time.monotonic()):
                     self._post(notice)
             elif not isinstance(output, Send):
-                if isinstance(output, Scan | NoRead | Report):
+                if isinstance(output, (Scan, NoRead, Report)):
                     self._introduce(output)
                 self._post(output)
 

@@ -1,6 +1,7 @@
 """Appends to the journal. Only the running table does, and it holds the folder's lock."""
 
 import json
+import os
 import secrets
 import sqlite3
 from collections.abc import Sequence
@@ -68,7 +69,7 @@ class Journal:
         self.saved = state.saved or None
         self._delivered = state.delivered
         self._commits = 0
-        self._files = self.path, Path(f"{self.path}-wal")
+        self._files = str(self.path), f"{self.path}-wal"
         self._inodes: list[int] = []  # recorded at the first write, which creates the WAL
 
     def append(
@@ -101,6 +102,7 @@ class Journal:
                 row = (request.id, _digest(request), last.time, *outcome)
                 db.execute("INSERT INTO replies VALUES (?, ?, ?, ?, ?, ?, ?)", row)
             self.check_in_place()
+            db.execute("COMMIT")  # a cached statement, where `commit()` would compile it anew
         self.last, self.saved, self._delivered = last, saved, delivered
         self._commits += 1
 
@@ -138,7 +140,7 @@ class Journal:
     def check_in_place(self) -> None:
         """Raises if the files were deleted or moved: SQLite would write on, and lose it all."""
         with suppress(OSError):
-            inodes = [file.stat().st_ino for file in self._files]
+            inodes = [status.st_ino for status in map(os.stat, self._files)]
             self._inodes = self._inodes or inodes
             if inodes == self._inodes:
                 return

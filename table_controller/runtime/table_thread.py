@@ -53,6 +53,9 @@ log = logging.getLogger(__name__)
 
 IDLE_SECONDS = 1.0  # the interval between chores, and between retries of a failed journal
 AT_ONCE_SECONDS = 1.0  # the timeout for the broker to acknowledge an early end of betting
+# A pause between sending events and building `state`, so that a broker on this PC has the CPU to
+# forward them. A sleep of 0 is too short for that.
+HEAD_START_SECONDS = 0.001
 MAX_WAITING = 1000  # with more jobs queued than this, a device's thread blocks
 MAX_AHEAD_OF_A_COMMAND = 50  # with more jobs queued than this, a command jumps the queue
 BETWEEN_ROUNDS = ("closed", "shuffling", "waiting")
@@ -234,7 +237,7 @@ class TableThread:
         picture: bytes | None = None,
     ) -> Reply:
         """Applies one input, commits it, and only then publishes it."""
-        if isinstance(given, Link | Broker):
+        if isinstance(given, (Link, Broker)):
             self._links[given.device if isinstance(given, Link) else None] = given
         if self._fault:
             return self._refuse(given)
@@ -251,7 +254,8 @@ class TableThread:
         link, sequence = self._link, recorder.table.sequence
         if link:
             link.publish_at_once(lines, sequence)  # before `state` is built, to save latency
-        time.sleep(0)  # Yield the CPU, so that a local broker can forward the events at once.
+            if lines and not request and self._jobs.empty():
+                time.sleep(HEAD_START_SECONDS)
         self._tell(lines)
         self._feedback.taken(given, events, picture, self.updates.state, self._is_secret())
         # Block the next card until the broker knows that betting has stopped. Otherwise the hand
