@@ -26,7 +26,7 @@ INSERT = (
 
 
 class Entry(NamedTuple):
-    """An input and all that came of it. Sequence, shoe and round are as they stood afterwards."""
+    """An input and its events. Sequence, shoe and round are the values after that input."""
 
     number: int
     time: int
@@ -39,7 +39,7 @@ class Entry(NamedTuple):
     hash: bytes = b""
 
     def parsed_input(self) -> Input | None:
-        """None where only the clock moved, or the settings."""
+        """None for a clock tick or a change of settings."""
         contents = [] if b"\n" in self.input else parse_line(self.input.decode())[1]
         return next((told for told in contents if not isinstance(told, Directive)), None)
 
@@ -62,5 +62,5 @@ def chain(previous: bytes, entry: Entry) -> bytes:
 
 
 def seal(head: bytes, saved: bytes, withheld_from: int | None) -> bytes:
-    """Ties the saved state to the last entry, so that neither changes alone."""
+    """A hash that binds the saved state to the last entry, so that a change to either shows."""
     return sha256(b"%b%d\n%b" % (head, withheld_from or 0, saved)).digest()

@@ -26,5 +26,5 @@ class JournalOutbox:
         return self._delivered
 
     def mark_delivered(self, sequence: int) -> None:
-        """Reaches the disk with the table's next commit, or when the table is idle."""
+        """Kept in memory, and stored with the table's next commit, or when the table is idle."""
         self._delivered = sequence

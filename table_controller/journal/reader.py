@@ -74,7 +74,7 @@ class Reader:
                 previous, start = entry.hash, start + 1
 
     def find(self, reached: Callable[[Entry], bool]) -> int:
-        """The number of the first entry that has reached a point, or of the next to be written."""
+        """Bisects for the first entry that satisfies `reached`. If none does, the next number."""
 
         def has_reached(number: int) -> bool:
             entry = self.entry(number)

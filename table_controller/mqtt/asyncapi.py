@@ -39,7 +39,7 @@ _TOPIC_MEANINGS = {
     "resent": "The events that `resend` asked for, one a message.",
 }
 
-# The Structs say only `str`, to stay fast. These are the forms that fields of these names have.
+# The Structs say only `str`, to stay fast. These constraints are added by field name.
 _CARD = {"pattern": "^[A2-9TJQK][SHDC]$"}
 _DECIMAL = {"pattern": r"^-?[0-9]+(\.[0-9]+)?$"}
 _TIME = {"format": "date-time"}
@@ -104,7 +104,7 @@ def _channel(topic: str) -> Schema:
 
 
 def _operation(topic: str) -> Schema:
-    """As the table sees it."""
+    """`send` and `receive` are from the table's point of view."""
     operation: Schema = {
         "action": "receive" if topic == "commands" else "send",
         "channel": _ref(f"channels/{topic}"),
@@ -142,7 +142,7 @@ def _schemas() -> Schema:
 
 
 def _give_form(schema: Schema, form: Schema) -> None:
-    """To the strings in a field, be they its value, its items or its table's values."""
+    """Adds the constraint to every string in a field, also within lists and mappings."""
     if schema.get("type") == "string":
         schema.update(form)
     inner = [*schema.get("anyOf", ()), schema.get("items"), schema.get("additionalProperties")]

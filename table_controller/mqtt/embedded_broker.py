@@ -67,7 +67,7 @@ class EmbeddedBroker:
 
     async def _serve(self, listener: socket.socket) -> None:
         loop, stopping = asyncio.get_running_loop(), asyncio.Event()
-        loop.set_exception_handler(lambda *_: None)  # amqtt's tasks, when a client vanishes
+        loop.set_exception_handler(lambda *_: None)  # amqtt's tasks raise if a client vanishes
         broker = _Broker(dict(_CONFIG))
         await broker.start()
         writers: set[asyncio.StreamWriter] = set()
@@ -99,7 +99,7 @@ class EmbeddedBroker:
 
 
 class _Broker(Broker):  # type: ignore[misc]
-    """amqtt, mended where it would mislead a table."""
+    """amqtt, with workarounds for two faults in its handling of retained messages."""
 
     async def _publish_retained_messages_for_subscription(self, wanted: Any, session: Any) -> None:
         """amqtt calls this for everyone's subscriptions, and drops the client if those change."""
@@ -107,7 +107,7 @@ class _Broker(Broker):  # type: ignore[misc]
             await super()._publish_retained_messages_for_subscription(wanted, session)
 
     async def _handle_message_delivery(self, session: Any, handler: Any, delivery: Any) -> bool:
-        """MQTT 3.1.1 hides that a live message is retained, and a table must know of a command."""
+        """Delivers a retained command with its retain flag, so that the table can refuse it."""
         message = delivery.result()
         if message and message.topic.endswith("/commands") and message.publish_packet.retain_flag:
             await self.retain_message(session, message.topic, message.data, message.qos)
@@ -118,9 +118,9 @@ class _Broker(Broker):  # type: ignore[misc]
 
 
 async def _read_up_to_version(reader: asyncio.StreamReader) -> bytes:
-    """amqtt hangs on an MQTT 5 login. Told at once that it has only 3.1.1, a client falls back."""
+    """Reads a CONNECT up to its version, so that we can refuse MQTT 5, on which amqtt hangs."""
     opening = await reader.readexactly(2)
-    while opening[-1] & 0x80 and len(opening) < 5:  # the packet's length goes on
+    while opening[-1] & 0x80 and len(opening) < 5:  # the length field has another byte
         opening += await reader.readexactly(1)
     return opening + await reader.readexactly(len(b"\x00\x04MQTT\x05"))
 

@@ -37,7 +37,7 @@ def follow_pictures(
     take: Callable[[str, str, bytes], None],
     stopping: threading.Event,
 ) -> None:
-    """Hands on each table's id, the incident's id and the JPEG, until it is told to stop."""
+    """Calls `take(table, incident, jpeg)` for each picture, until `stopping` is set."""
     while not stopping.is_set():
         with suppress(BrokerError), connect(endpoint, [f"{prefix}/+/picture"]) as connection:
             while not stopping.is_set():

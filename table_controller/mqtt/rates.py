@@ -1,4 +1,4 @@
-"""Limits on how often something happens, and how soon to try again."""
+"""Rate limits, and the backoff between retries."""
 
 import random
 import time
@@ -15,7 +15,7 @@ class Allowance:
         self._at = time.monotonic()
 
     def take(self, wanted: int = 1) -> int:
-        """As many of them as are allowed now."""
+        """Takes up to `wanted` tokens, and returns how many it got."""
         now = time.monotonic()
         self._left = min(self._burst, self._left + (now - self._at) * self._per_second)
         self._at = now
@@ -25,7 +25,7 @@ class Allowance:
 
 
 class Notices:
-    """Passes notices on, but only counts a flood of them, so that it cannot fill a disk."""
+    """Rate-limits notices, so that a flood cannot fill a disk. The excess is only counted."""
 
     def __init__(self, tell: Callable[..., None]) -> None:
         self._tell = tell
@@ -48,5 +48,5 @@ class Notices:
 
 
 def retry_seconds(failures: int) -> float:
-    """Quick at first, and spread out so that a studio's tables do not all knock at once."""
+    """Exponential backoff, with jitter so that a studio's tables do not all retry at once."""
     return min(2.0, 0.1 * 2.0 ** min(failures, 5)) * random.uniform(0.5, 1)

@@ -1,4 +1,4 @@
-"""A table and its journal, kept in step: what was not committed did not happen."""
+"""Applies inputs to a table, and commits each with its events and the new state."""
 
 from msgspec import ValidationError, json
 
@@ -26,7 +26,7 @@ class Recorder:
             ) from None
 
     def reload(self) -> None:
-        """Back to the last commit. The saved state is loaded: no input is judged again."""
+        """Rolls back to the last commit by loading its saved state. No input is replayed."""
         origin = self.journal.origin
         self.table = Table(origin.table_id, origin.stream, self.configure, self.journal.saved)
         self._saved = self.journal.saved or b""
@@ -35,7 +35,7 @@ class Recorder:
         self._events: list[bytes] = []
 
     def apply(self, given: Input, now_ms: int) -> list[Event]:
-        """Nobody may be told of these events until `commit` has returned."""
+        """The events must not be published until `commit` has returned."""
         table, last = self.table, self._last
         now_ms = max(now_ms, last.time)
         events = table.apply(given, now_ms)
@@ -61,7 +61,7 @@ class Recorder:
         return events
 
     def commit(self, answer: Answer | None = None) -> list[bytes]:
-        """Returns the events as they are to be published. If it raises, `reload`."""
+        """Returns the events as they are to be published. If it raises, call `reload`."""
         self.journal.append(self._entries, self._saved, self.table.withheld_from, answer)
         events, self._entries, self._events = self._events, [], []
         return events

@@ -1,4 +1,14 @@
-"""One table's MQTT side: a thread that connects for ever, publishes, and takes commands."""
+"""A table's link to its broker: a thread that publishes, takes commands and reconnects for ever.
+
+Each attempt first checks that no other controller has taken this table over (`Succession`), and
+then connects with a will of `lost`. Every connection gets a fresh `EventFeed`, `Publisher` and
+`CommandInbox`, and resumes from the last event that the broker acknowledged: the journal is the
+only queue. To save latency the table's own thread sends new events, with `publish_at_once`. This
+thread reads the acknowledgements, and sends the backlog, the retained documents and the replies.
+
+Whatever ends a connection, be it the network, the journal or a bug, the table is told through
+`on_connection`, and the link retries with backoff. Only `stop` or `Displaced` ends the thread.
+"""
 
 import hashlib
 import logging
@@ -33,8 +43,9 @@ FLUSH_SECONDS = 2.0
 SIGN_OFF_SECONDS = 1.0
 _IDLE_SECONDS = 0.5
 _BULK_SECONDS = 0.01
-_STEADY_SECONDS = 5.0  # a connection that ends sooner counts as a failed try
-_RIVAL_AFTER = 3  # such connections in a row: two clients with one id push each other out
+_STEADY_SECONDS = 5.0  # a connection that ends sooner counts as a failed attempt
+# This many short connections in a row suggest two clients with one id, disconnecting each other.
+_RIVAL_AFTER = 3
 
 log = logging.getLogger(__name__)
 
@@ -75,22 +86,22 @@ class TableLink:
         self._thread.start()
 
     def stop(self) -> None:
-        """Send what is left, for a moment, and then `offline`. The rest waits in the journal."""
+        """Flushes for up to FLUSH_SECONDS, then sends `offline`. The rest stays in the journal."""
         self._stopping.set()
         self._waker.wake()
         if self._thread.is_alive():
-            # Not connected, it may be stuck in a name look-up, and has nothing to send.
+            # While disconnected the thread has nothing to flush, and may be blocked on DNS.
             self._thread.join(FLUSH_SECONDS + SIGN_OFF_SECONDS + 1 if self._feed else 1)
         if not self._thread.is_alive():
             self._waker.close()
 
     def drop(self) -> None:
-        """As a crash would: nothing more is sent, and the broker publishes the will."""
+        """Simulates a crash: nothing more is sent, and the broker publishes the will."""
         self._dropped = True
         self.stop()
 
     def publish_at_once(self, events: Sequence[bytes], last_sequence: int) -> None:
-        """Send committed events from the caller's own thread, ahead of their `Update`."""
+        """Sends committed events from the caller's own thread, ahead of their `Update`."""
         if feed := self._feed:
             feed.offer(events, last_sequence)
 
@@ -101,7 +112,7 @@ class TableLink:
     def on_update(self, update: Update) -> None:
         self._heard = update
         self.publish_at_once(update.events, update.last_sequence)
-        # An acknowledgement that is still to come wakes our thread for the rest.
+        # If an acknowledgement is pending, its arrival will wake our thread anyway.
         feed = self._feed
         if not (feed and feed.delivered < update.last_sequence <= feed.sent):
             self._waker.wake()
@@ -155,8 +166,8 @@ class TableLink:
                 undelivered=undelivered,
                 pushed_out=self._short_lives > 0,
             )
-        # Always the same id: the broker then drops our last, half-open connection at once,
-        # whose will would otherwise say `lost` of a table that is back.
+        # A fixed client id makes the broker drop our previous, half-open connection at once.
+        # Otherwise its will would later publish `lost` for a table that is back online.
         client_id = "tc" + hashlib.sha256(topics.status.encode()).hexdigest()[:20]
         will = (topics.status, msgspec.json.encode(Status("lost")))
         connection = connect(
@@ -175,7 +186,7 @@ class TableLink:
             connection.close(with_will=not signed_off)
 
     def _serve(self, connection: Connection) -> bool:
-        """Until the link is stopped. True if the broker then took our `offline`."""
+        """Serves until the link is stopped. Returns True if `offline` was acknowledged."""
         self._delivered = max(self._delivered, self._outbox.delivered())
         feed = EventFeed(connection, self._topics.events, self._outbox, self._delivered, self._pace)
         publisher = Publisher(connection, self._topics, feed)
@@ -199,7 +210,8 @@ class TableLink:
             update = self._latest()
             publisher.publish(update)
             behind = publisher.is_behind(update)
-            # A sender's next command reads `state`, so that goes first unless it is held up.
+            # A sender bases its next command on `state`, so publish that before the replies,
+            # unless a backlog or a refusal delays it.
             if publisher.is_current(update) or behind or refusal:
                 for reply in replies:
                     connection.publish(self._topics.replies, msgspec.json.encode(reply))
@@ -251,7 +263,7 @@ class TableLink:
 
 
 def _keys_of(settings: Settings) -> tuple[list[Key], list[str]]:
-    """The keys that this table accepts, and what its technician should know about them."""
+    """Returns the keys that this table accepts, and notices about them for its technician."""
     if keys := find_keys(settings):
         return keys, [f"{weakness}. {remedy}" for weakness, remedy in weaknesses(keys)]
     try:

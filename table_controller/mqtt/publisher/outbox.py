@@ -14,15 +14,15 @@ MAX_UNANSWERED = 256
 
 
 class Outbox(Protocol):
-    """The journal, as the link sees it. Called from the link's thread."""
+    """What the link needs of the journal. Called from the link's thread."""
 
     def events_after(self, sequence: int, limit: int) -> list[bytes]:
-        """In order and without gaps; from the oldest that is kept, if earlier ones are archived."""
+        """Consecutive events. If the next ones were archived, starts at the oldest kept."""
 
     def delivered(self) -> int: ...
 
     def mark_delivered(self, sequence: int) -> None:
-        """Called often. A mark that is lost only makes some events go out twice."""
+        """Called often, and need not be durable: a lost mark only causes duplicates."""
 
 
 class _Numbered(msgspec.Struct):
@@ -34,7 +34,7 @@ def sequence_of(event: bytes) -> int:
 
 
 class EventFeed:
-    """How far one connection has got: `sent` events are written, `delivered` acknowledged."""
+    """One connection's progress: the sequence last `sent`, and the last `delivered` (acked)."""
 
     def __init__(
         self, connection: Connection, topic: str, outbox: Outbox, delivered: int, per_second: int
@@ -43,12 +43,12 @@ class EventFeed:
         self._connection = connection
         self._topic = topic
         self._outbox = outbox
-        # A broker drops what a subscriber cannot keep up with, so a backlog is paced.
+        # A broker drops what a subscriber cannot keep up with, so rate-limit the backlog.
         self._pace = Allowance(per_second, burst=min(100, per_second))
         self._lock = threading.Lock()
 
     def offer(self, events: Sequence[bytes], last_sequence: int) -> None:
-        """Send these if they are next in line. Safe on the table's thread: it never waits."""
+        """Sends these events if they are next in sequence, without waiting for the network."""
         first = last_sequence - len(events) + 1
         with self._lock:
             if not first - 1 <= self.sent < last_sequence:
@@ -65,7 +65,7 @@ class EventFeed:
             self.sent = last_sequence
 
     def catch_up(self, last_sequence: int) -> None:
-        """Send a little more of the backlog."""
+        """Sends as much of the backlog as the window and the rate limit allow."""
         sent = self.sent
         count = self._pace.take(min(self._connection.room, max(0, last_sequence - sent)))
         if not count:
@@ -82,6 +82,6 @@ class EventFeed:
             self.delivered = sequence
 
     def rewind(self) -> None:
-        """The broker refused an event: go on from the last that it took."""
+        """After a refused event, resumes from the last acknowledged one."""
         with self._lock:
             self.sent = self.delivered

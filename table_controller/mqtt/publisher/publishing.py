@@ -38,13 +38,13 @@ class Publisher:
         fault = update.fault or (phrase("status.as_given", text=refusal.cause) if refusal else None)
         warning = update.warning or self._limit_warning
         if update.is_heartbeat and update is not self._last_beat and (fault or warning):
-            # Not every broker hands a retained `status` to whoever comes later.
+            # Repeat it, since some brokers give a wildcard subscriber no retained `status`.
             self._last_beat = update
             self._published.pop(topics.status, None)
         self._retain(topics.status, msgspec.json.encode(_online(fault, warning)))
         if self._may_try(topics.events):
             self.feed.catch_up(update.last_sequence)
-        # `state.sequence` never runs ahead of `events`, or consumers would ask for a backlog too.
+        # `state` must not run ahead of `events`, or consumers would see a gap and ask to resend.
         # A slow broker gets only the latest documents.
         if not self.is_behind(update) and self._connection.room and self._may_try(topics.events):
             self._retain(topics.roads, update.roads)
@@ -81,7 +81,7 @@ class Publisher:
             self._connection.publish(topic, self._cut_to_size(topic, document), retain=True)
 
     def _cut_to_size(self, topic: str, document: bytes) -> bytes:
-        """`roads` gives way to the broker's limit, and `state` loses its longest parts."""
+        """Fits the broker's packet limit: `roads` is dropped, and `state` is shortened."""
         fits = self._connection.fits
         if fits(topic, document) or topic == self._topics.status:
             return document

@@ -34,7 +34,7 @@ class ReplayPublisher:
         self._connection.publish(self._topics.state, state, retain=True)
 
     def announce(self, status: Status) -> None:
-        """Returns once the broker has this, and so everything before it."""
+        """Publishes the status, and waits until every message has been acknowledged."""
         self._connection.publish(self._topics.status, msgspec.json.encode(status), retain=True)
         while self._connection.unanswered:
             self._listen(0.5)

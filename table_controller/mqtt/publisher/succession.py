@@ -1,6 +1,13 @@
-"""Before a table speaks, it looks at its own retained `state` to learn who spoke last.
+"""Keeps two controllers from publishing as one table, as after a PC is replaced or restored.
 
-It looks through a connection of its own, since joining would push a rightful controller out.
+Before each connection, the controller reads its table's retained `state` to learn who published
+last. It uses a separate connection, because logging in with the table's own client id would
+disconnect a rightful controller. If another may still be running, it also waits for a heartbeat.
+
+`Succession._judge` then decides. If that `state` is from this run or from a PC that we replaced,
+we carry on. If it shows that our journal is an old copy, or that another PC has replaced us, we
+are `Displaced` for good. If another controller is running now, we are `Displaced` until a restart.
+Otherwise a new journal takes the table over from the former PC.
 """
 
 import time
@@ -23,7 +30,7 @@ from table_controller.mqtt.transport.failures import BrokerError, DeniedError
 from table_controller.words import Phrase, phrase
 
 LISTEN_SECONDS = HEARTBEAT_SECONDS + 0.3
-LONG_AWAY_SECONDS = 10  # nobody replaces a PC sooner
+LONG_AWAY_SECONDS = 10  # a PC cannot be replaced in a shorter outage
 
 
 class Speaker(msgspec.Struct):
@@ -46,7 +53,7 @@ class Speaker(msgspec.Struct):
 
 
 class Displaced(Exception):
-    """This controller must not speak for the table. `for_good`: nor ever again from its journal."""
+    """This controller must stop publishing. If `for_good`, its journal may never deal again."""
 
     def __init__(self, why: Phrase, for_good: bool) -> None:
         super().__init__(why)
@@ -58,14 +65,14 @@ class JournalAtStart(NamedTuple):
 
     sequence: int
     began_ms: int
-    was_heard: bool  # some broker has had its events
+    was_heard: bool  # a broker has acknowledged some of its events
 
 
 def takeover_from(former: Speaker, change_ms: int) -> Takeover:
     too_old_at = round(former.card_change_at.timestamp() * 1000) if former.card_change_at else None
     due = former.card_change_due
     if due and due not in get_args(ChangeReason):
-        due = "idle"  # a later release's reason is a reason all the same
+        due = "idle"  # a later release's reason, unknown here: a card change is still due
     return Takeover(
         (*former.earlier_streams, former.stream),
         former.round_id,
@@ -99,7 +106,7 @@ class Succession:
         undelivered: bool,
         pushed_out: bool,
     ) -> None:
-        """Raises Displaced, or BrokerError. A login that may not read `state` learns nothing."""
+        """Raises Displaced or BrokerError. Passes if the ACL does not let us read `state`."""
         own = msgspec.json.decode(state, type=Speaker)
         try:
             connection = connect(endpoint, [topics.state, topics.status])
@@ -114,7 +121,7 @@ class Succession:
             retained, online = max(found, key=lambda each: each[0].time_ms if each[0] else -1)
             live = None
             may_be_alive = retained and retained.heartbeat_seconds and retained.run != own.run
-            # Only its heartbeat shows a rival at another node, or at a broker that has restarted.
+            # A rival on another node, or on a restarted broker, shows only by its heartbeat.
             at_stake = own.phase in IN_PLAY or undelivered
             may_be_replaced = at_stake and self._was_long_away(retained)
             if (may_be_alive and online) or may_be_replaced or pushed_out:
@@ -153,7 +160,7 @@ def _retained_at(broker: Endpoint, topics: Topics) -> tuple[Speaker | None, bool
 
 
 def _hear(connection: Connection, topics: Topics, seconds: float) -> tuple[Speaker | None, bool]:
-    """The first `state` in that time, and whether the table may be online."""
+    """Waits up to `seconds` for a `state`. Also returns False if `status` is not `online`."""
     speaker, online, deadline = None, True, time.monotonic() + seconds
     while True:
         for arrival in connection.poll(min(seconds, 0.1)):

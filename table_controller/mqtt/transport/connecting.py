@@ -1,4 +1,4 @@
-"""Finds a broker that lets us in, among a cluster's nodes and the versions of MQTT."""
+"""Connects to the first of a cluster's brokers that accepts us, with MQTT 5 or else 3.1.1."""
 
 import secrets
 import time
@@ -19,7 +19,7 @@ from table_controller.mqtt.transport.failures import (
 )
 from table_controller.mqtt.transport.waker import Waker
 
-_HASTY_LOGIN_SECONDS = 2  # while another broker is still to be tried
+_HASTY_LOGIN_SECONDS = 2  # the login timeout while other brokers are still untried
 
 
 def connect(
@@ -30,7 +30,7 @@ def connect(
     will: tuple[str, bytes] | None = None,
     waker: Waker | None = None,
 ) -> Connection:
-    """Log in and subscribe at the first broker that lets us. Raises BrokerError if none does."""
+    """Logs in and subscribes. Raises BrokerError if no broker accepts us."""
     client_id = client_id or f"tc{secrets.token_hex(10)}"
 
     def attempt(broker: Endpoint, seconds: float, protocol: MQTTProtocolVersion) -> Connection:
@@ -40,7 +40,8 @@ def connect(
         except NoRetainError:
             return log_in(retains=False)
 
-    # A silent broker must not hold up the others, so patience comes only after all were tried.
+    # Each broker first gets a short timeout, so that a silent one does not hold up the others.
+    # Those that timed out are then retried with the full one.
     several = len(endpoint.brokers) > 1
     tries = [(broker, several) for broker in endpoint.brokers]
     errors: dict[Endpoint, BrokerError] = {}
@@ -69,8 +70,8 @@ def _with_best_protocol(
     except HungUpError:
         if hasty:
             raise
-        # Some old brokers say nothing. So does one that is restarting, and it is worth a second
-        # try, since 3.1.1 cannot tell us of a refused publish.
+        # Some 3.1.1 brokers hang up on an MQTT 5 login, but so does any broker that is restarting.
+        # If 3.1.1 works, retry MQTT 5 once, since only it reports a refused publish.
         attempt(MQTTProtocolVersion.MQTTv311).close()
         with suppress(HungUpError):
             return attempt(MQTTProtocolVersion.MQTTv5)

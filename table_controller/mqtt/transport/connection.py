@@ -1,7 +1,14 @@
-"""One connection to a broker, from login to loss. It is never reused, and has no thread.
+"""One connection to a broker, from login until it is lost. It never reconnects, and has no thread.
 
-Its owner calls `poll`; any thread may `publish`, which writes to the socket there and then.
-paho's callbacks only take notes, and paho's own queue, which reorders and doubles, stays empty.
+Its owner calls `poll`, which does the socket's I/O and returns the messages and acknowledgements
+that have arrived. Any thread may call `publish`, which writes to the socket at once if fewer than
+`MAX_IN_FLIGHT` messages await their acknowledgement, and otherwise queues the message here.
+paho's own queue stays empty, because it reorders and duplicates messages. One lock guards every
+call into paho, and paho's callbacks only record what happened.
+
+A broker that stays silent is probed with an UNSUBSCRIBE, and given up after one keepalive period.
+The first failure is kept, and `poll` raises it as a BrokerError once all earlier arrivals have
+been returned. Any other exception from `poll` is a bug of ours.
 """
 
 import selectors
@@ -30,14 +37,16 @@ from table_controller.mqtt.transport.packets import packet_bytes, properties_of
 from table_controller.mqtt.transport.waker import Waker
 
 MAX_IN_FLIGHT = 64
-# Left to itself, Mosquitto drops all but 1,020 of a large floor's retained documents.
+# Our Receive Maximum. With the default, Mosquitto drops all but 1,020 of the retained messages
+# of a large floor.
 MAX_INCOMING = 10_000
 LOGIN_SECONDS = 5
 _FILTERS_PER_SUBSCRIBE = 8  # AWS IoT takes no more
 _READS_PER_POLL = 64
 _TOO_SLOW = "is heard, but its answers come too late: it or this PC is overloaded"
 _UNUSED_FILTER = "table-controller/sync"
-# RabbitMQ took the message, but one subscriber's queue did not. That subscriber asks again.
+# RabbitMQ's reason code when one subscriber's queue rejects a message. It counts as delivered,
+# since that subscriber will see the gap and ask for a resend.
 _ONE_QUEUE_REFUSED = 131
 _UNSUPPORTED_PROTOCOL = 132
 _RETAIN_UNSUPPORTED = 154
@@ -50,7 +59,7 @@ class Received(NamedTuple):
 
 
 class Answered(NamedTuple):
-    """The broker's answer to one `publish`. Only MQTT 5 can refuse."""
+    """The acknowledgement of one `publish`. Only under MQTT 5 can it be a refusal."""
 
     topic: str
     number: int
@@ -86,7 +95,7 @@ class Connection:
         self._waiting: deque[tuple[str, bytes, bool, int, str | None]] = deque()
         self._window = MAX_IN_FLIGHT
         self._answer_due = 0.0
-        self._questions: dict[int | None, float] = {}  # when each round trip began
+        self._questions: dict[int | None, float] = {}  # packet id -> when that probe was sent
         self._failure: BrokerError | None = None
         self._logged_in = False
         self._granted: list[ReasonCode] | None = None
@@ -112,7 +121,7 @@ class Connection:
 
     @property
     def room(self) -> int:
-        """How many messages bulk work may add now. It leaves half of the window to live play."""
+        """How many backlog messages may be sent now. Half the window is kept for live events."""
         return max(0, (self._window + 1) // 2 - self.unanswered)
 
     def fits(self, topic: str, payload: bytes, content_type: str | None = None) -> bool:
@@ -128,7 +137,7 @@ class Connection:
         number: int = 0,
         content_type: str | None = None,
     ) -> None:
-        """QoS 1, in order, and it never blocks or raises: `poll` tells how it went."""
+        """Sends at QoS 1, in order, without blocking. `poll` reports the outcome."""
         with self._lock:
             self._waiting.append((topic, payload, retain, number, content_type))
             refused = self._send_waiting()
@@ -137,7 +146,7 @@ class Connection:
             self._waker.wake()
 
     def poll(self, timeout: float) -> list[Received | Answered]:
-        """What has arrived, after waiting for at most `timeout`. Raises BrokerError."""
+        """Waits at most `timeout`, and returns what has arrived. Raises BrokerError."""
         self._turn(0 if self._arrivals else timeout)
         with self._lock:
             arrivals, self._arrivals = self._arrivals, []
@@ -146,7 +155,7 @@ class Connection:
         return arrivals
 
     def sync(self) -> None:
-        """One round trip, after which `poll` has the retained messages. Raises BrokerError."""
+        """Waits for one round trip, so that retained messages can arrive. Raises BrokerError."""
         with self._lock:
             question = self._ask()
         while question in self._questions:
@@ -219,7 +228,7 @@ class Connection:
 
     def _subscribe(self, topics: Sequence[str]) -> None:
         self._granted = None
-        if self._is_mqtt5:  # or a retained command would look live when it first arrives
+        if self._is_mqtt5:  # keep the retain flag, so that a retained command can be refused
             options = SubscribeOptions(qos=1, retainAsPublished=True)
             self._client.subscribe([(topic, options) for topic in topics])
         else:
@@ -272,7 +281,7 @@ class Connection:
         now = time.monotonic()
         if readable:
             self.heard_at = now
-        # paho's own ping comes so late that a silent broker would cost two keepalives.
+        # With paho's own ping, it would take two keepalive periods to detect a silent broker.
         quiet = now - self.heard_at > self.endpoint.keepalive_seconds / 2
         if quiet and self._logged_in and not (self._in_flight or self._questions):
             self._ask()
@@ -290,13 +299,13 @@ class Connection:
         return min(self._questions.values(), default=now)
 
     def _ask(self) -> int | None:
-        """Every broker answers this, in its turn, and it changes nothing."""
+        """Sends a probe: an UNSUBSCRIBE from an unused filter, which every broker acknowledges."""
         _, question = self._client.unsubscribe(_UNUSED_FILTER)
         self._questions[question] = time.monotonic()
         return question
 
     def _send_waiting(self) -> bool:
-        """True if a message was too large to send."""
+        """Sends queued messages while the window has room. Returns True if one was too large."""
         refused = False
         while self._waiting and len(self._in_flight) < self._window and not self._failure:
             topic, payload, retain, number, content_type = self._waiting[0]
@@ -376,6 +385,6 @@ def _callback(handler: Callable[..., None]) -> Callable[..., None]:
 
 
 def _send_at_once(_: Client, __: Any, sock: Any) -> None:
-    """Without this, a small message waits some 40 ms for the last one's acknowledgement."""
-    with socket.socket(fileno=socket.dup(sock.fileno())) as plain:  # a WebSocket has no options
+    """Disables Nagle's algorithm, which would delay small messages by some 40 ms."""
+    with socket.socket(fileno=socket.dup(sock.fileno())) as plain:  # WebSockets lack setsockopt
         plain.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)

@@ -28,7 +28,7 @@ class Login(TypedDict, total=False):
 
 @dataclass(frozen=True)
 class Endpoint:
-    """One broker. `brokers` holds it and its stand-ins, which all share that list."""
+    """One broker. `brokers` is its cluster in failover order, a list that all of them share."""
 
     host: str
     port: int
@@ -58,7 +58,7 @@ def endpoint_for(settings: "Settings", url: str | None = None) -> Endpoint:
     mqtt = settings.mqtt
     password = os.environ.get(PASSWORD_VARIABLE) or None
     if mqtt.url == EMBEDDED and not mqtt.username:
-        password = None  # meant for another broker
+        password = None  # the variable is meant for an external broker
     elif password is None and mqtt.password_file:
         password = read_secret(mqtt.password_file, "mqtt.password_file")
     login = Login(
@@ -101,7 +101,7 @@ def _tls_context(login: Login) -> ssl.SSLContext:
     if key_file and not cert_file:
         raise InputError("mqtt.key_file is set without its certificate. Set mqtt.cert_file")
 
-    def no_passphrase() -> NoReturn:  # OpenSSL would wait for one at the terminal
+    def no_passphrase() -> NoReturn:  # without this, OpenSSL would prompt at the terminal
         raise InputError(f"{key_file or cert_file} has a passphrase. Remove it: openssl pkey")
 
     try:

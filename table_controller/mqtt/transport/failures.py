@@ -29,19 +29,19 @@ class BrokerError(ConnectionError):
 
 
 class OldBrokerError(BrokerError):
-    """It says that it does not speak the version of MQTT that was tried."""
+    """The broker does not support the version of MQTT that was tried."""
 
 
 class NoRetainError(BrokerError):
-    """It refuses a login whose will is to be retained."""
+    """The broker refuses a login with a retained will."""
 
 
 class DeniedError(BrokerError):
-    """It let us log in, and refuses one topic."""
+    """The broker accepted the login, but denies access to a topic."""
 
 
 class HungUpError(BrokerError):
-    """It took the connection, and gave no answer to the login."""
+    """The broker accepted the TCP connection, but did not answer the login."""
 
 
 def unreachable(endpoint: Endpoint, error: OSError) -> BrokerError:
@@ -66,7 +66,7 @@ def unreachable(endpoint: Endpoint, error: OSError) -> BrokerError:
 
 
 def hung_up(endpoint: Endpoint) -> BrokerError:
-    """Before it answered the login. That is all that a client sees of a refused certificate."""
+    """The login got no answer. With TLS, that is also how a refused client certificate looks."""
     if endpoint.tls:
         return HungUpError(
             f"{endpoint} broke off the TLS connection",
@@ -80,7 +80,7 @@ def hung_up(endpoint: Endpoint) -> BrokerError:
 
 
 def all_failed(errors: Collection[BrokerError]) -> BrokerError:
-    """Sorted, so that the same trouble reads the same whichever broker was tried first."""
+    """Joins the errors, sorted so that the text does not depend on the order of the attempts."""
     causes = sorted({error.cause for error in errors})
     remedies = sorted({error.remedy for error in errors if error.remedy})
     return BrokerError("; ".join(causes), " ".join(remedies))

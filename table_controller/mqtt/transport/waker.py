@@ -5,7 +5,7 @@ from contextlib import suppress
 
 
 class Waker:
-    """It outlives connections, so a wake between two of them is not lost."""
+    """A socket pair. It outlives connections, so a wake-up between two of them is not lost."""
 
     def __init__(self) -> None:
         self.reader, self._writer = socket.socketpair()
@@ -13,7 +13,7 @@ class Waker:
         self._writer.setblocking(False)
 
     def wake(self) -> None:
-        with suppress(OSError):  # full, so it will wake; or closed
+        with suppress(OSError):  # closed, or full, in which case a wake-up is already pending
             self._writer.send(b"!")
 
     def close(self) -> None:
