@@ -37,7 +37,6 @@ class Felt(Struct):
 
     name: str
     phase: str
-    notice_code: str | None
     shoe: int
     round: int | None
     round_id: str | None
@@ -52,6 +51,7 @@ class Felt(Struct):
     limits: dict[str, Terms]
     both_sides: bool
     prompt: str | None = None
+    notice_code: str | None = None
 
 
 @dataclass
