@@ -7,7 +7,7 @@ from typing import NamedTuple
 from table_controller.floor.board import ROLL_CALL_SECONDS, Board
 from table_controller.floor.trouble import Trouble, named, trouble_of
 from table_controller.report.sections import duration
-from table_controller.words import Phrase
+from table_controller.words import Phrase, say
 
 BRIEF_SECONDS = 5  # for trouble that is often brief
 # A broker that shuts down first reports every table as lost, and only then goes itself.
@@ -84,26 +84,26 @@ class Watch:
                 self._told[subject] = _Told(
                     trouble._replace(since=min(trouble.since, noticed)), now
                 )
-                title = f"{self._name(subject)}: {trouble.title}"
+                title = say("alert.begun", name=self._name(subject), title=trouble.title)
                 yield News((subject, trouble.key), title, _sentence(trouble.message))
         elif self._after_seconds and now >= told.at + self._after_seconds:
             told.at, lasted = now, duration(now - told.trouble.since)
-            title = f"{self._name(subject)}: {trouble.title}, still, after {lasted}"
+            title = say("alert.still", name=self._name(subject), title=trouble.title, lasted=lasted)
             yield News((subject, trouble.key), title, _sentence(trouble.message))
 
     def _over(self, subject: str, trouble: Trouble, now: float) -> News:
         tile, lasted = self._board.get(subject), duration(now - trouble.since)
-        message = f"It is over, after {lasted}."
+        message = say("alert.ended", lasted=lasted)
         if tile and tile.retired:
-            message = f"A manager has taken the table off the floor, after {lasted}."
+            message = say("alert.retired", lasted=lasted)
         elif tile and tile.status == "offline":
-            message = f"The table has been switched off, after {lasted}."
-        title = f"Over: {self._name(subject)}: {trouble.title}"
+            message = say("alert.switched_off", lasted=lasted)
+        title = say("alert.over", name=self._name(subject), title=trouble.title)
         return News((subject, trouble.key), title, message, is_over=True)
 
     def _name(self, subject: str) -> str:
         if (tile := self._board.get(subject)) is None:
-            return "Floor monitor"
+            return say("floor.title")
         return tile.table if tile.name == tile.table else f"{tile.name} ({tile.table})"
 
 

@@ -108,11 +108,10 @@ def _as_one(news: list[News], dropped: int) -> tuple[str, str]:
     if len(news) == 1 and not dropped:
         return printable(news[0].title), printable(news[0].message)
     over = sum(each.is_over for each in news)
-    counts = [
-        f"{count:,} {what}" for count, what in ((len(news) - over, "open"), (over, "over")) if count
-    ]
+    which = "all_over" if over == len(news) else "some_over" if over else "all_open"
+    title = say(f"alert.digest.{which}", open=f"{len(news) - over:,}", over=f"{over:,}")
     first = sorted(news, key=lambda each: each.is_over)[:MOST_LINES]
-    lines = [printable(f"{each.title}. {each.message}") for each in first]
+    lines = [printable(say("alert.line", **each._asdict())) for each in first]
     if more := len(news) - len(first) + dropped:
-        lines.append(f"And {more:,} more: see the floor monitor.")
-    return f"Trouble on the floor: {', '.join(counts)}", "\n".join(lines)
+        lines.append(say("alert.more", more=f"{more:,}"))
+    return title, "\n".join(lines)
