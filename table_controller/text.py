@@ -1,11 +1,15 @@
-"""Decodes users' text files, and escapes text for terminals and spreadsheets."""
+"""Reads users' text files, and escapes text for terminals and spreadsheets."""
 
 import codecs
 import io
 import json
+import sys
 from collections.abc import Iterable
 from difflib import get_close_matches
+from pathlib import Path
 from typing import Any
+
+from table_controller.errors import InputError
 
 
 def _as_windows_code_page(error: Any) -> tuple[str, int]:
@@ -30,6 +34,20 @@ def open_saved_text(file: "io.BufferedReader[Any]", newline: str | None = None) 
 
 def decode_saved_text(data: bytes) -> str:
     return open_saved_text(io.BufferedReader(io.BytesIO(data)), newline="").read()
+
+
+def read_limited(path: Path, limit: int, failure: str) -> bytes:
+    """Reads up to one byte past `limit`, so that the caller can refuse a file that is too long."""
+    try:
+        with path.open("rb") as file:
+            return file.read(limit + 1)
+    except OSError as error:
+        raise InputError(f"{failure}: {error.strerror}") from None
+
+
+def note(*lines: str) -> None:
+    """Prints prompts and remarks on standard error, apart from a command's output."""
+    print("\n".join(map(printable, lines)), file=sys.stderr, flush=True)
 
 
 def printable(text: str) -> str:

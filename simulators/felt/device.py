@@ -5,6 +5,7 @@ import time
 import cv2
 
 from simulators.actions import Action, Replug, ShowCard, Unplug
+from simulators.camera.optics import compressed
 from simulators.felt.scene import Scene
 from simulators.streaming import Stream
 
@@ -54,7 +55,7 @@ class SimulatedFelt:
         def shrunk() -> bytes:
             if not any(stream.is_watched for stream in self._broadcasts):
                 return b""
-            return _jpeg(cv2.resize(self._frame, size, interpolation=cv2.INTER_AREA))
+            return compressed(cv2.resize(self._frame, size, interpolation=cv2.INTER_AREA))
 
         self._broadcasts.append(Stream(0, FRAMES_PER_SECOND, shrunk))
         return self._broadcasts[-1].url
@@ -65,8 +66,4 @@ class SimulatedFelt:
 
     def _film(self) -> bytes:
         self._frame = self.scene.frame(time.monotonic())
-        return _jpeg(self._frame)
-
-
-def _jpeg(frame: cv2.typing.MatLike) -> bytes:
-    return cv2.imencode(".jpg", frame, [cv2.IMWRITE_JPEG_QUALITY, 85])[1].tobytes()
+        return compressed(self._frame)

@@ -27,8 +27,7 @@ def check_cards(
     from table_controller.settings.loading import Layers
     from table_controller.text import printable
 
-    layers = Layers.read(config, sets or [])
-    layers.add_shorthands(port=port, driver=driver)
+    layers = Layers.read(config, sets, port=port, driver=driver)
     count = count_log(log, layers) if log else count_scans(layers.settings(), device)
     faults = [*count.faults()]
     verdict = "The set must not go into play." if faults else "The set is whole."

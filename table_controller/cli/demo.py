@@ -4,7 +4,7 @@ from typing import Annotated
 
 from typer import Option
 
-from table_controller.cli.options import Config, Driver, Sets
+from table_controller.cli.options import Config, Driver, Faults, Sets
 from table_controller.errors import InputError
 
 MAX_TABLES = 24
@@ -26,9 +26,7 @@ def demo(
         int | None,
         Option(min=1, max=MAX_TABLES, metavar="N", help="Default: 4, or 1 with --rounds."),
     ] = None,
-    faults: Annotated[
-        bool, Option("--faults", help="Things go wrong in one hand of five.")
-    ] = False,
+    faults: Faults = False,
     driver: Driver = None,
     config: Config = None,
     sets: Sets = None,
@@ -45,6 +43,5 @@ def demo(
     from table_controller.simulation.demo import run_demo
     from table_controller.simulation.studio import Plan
 
-    layers = Layers.read(config, sets or [])
-    layers.add_shorthands(driver=driver)
+    layers = Layers.read(config, sets, driver=driver)
     run_demo(layers, Plan.of(rounds, speed, seed, tables, faults))

@@ -31,8 +31,7 @@ def floor(
     from table_controller.settings.loading import Layers
     from table_controller.web.managers import Managers
 
-    layers = Layers.read(config, sets or [])
-    layers.add_shorthands(broker=broker)
+    layers = Layers.read(config, sets, broker=broker)
     # In a file, web.listen is for `run`. On this command line it can only mean the floor.
     if listen := layers.arguments.get(("web", "listen")):
         layers.arguments.setdefault(("web", "floor"), listen)

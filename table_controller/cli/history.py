@@ -9,7 +9,7 @@ from typer import Option
 from table_controller.cli.journal_options import Format, TableId, open_journal, time_option
 from table_controller.cli.options import Config, DataDir, Sets
 from table_controller.errors import InputError
-from table_controller.text import printable
+from table_controller.text import note
 
 
 def history(
@@ -63,10 +63,7 @@ def history(
     else:
         formats.write_stories(records, sys.stdout)
     if pictures:
-        written = [
-            f"Wrote {path}" for path in write_pictures(records, reader.path.parent, pictures)
-        ]
-        for line in written or ["No picture of the felt is kept for that."]:
-            print(printable(line), file=sys.stderr)
+        paths = write_pictures(records, reader.path.parent, pictures)
+        note(*[f"Wrote {path}" for path in paths] or ["No picture of the felt is kept for that."])
     if remark:
-        print(printable(remark), file=sys.stderr)
+        note(remark)

@@ -1,7 +1,6 @@
 """What the commands that read a journal share."""
 
 import re
-import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import UTC, datetime, time
@@ -13,7 +12,7 @@ from typer import Option
 
 from table_controller.cli.options import settings_from
 from table_controller.errors import InputError
-from table_controller.text import printable
+from table_controller.text import note
 
 if TYPE_CHECKING:
     from table_controller.journal.reader import Reader
@@ -60,7 +59,7 @@ def _find_journal(
     others = sorted(path.parent for path in default_folder("").glob(f"*/{FILE_NAME}"))
     named = table_id or config or "id" in table.model_fields_set
     if len(others) == 1 and not named:
-        _remark(f"Reading the only journal in {folder.parent}, that of table {others[0].name}.")
+        note(f"Reading the only journal in {folder.parent}, that of table {others[0].name}.")
         return others[0]
     if others:
         raise InputError(
@@ -90,7 +89,7 @@ def time_option(option: str, text: str) -> range:
         # A time alone means today on this PC's calendar, which may not be UTC's.
         day = datetime.now().date() if re.match(r"\s*\d\d?:", text) else moment.date()
         meant = datetime.combine(day, moment.time()).astimezone()
-        _remark(
+        note(
             f"{moment.isoformat(' ', detail)} is taken as UTC, which is "
             f"{local.isoformat(' ', detail)} on this PC. For local time, give "
             f"""{option} "{meant.isoformat(" ", detail)}"."""
@@ -104,7 +103,3 @@ def _with_day(text: str) -> str:
     if not re.match(r"\d\d:", text):
         return text
     return f"{datetime.now(time.fromisoformat(text).tzinfo or UTC).date()} {text}"
-
-
-def _remark(text: str) -> None:
-    print(printable(text), file=sys.stderr)

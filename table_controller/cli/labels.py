@@ -1,6 +1,5 @@
 """`labels`: barcodes to print."""
 
-import sys
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
@@ -9,6 +8,7 @@ from typer import Argument, Option
 
 from table_controller.cli.options import Config, Force, Sets, settings_from
 from table_controller.errors import InputError
+from table_controller.text import note
 
 
 class Paper(StrEnum):
@@ -34,7 +34,6 @@ def labels(
     from table_controller.codes.tables import printed_codes
     from table_controller.commissioning.labels import sheets_pdf
     from table_controller.commissioning.saving import STANDARD_OUTPUT, check_can_save, save
-    from table_controller.text import printable
 
     if file != STANDARD_OUTPUT and file.suffix.lower() != ".pdf":
         raise InputError(f"{file}: the sheets are one PDF file, so end its name with .pdf")
@@ -45,4 +44,4 @@ def labels(
     save(file, sheets_pdf(printed_codes(settings.cards.codes), symbology, badges or [], paper))
     if file != STANDARD_OUTPUT:
         advice = f'Wrote {file}. Print it at 100% ("actual size"), not fitted to the page.'
-        print(printable(advice), file=sys.stderr)
+        note(advice)

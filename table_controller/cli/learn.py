@@ -16,6 +16,7 @@ from table_controller.cli.options import (
     settings_from,
 )
 from table_controller.errors import InputError
+from table_controller.text import note
 
 
 def learn(
@@ -36,7 +37,6 @@ def learn(
     from table_controller.codes.files import code_file_text
     from table_controller.commissioning.learn.prompting import learn_deck
     from table_controller.commissioning.saving import STANDARD_OUTPUT, check_can_save, save
-    from table_controller.text import printable
 
     check_can_save(file, force)
     settings = settings_from(config, sets, port=port, driver=driver)
@@ -55,4 +55,4 @@ def learn(
         advice = "Save this table as a CSV file, and name that file in cards.codes."
     else:
         advice = f"Wrote {file}. Set cards.codes = '{file}', or give `init` that with --set."
-    print(printable(advice), file=sys.stderr)
+    note(advice)

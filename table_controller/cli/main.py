@@ -12,7 +12,7 @@ from typing import Annotated
 import typer
 
 from table_controller.errors import InputError
-from table_controller.text import printable
+from table_controller.text import note
 
 # Each is a function in the module of its name, which imports what is heavy only when it runs.
 COMMANDS = {
@@ -101,8 +101,7 @@ def _warn_of_replaced_settings(arguments: list[str]) -> None:
 
 
 def _say(text: str) -> None:
-    for line in f"table-controller: {text}".split("\n"):
-        print(printable(line), file=sys.stderr)
+    note(*f"table-controller: {text}".split("\n"))
 
 
 def _fail(cause: str) -> None:

@@ -37,7 +37,7 @@ def odds(
     from table_controller.table import state_document
     from table_controller.table.play import rounds
 
-    replay = Replay(Layers.read(config, sets or []))
+    replay = Replay(Layers.read(config, sets))
     deque(replay.run(log or ()), maxlen=0)
     state, shoe = replay.table.state, replay.table.cards_left()
     if state.incident:
@@ -60,14 +60,8 @@ def odds(
         print(f"Round {next_round}, from {cards} of {52 * game.decks} cards\n")
         print(f"{'Bet':22}{'Pays':>10}{'Wins':>10}{'Pushes':>10}{'Loses':>10}{'House edge':>12}")
         for name, bet in bets.items():
-            print(
-                _as_row(
-                    name,
-                    bet,
-                    {way: decimal_text(gain) for way, gain in game.bets[name].pays.items()},
-                    name in open_bets,
-                )
-            )
+            pays = [decimal_text(gain) for gain in game.bets[name].pays.values()]
+            print(_as_row(name, bet, pays, name in open_bets))
     if any(bet.house_edge < 0 for name, bet in bets.items() if name in open_bets):
         raise Exit(1)
 
@@ -78,10 +72,10 @@ def _as_json(bet: "BetOdds", is_open: bool) -> dict[str, object]:
     return {"open": is_open, **{name: float(share) for name, share in shares}, "exact": exact}
 
 
-def _as_row(name: str, bet: "BetOdds", pays: dict[str, str], is_open: bool) -> str:
+def _as_row(name: str, bet: "BetOdds", pays: list[str], is_open: bool) -> str:
     from table_controller.game.bets import BETS
 
-    least, most = min(pays.values(), key=float), max(pays.values(), key=float)
+    least, most = min(pays, key=float), max(pays, key=float)
     odds = f"{most}:1" if least == most else f"{least}-{most}:1"
     chances = "".join(f"{float(share):10.4%}" for share in (bet.win, bet.push, bet.lose))
     remark = "  closed" if not is_open else "  FAVOURS THE PLAYER" if bet.house_edge < 0 else ""

@@ -34,21 +34,16 @@ Driver = Annotated[
     str | None, Option("--driver", metavar="NAME", help=f"One of {', '.join(DRIVERS)}.")
 ]
 Force = Annotated[bool, Option("--force", help="Replace the file if it is there.")]
+Faults = Annotated[bool, Option("--faults", help="Things go wrong in one hand of five.")]
 DeviceName = Annotated[
     str | None, Option("--device", metavar="NAME", help="Which device, if the table has several.")
 ]
 
 
 def settings_from(
-    config: Path | None,
-    sets: list[str] | None,
-    *,
-    broker: str | None = None,
-    port: str | None = None,
-    driver: str | None = None,
+    config: Path | None, sets: list[str] | None, **shorthands: str | None
 ) -> "Settings":
+    """`shorthands` are the values of --broker, --port and --driver."""
     from table_controller.settings.loading import Layers
 
-    layers = Layers.read(config, sets or [])
-    layers.add_shorthands(broker=broker, port=port, driver=driver)
-    return layers.settings()
+    return Layers.read(config, sets, **shorthands).settings()

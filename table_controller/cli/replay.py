@@ -57,8 +57,7 @@ def replay(
     from table_controller.scanlog.replay import Replay
     from table_controller.settings.loading import Layers
 
-    layers = Layers.read(config, sets or [])
-    layers.add_shorthands(broker=broker, driver=driver)
+    layers = Layers.read(config, sets, broker=broker, driver=driver)
     if driver:
         _drop_other_devices(layers)
     run = Replay(layers, keep_going)

@@ -5,8 +5,9 @@ from typing import Annotated
 
 from typer import Option
 
-from table_controller.cli.options import Broker, Config, Driver, Sets, settings_from
+from table_controller.cli.options import Broker, Config, Driver, Faults, Sets, settings_from
 from table_controller.errors import InputError
+from table_controller.text import note
 
 DEFAULT_ROUNDS = 100
 
@@ -17,9 +18,7 @@ def simulate(
         Option(min=1, metavar="N", help="Stop after N results. Default: 100; no end with --serve."),
     ] = None,
     seed: Annotated[int, Option(metavar="N", help="The same seed gives the same cards.")] = 1,
-    faults: Annotated[
-        bool, Option("--faults", help="Things go wrong in one hand of five.")
-    ] = False,
+    faults: Faults = False,
     driver: Driver = None,
     output: Annotated[
         Path | None,
@@ -58,7 +57,7 @@ def simulate(
         serve_device(settings, serve, seed, rounds, faults, shared)
         return
 
-    from table_controller.simulation.process import command_line, note
+    from table_controller.simulation.process import command_line
     from table_controller.simulation.recording import write_session
 
     reader = write_session(settings, seed, rounds or DEFAULT_ROUNDS, output, faults=faults, raw=raw)

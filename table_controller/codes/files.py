@@ -10,7 +10,7 @@ from typing import NamedTuple
 from table_controller.contract.payloads import says_no_read
 from table_controller.errors import InputError
 from table_controller.game.cards import CUT, DECK, parse_card
-from table_controller.text import decode_saved_text
+from table_controller.text import decode_saved_text, read_limited
 
 MAX_FILE_BYTES = 1024 * 1024
 MAX_CODE_CHARS = 256
@@ -80,11 +80,7 @@ def why_no_card_code(code: str) -> str | None:
 
 def read_sheet(path: Path, what: str) -> str:
     """The text of a CSV file that a spreadsheet may have saved."""
-    try:
-        with path.open("rb") as file:
-            data = file.read(MAX_FILE_BYTES + 1)
-    except OSError as error:
-        raise InputError(f"{path}: cannot read the {what}: {error.strerror}") from None
+    data = read_limited(path, MAX_FILE_BYTES, f"{path}: cannot read the {what}")
     if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         raise InputError(f"{path}: this is a workbook. Save it as CSV.")
     if len(data) > MAX_FILE_BYTES:
@@ -94,7 +90,7 @@ def read_sheet(path: Path, what: str) -> str:
 
 def _rows(path: Path, text: str) -> Iterator[_Row]:
     delimiter, first_line, code_column, card_column = _layout(path, text)
-    for line, cells in _cells(path, text, delimiter):
+    for line, cells in sheet_rows(path, text, delimiter):
         if line < first_line or not any(cells) or _heading_columns(cells):
             continue
         cells += [""] * (max(code_column, card_column) + 1 - len(cells))
@@ -118,7 +114,7 @@ def _rows(path: Path, text: str) -> Iterator[_Row]:
 def _layout(path: Path, text: str) -> tuple[str, int, int, int]:
     """The delimiter, the first line that counts, and the columns of the code and the card."""
     top = "".join(text.splitlines(keepends=True)[: MAX_TITLE_ROWS + 1])
-    rows = [(mark, line, cells) for mark in ",;\t|" for line, cells in _cells(path, top, mark)]
+    rows = [(mark, line, cells) for mark in ",;\t|" for line, cells in sheet_rows(path, top, mark)]
     for delimiter, line, cells in rows:
         if columns := _heading_columns(cells):
             return delimiter, line, *columns
@@ -133,7 +129,8 @@ def _layout(path: Path, text: str) -> tuple[str, int, int, int]:
     )
 
 
-def _cells(path: Path, text: str, delimiter: str) -> Iterator[tuple[int, list[str]]]:
+def sheet_rows(path: Path, text: str, delimiter: str) -> Iterator[tuple[int, list[str]]]:
+    """Yields each row's line number and its trimmed cells."""
     reader = csv.reader(io.StringIO(text, newline=None), delimiter=delimiter, skipinitialspace=True)
     try:
         for cells in reader:

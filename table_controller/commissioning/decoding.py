@@ -18,13 +18,13 @@ from drivers.camera.tracking import Tracker
 from drivers.device import SetupError
 from drivers.readings import NoRead, Scan
 from table_controller.codes.tables import load_codes
-from table_controller.commissioning.talking import say
 from table_controller.contract.payloads import face_of
 from table_controller.errors import InputError
 from table_controller.settings.devices import DeviceSettings
 from table_controller.settings.model import Settings
+from table_controller.storage.files import make_folder, write_file
 from table_controller.table.commands.vocabulary import BARCODES
-from table_controller.text import printable
+from table_controller.text import note, printable
 
 PICTURES = {".png", ".jpg", ".jpeg", ".bmp", ".tif", ".tiff", ".webp", ".gif", ".pgm", ".ppm"}
 VIDEOS = {".avi", ".mp4", ".m4v", ".mov", ".mkv", ".webm", ".mpg", ".mpeg", ".wmv", ".mjpeg"}
@@ -38,7 +38,7 @@ def decode_files(
     files = [file for path in paths for file in _files_in(path, outlines)]
     decoder = _Decoder(settings, as_json, outlines)
     for advice in missing_libraries():
-        say(advice)
+        note(advice)
     failures = 0
     console = Console(stderr=True, soft_wrap=True)
     hidden, on_screen = not console.is_terminal, sys.stdout.isatty()
@@ -73,7 +73,7 @@ def _files_in(path: Path, outlines: Path | None) -> list[Path]:
     if not files:
         raise InputError(f"{path}: there are no pictures or videos in this folder")
     if others := sorted(set(found) - set(files)):
-        say(f"{path}: skipped {len(others)} of another kind, such as {others[0].name}")
+        note(f"{path}: skipped {len(others)} of another kind, such as {others[0].name}")
     return files
 
 
@@ -91,7 +91,7 @@ class _Decoder:
         except SetupError as error:
             raise InputError(str(error)) from None
         if outlines:
-            outlines.mkdir(parents=True, exist_ok=True)
+            make_folder(outlines)
 
     def decode(self, file: Path) -> Iterator[float]:
         """Yields progress, from 0 to 1."""
@@ -107,7 +107,7 @@ class _Decoder:
         yield 1
 
     def complain(self, file: Path, cause: str) -> None:
-        say(f"table-controller: {file}: {cause}")
+        note(f"table-controller: {file}: {cause}")
         if self._as_json:
             print(json.dumps({"file": str(file), "code": None, "card": None, "error": cause}))
 
@@ -135,7 +135,7 @@ class _Decoder:
         finally:
             report(tracker.finish())
         if last is None:
-            say(f"{file}: no barcode passes in this video")
+            note(f"{file}: no barcode passes in this video")
 
     def _report(self, file: Path, frame: Array, sight: Sight, seconds: float | None = None) -> None:
         code = sight.payload
@@ -149,7 +149,7 @@ class _Decoder:
             print(f"{printable(str(file))}{moment}: {verdict}", flush=True)
         if self._outlines:
             target = self._outlines / self._unused_name(file.stem[:100] + moment.replace(" ", "-"))
-            target.write_bytes(outlined(frame, self._region, sight, verdict))
+            write_file(target, outlined(frame, self._region, sight, verdict))
 
     def _unused_name(self, stem: str) -> str:
         name, number = f"{stem}.outlined.jpg", 1

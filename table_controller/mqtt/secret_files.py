@@ -3,17 +3,13 @@
 from pathlib import Path
 
 from table_controller.errors import InputError
-from table_controller.text import decode_saved_text
+from table_controller.text import decode_saved_text, read_limited
 
 MAX_SECRET_BYTES = 4096
 
 
 def read_secret(path: Path, setting: str) -> str:
-    try:
-        with path.open("rb") as file:
-            data = file.read(MAX_SECRET_BYTES + 1)
-    except OSError as error:
-        raise InputError(f"{setting}: cannot read {path}: {error.strerror}") from None
+    data = read_limited(path, MAX_SECRET_BYTES, f"{setting}: cannot read {path}")
     secret = decode_saved_text(data).strip()
     if len(data) > MAX_SECRET_BYTES or len(secret.splitlines()) != 1:
         raise InputError(

@@ -92,12 +92,9 @@ class DeviceSettings(HandshakeSettings):
     @model_validator(mode="before")
     @classmethod
     def _a_felt_camera_is_a_witness(cls, given: object) -> object:
-        row = DRIVERS.get(str(given.get("driver"))) if isinstance(given, dict) else None
-        return (
-            {"role": "witness", **given}
-            if isinstance(given, dict) and row and row.watches_felt
-            else given
-        )
+        if isinstance(given, dict) and DRIVERS.get(str(given.get("driver")), Driver()).watches_felt:
+            return {"role": "witness", **given}
+        return given
 
     @property
     def kind(self) -> Driver:

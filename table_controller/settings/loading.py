@@ -19,7 +19,7 @@ from table_controller.settings.catalogue import catalogue, generic_key
 from table_controller.settings.drivers import DRIVERS, Driver
 from table_controller.settings.model import Settings
 from table_controller.settings.section import NAME_PATTERN
-from table_controller.text import decode_saved_text, suggestion
+from table_controller.text import decode_saved_text, read_limited, suggestion
 
 MAX_FILE_BYTES = 256 * 1024
 MAX_INCLUDE_DEPTH = 8
@@ -48,10 +48,13 @@ class Layers:
     arguments: Layer = field(default_factory=dict)
 
     @classmethod
-    def read(cls, config: Path | None, pairs: Iterable[str]) -> Self:
+    def read(
+        cls, config: Path | None, pairs: Iterable[str] | None, **shorthands: str | None
+    ) -> Self:
         layers = cls(file=_read_with_includes(config, (), set()) if config else {})
-        for pair in pairs:
+        for pair in pairs or ():
             layers.arguments |= parse_pair(pair, "--set")
+        layers.add_shorthands(**shorthands)
         return layers
 
     def given(self) -> Layer:
@@ -62,11 +65,10 @@ class Layers:
     ) -> None:
         if broker is not None:
             self.arguments["mqtt", "url"] = Given(broker, "--broker")
-        names = self._devices_meant(driver)
         for option, value in (("port", port), ("driver", driver)):
             if value is None:
                 continue
-            if len(names) > 1:
+            if len(names := self._devices_meant(driver)) > 1:
                 raise InputError(
                     f"--{option} cannot tell which of {', '.join(sorted(names))} is meant. "
                     f"Use --set devices.NAME.{option}=..."
@@ -197,16 +199,10 @@ def _take_includes(layer: Layer, path: Path) -> list[str]:
 
 
 def _read_file(path: Path, includer: Path | None) -> Layer:
-    try:
-        with path.open("rb") as file:
-            data = file.read(MAX_FILE_BYTES + 1)
-    except OSError as error:
-        failure = (
-            f"{includer}: cannot include {path}"
-            if includer
-            else f"{path}: cannot read the settings"
-        )
-        raise InputError(f"{failure}: {error.strerror}") from None
+    cause = (
+        f"{includer}: cannot include {path}" if includer else f"{path}: cannot read the settings"
+    )
+    data = read_limited(path, MAX_FILE_BYTES, cause)
     if len(data) > MAX_FILE_BYTES:
         raise InputError(f"{path}: a settings file is at most {MAX_FILE_BYTES // 1024} KiB")
     try:

@@ -16,7 +16,7 @@ from table_controller.player.server import Play, serving
 from table_controller.settings.loading import Layers
 from table_controller.simulation.house import house_of
 from table_controller.simulation.players import SimulatedPlayers
-from table_controller.simulation.process import catch_stop_signals, note
+from table_controller.simulation.process import catch_stop_signals
 from table_controller.simulation.studio import (
     VISITOR_SECONDS,
     DemoTable,
@@ -26,6 +26,7 @@ from table_controller.simulation.studio import (
     table_settings,
 )
 from table_controller.terminal import EventPrinter
+from table_controller.text import note
 from table_controller.web.access import one_time_access
 
 POLL_SECONDS = 0.1
@@ -71,7 +72,7 @@ def run_demo(layers: Layers, plan: Plan) -> None:
                 displays[each.table.id] = display_url
 
         welcome = f"Open {floor.url} and sign in as {name} with the password {password}"
-        note(f"\n    {welcome}")
+        note("", f"    {welcome}")
         play = None
         if plan.speed == 1:  # bets close by the real clock
             video = {s.table.id: t.video for s, t in zip(settings, tables, strict=True) if t.video}
@@ -87,8 +88,8 @@ def run_demo(layers: Layers, plan: Plan) -> None:
 
 def _introduce(plan: Plan, driver: str, topic: str, broker_url: str) -> None:
     tables = f"{plan.tables} simulated table{'s' * (plan.tables > 1)}"
-    note(f"\n{tables} with the {driver} driver, seed {plan.seed}. Ctrl-C stops the demo.")
-    note(f"What follows comes from {topic} at its own broker, {broker_url}\n")
+    note("", f"{tables} with the {driver} driver, seed {plan.seed}. Ctrl-C stops the demo.")
+    note(f"What follows comes from {topic} at its own broker, {broker_url}", "")
 
 
 def _follow(

@@ -1,19 +1,12 @@
-"""Messages and signal handling shared by `demo` and `simulate`."""
+"""Command lines and signal handling for `demo` and `simulate`."""
 
 import os
 import shlex
 import signal
 import subprocess
-import sys
 import tempfile
 from collections.abc import Callable, Sequence
 from pathlib import Path
-
-from table_controller.text import printable
-
-
-def note(text: str) -> None:
-    print("\n".join(map(printable, text.split("\n"))), file=sys.stderr, flush=True)
 
 
 def command_line(arguments: Sequence[str]) -> str:

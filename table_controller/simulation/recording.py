@@ -12,8 +12,9 @@ from table_controller.errors import InputError
 from table_controller.scanlog.spelling import spell
 from table_controller.settings.configure import configure
 from table_controller.settings.model import Settings
-from table_controller.simulation.house import device_options, house_of, simulated_device
+from table_controller.simulation.house import device_options, simulated_device
 from table_controller.simulation.virtual import VirtualTable
+from table_controller.storage.files import write_file
 
 # Replay has defaults of its own for these, so a log always states them.
 ALWAYS_STATED = ("!set rounds.open=", "!set rounds.confirm=")
@@ -24,15 +25,18 @@ def write_session(
     settings: Settings, seed: int, rounds: int, path: Path | None, *, faults: bool, raw: bool
 ) -> list[str]:
     """Writes to `path` or stdout. Returns the arguments of the command that reads it."""
-    driver, name = simulated_device(settings)[1].driver, str(path)
-    house_of(settings)  # refuses what cannot be simulated, before a file is touched
+    _, device = simulated_device(settings)
+    driver, name = device.driver, str(path)
     if not raw:
         _write((f"{line}\n".encode() for line in scan_log(settings, seed, rounds, faults)), path)
         return ["replay", name]
     if driver == "camera":
         if path is None or path.suffix.lower() not in (".avi", ".mp4"):
             raise InputError("a camera's video needs a file: give --output NAME.avi or NAME.mp4")
-        _write_video(settings, seed, rounds, path)
+        from simulators.camera.video import film
+
+        scenes = [LEAD_IN_SECONDS, *_seen_by_device(settings, seed, rounds)]
+        film(scenes, path, seed=seed, **device_options(device))
         return ["run", "--driver", driver, "--port", name]
     if path is None and sys.stdout.isatty():
         raise InputError("raw bytes would garble this terminal: give --output FILE")
@@ -65,21 +69,13 @@ def capture(settings: Settings, seed: int, rounds: int) -> Iterator[bytes]:
             yield say(action)
 
 
-def _write_video(settings: Settings, seed: int, rounds: int, path: Path) -> None:
-    from simulators.camera.video import film
-
-    scenes = [LEAD_IN_SECONDS, *_seen_by_device(settings, seed, rounds)]
-    film(scenes, path, seed=seed, **device_options(simulated_device(settings)[1]))
-
-
 def _write(chunks: Iterable[bytes], path: Path | None) -> None:
     if path is None:
         sys.stdout.buffer.writelines(chunks)
         sys.stdout.buffer.flush()
         return
     try:
-        with path.open("wb") as file:
-            file.writelines(chunks)
+        write_file(path, b"".join(chunks))
     except OSError as error:
         raise InputError(f"{path}: cannot write: {error.strerror}") from None
 

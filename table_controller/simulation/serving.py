@@ -23,8 +23,9 @@ from table_controller.errors import InputError, why_not_listening
 from table_controller.settings.model import Settings
 from table_controller.simulation.house import device_options, house_of, simulated_device
 from table_controller.simulation.live import Feed, LiveStage
-from table_controller.simulation.process import catch_stop_signals, command_line, note
+from table_controller.simulation.process import catch_stop_signals, command_line
 from table_controller.terminal import EventPrinter
+from table_controller.text import note
 
 POLL_SECONDS = 0.1
 HINT_SECONDS = 20
@@ -59,11 +60,11 @@ def serve_device(
         consumer_for(settings, tables=[table], require_broker=False) as consumer,
         ThreadPoolExecutor(1, "simulated staff") as staff,
     ):
-        note(f"A simulated {house.driver} device is on {device.port}. In another terminal:\n")
+        note(f"A simulated {house.driver} device is on {device.port}. In another terminal:", "")
         print(_run_command(settings, house.driver, device.port, shared), flush=True)
         if settings.mqtt.url != "embedded":
-            note(f"\nWarning: whoever follows {table} on that broker takes its results as real.")
-        note(f"\nWaiting for {table}. Ctrl-C stops the device.")
+            note("", f"Warning: whoever follows {table} on that broker takes its results as real.")
+        note("", f"Waiting for {table}. Ctrl-C stops the device.")
         working, hint_at = staff.submit(work), time.monotonic() + HINT_SECONDS
         try:
             while not (working.done() or asked_to_stop()):

@@ -8,7 +8,6 @@ from drivers.readings import Connected, Disconnected
 from drivers.registry import reads_standard_input
 from table_controller.commissioning.check_cards.count import CardCount
 from table_controller.commissioning.readers import choose, device_configs, reading_from
-from table_controller.commissioning.talking import say
 from table_controller.contract.inputs import Scan
 from table_controller.errors import InputError
 from table_controller.scanlog.device_inputs import input_of
@@ -18,6 +17,7 @@ from table_controller.settings.configure import configure
 from table_controller.settings.loading import Layers, anchored, parse_pair
 from table_controller.settings.model import Settings
 from table_controller.table.commands.vocabulary import BARCODES, parse_barcode
+from table_controller.text import note
 
 QUIET_SECONDS = 3  # wait after a full count, in case of an extra card
 
@@ -53,17 +53,17 @@ def count_scans(settings: Settings, device: str | None) -> CardCount:
                 break
             reading, told = arrival[1], input_of(arrival[1], name)
             if isinstance(reading, Connected):
-                say("It is back. Go on after the last card counted." if connected else begin)
+                note("It is back. Go on after the last card counted." if connected else begin)
                 connected = True
             elif isinstance(reading, Disconnected):
                 if not connected:
                     raise InputError(f"devices.{name}: {reading.reason}. Try `doctor`")
                 if reads_standard_input(configs[name]):
                     break
-                say(f"{reading.reason}. Scan nothing until it is back.")
+                note(f"{reading.reason}. Scan nothing until it is back.")
             elif isinstance(told, Scan):
                 if parse_barcode(told.payload) == ("confirm", ""):
                     break
                 if said := count.add(told, round(time.monotonic() * 1000)):
-                    say(f"{count.faces.total():>4} of {count.wanted}  {said}")
+                    note(f"{count.faces.total():>4} of {count.wanted}  {said}")
     return count

@@ -14,10 +14,10 @@ from table_controller.codes.tables import load_codes
 from table_controller.commissioning.doctor.findings import Finding
 from table_controller.commissioning.doctor.guessing import guess_code_table
 from table_controller.commissioning.readers import Inbox, reading_from
-from table_controller.commissioning.talking import say
 from table_controller.contract.payloads import face_of, says_no_read
 from table_controller.game.cards import CUT, SPELLINGS
 from table_controller.settings.model import Settings
+from table_controller.text import note
 
 PATIENCE_SECONDS = 300  # the user must find six cards first
 
@@ -173,12 +173,12 @@ def _collect(
             if not awaited:
                 print(INSTRUCTIONS, file=sys.stderr, flush=True)
         elif _is_failed_read(reading):
-            say(f"  {whose}not read" if witness else "  not read: scan it again")
+            note(f"  {whose}not read" if witness else "  not read: scan it again")
         elif (card := _seen(name, reading, own_codes)) and _is_news(card, payloads):
             seen.append(card)
             payloads.add(card.payload)
             text = card.card or f"{card.payload}, which is not in the code table"
-            say(f"  {whose}{len(payloads)}. {text}")
+            note(f"  {whose}{len(payloads)}. {text}")
     return None
 
 

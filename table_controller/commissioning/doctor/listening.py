@@ -11,9 +11,9 @@ from drivers.registry import make_parser, port_opener, reads_standard_input
 from table_controller.commissioning.doctor.devices import remedy_for
 from table_controller.commissioning.doctor.findings import Finding
 from table_controller.commissioning.doctor.guessing import guess
-from table_controller.commissioning.talking import say
 from table_controller.errors import InputError
 from table_controller.settings.drivers import DRIVERS
+from table_controller.text import note
 
 FIRST_BYTE_SECONDS = 60
 LAST_BYTE_SECONDS = 5
@@ -62,7 +62,7 @@ def hex_rows(data: bytes) -> str:
 
 def _bursts(config: DeviceConfig) -> Generator[bytes, None, None]:
     if reads_standard_input(config):
-        say("Listening to standard input. Scan a few cards, then press Ctrl-C.")
+        note("Listening to standard input. Scan a few cards, then press Ctrl-C.")
         room = MAX_BYTES
         while room and (data := os.read(0, room)):
             room -= len(data)
@@ -70,7 +70,7 @@ def _bursts(config: DeviceConfig) -> Generator[bytes, None, None]:
         return
     task = "Press each key" if config.keys else "Scan or draw a few cards"
     with closing(port_opener(config)()) as port:
-        say(
+        note(
             f"Listening on {config.port}. {task}. "
             f"It ends {LAST_BYTE_SECONDS} seconds after the last, or with Ctrl-C."
         )

@@ -1,7 +1,5 @@
 """Reads a CSV file of labelled cards, and the pictures that it names."""
 
-import csv
-import io
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -9,7 +7,7 @@ from drivers.camera.arrays import Array
 from drivers.camera.capture import CaptureError
 from drivers.felt.learning import Sample
 from drivers.felt.snapshots import load_colour_picture
-from table_controller.codes.files import MAX_TITLE_ROWS, read_sheet
+from table_controller.codes.files import MAX_TITLE_ROWS, read_sheet, sheet_rows
 from table_controller.errors import InputError
 from table_controller.game.cards import parse_card
 
@@ -49,11 +47,8 @@ def _rows(path: Path) -> Iterator[tuple[int, list[str]]]:
     text = read_sheet(path, "file of labels")
     for delimiter in ",;\t|":
         try:
-            reader = csv.reader(
-                io.StringIO(text, newline=None), delimiter=delimiter, skipinitialspace=True
-            )
-            rows = [(reader.line_num, [cell.strip() for cell in cells]) for cells in reader]
-        except csv.Error:
+            rows = list(sheet_rows(path, text, delimiter))
+        except InputError:
             continue
         for index, (_, heading) in enumerate(rows[:MAX_TITLE_ROWS]):
             names = [cell.lower() for cell in heading]

@@ -14,9 +14,9 @@ from drivers.felt.snapshots import frames_of
 from table_controller.commissioning.faces.labels import COLUMNS
 from table_controller.commissioning.learn.lesson import DECK_ORDER
 from table_controller.commissioning.learn.prompting import card_name
-from table_controller.commissioning.talking import say
 from table_controller.errors import InputError
 from table_controller.storage.files import make_folder, write_file
+from table_controller.text import note
 
 STILL_FRAMES = 4
 NOTICEABLE = 30  # grey levels
@@ -32,17 +32,17 @@ def photograph_deck(config: DeviceConfig, folder: Path) -> Path:
         area = areas_of(config)[0]
         with closing(frames_of(config)) as frames:
             stills = _stills(cropped(frame, area) for frame in frames)
-            say("Keep Player's area empty for a moment.")
+            note("Keep Player's area empty for a moment.")
             bare = next(stills)
             for card in DECK_ORDER:
-                say(f"{len(rows):>2} of 52: lay the {card_name(card)} alone in Player's area.")
+                note(f"{len(rows):>2} of 52: lay the {card_name(card)} alone in Player's area.")
                 picture, (x, y) = next((s, at) for s in stills if (at := _lone_card(s, bare)))
                 png = cv2.imencode(".png", picture)[1].tobytes()
                 write_file(labels.parent / f"{card}.png", png)
                 rows.append(f"{card}.png,{card},{x:.0f},{y:.0f}")
                 write_file(labels, "\n".join([*rows, ""]).encode())
                 if len(rows) <= 52:
-                    say("          Take it away.")
+                    note("          Take it away.")
                     bare = next(s for s in stills if _is_bare(s, bare, picture))
     except (CaptureError, SetupError) as error:
         raise InputError(f"the felt camera: {error}") from None

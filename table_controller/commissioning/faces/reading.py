@@ -12,8 +12,7 @@ from drivers.felt.drawing import outlined
 from drivers.felt.reader import read_cards
 from drivers.felt.snapshots import load_colour_picture
 from table_controller.commissioning.saving import save
-from table_controller.commissioning.talking import say
-from table_controller.text import printable
+from table_controller.text import note, printable
 
 
 def read_pictures(
@@ -29,7 +28,7 @@ def read_pictures(
         try:
             picture = load_colour_picture(file)
         except CaptureError as error:
-            say(f"{file}: {error}")
+            note(f"{file}: {error}")
             failures += 1
             continue
         found = read_cards(picture, deck)

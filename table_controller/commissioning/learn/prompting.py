@@ -7,13 +7,13 @@ from drivers.readings import Connected, Disconnected, NoRead, Scan
 from drivers.registry import reads_standard_input
 from table_controller.commissioning.learn.lesson import Lesson
 from table_controller.commissioning.readers import Inbox, choose, device_configs, reading_from
-from table_controller.commissioning.talking import say
 from table_controller.errors import InputError
 from table_controller.game.cards import CUT, RANKS, SUITS
 from table_controller.scanlog.device_inputs import device_config
 from table_controller.settings.devices import DeviceSettings
 from table_controller.settings.drivers import DRIVERS
 from table_controller.settings.model import Settings
+from table_controller.text import note
 
 _KEYBOARD = "the keyboard"  # no device can have this name
 _RANK_NAMES = dict(zip(RANKS, ["ace", *"23456789", "10", "jack", "queen", "king"], strict=True))
@@ -62,7 +62,7 @@ def _teach(lesson: Lesson, inbox: Inbox, scanner: str, repeat_seconds: float) ->
                     learnt = f" after {len(lesson.codes)} cards" if begun else ""
                     raise InputError(f"{reason}{learnt}, so nothing was written")
                 else:
-                    say(f"{reason}. Plug it in again: nothing is lost.")
+                    note(f"{reason}. Plug it in again: nothing is lost.")
                     continue
             case name, Scan(word) if name == _KEYBOARD and word.lower() in ("undo", "skip"):
                 remark, last_code = lesson.undo() if word.lower() == "undo" else lesson.skip(), ""
@@ -71,16 +71,16 @@ def _teach(lesson: Lesson, inbox: Inbox, scanner: str, repeat_seconds: float) ->
                 last_code, last_at = code, monotonic()
                 if held:
                     continue
-                say(f"    {code}")
+                note(f"    {code}")
                 remark = lesson.scanned(code)
             case _, NoRead():
                 remark = "That could not be read."
             case _:
                 continue
         if remark:
-            say(remark)
+            note(remark)
         if lesson.wanted:
-            say(_prompt(lesson.wanted))
+            note(_prompt(lesson.wanted))
 
 
 def _prompt(card: str) -> str:
