@@ -10,7 +10,7 @@ from table_controller.client.presence import Presence
 from table_controller.contract.inputs import Tick
 from table_controller.mqtt.embedded_broker import EmbeddedBroker
 from table_controller.testing.pc import PATIENCE_SECONDS, Pc
-from table_controller.testing.stepped_time import SteppedClock
+from table_controller.testing.stepped_clock import SteppedClock
 
 _POLL_SECONDS = 0.001
 _NUDGE_SECONDS = 0.05

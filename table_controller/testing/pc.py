@@ -10,11 +10,12 @@ from pathlib import Path
 
 from table_controller.contract.inputs import Broker, Configure, Input, Link, Notice
 from table_controller.journal.writer import Journal
+from table_controller.mqtt.publisher.link import TableLink
 from table_controller.runtime.feedback import Feedback
 from table_controller.runtime.recorder import Recorder
 from table_controller.runtime.table_thread import TableThread
 from table_controller.settings.model import Settings
-from table_controller.testing.stepped_time import SteppedClock, SteppedLink
+from table_controller.testing.stepped_clock import SteppedClock
 
 SCANNER = "scanner"
 PATIENCE_SECONDS = 20
@@ -45,14 +46,14 @@ class Pc(ExitStack):
             self.recorder = Recorder(journal, setup)
             feedback = Feedback({SCANNER: _SilentScanner()})
             self.thread = thread = TableThread(self.recorder, feedback, clock=clock)
-            self.link = SteppedLink(
-                clock,
+            self.link = TableLink(
                 settings,
                 url,
                 thread,
                 journal.outbox,
                 lambda connected, _: thread.post(Broker(connected)),
                 lambda text: thread.post(Notice(text)),
+                lead_ms=lambda: clock.lead_ms,
             )
             stack.callback(self.link.drop)
             thread.listen(lambda update: on_events(update.events))

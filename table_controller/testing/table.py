@@ -23,7 +23,7 @@ from table_controller.settings.loading import Layers, layer_of
 from table_controller.testing.network import Network
 from table_controller.testing.outcomes import cards_for, plain_words
 from table_controller.testing.pc import PATIENCE_SECONDS, SCANNER, Pc
-from table_controller.testing.stepped_time import SteppedClock
+from table_controller.testing.stepped_clock import SteppedClock
 
 Json = dict[str, Any]
 

@@ -4,7 +4,7 @@ A refusal never quotes the message, which may name a card that is still secret.
 """
 
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import msgspec
@@ -57,8 +57,10 @@ class _Identified(msgspec.Struct):
 
 
 class Gate:
-    def __init__(self, table: str, keys: Sequence[Key]) -> None:
-        self._table = table
+    def __init__(
+        self, table: str, keys: Sequence[Key], lead_ms: Callable[[], int] = lambda: 0
+    ) -> None:
+        self._table, self._lead_ms = table, lead_ms
         self._keys = keys
         self._allowances = {key: Allowance(COMMANDS_PER_SECOND, COMMAND_BURST) for key in keys}
 
@@ -89,7 +91,7 @@ class Gate:
         if key is None:
             return TurnedAway(command.id, refusal("command_bad_signature"))
         by = f"{command.sender or 'nobody'} (key {key.name})"
-        if why := _unfit(command):
+        if why := _unfit(command, self._lead_ms()):
             return TurnedAway(command.id, why, by)
         if not self._allowances[key].take():
             return TurnedAway(command.id, refusal("too_many_commands"), by)
@@ -101,7 +103,7 @@ class Gate:
         return Admitted(command.id, request)
 
 
-def _unfit(command: Command) -> Phrase | None:
+def _unfit(command: Command, lead_ms: int) -> Phrase | None:
     """Why a validly signed command must be refused, or None."""
     if not command.sender:
         return refusal("command_no_sender")
@@ -112,7 +114,7 @@ def _unfit(command: Command) -> Phrase | None:
     now_ms = int(time.time() * 1000)
     if expires_ms < now_ms:
         return refusal("command_expired", time=format_time(now_ms))
-    if expires_ms > now_ms + MAX_LIFE_SECONDS * 1000:
+    if expires_ms > now_ms + lead_ms + MAX_LIFE_SECONDS * 1000:
         return refusal("command_expires_late", seconds=MAX_LIFE_SECONDS, time=format_time(now_ms))
     try:
         name, argument = parse_command(command.command)

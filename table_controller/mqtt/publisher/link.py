@@ -60,11 +60,14 @@ class TableLink:
         on_connection: Callable[[bool, str], None],
         on_notice: Callable[[str], None],
         succession: Succession | None = None,
+        lead_ms: Callable[[], int] = lambda: 0,
     ) -> None:
+        """`lead_ms` is how far a test has moved the table's clock ahead of the wall clock."""
+        self._lead_ms = lead_ms
         self._endpoint = endpoint_for(settings, url)
         self._topics = Topics.of(settings.mqtt.prefix, settings.table.id)
         keys, self._first_notices = _keys_of(settings)
-        self._gate = Gate(settings.table.id, keys)
+        self._gate = Gate(settings.table.id, keys, lead_ms)
         self._table = table
         self._outbox = outbox
         self._pace = settings.mqtt.backlog_per_second
@@ -195,7 +198,7 @@ class TableLink:
             self._topics,
             self._gate,
             self._table,
-            Resender(connection, self._topics.resent, self._outbox, self._pace),
+            Resender(connection, self._topics.resent, self._outbox, self._pace, self._lead_ms),
             self._notices.add,
             self._waker.wake,
         )

@@ -2,6 +2,7 @@
 
 import time
 from collections import deque
+from collections.abc import Callable
 from functools import partial
 
 from table_controller.contract.times import format_time
@@ -18,8 +19,15 @@ RESENT_PER_SECOND = 1000
 
 
 class Resender:
-    def __init__(self, connection: Connection, topic: str, outbox: Outbox, per_second: int) -> None:
-        self._connection = connection
+    def __init__(
+        self,
+        connection: Connection,
+        topic: str,
+        outbox: Outbox,
+        per_second: int,
+        lead_ms: Callable[[], int],
+    ) -> None:
+        self._connection, self._lead_ms = connection, lead_ms
         self._topic = topic
         self._outbox = outbox
         self._runs: deque[range] = deque()
@@ -34,7 +42,7 @@ class Resender:
         if resend.stream not in (None, stream):
             return refuse(refusal("resend_other_stream", stream=stream))
         if resend.first > last_sequence:
-            now = format_time(time.time_ns() // 10**6)
+            now = format_time(time.time_ns() // 10**6 + self._lead_ms())
             return refuse(refusal("resend_ahead", last=last_sequence), time=now)
         run = range(resend.first, min(resend.last, last_sequence) + 1)
         if len(run) > MAX_RUN:
