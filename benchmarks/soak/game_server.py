@@ -73,7 +73,7 @@ class GameServer:
                 with self._lock:
                     self._take(message.table, message.body)
             elif message.topic == "problem":
-                self.problems[message.table].append(message.body["reason"])
+                self.problems[message.table].append(_last_of(message.body))
 
     def _note_round(self, table, round_id):
         if round_id not in self._ended:
@@ -103,3 +103,7 @@ class GameServer:
             bet.endings = ["returned"]
         else:
             bet.endings.append("returned")
+
+
+def _last_of(problem):
+    return problem["args"]["last"] if problem["code"] == "flood" else problem

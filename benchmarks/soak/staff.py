@@ -35,6 +35,8 @@ ROUNDS_A_SHOE = 60
 LOOK_SECONDS = 0.015
 START_SECONDS = 4 * PATIENCE  # many may start at once, on a busy machine
 
+SIGNS_OF_A_COPY = ("rewound", "trailing", "number_used", "second_ending")
+
 
 class Interrupted(Exception):
     """The controller was restarted or replaced, so the current wait is abandoned."""
@@ -187,7 +189,7 @@ class Staff:
     def _start_anew_if_told(self):
         problems = self._server.problems[self.table][self._problems_read :]
         self._problems_read += len(problems)
-        is_copy = self.pc.is_copy and any("put back from a copy" in text for text in problems)
+        is_copy = self.pc.is_copy and any(each["code"] in SIGNS_OF_A_COPY for each in problems)
         if is_told := is_copy or self.pc.is_displaced:
             self.tally["controllers that had to be given a new folder"] += 1
             self._new_pc()

@@ -1,7 +1,6 @@
 """Puts the soak together, and runs it."""
 
 import random
-import re
 import signal
 import time
 import traceback
@@ -128,7 +127,7 @@ def _report(staffs, server, network):
         "rounds": len(dealt),
         "results": len(server.results),
         **dict(sorted(sum((staff.tally for staff in staffs), network.tally).items())),
-        **Counter(f"consumer: {re.sub(r'[^ ]*[0-9][^ ]*', 'N', text)[:70]}" for text in problems),
+        **Counter(f"consumer: {problem['code']}" for problem in problems),
         **verdict.judge_bets(server.bets, known_at, known_earlier),
         **verdict.judge_events(written, server.received, dealt, living, problems, overwritten),
         **(verdict.judge_pauses(killed_at, staffs, server) if killed_at else {}),

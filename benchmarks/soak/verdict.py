@@ -1,7 +1,6 @@
 """Counts what happened. Every figure whose name starts with WRONG must be 0."""
 
 import math
-import re
 from collections import Counter, defaultdict
 from itertools import pairwise
 
@@ -49,7 +48,7 @@ def judge_events(written, received, dealt, living_streams, problems, overwritten
         disordered += event["sequence"] < last.get(event["stream"], "")
         last[event["stream"]] = event["sequence"]
     missing = [events[0] for key, events in versions.items() if key not in ids]
-    named = set(re.findall(r"stream (\w+)", " ".join(problems)))
+    named = {each["args"].get(name) for each in problems for name in ("stream", "new_stream")}
     never_heard = {event["stream"] for event in missing} - last.keys()
     given_up = (named | never_heard) - living_streams
     others = [e for e in missing if not (e["stream"] in given_up or e["id"] in overwritten)]
@@ -73,8 +72,8 @@ def judge_events(written, received, dealt, living_streams, problems, overwritten
 
 
 def _is_refused(event, problems):
-    words = f"{event['type']} of {event['data'].get('round_id')} is left out"
-    return any(words in problem for problem in problems)
+    facts = {"type": event["type"], "round_id": event["data"].get("round_id")}
+    return any(facts.items() <= problem["args"].items() for problem in problems)
 
 
 def judge_pauses(killed_at, staffs, server):

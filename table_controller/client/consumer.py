@@ -34,6 +34,7 @@ from table_controller.mqtt.transport.failures import BrokerError
 from table_controller.mqtt.transport.waker import Waker
 from table_controller.settings.broker_url import DEFAULT_PREFIX, parse_prefix
 from table_controller.text import printable
+from table_controller.words import phrase
 
 if TYPE_CHECKING:
     from table_controller.settings.model import Settings
@@ -278,9 +279,7 @@ class Consumer:
             now, wall = time.monotonic(), time.time()
             self._follower.take(table, topic, arrival.payload, now, wall, full=self._is_full())
         elif arrival.refusal:
-            self._follower.warn(
-                table, f"cannot ask for missed events, or its time: {arrival.refusal}"
-            )
+            self._follower.warn(table, phrase("problem.cannot_ask", detail=str(arrival.refusal)))
 
     def _is_followed(self, topic: str, table: str) -> bool:
         """A stock amqtt also hands over retained messages that only other clients asked for."""

@@ -3,6 +3,7 @@
 from typing import Any, TypeVar
 
 from table_controller.client.ordering import REPLAY_STREAM
+from table_controller.words import Phrase, phrase
 
 ROUNDS_REMEMBERED = 256  # of each table
 MAX_ID_LENGTH = 200
@@ -15,7 +16,7 @@ class Endings:
     def __init__(self) -> None:
         self._ended: dict[str, str] = {}
 
-    def why_not(self, event: dict[str, Any]) -> str | None:
+    def why_not(self, event: dict[str, Any]) -> Phrase | None:
         """Records the event, or returns why it is dropped if it ends its round a second time."""
         kind, round_id = event["type"], event["data"].get("round_id")
         if not isinstance(round_id, str) or len(round_id) > MAX_ID_LENGTH:
@@ -26,10 +27,7 @@ class Endings:
             return None
         earlier = self._ended.get(round_id)
         if earlier and (earlier, kind) != ("round.result", "round.voided"):
-            return (
-                f"{kind} of {round_id} is left out, since that round has had its {earlier}. "
-                "Has the table's journal been put back from a copy, or its PC replaced?"
-            )
+            return phrase("problem.second_ending", type=kind, round_id=round_id, earlier=earlier)
         remember(self._ended, round_id, kind)
         return None
 

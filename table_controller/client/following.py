@@ -26,6 +26,7 @@ from table_controller.client.round_trips import QUESTION
 from table_controller.mqtt.rates import Notices
 from table_controller.mqtt.signing import Command
 from table_controller.mqtt.topics import CommandReply
+from table_controller.words import Phrase, phrase
 
 MAX_MESSAGE_BYTES = 256 * 1024
 MAX_TABLES = 10_000
@@ -35,10 +36,6 @@ GRACE_SECONDS = 0.3  # `state` may overtake an event, as they are on different t
 RETRY_SECONDS = 1.0
 MAX_RETRY_SECONDS = 8.0
 STALE_SECONDS = 3.0  # an online table's `state` trails its last event for far less than this
-_REWOUND = (
-    "the table has started again from an earlier event, so its journal has been put back from a "
-    "copy. No bet is safe. Stop its controller, and start it with a new --data-dir"
-)
 
 Json = dict[str, Any]
 Topic = Literal["events", "state", "roads", "status", "problem", "broker"]
@@ -85,10 +82,10 @@ DOCUMENTS = ("state", "roads", "status")
 class _Table:
     name: str
     order: EventOrder
-    problems: Notices
+    problems: Notices[Phrase]
     presence: Presence
     told: Json | None = None  # the `status` that was last delivered
-    clock_warning: str | None = None
+    clock_warning: Phrase | None = None
     online: bool = True
     moved_at: float = 0.0  # when it last delivered an event, fell behind, or was asked
     asked: range = range(0)  # the sequences of the latest `resend`
@@ -133,7 +130,7 @@ class Follower:
         try:
             body = _decode(name, topic, payload)
         except (msgspec.DecodeError, ValueError, RecursionError) as error:
-            self.warn(name, f"a message on {topic} was left out: {error}", left_out=topic)
+            self.warn(name, phrase("problem.malformed", topic=topic, detail=str(error)))
             return
         before = table.order.position
         table.order.after_outage = self._connections > 1
@@ -165,7 +162,7 @@ class Follower:
         was_rewound, is_joining = presence.is_rewound, not order.stream
         is_news = presence.on_state(state, now, wall)
         if presence.is_rewound and not was_rewound:
-            self.warn(table.name, _REWOUND)
+            self.warn(table.name, phrase("problem.rewound"))
         order.exists(state["stream"], int(state["sequence"]))
         if presence.state_at == now:
             self._compare_clocks(table)
@@ -185,7 +182,7 @@ class Follower:
 
     def _take_reply(self, table: _Table, reply: Json, now: float, wall: float) -> None:
         if reply.get("oldest") and reply["id"] == table.asked_id:
-            table.order.skip_to(reply["oldest"], "the table has archived them")
+            table.order.skip_to(reply["oldest"], "archived")
             table.asked = range(0)
         else:
             table.presence.on_reply(reply, now, wall)
@@ -219,7 +216,7 @@ class Follower:
         if (status := table.presence.status(now, broker_heard_at)) is None:
             return
         if table.clock_warning and status["status"] == "online":
-            status = {"warning": table.clock_warning, **status}
+            status = {"warning": str(table.clock_warning), **table.clock_warning.as_fact, **status}
         if status != table.told:
             table.told, table.online = status, status["status"] == "online"
             self._deliver(Message(table.name, "status", status), None)
@@ -241,9 +238,7 @@ class Follower:
             if not table.online:
                 if waited >= RETRY_SECONDS and not table.tries:
                     table.tries = 1
-                    self.warn(
-                        name, f"event {table.order.sequence + 1} waits for the table's return"
-                    )
+                    self.warn(name, phrase("problem.table_away", sequence=table.order.sequence + 1))
             elif not table.awaited:
                 if table.order.has_gap or table.asked or waited >= GRACE_SECONDS:
                     due.append(table)
@@ -276,21 +271,17 @@ class Follower:
             table.asked, table.tries, table.told = range(0), 0, None
             table.presence.joined(now, after_outage=self._connections > 1)
 
-    def warn(self, name: str, reason: str, **fields: str) -> None:
+    def warn(self, name: str, problem: Phrase) -> None:
         table = self._troubled[name] = self._tables[name]
-        table.problems.add(reason, **fields)
+        table.problems.add(problem)
 
     def flush_problems(self, now: float) -> None:
         for name, table in self._trailing.items():
             since = table.trailing_since
             if table.online and since is not None and now - since >= STALE_SECONDS:
-                table.trailing_since, position = None, table.order.sequence
-                self.warn(
-                    name,
-                    f"the table is at event {table.stated}, but stream {table.order.stream} was "
-                    f"followed up to {position}, so its new events up to that number are left "
-                    "out. Has the table's journal been put back from a copy?",
-                )
+                table.trailing_since, (stream, sequence) = None, table.order.position
+                facts = {"stated": table.stated, "stream": stream, "sequence": sequence}
+                self.warn(name, Phrase("problem.trailing", facts))
         for table in self._troubled.values():
             table.problems.flush()
 
@@ -306,7 +297,7 @@ class Follower:
         table.asked, table.asked_id, table.moved_at = run, secrets.token_hex(8), now
         table.tries += 1
         if table.tries == 5:
-            self.warn(name, f"waiting for event {run.start}: the table does not answer `resend`")
+            self.warn(name, phrase("problem.no_resend", sequence=run.start))
         self._behind[name] = self._behind.pop(name)  # move it last, so that tables take turns
         text = f"resend {run.start} {run[-1]}"
         return Command(id=table.asked_id, table=name, command=text, stream=table.order.stream)
@@ -318,18 +309,25 @@ class Follower:
             def deliver(event: Json) -> None:
                 position = (event["stream"], int(event["sequence"]))
                 if reason := endings.why_not(event):
-                    self._deliver(Message(name, "problem", {"reason": reason}), position)
+                    self._deliver(_problem(name, reason), position)
                 else:
                     self._deliver(Message(name, "events", event), position)
 
-            def tell(reason: str, **fields: str) -> None:
-                self._deliver(Message(name, "problem", {"reason": reason, **fields}), None)
+            def tell(why: Phrase, held_back: int) -> None:
+                self._deliver(_problem(name, why, held_back), None)
 
             start = self._starts.get(name)
             order = EventOrder(start, self._from_start, deliver, lambda why: self.warn(name, why))
             table = self._tables[name] = _Table(name, order, Notices(tell), Presence(start))
             table.presence.joined(now, after_outage=False)
         return self._tables.get(name)
+
+
+def _problem(name: str, why: Phrase, held_back: int = 0) -> Message:
+    left_out = {"left_out": why.args["topic"]} if why.code == "malformed" else {}
+    if held_back:
+        why = phrase("problem.flood", count=held_back, last=why.as_fact)
+    return Message(name, "problem", {"reason": str(why), **why.as_fact, **left_out})
 
 
 def _decode(name: str, topic: str, payload: bytes) -> Json:

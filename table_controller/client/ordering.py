@@ -10,6 +10,8 @@ position is remembered so that its stragglers are still seen as duplicates.
 from collections.abc import Callable
 from typing import Any
 
+from table_controller.words import Phrase, phrase
+
 Event = dict[str, Any]
 Position = tuple[str, int]  # a stream, and the sequence of the last event that was handled
 
@@ -24,7 +26,7 @@ class EventOrder:
         start: Position | None,
         from_start: bool,
         deliver: Callable[[Event], None],
-        warn: Callable[[str], None],
+        warn: Callable[[Phrase], None],
     ) -> None:
         self.stream, self.sequence = start or ("", 0)
         self.newest = self.sequence  # the last event that is known to exist
@@ -80,7 +82,9 @@ class EventOrder:
         """Gives up on what is missing before `sequence`."""
         while self.sequence + 1 < sequence and (gap := self.missing()):
             last = min(gap.stop, sequence) - 1
-            self._warn(f"events {gap.start} to {last} of stream {self.stream} are missing: {why}")
+            self._warn(
+                phrase("problem.missing", first=gap.start, last=last, stream=self.stream, why=why)
+            )
             self.sequence = last
             self._release()
 
@@ -97,20 +101,15 @@ class EventOrder:
             self._leave(stream)
         joining = not self.stream and not self._from_start
         if joining and before and self.after_outage:
-            self._warn(
-                f"events 1 to {before} of stream {stream} are left out: "
-                "the table was first heard after the broker had been away"
-            )
+            self._warn(phrase("problem.joined_late", last=before, stream=stream))
         self.sequence = self.newest = before if joining else self._earlier_streams.pop(stream, 0)
         self.stream, self._last_time = stream, ""
         return True
 
     def _leave(self, new_stream: str) -> None:
-        self.skip_to(self.newest + 1, "the table has gone on with another journal")
-        self._warn(
-            f"stream {self.stream} was followed up to event {self.sequence}, and the table is now "
-            f"on stream {new_stream}. Any later events are only in its old journal"
-        )
+        self.skip_to(self.newest + 1, "replaced")
+        facts = {"stream": self.stream, "sequence": self.sequence, "new_stream": new_stream}
+        self._warn(Phrase("problem.new_stream", facts))
         self._earlier_streams[self.stream] = self.sequence
         if len(self._earlier_streams) > _STREAMS_REMEMBERED:
             del self._earlier_streams[next(iter(self._earlier_streams))]
@@ -124,7 +123,4 @@ class EventOrder:
     def _check_repeat(self, event: Event) -> None:
         # Event times never decrease, so a real duplicate is no newer than the last event.
         if self._last_time and (event.get("time") or "") > self._last_time:
-            self._warn(
-                f"event {int(event['sequence'])} is new, but its number has been used, so it is "
-                "left out. Has the table's journal been put back from a copy?"
-            )
+            self._warn(phrase("problem.number_used", sequence=int(event["sequence"])))

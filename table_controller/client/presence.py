@@ -13,6 +13,7 @@ from typing import Any
 from table_controller.client.endings import MAX_ID_LENGTH, remember
 from table_controller.client.round_trips import RoundTrips
 from table_controller.contract.times import parse_time
+from table_controller.words import Phrase, phrase
 
 Json = dict[str, Any]
 
@@ -133,8 +134,5 @@ def shows_betting(state: Json) -> bool:
     return state.get("phase") in ("betting", "last_bets") and not state.get("incident")
 
 
-def clock_warning(offset: float) -> str:
-    return (
-        f"the table's clock is {abs(offset):.0f} seconds {'ahead of' if offset > 0 else 'behind'} "
-        "this PC's, so its `closes_at` is as far out. Set both clocks by NTP"
-    )
+def clock_warning(offset: float) -> Phrase:
+    return phrase("problem.clock_off", seconds=round(abs(offset)), is_ahead=offset > 0)

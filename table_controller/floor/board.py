@@ -49,7 +49,7 @@ class Tile(Struct, frozen=True):
     jpeg: bytes | None = None  # the felt, during this incident
     subject: dict[str, Any] | None = None  # the incident's round, as the history has it
     ending: dict[str, object] | None = None  # the latest void or cancellation
-    problem: str | None = None
+    problem: Phrase | None = None
     problem_at: float = 0.0
 
     @property
@@ -179,7 +179,7 @@ class Board:
     def set_ending(self, table: str, ending: dict[str, object]) -> None:
         self._change(table, ending=ending)
 
-    def set_problem(self, table: str, problem: str, *, unreadable: bool = False) -> None:
+    def set_problem(self, table: str, problem: Phrase, *, unreadable: bool = False) -> None:
         unreadable |= self._tile(table).unreadable
         self._change(table, problem=problem, problem_at=time.monotonic(), unreadable=unreadable)
 

@@ -20,7 +20,7 @@ from table_controller.floor.reading import (
 from table_controller.floor.roster import Roster
 from table_controller.text import printable
 from table_controller.web.live import ending_news
-from table_controller.words import phrase
+from table_controller.words import Phrase, phrase
 
 PRUNE_SECONDS = 1.0
 REVIEW_SECONDS = 0.5
@@ -54,7 +54,9 @@ class Studio:
             try:
                 self._take(table, topic, body)
             except (ValueError, OverflowError, RecursionError) as error:
-                problem = f"a message on {topic} was left out: {error}"
+                problem = phrase(
+                    "problem.malformed", topic=topic, detail=str(error)[:MAX_PROBLEM_LENGTH]
+                )
                 self._report(table, problem, unreadable=topic == "state")
             except sqlite3.Error as error:
                 self._cannot_write(error)
@@ -96,7 +98,11 @@ class Studio:
         elif topic == "status":
             self.board.set_status(table, read_status(body))
         elif topic == "problem":
-            self._report(table, body["reason"], unreadable=body.get("left_out") == "state")
+            self._report(
+                table,
+                Phrase(f"problem.{body['code']}", body["args"]),
+                unreadable=body.get("left_out") == "state",
+            )
         elif topic == "events":
             event = read_event(body, int(time.time() * 1000))
             self.metrics.count(table, event)
@@ -123,8 +129,7 @@ class Studio:
                 subject = self.history.round_of_incident(table, tile.incident)
             self.board.set_subject(table, subject)
 
-    def _report(self, table: str, problem: str, *, unreadable: bool) -> None:
-        problem = problem[:MAX_PROBLEM_LENGTH]
+    def _report(self, table: str, problem: Phrase, *, unreadable: bool) -> None:
         self.board.set_problem(table, problem, unreadable=unreadable)
         self.metrics.count_bad_message(table)
         self._warn(table, f"{table}: {problem}")

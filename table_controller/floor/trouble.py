@@ -44,8 +44,8 @@ def _out_of_action(tile: Tile) -> Trouble | None:
         return named("lost", since, "lost")
     if tile.fault:
         return named("fault", since, "lost", fault=tile.fault.as_fact)
-    if tile.unreadable:
-        return named("unreadable", tile.problem_at, "lost", detail=tile.problem)
+    if tile.unreadable and tile.problem:
+        return named("unreadable", tile.problem_at, "lost", problem=tile.problem.as_fact)
     if tile.status == "offline" and state and state.phase in IN_PLAY:
         return named("off_in_round", since, "lost")
     if tile.status == "offline" and state and state.incident:

@@ -3,6 +3,7 @@
 import random
 import time
 from collections.abc import Callable
+from typing import Generic, TypeVar
 
 
 class Allowance:
@@ -24,27 +25,30 @@ class Allowance:
         return granted
 
 
-class Notices:
-    """Rate-limits notices, so that a flood cannot fill a disk. The excess is only counted."""
+Notice = TypeVar("Notice")
 
-    def __init__(self, tell: Callable[..., None]) -> None:
+
+class Notices(Generic[Notice]):
+    """Rate-limits notices, so that a flood cannot fill a disk.
+
+    `tell` gets each notice with 0, or only the last of a flood with the number held back.
+    """
+
+    def __init__(self, tell: Callable[[Notice, int], None]) -> None:
         self._tell = tell
         self._allowance = Allowance(per_second=0.1, burst=20)
         self._held_back = 0
-        self._last, self._last_fields = "", dict[str, str]()
 
-    def add(self, text: str, **fields: str) -> None:
+    def add(self, notice: Notice) -> None:
         if not self._held_back and self._allowance.take():
-            self._tell(text, **fields)
+            self._tell(notice, 0)
         else:
-            self._held_back += 1
-            self._last, self._last_fields = text, fields
+            self._held_back, self._last = self._held_back + 1, notice
 
     def flush(self, *, final: bool = False) -> None:
         if self._held_back and (final or self._allowance.take()):
             count, self._held_back = self._held_back, 0
-            text = f"{count} more notices came too fast to list. The last: {self._last}"
-            self._tell(text, **self._last_fields)
+            self._tell(self._last, count)
 
 
 def retry_seconds(failures: int) -> float:

@@ -75,7 +75,7 @@ def _write(chunks: Iterable[bytes], path: Path | None) -> None:
         sys.stdout.buffer.flush()
         return
     try:
-        write_file(path, b"".join(chunks))
+        write_file(path, chunks)
     except OSError as error:
         raise InputError(f"{path}: cannot write: {error.strerror}") from None
 

@@ -3,21 +3,25 @@
 import os
 import secrets
 import stat
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
 PRIVATE_FILE, PRIVATE_FOLDER = 0o600, 0o700
 
 
-def write_file(path: Path, data: bytes, *, private: bool = False, replace: bool = True) -> None:
+def write_file(
+    path: Path, data: bytes | Iterable[bytes], *, private: bool = False, replace: bool = True
+) -> None:
     """Writes `data` atomically, and returns once it is on the disk. Raises OSError.
 
     A replaced file keeps its owner, and its mode unless `private`. With `replace=False`, an
     existing file is left alone and FileExistsError is raised, even if two processes race.
     """
+    chunks = [data] if isinstance(data, bytes) else data
     old = path.stat() if replace and path.exists() else None
     if old and not stat.S_ISREG(old.st_mode):
-        path.write_bytes(data)  # a pipe or a device, such as /dev/null, must not be replaced
+        path.write_bytes(b"".join(chunks))  # a pipe or a device must not be replaced
         return
     target = path.resolve()  # write through a symbolic link
     draft = target.with_name(f".{secrets.token_hex(8)}.new")
@@ -28,7 +32,7 @@ def write_file(path: Path, data: bytes, *, private: bool = False, replace: bool 
                 with suppress(OSError):  # only root may give a file to another user
                     os.fchown(file.fileno(), old.st_uid, old.st_gid)
                 os.fchmod(file.fileno(), PRIVATE_FILE if private else stat.S_IMODE(old.st_mode))
-            file.write(data)
+            file.writelines(chunks)
             file.flush()
             os.fsync(file.fileno())
         (os.replace if replace else os.link)(draft, target)

@@ -15,6 +15,7 @@ from table_controller.errors import InputError
 from table_controller.runtime import display
 from table_controller.runtime.display import display_routes, serve_display
 from table_controller.web.live import MAX_PAGES
+from table_controller.web.refusals import Refused, answer_refusal
 from table_controller.web.server import CONNECTIONS_A_PAGE
 from tests.support.screens import (
     PASSWORD,
@@ -45,7 +46,7 @@ def client(table):
 
 def test_a_page_hears_the_whole_picture_and_then_what_changes(table, client):
     with updates_from(client, "/live") as news:
-        assert [next(news)[0] for _ in range(3)] == ["titles", "roads", "table"]
+        assert [next(news)[0] for _ in range(2)] == ["roads", "table"]
         table.play(PLAYER_WINS)
         assert next_update(news, "roads")["counts"]["player"] == 1
         assert next_update(news, "table")["state"]["winner"] == "player"
@@ -81,7 +82,7 @@ def test_a_managers_command_carries_their_name_and_what_they_saw(table, client):
     table.command("round")
     sign_in(client)
     stale = client.post("/command", json=order("cancel", "an-earlier-round")).json()
-    assert stale == {"accepted": False, "reason": "it was meant for another round"}
+    assert (stale["accepted"], stale["code"]) == (False, "other_round")
     assert client.post("/command", json=order("cancel", table.state.round_id)).json()["accepted"]
     assert table.requests[-1].by == "ana"
 
@@ -94,7 +95,10 @@ def test_signing_out_ends_the_session_on_the_server(client):
 
 
 def test_another_device_needs_a_sign_in_which_outlasts_the_managers_rights(table):
-    app = Starlette(routes=display_routes(table, access_for_ana(manager_seconds=0)))
+    app = Starlette(
+        routes=display_routes(table, access_for_ana(manager_seconds=0)),
+        exception_handlers={Refused: answer_refusal},
+    )
     in_memory = httpx.ASGITransport(app, client=("192.0.2.7", 50000))
 
     async def from_a_tablet():

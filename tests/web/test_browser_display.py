@@ -156,6 +156,7 @@ def test_a_shoe_names_its_set_and_its_shuffler_and_old_cards_are_warned_of(visit
     page.get_by_label("Name or badge number").fill("Noor")
     page.keyboard.press("Enter")
     expect(page.locator(".toast")).to_have_text("Shuffled by Noor")
+    page.reload()  # so that the page has the state with the shuffler
     press(page, "Start shoe")
     sets = page.locator("dialog .choices button")
     expect(sets).to_have_text([re.compile("red.*too old before the shoe is over"), "blue"])

@@ -11,9 +11,10 @@ from table_controller.mqtt.keys import find_keys, local_key_file, weaknesses
 from table_controller.mqtt.transport.connecting import connect
 from table_controller.mqtt.transport.connection import Answered, Connection, Received
 from table_controller.mqtt.transport.endpoint import Endpoint, endpoint_for
-from table_controller.mqtt.transport.failures import RAISE_LIMIT, BrokerError
+from table_controller.mqtt.transport.failures import BrokerError
 from table_controller.settings.broker_url import EMBEDDED
 from table_controller.settings.model import Settings
+from table_controller.words import say
 
 _ECHO_SECONDS = 2.0
 # Payload sizes to test, in bytes. An idle table's `state` is about 1,500.
@@ -62,8 +63,7 @@ def _check_one(broker: Endpoint, probe: str) -> Iterator[Finding]:
         yield Finding(True, f"logged in to {broker}{who}")
         began = time.monotonic()
         if trouble := _echo(connection, connection, probe):
-            remedy = f"Let this login read and write {own_topics} in the broker's ACL."
-            raise BrokerError(trouble, remedy)
+            raise BrokerError("no_echo", detail=trouble, topics=own_topics)
         ms = (time.monotonic() - began) * 1000
         yield Finding(True, f"a message under {own_topics} came back in {ms:.0f} ms")
         if not (connection.retains and _retains(connection, probe)):
@@ -94,7 +94,7 @@ def _check_sizes(connection: Connection, probe: str) -> Iterator[Finding]:
             if not connection.fits(probe, bytes(size)):
                 trouble = f"its maximum packet size is {connection.max_packet_bytes} bytes"
             text = f"{connection.endpoint} cannot carry {name}, which needs room for {size} bytes"
-            yield Finding(False, f"{text}: {trouble}", RAISE_LIMIT)
+            yield Finding(False, f"{text}: {trouble}", say("broker_remedy.too_large"))
 
 
 def _check_shared(first: Endpoint, other: Endpoint, probe: str) -> Finding:

@@ -34,7 +34,7 @@ from table_controller.mqtt.topics import CommandReply, Status, Topics
 from table_controller.mqtt.transport.connecting import connect
 from table_controller.mqtt.transport.connection import Connection, Received
 from table_controller.mqtt.transport.endpoint import endpoint_for
-from table_controller.mqtt.transport.failures import SECOND_CONTROLLER, BrokerError
+from table_controller.mqtt.transport.failures import BrokerError
 from table_controller.mqtt.transport.waker import Waker
 from table_controller.settings.model import Settings
 from table_controller.words import say
@@ -74,7 +74,11 @@ class TableLink:
         self._succession = succession
         self._delivery = threading.Condition()
         self._on_connection = on_connection
-        self._notices = Notices(on_notice)
+        self._notices = Notices[str](
+            lambda text, count: on_notice(
+                say("problem.flood", count=count, last=text) if count else text
+            )
+        )
         self._told: tuple[bool, str] | None = None
         self._logged_frames = ""
         self._heard: Update | None = None
@@ -137,7 +141,9 @@ class TableLink:
                 break
             except BrokerError as error:
                 rival = self._short_lives >= _RIVAL_AFTER and not error.remedy
-                self._tell(False, f"{error}. {SECOND_CONTROLLER}" if rival else str(error))
+                self._tell(
+                    False, f"{error}. {say('broker_remedy.pushed_out')}" if rival else str(error)
+                )
             except (sqlite3.Error, InputError, OSError) as error:  # the journal, or the system
                 self._tell(False, f"cannot publish: {error}")
             except Exception as error:

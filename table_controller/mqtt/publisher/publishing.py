@@ -35,7 +35,9 @@ class Publisher:
 
     def publish(self, update: Update) -> None:
         topics, refusal = self._topics, self.refusal
-        fault = update.fault or (phrase("status.as_given", text=refusal.cause) if refusal else None)
+        fault = update.fault or (
+            phrase("status.broker", why=refusal.why.as_fact) if refusal else None
+        )
         warning = update.warning or self._limit_warning
         if update.is_heartbeat and update is not self._last_beat and (fault or warning):
             # Repeat it, since some brokers give a wildcard subscriber no retained `status`.

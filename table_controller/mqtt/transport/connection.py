@@ -43,7 +43,7 @@ MAX_INCOMING = 10_000
 LOGIN_SECONDS = 5
 _FILTERS_PER_SUBSCRIBE = 8  # AWS IoT takes no more
 _READS_PER_POLL = 64
-_TOO_SLOW = "is heard, but its answers come too late: it or this PC is overloaded"
+
 _UNUSED_FILTER = "table-controller/sync"
 # RabbitMQ's reason code when one subscriber's queue rejects a message. It counts as delivered,
 # since that subscriber will see the gap and ask for a resend.
@@ -238,7 +238,7 @@ class Connection:
             self._turn_before(deadline)
         for topic, reason in zip(topics, self._granted, strict=False):
             if reason.is_failure:
-                raise failures.denied("subscribe to", topic, reason)
+                raise failures.denied("no_subscribing", topic, reason)
 
     def _turn_before(self, deadline: float) -> None:
         if self._failure or time.monotonic() > deadline:
@@ -292,8 +292,7 @@ class Connection:
         unheard = now - self.heard_at > self.endpoint.keepalive_seconds
         overdue = unheard and now - self._oldest_question(now) > self.endpoint.keepalive_seconds
         if overdue or (self._in_flight and now > self._answer_due):
-            cause = "has stopped answering" if quiet else _TOO_SLOW
-            self._fail(BrokerError(f"{self.endpoint} {cause}"))
+            self._fail(BrokerError("silent" if quiet else "too_slow", self.endpoint))
 
     def _oldest_question(self, now: float) -> float:
         return min(self._questions.values(), default=now)
@@ -321,7 +320,9 @@ class Connection:
                 break  # Its refusal must not overtake the answers to earlier messages.
             else:
                 size = packet_bytes(topic, payload, content_type)
-                refusal = failures.too_large(topic, size, self.max_packet_bytes or 0)
+                refusal = BrokerError(
+                    "too_large", topic=topic, bytes=size, limit=self.max_packet_bytes
+                )
                 self._arrivals.append(Answered(topic, number, refusal))
                 refused = True
             self._waiting.popleft()
@@ -338,13 +339,13 @@ class Connection:
 
     def _on_connect(self, _: Any, reason: ReasonCode, properties: Properties | None) -> None:
         if reason.value == _UNSUPPORTED_PROTOCOL:
-            self._fail(OldBrokerError(f"{self.endpoint} speaks neither MQTT 5 nor 3.1.1"))
+            self._fail(OldBrokerError("too_old", self.endpoint))
         elif reason.value == _RETAIN_UNSUPPORTED:
-            self._fail(NoRetainError(f"{self.endpoint} does not retain messages"))
+            self._fail(NoRetainError("no_retain", self.endpoint))
         elif reason.is_failure:
             self._fail(failures.refused(self.endpoint, reason))
         elif getattr(properties, "MaximumQoS", 1) == 0:
-            self._fail(failures.no_acknowledgements(self.endpoint))
+            self._fail(BrokerError("no_qos", self.endpoint))
         else:
             self.retains = self.retains and bool(getattr(properties, "RetainAvailable", True))
             self.max_packet_bytes = getattr(properties, "MaximumPacketSize", None)
@@ -361,7 +362,7 @@ class Connection:
         topic, number = self._in_flight.pop(mid)
         self._answer_due = time.monotonic() + self.endpoint.keepalive_seconds
         refused = reason.is_failure and reason.value != _ONE_QUEUE_REFUSED
-        refusal = failures.denied("publish to", topic, reason) if refused else None
+        refusal = failures.denied("no_publishing", topic, reason) if refused else None
         self._arrivals.append(Answered(topic, number, refusal))
 
     def _on_message(self, message: MQTTMessage) -> None:

@@ -3,14 +3,13 @@
 import socket
 import ssl
 from collections.abc import Collection
+from typing import Any
 
 from paho.mqtt.client import WebsocketConnectionError
 from paho.mqtt.reasoncodes import ReasonCode
 
 from table_controller.mqtt.transport.endpoint import PASSWORD_VARIABLE, Endpoint
-
-SECOND_CONTROLLER = "Check that no second controller has this table.id."
-RAISE_LIMIT = "Raise the broker's size limit (max_packet_size in Mosquitto) to 65536 or more."
+from table_controller.words import CATALOGUE, phrase, say
 
 _UNSPECIFIED = 128
 _BAD_LOGIN = (134, 135, 138, 140)
@@ -18,14 +17,17 @@ _NOT_AUTHORIZED = 135
 _TAKEN_OVER = 142
 _TOO_LARGE = 149
 _NO_QOS = 155
-_REMEDIES = {_NOT_AUTHORIZED: "Allow it in the broker's ACL.", _TOO_LARGE: RAISE_LIMIT}
+_REMEDIES = {_NOT_AUTHORIZED: "acl", _TOO_LARGE: "too_large"}
 
 
 class BrokerError(ConnectionError):
-    def __init__(self, cause: str, remedy: str = "") -> None:
-        super().__init__(f"{cause}. {remedy}" if remedy else cause)
-        self.cause = cause
-        self.remedy = remedy
+    """The catalogue's `broker.CODE` is the cause, and `broker_remedy.CODE` what to do about it."""
+
+    def __init__(self, code: str, broker: object = "", remedy: str = "", **facts: Any) -> None:
+        self.why = phrase(f"broker.{code}", broker=str(broker), **facts)
+        key = f"broker_remedy.{remedy or code}"
+        self.cause, self.remedy = str(self.why), say(key, **facts) if key in CATALOGUE else ""
+        super().__init__(f"{self.cause}. {self.remedy}" if self.remedy else self.cause)
 
 
 class OldBrokerError(BrokerError):
@@ -46,81 +48,46 @@ class HungUpError(BrokerError):
 
 def unreachable(endpoint: Endpoint, error: OSError) -> BrokerError:
     if isinstance(error, ssl.SSLCertVerificationError):
-        return BrokerError(
-            f"the certificate of {endpoint} is not trusted: {error.verify_message.rstrip('.')}",
-            "Set mqtt.ca_file to the CA that signed it, and use a host name that it lists.",
-        )
+        return BrokerError("untrusted", endpoint, detail=error.verify_message.rstrip("."))
     if isinstance(error, socket.gaierror):
-        return BrokerError(f"the host of {endpoint} is not known", "Check the name, and the DNS.")
+        return BrokerError("unknown_host", endpoint)
     if isinstance(error, WebsocketConnectionError):
-        return BrokerError(
-            f"{endpoint} did not answer as a WebSocket",
-            "Check the port and the path. If it speaks TLS, write wss://.",
-        )
+        return BrokerError("no_websocket", endpoint)
     if endpoint.tls and isinstance(error, ssl.SSLError | ConnectionResetError | BrokenPipeError):
         return hung_up(endpoint)
-    return BrokerError(
-        f"no broker answers at {endpoint} ({error.strerror or 'timed out'})",
-        "Check that it runs, and the address in --broker or mqtt.url.",
-    )
+    return BrokerError("unreachable", endpoint, detail=error.strerror or "timed out")
 
 
 def hung_up(endpoint: Endpoint) -> BrokerError:
     """The login got no answer. With TLS, that is also how a refused client certificate looks."""
-    if endpoint.tls:
-        return HungUpError(
-            f"{endpoint} broke off the TLS connection",
-            "Check that this port speaks TLS, and whether it wants a client certificate "
-            "(mqtt.cert_file, mqtt.key_file).",
-        )
-    return HungUpError(
-        f"{endpoint} did not answer as an MQTT broker",
-        "Check the port. If it speaks TLS, write mqtts://.",
-    )
+    return HungUpError("tls_broken" if endpoint.tls else "no_mqtt", endpoint)
 
 
 def all_failed(errors: Collection[BrokerError]) -> BrokerError:
     """Joins the errors, sorted so that the text does not depend on the order of the attempts."""
-    causes = sorted({error.cause for error in errors})
+    causes = [each.why.as_fact for each in sorted(errors, key=str)]
     remedies = sorted({error.remedy for error in errors if error.remedy})
-    return BrokerError("; ".join(causes), " ".join(remedies))
-
-
-def no_acknowledgements(endpoint: Endpoint) -> BrokerError:
-    return BrokerError(
-        f"{endpoint} allows only QoS 0, at which a result could be lost unnoticed",
-        "Allow QoS 1 at the broker (max_qos in Mosquitto).",
-    )
-
-
-def too_large(topic: str, size: int, limit: int) -> BrokerError:
-    return BrokerError(
-        f"{topic} needs a packet of {size} bytes, and the broker's maximum packet size is {limit}",
-        RAISE_LIMIT,
-    )
+    return BrokerError("several", causes=causes, advice=" ".join(remedies))
 
 
 def refused(endpoint: Endpoint, reason: ReasonCode) -> BrokerError:
     if reason.value == _NO_QOS:
-        return no_acknowledgements(endpoint)
+        return BrokerError("no_qos", endpoint)
     if reason.value not in _BAD_LOGIN:
-        return BrokerError(f"{endpoint} refused the connection ({reason})", "See the broker's log.")
-    who = f"of {endpoint.username}" if endpoint.username else "without a user name"
+        return BrokerError("refused", endpoint, detail=str(reason))
+    code, user = "bad_login" if endpoint.username else "no_login", endpoint.username
     return BrokerError(
-        f"{endpoint} refused the login {who} ({reason})",
-        f"Check mqtt.username, and the password in mqtt.password_file or {PASSWORD_VARIABLE}.",
+        code, endpoint, "login", user=user, detail=str(reason), variable=PASSWORD_VARIABLE
     )
 
 
-def denied(action: str, topic: str, reason: ReasonCode) -> BrokerError:
-    remedy = _REMEDIES.get(reason.value, "")
-    return DeniedError(f"the broker refused to let us {action} {topic} ({reason})", remedy)
+def denied(code: str, topic: str, reason: ReasonCode) -> BrokerError:
+    return DeniedError(code, "", _REMEDIES.get(reason.value, ""), topic=topic, detail=str(reason))
 
 
 def lost(endpoint: Endpoint, reason: ReasonCode | None = None) -> BrokerError:
-    if reason is not None and reason.value == _TAKEN_OVER:
-        return BrokerError(f"another client took our place at {endpoint}", SECOND_CONTROLLER)
-    cause = f"the connection to {endpoint} was lost"
     if reason is None or reason.value <= _UNSPECIFIED:
-        return BrokerError(cause)
-    return BrokerError(f"{cause} ({reason})", _REMEDIES.get(reason.value, ""))
+        return BrokerError("lost", endpoint)
+    if reason.value == _TAKEN_OVER:
+        return BrokerError("pushed_out", endpoint)
+    return BrokerError("dropped", endpoint, _REMEDIES.get(reason.value, ""), detail=str(reason))

@@ -185,7 +185,7 @@ export class Tile {
     setText(this.stopwatch, trouble && stopwatch(performance.now() - this.troubleSince));
     setText(
       this.problem,
-      performance.now() < this.problemUntil && !view.unreadable ? `⚠ ${view.problem}` : "",
+      performance.now() < this.problemUntil && !view.unreadable ? `⚠ ${say(view.problem.key, view.problem.args)}` : "",
     );
     if (!view.state) return;
     const { card_change_due: due, card_change_at } = view.state;
