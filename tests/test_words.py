@@ -40,6 +40,8 @@ def test_every_key_that_the_source_or_an_entry_names_is_there():
         ("prompt", get_args(documents.Prompt)),
         ("notice", get_args(documents.NoticeCode)),
         ("incident_title", get_args(events.IncidentKind)),
+        ("incident_meaning", get_args(events.IncidentKind)),
+        ("doubt_meaning", get_args(events.Doubt)),
         ("change_reason", get_args(events.ChangeReason)),
         ("shoe_end", get_args(events.ShoeEndReason)),
         ("suspicion", get_args(events.SuspectReason)),

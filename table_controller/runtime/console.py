@@ -19,6 +19,7 @@ from table_controller.table.commands.vocabulary import (
     parse_barcode,
     parse_command,
 )
+from table_controller.words import say
 
 log = logging.getLogger(__name__)
 
@@ -66,12 +67,9 @@ class Console:
                 reply.result()  # a pipe full of commands goes at the table's pace
         except BadCommand as error:
             if parse_card(line):
-                log.warning(
-                    "A card is typed as: enter CARD. For a scanner that types, start with "
-                    "--driver keyboard."
-                )
+                log.warning(say("console.bare_card"))
             else:
-                log.warning("Not understood: %s (`help` lists the commands)", error)
+                log.warning(say("console.not_understood", why=str(error)))
 
     def _obey(self, text: str, manager: bool) -> Future[Reply] | None:
         text = text.strip().removeprefix("!")
@@ -90,8 +88,8 @@ class Console:
             if self._manager or rule.who == "dealer"
         ]
         if not self._manager:
-            lines.append("A scanner types here too, so a manager uses the display or `send`.")
-        return "\n".join([*lines, "Ctrl-C stops the controller; the shoe is kept."])
+            lines.append(say("console.shared"))
+        return "\n".join([*lines, say("console.stopping")])
 
 
 def _tell_of_refusal(reply: Reply) -> None:

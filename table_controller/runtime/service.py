@@ -16,6 +16,7 @@ from table_controller.runtime.output import Json, Output, Text, waiting_for
 from table_controller.settings.broker_url import EMBEDDED
 from table_controller.settings.model import Settings
 from table_controller.text import printable
+from table_controller.words import say
 
 log = logging.getLogger(__name__)
 
@@ -40,7 +41,7 @@ def run_table(settings: Settings, data_dir: Path | None, json_log: bool) -> None
             systemd.notify("READY=1")
             _watch(controller, signals)
             systemd.notify("STOPPING=1")
-        log.info("Stopped. The next `run` goes on from here.")
+        log.info(say("console.stopped"))
 
 
 def _introduce(controller: Controller) -> None:
@@ -52,16 +53,10 @@ def _introduce(controller: Controller) -> None:
     if controller.display_url:
         log.info("Display  %s", controller.display_url)
     if not settings.readers:
-        log.warning(
-            "No scanner is set up: add --port /dev/ttyUSB0 (or COM3), or run `table-controller "
-            "doctor` to find one. Until then, cards can be typed: enter 7H"
-        )
+        log.warning(say("console.no_scanner"))
     elif all(device.role == "witness" for device in settings.readers.values()):
-        log.warning(
-            "This table has no card reader, since a witness deals no card. Add a device without "
-            'role = "witness". Until then, cards can be typed: enter 7H'
-        )
-    log.info("Table %s is ready. Times are UTC. `help` lists the commands.", settings.table.id)
+        log.warning(say("console.only_witnesses"))
+    log.info(say("console.ready", table=settings.table.id))
 
 
 def _watch(controller: Controller, signals: list[int]) -> None:
@@ -76,7 +71,7 @@ def _watch(controller: Controller, signals: list[int]) -> None:
             if not stuck:
                 systemd.notify(f"WATCHDOG=1\nSTATUS={printable(waiting_for(controller.latest()))}")
             elif not was_stuck:
-                log.error("STOP DEALING: the table is not responding. Its disk may be failing.")
+                log.error(say("console.stuck"))
             low = low_disk_warning(controller.data_dir)
             if low and not was_low:
                 log.warning("Warning: %s", low)

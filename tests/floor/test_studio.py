@@ -180,7 +180,7 @@ def test_a_malformed_state_marks_its_table_until_a_good_one_comes(studio):
     table = table_on(studio)
     studio.take("one", "state", json.loads(table.latest().state) | {"phase": 7})
     assert studio.board.get("one").unreadable
-    assert "$.phase" in studio.board.get("one").problem
+    assert "$.phase" in str(studio.board.get("one").problem)
     table.command("round")
     assert not studio.board.get("one").unreadable
 

@@ -36,10 +36,10 @@ def test_a_shoes_list_has_its_dealers_and_what_happened_around_its_rounds(folder
     assert in_order(
         history(folder),
         *("Mia", "Wei", "Note by maria: camera cleaned", "New cards are in (set red)"),
-        "Shoe 1, new cards ── (set red, shuffled by Ivo)",
+        "Shoe 1, new cards (set red; shuffled by Ivo)",
         "VOIDED (manager) by ana: do not pay it (misread, ticket 4711)",
         "New cards are due: the video was lost (set red)",
-        *("New cards are in (set red, the video was lost)", "Shoe 2, new cards"),
+        *("New cards are in (set red; the video was lost)", "Shoe 2, new cards"),
     )
     assert "Shoe 2, new cards" in history(folder, "--shoe", 2)
 

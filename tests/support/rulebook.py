@@ -157,11 +157,16 @@ def text():
     moments = [[f"`{name}`", means, what_a_card_does(name)] for name, means in MOMENTS.items()]
     commands = [command_row(name, rule) for name, rule in COMMANDS.items()]
     incidents = [
-        [f"`{kind}`", row.means, ". ".join(closers(kind)), code(row.gives_way_to)]
+        [
+            f"`{kind}`",
+            say(f"incident_meaning.{kind}"),
+            ". ".join(closers(kind)),
+            code(row.gives_way_to),
+        ]
         for kind, row in INCIDENTS.items()
     ]
     doubts = [
-        [f"`{name}`", row.means, question(row.asks), code(row.heeded_by)]
+        [f"`{name}`", say(f"doubt_meaning.{name}"), question(row.asks), code(row.heeded_by)]
         for name, row in DOUBTS.items()
     ]
     return f"""\
