@@ -8,6 +8,7 @@ from benchmarks.soak.hands import DECK, draw_hand
 from benchmarks.soak.pc import KEY, Pc
 from table_controller import InputError
 from table_controller.client.sender import send_command
+from table_controller.table.incidents import INCIDENTS
 from tests.support.broker import PATIENCE, wait_until
 from tests.support.stub_table import settings_of
 
@@ -150,7 +151,7 @@ class Staff:
     def _resolve(self, incident):
         """Picks at random among the remedies that the advice allows for what the manager sees."""
         kind, facts, round_id = incident["kind"], incident["args"], incident["round_id"]
-        remedies = {"resume", "cancel", "rescan"} & {*incident["commands"]}
+        remedies = {"resume", "cancel", *["rescan"] * INCIDENTS[kind].rescan}
         may_be_seen = (
             facts.get("during_bets", kind == "stalled") or facts.get("rescan") == "after_bets"
         )

@@ -13,7 +13,6 @@ from collections import Counter
 from decimal import Decimal
 from hashlib import sha256
 from pathlib import Path
-from random import Random
 
 import cv2
 import msgspec
@@ -35,12 +34,10 @@ from table_controller.journal.writer import Answer
 from table_controller.player.accounts import Accounts
 from table_controller.player.chat import Chat
 from table_controller.player.pages import Pages
-from table_controller.scanlog.replay import Replay
-from table_controller.settings.loading import Layers
 from table_controller.web.managers import Managers, hash_password
 from tests.client.test_book import Server
-from tests.support import random_play
 from tests.support.journal import NOON, PLAYER_NATURAL, Dealer
+from tests.support.random_play import play
 from tests.support.screens import BANKER_WINS, PASSWORD, PLAYER_WINS, WITNESSED, BareTable
 
 SEEDS, INPUTS = 600, 150
@@ -50,25 +47,6 @@ COMPRESSED = (".sqlite", ".sqlite3", ".json")
 WITNESS = [f"{key}={value}" for key, value in WITNESSED.items()]
 TABLE_SETTINGS = ["bets.tie.pays=9", *WITNESS]
 REFUSED = Request("confirm", "maria", manager=False, id="refused-1")
-
-
-def play(seed):
-    """Random play. Most games have the default `rounds.confirm`, and half have a witness."""
-    replay, chance = Replay(Layers()), Random(seed)
-
-    def lines():
-        yield from (f"!set {pair}" for pair in WITNESS if seed % 2)
-        for line in random_play._lines(chance, INPUTS, lambda: replay.table.document()):
-            time, _, card = line.rpartition(" ")
-            is_scan = card in random_play.CARDS and " " not in time and not time.startswith("!")
-            if seed % 2 and is_scan and chance.random() < 0.95:
-                seen = card if chance.random() < 0.95 else chance.choice(random_play.CARDS)
-                yield f"{time} @scan {json.dumps({'payload': seen, 'device': 'shoe'})}".strip()
-            is_replaced = line.startswith("!set rounds.confirm=") and seed % 3
-            yield "!set rounds.confirm=irregular" if is_replaced else line
-
-    for line in lines():
-        yield line, list(replay.run([line])), replay.table
 
 
 def fields_in(value, path=""):
@@ -84,7 +62,7 @@ def states(seeds):
     """Saved states: some that hold each rare field, and then one from each game."""
     rare, others, examples = [], [], Counter()
     for seed in range(seeds):
-        for number, (_, _, table) in enumerate(play(seed)):
+        for number, (_, _, table) in enumerate(play(seed, INPUTS)):
             saved = json.loads(table.save())
             fields = fields_in(saved)
             is_rare = any(examples[field] < EXAMPLES_OF_EACH_FIELD for field in fields)
@@ -100,7 +78,7 @@ def logs(seeds):
     for seed in range(seeds):
         lines = ['@origin {"table": "table-1", "stream": "replay"}', f"@edition {EDITION}"]
         events = []
-        for line, told, _ in play(seed):
+        for line, told, _ in play(seed, INPUTS):
             lines.append(line)
             events += msgspec.to_builtins(told)
         yield {"lines": lines, "outcomes": outcomes(events)}

@@ -1,4 +1,4 @@
-"""Seeded random play, as scan-log lines. It uses only what every release has, so any can run it.
+"""Seeded random play, as scan-log lines. It uses only what the last release has, too.
 
 Most lines fit the moment, or play would never get far. The rest are anything at all.
 """
@@ -42,9 +42,21 @@ SIDES = ["player", "banker"]
 
 
 def play(seed, inputs):
-    """Yields each line, the events that came of it, and the table afterwards."""
-    replay = Replay(Layers())
-    for line in _lines(Random(seed), inputs, lambda: replay.table.document()):
+    """Yields each line, its events, and the table afterwards. Half of the games have a witness."""
+    replay, chance = Replay(Layers()), Random(seed)
+
+    def lines():
+        yield from ["!set devices.shoe.role=witness"] * (seed % 2)
+        for line in _lines(chance, inputs, lambda: replay.table.document()):
+            time, _, card = line.rpartition(" ")
+            is_scan = card in CARDS and " " not in time and not time.startswith("!")
+            if seed % 2 and is_scan and chance.random() < 0.95:
+                seen = card if chance.random() < 0.95 else chance.choice(CARDS)
+                yield f"{time} @scan {json.dumps({'payload': seen, 'device': 'shoe'})}".strip()
+            is_replaced = line.startswith("!set rounds.confirm=") and seed % 3
+            yield "!set rounds.confirm=irregular" if is_replaced else line
+
+    for line in lines():
         yield line, list(replay.run([line])), replay.table
 
 
@@ -72,7 +84,7 @@ def _fitting(chance, screen, electronic):
         return f"!{way}"
     if not all(screen["devices"].values()):
         return _at("link", device="scanner", connected=True)
-    if screen["instruction"] == "Wait for the broker":
+    if screen["prompt"] == "wait_for_broker":
         return _at("broker", connected=True)
     if phase in ("closed", "shuffling", "confirming"):
         return "!" + {"closed": "open", "shuffling": "shoe new-cards"}.get(phase, "confirm")
