@@ -11,7 +11,15 @@ import time
 from pathlib import Path
 from typing import NamedTuple
 
-from simulators.mistakes import MISTAKES, ON_THE_LINE, PAST_THE_LAST_HAND
+from simulators.habits import CAREFUL, Habits
+from simulators.mistakes import (
+    BANKER_FIRST,
+    MISREAD,
+    MISTAKES,
+    ON_THE_LINE,
+    PAST_THE_LAST_HAND,
+    SWAPPED,
+)
 from simulators.witness import WITNESS_MISTAKES
 from table_controller.game.cards import DECK
 from table_controller.settings.loading import Layers
@@ -32,28 +40,35 @@ PER_PLACE = 'devices.scanner.prefixes={P1="P1",P2="P2",P3="P3",B1="B1",B2="B2",B
 
 SSI, UNIQUE = "devices.scanner.driver=ssi", "cards.codes={codes}"
 WITNESS = ["devices.shoe.driver=bee-tek", "devices.shoe.role=witness"]
-SILENT = {SKIP, *ON_THE_LINE, STRAY}
+IRREGULAR = "rounds.confirm=irregular"
+ANY_ORDER = {BANKER_FIRST, SWAPPED}
+SILENT = {SKIP, *ON_THE_LINE, STRAY, MISREAD, *ANY_ORDER}
 
 
 class SetUp(NamedTuple):
     rounds: int
     sets: list[str]
-    gaps: set[str]  # the mistakes that may end in an untold wrong result
+    gaps: set[str] = frozenset({STRAY})  # the mistakes that may end in an untold wrong result
     most_asked: float = 1  # of the fault-free hands
+    habits: Habits = CAREFUL
 
 
+MOST_MANAGED = 0.001  # of the fault-free hands
 SET_UPS = {
-    "a witness": SetUp(1_000_000, WITNESS, {STRAY}, 0.01),
-    "the default": SetUp(200_000, [], SILENT, 0.18),
-    "a witness, first-card": SetUp(20_000, [*WITNESS, "rounds.open=first-card"], {STRAY}, 0.01),
-    "always": SetUp(20_000, ["rounds.confirm=always"], {STRAY}),
+    "careful": SetUp(250_000, []),
+    "confirms anything": SetUp(250_000, [], habits=Habits(confirms_anything=True)),
+    "follows the screen": SetUp(250_000, [], habits=Habits(follows_screen=True)),
+    "miscalls": SetUp(250_000, [], habits=Habits(miscalls=0.01)),
+    "a witness": SetUp(100_000, WITNESS, most_asked=0.01),
+    "a witness, first-card": SetUp(20_000, [*WITNESS, "rounds.open=first-card"], most_asked=0.01),
+    "first-card": SetUp(20_000, ["rounds.open=first-card"]),
+    "a code for each card": SetUp(20_000, [UNIQUE], set()),
+    "angel-eye": SetUp(20_000, ["devices.scanner.driver=angel-eye"], most_asked=0.01),
+    "always": SetUp(20_000, ["rounds.confirm=always"]),
+    "irregular": SetUp(20_000, [IRREGULAR], SILENT, 0.18),
+    "irregular, all three": SetUp(20_000, [IRREGULAR, PER_PLACE, SSI, UNIQUE], set()),
     "doubtful": SetUp(20_000, ["rounds.confirm=doubtful"], set(NAMES)),
     "never": SetUp(20_000, ["rounds.confirm=never"], set(NAMES)),
-    "a scanner for each place": SetUp(20_000, [PER_PLACE], SILENT - {SKIP}),
-    "ssi": SetUp(20_000, [SSI], {SKIP, STRAY}),
-    "a code for each card": SetUp(20_000, [UNIQUE], SILENT - {STRAY}),
-    "all three": SetUp(20_000, [PER_PLACE, SSI, UNIQUE], set()),
-    "angel-eye": SetUp(20_000, ["devices.scanner.driver=angel-eye"], {STRAY}),
 }
 
 
@@ -62,10 +77,10 @@ def write_unique_codes(path):
     path.write_text("\n".join(["code,card", *rows, "CUT,CUT"]))
 
 
-def play(sets, rounds, first_seed):
+def play(sets, rounds, first_seed, habits=CAREFUL):
     settings, tally = Layers.read(None, sets).settings(), Tally()
     for seed, done in enumerate(range(0, rounds, ROUNDS_PER_SEED), first_seed):
-        run_campaign(settings, seed, min(ROUNDS_PER_SEED, rounds - done), tally)
+        run_campaign(settings, seed, min(ROUNDS_PER_SEED, rounds - done), tally, habits)
     return tally
 
 
@@ -89,7 +104,9 @@ def report(name, tally):
         f"{share(tally.asked[FAULT_FREE], clean)}. Late alarms: {tally.late_alarms:,}. "
         f"Untold wrong results: {tally.untold.total() + tally.erred_alike:,}, of which "
         f"{sum(n for names, n in tally.untold.items() if STRAY in names):,} had {STRAY}, and in "
-        f"{tally.erred_alike:,} both readers erred alike."
+        f"{tally.erred_alike:,} both sources erred alike. A wrong card that pays the same: "
+        f"{tally.paid_alike:,}. Fault-free hands that needed a manager, late alarms included: "
+        f"{tally.managers[FAULT_FREE]:,}."
     )
 
 
@@ -112,12 +129,17 @@ def main():
         for name in arguments.names or SET_UPS:
             set_up = SET_UPS[name]
             sets = [pair.replace("{codes}", str(codes)) for pair in set_up.sets]
-            tally = play(sets, arguments.rounds or set_up.rounds, arguments.seed)
+            tally = play(sets, arguments.rounds or set_up.rounds, arguments.seed, set_up.habits)
             report(name, tally)
             found = failures_of(set_up, tally)
             if tally.asked[FAULT_FREE] > set_up.most_asked * tally.hands[FAULT_FREE]:
                 found.append(f"the dealer is asked in over {set_up.most_asked:.0%} of good hands")
-            for failure in found[:10]:
+            if (
+                tally.managers[FAULT_FREE] - tally.late_alarms
+                > MOST_MANAGED * tally.hands[FAULT_FREE]
+            ):
+                found.append(f"a manager is needed in over {MOST_MANAGED:.1%} of good hands")
+            for failure in found[:5]:
                 print(f"FAILED {' '.join(f'--set {pair}' for pair in sets)} {failure}")
             failures += found
             results += tally.results

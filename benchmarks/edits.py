@@ -1,6 +1,7 @@
 """Every single edit of a hand's inputs, and random pairs of edits: is a wrong result published?
 
 An edit inserts, replaces, repeats, drops, moves or swaps inputs. Nobody reacts to the screen.
+Under `call` the dealer's true call is one of the inputs, and a result is wrong if it pays wrongly.
 Exits 1 on a wrong result that `excuse_for` cannot put down to a known gap.
 """
 
@@ -30,6 +31,7 @@ from table_controller.contract.inputs import (
     Unheard,
 )
 from table_controller.contract.times import parse_time
+from table_controller.game.calls import Call
 from table_controller.game.cards import DECK
 from table_controller.scanlog.spelling import spell
 from table_controller.settings.configure import configure
@@ -39,20 +41,27 @@ from table_controller.table.machine import Table
 
 SCANNER, SHOE = "scanner", "shoe"
 WITNESS = [f"devices.{SHOE}.driver=bee-tek", f"devices.{SHOE}.role=witness"]
+IRREGULAR, FIRST_CARD = "rounds.confirm=irregular", "rounds.open=first-card"
 SET_UPS = {
-    "timed": [],
-    "first-card": ["rounds.open=first-card"],
-    "timed, with a witness": WITNESS,
-    "first-card, with a witness": ["rounds.open=first-card", *WITNESS],
+    "call": [],
+    "call, first-card": [FIRST_CARD],
+    "call, with a witness": WITNESS,
+    "irregular": [IRREGULAR],
+    "irregular, first-card": [IRREGULAR, FIRST_CARD],
+    "irregular, with a witness": [IRREGULAR, *WITNESS],
+    "irregular, first-card, with a witness": [IRREGULAR, FIRST_CARD, *WITNESS],
 }
-HANDS, HANDS_WITH_WITNESS, PAIRS_PER_HAND = 750, 250, 200
+HANDS, HANDS_WITH_WITNESS, PAIRS_PER_HAND = 200, 50, 200
 CARD_MS, DRAW_MS, AT_ONCE_MS, RESULT_MS, BETTING_MS = 1200, 500, 10, 3000, 12_000
+CALL_MS = 1000
 # These say nothing of the cards, so a scan that one of them replaces is a silent skip.
 SILENT_COMMANDS = {"cut", "close", "open", "dealer", "shuffler", "video-lost", "void", "note"}
 SILENT_INPUTS = (Scan("CUT", SCANNER), Tick(), ClockAhead(1), Broker(False), Link(SCANNER, True))
 
 OTHER_INPUTS = [
-    *[Scan(payload, SCANNER) for payload in ("NR", "004037", *BARCODES)],
+    # Two barcodes stand for the rest of the call's sheet.
+    *[Scan(payload, SCANNER) for payload in ("NR", "004037", "CMD-CALL-P72", "CMD-CALL-B-PAIR")],
+    *[Scan(payload, SCANNER) for payload in BARCODES if not payload.startswith("CMD-CALL")],
     *[
         Command(name, next(each for each in ("", "1", "7H") if re.fullmatch(row.argument, each)))
         for name, row in COMMANDS.items()
@@ -110,17 +119,20 @@ class Trial:
         self.witnessed = bool(self.setup.rules.witnesses)
         self.timed = self.setup.rules.open != "first-card"
         shoe = self.rng.sample(list(DECK) * 8, 20)
-        (before, _), (self.cards, self.felt), (after, self.next_felt) = map(draw_hand, [shoe] * 3)
+        (before, earlier_felt), (self.cards, self.felt), (after, self.next_felt) = map(
+            draw_hand, [shoe] * 3
+        )
         self.known = dict.fromkeys([before[-1], *self.cards, after[0], shoe.pop()])
 
         table = Table("t", "s", self.setup)
-        for now, told in [(0, Command("round")), *self._inputs(before, 0)]:
+        for now, told in [(0, Command("round")), *self._inputs(before, 0, earlier_felt)]:
             table.apply(told, now)
         if table.state.round:
             table.apply(Command("confirm"), now)
         self.began = table.now
-        self.inputs = self._inputs(self.cards, self.began)
-        self.later = self._inputs(after, self.inputs[-1][0])
+        self.inputs = self._inputs(self.cards, self.began, self.felt)
+        self.later = self._inputs(after, self.inputs[-1][0], self.next_felt)
+        self.later_at = self.later[0][0]
         self.saved = []  # the state before each input
         for now, told in self.inputs:
             self.saved.append(table.save())
@@ -129,12 +141,14 @@ class Trial:
         if table.state.round:  # it has equal cards, and the dealer is asked
             self.later = []
 
-    def _inputs(self, cards, last_result):
+    def _inputs(self, cards, last_result, felt):
         inputs, now = [], last_result + RESULT_MS + BETTING_MS * self.timed
         for card in cards:
             now += CARD_MS
             inputs += [(now - DRAW_MS, Scan(card, SHOE, once=True))] * self.witnessed
             inputs.append((now, Scan(card, SCANNER)))
+        if self.setup.rules.confirm == "call":
+            inputs.append((now + CALL_MS, Command("call", str(Call.of(*felt)))))
         return inputs
 
     def single_edits(self):
@@ -188,6 +202,9 @@ class Trial:
                 if type(result := event.data) is events.RoundResult:
                     felt = result.player.cards, result.banker.cards
                     is_true = felt in (self.felt, self.next_felt)
+                    if "call" in result.checked_by:
+                        called = self.felt if now < self.later_at else self.next_felt
+                        is_true = [*map(rule.facts, felt)] == [*map(rule.facts, called)]
                     return None if is_true else (result, fed, opened)
                 if type(result) is events.RoundOpened and self.timed:
                     opened = parse_time(event.time)
@@ -199,6 +216,8 @@ class Trial:
 
     def excuse_for(self, result, fed, opened):
         """Judged by the inputs, never by the table's own doubts."""
+        if "call" in result.checked_by:
+            return None
         if "dealer" in result.checked_by:
             return BLIND
         taken = [each for each in fed if not each.refused]

@@ -31,7 +31,7 @@ class Dealer:
         self._timing = Random(f"{seed} timing")
         self._luck = Random(f"{seed} mistakes")
         manager = Manager(look, f"{seed} manager", visitor_seconds)
-        self._dealing = Dealing(house, look, manager, self._timing, self._luck)
+        self._dealing = Dealing(house, look, manager, self._timing, self._luck, faults.habits)
         self._shuffles = self._hands = 0
         self._shoe_on_screen: int | None = None
         self._last_hand: Hand | None = None
@@ -45,6 +45,8 @@ class Dealer:
             if self._shoe.cut_is_out and not screen.last_hand:
                 yield from self._dealing.command("cut")  # the table missed the cutting card
             hand = Hand(self._house, self._shoe, self._kept_card(screen))
+            if (last := self._last_hand) and not (last.foreign or last.is_off_rule or last.worn):
+                hand.left_lying = last.lying()
             self._hands += 1
             yield from self._dealing.deal(hand, self._faults.plan(hand, self._hands, self._luck))
             yield from hand.witness.plug_in()

@@ -27,7 +27,9 @@ class Hand:
         self.witness = Witness(house)
         self._witnessed = self.kept
         self.second_reader_lead: float | None = None  # seconds before the scanner
-        self.asked = self.corrected = False
+        self.asked = self.corrected = self.miscalled = self.needed_manager = False
+        self.left_lying: dict[Side, list[Card]] = {}  # the cards of the hand before
+        self.is_old = self.is_off_rule = False
         self.worn: Card | None = None
         self.foreign: Card | None = None
         self.stray: Card | None = None
@@ -116,9 +118,25 @@ class Hand:
         stray = self.stray.face if self.stray else None
         mistakes = (*self.mistakes, *filter(None, [self.witness.mistake]))
         alike = not self.errors.isdisjoint(self.witness.errors)
+        flags = alike or self.miscalled or self.is_off_rule, self.is_old, self.needed_manager
         return Dealt(
-            self.round_id, player, banker, mistakes, self.asked, self.corrected, stray, alike
+            self.round_id, player, banker, mistakes, self.asked, self.corrected, stray, *flags
         )
+
+    def lying(self) -> dict[Side, list[Card]]:
+        """The cards that are out, by side."""
+        placed = [*zip(self.cards[: self.out], self.places, strict=False)]
+        return {
+            side: [card for card, place in placed if place[0] == side]
+            for side in ("player", "banker")
+        }
+
+    def take_for_new(self) -> None:
+        """The cards of the hand before are played again, and this hand's stay in the shoe."""
+        for card in reversed(self.cards):
+            self.shoe.slip_in(card, 0)
+        self.is_old = True
+        self._lay({side: [*cards] for side, cards in self.left_lying.items()})
 
     def _printed(self, face: str) -> Card:
         return Card(face, self.house.codes[face][0])

@@ -22,6 +22,7 @@ class House:
     runs_hand: bool = False  # the shoe tells the dealer what to draw, and announces the result
     prefixes: Mapping[str, str] = field(default_factory=dict)  # place -> its scanner's prefix
     command_cards: bool = False  # the dealer's commands are barcodes, not buttons
+    takes_calls: bool = False  # the dealer calls each hand, and her screen shows no card
     has_witness: bool = False  # a second reader sees each card as it is drawn
     virtual: bool = False  # no real port or clock, so a stall or another reader can be staged
 

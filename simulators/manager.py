@@ -65,7 +65,11 @@ class Manager:
             yield _order("cancel")  # refused: the shoe's count has no copy of that card left
 
     def _cannot_be_put_right(self, kind: str, hand: Hand) -> bool:
-        if hand.foreign or kind in ("impossible_card", "device_disagrees", "stalled"):
+        if (
+            hand.foreign
+            or hand.is_old
+            or kind in ("impossible_card", "device_disagrees", "stalled")
+        ):
             return True
         return kind == "early_card" and self._rng.random() < 0.2
 

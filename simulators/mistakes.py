@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from simulators import rule
 from simulators.actions import LineNoise, Replug, ShowCard, ShowCode, Unplug
+from simulators.habits import CAREFUL, Habits
 from simulators.hand import Hand
 from simulators.house import House
 from simulators.shoe import Card
@@ -16,6 +17,8 @@ from simulators.witness import WITNESS_MISTAKES
 SECONDS_PER_CARD = (0.6, 1.1)
 PAST_THE_LAST_HAND = "dealing past the last hand"  # made by `Dealer`, outside any hand
 NOISE, FLIPPED_BIT = ON_THE_LINE = ("line noise", "a flipped bit")
+BANKER_FIRST, SWAPPED = "scanning Banker first", "two cards swapped"
+MISREAD, OLD_HAND = "a misread", "the old hand again"
 
 
 def pace(rng: Random) -> Wait:
@@ -207,6 +210,46 @@ def flipped_bit(hand: Hand, rng: Random) -> Steps:
     yield from hand.move_on()
 
 
+def banker_first(hand: Hand, rng: Random) -> Steps:
+    yield from _scan_in_order(hand, (2, 3, 0, 1) if hand.house.by_hand else (1, 0, 3, 2), rng)
+
+
+def swap_two_cards(hand: Hand, rng: Random) -> Steps:
+    first, last = hand.scanned, rng.randint(hand.scanned + 1, hand.last)
+    yield from _scan_in_order(hand, (last, *range(first + 1, last), first), rng)
+
+
+def _scan_in_order(hand: Hand, indexes: Sequence[int], rng: Random) -> Steps:
+    for count, index in enumerate(indexes):
+        if count:
+            yield pace(rng)
+        yield from hand.draw()
+        _may_lose(hand)
+        yield hand.showing(index)
+        yield from hand.move_on()
+
+
+def misread(hand: Hand, rng: Random) -> Steps:
+    """A good read of another card."""
+    shown = hand.showing(hand.scanned)
+    face = rng.choice(sorted(hand.house.codes.keys() - {shown.card, "CUT"}))
+    _may_lose(hand)
+    hand.errors.add(("added", face))
+    code = shown.code.removesuffix(hand.cards[hand.scanned].code) + hand.house.codes[face][0]
+    yield replace(shown, code=code, card=face)
+    yield from hand.move_on()
+
+
+def old_hand_again(hand: Hand, rng: Random) -> Steps:
+    hand.take_for_new()
+    yield from hand.scan_next()
+
+
+def _where_a_hand_lies(hand: Hand, rng: Random) -> int | None:
+    is_lying = sum(map(len, hand.left_lying.values())) >= 4
+    return 0 if is_lying and not hand.kept and hand.cut_before is None else None
+
+
 def _can_offer_again(house: House) -> bool:
     return not house.reads_in_shoe and house.driver != "camera"
 
@@ -301,6 +344,21 @@ MISTAKES = (
     Mistake("a worn barcode", worn_barcode, weight=1),
     Mistake("a foreign card", foreign_card, lambda house: not house.runs_hand, weight=1),
     Mistake("a card from another shoe", stray_card, weight=1),
+    Mistake(BANKER_FIRST, banker_first, _is_scanned, lambda hand, rng: None if hand.kept else 0),
+    Mistake(
+        SWAPPED,
+        swap_two_cards,
+        _is_scanned,
+        lambda hand, rng: rng.randrange(hand.scanned, hand.last),
+    ),
+    Mistake(MISREAD, misread, lambda house: house.driver == "serial"),
+    Mistake(
+        OLD_HAND,
+        old_hand_again,
+        lambda house: _is_scanned(house) and house.virtual,
+        _where_a_hand_lies,
+        card_is_out=False,
+    ),
     Mistake(NOISE, line_noise, _on_a_serial_line),
     Mistake(FLIPPED_BIT, flipped_bit, _on_a_serial_line),
 )
@@ -339,6 +397,7 @@ class Faults(NamedTuple):
     surely_in_hand: int | None = None  # a hand, from 1, that always has a mistake
     second: float = 0.15  # chance of a second mistake, at another card
     witness: float = 0.05  # per hand, whatever else goes wrong in it
+    habits: Habits = CAREFUL
 
     def plan(self, hand: Hand, number: int, rng: Random) -> dict[int, Mistake]:
         """Returns the dealer's mistakes by card index, and schedules the witness's own."""

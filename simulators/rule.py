@@ -25,6 +25,11 @@ def points(cards: Sequence[str]) -> int:
     return sum([_POINTS[card[0]] for card in cards]) % 10
 
 
+def facts(cards: Sequence[str]) -> tuple[int, int, int]:
+    """A side's call: its total, its number of cards, and 1 for a pair or 2 for a perfect one."""
+    return points(cards), len(cards), (cards[0][0] == cards[1][0]) + (cards[0] == cards[1])
+
+
 def who_draws(player: Sequence[str], banker: Sequence[str]) -> Side | None:
     if len(banker) < 2:
         return "player" if len(player) == len(banker) else "banker"

@@ -42,6 +42,8 @@ class Screen(Protocol):
     @property
     def banker(self) -> HandShown: ...
     @property
+    def next(self) -> str | None: ...
+    @property
     def winner(self) -> str | None: ...
     @property
     def last_hand(self) -> bool: ...
@@ -118,10 +120,13 @@ class Dealt(NamedTuple):
     player: list[str]
     banker: list[str]
     mistakes: tuple[str, ...] = ()  # the witness's comes last
-    asked: bool = False  # the dealer was asked to confirm
+    asked: bool = False  # the dealer was asked to confirm, or to call
     corrected: bool = False  # the dealer compared screen and felt, and they differed
     stray: str | None = None  # a card in it that came from another shoe
-    erred_alike: bool = False  # the scanner and the witness lost, or added, the same card
+    # The witness or a miscall made the same error as the scans, or they led the dealer to misdraw.
+    erred_alike: bool = False
+    is_old: bool = False  # its cards are those of the hand before, which was not cleared away
+    needed_manager: bool = False
 
 
 Step = Action | Wait | Watch | Say | Garble | Witnessed | ReadElsewhere | Freeze | Dealt

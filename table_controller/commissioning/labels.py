@@ -1,8 +1,9 @@
 """`labels`: a test deck and the dealer's barcodes, as a PDF to print at true size."""
 
 import io
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
+from itertools import product
 from typing import NamedTuple
 
 from barcode.errors import BarcodeError
@@ -25,6 +26,8 @@ DOTS_PER_INCH = 300  # bars are whole dots wide, so they stay exact at 600 and 1
 PAPERS_MM = {"a4": (210.0, 297.0), "letter": (215.9, 279.4)}
 CARD_MM = (63.5, 88.9)  # poker size
 COMMAND_MM = (95.25, 33.3)
+CALL_MM = (95.25, 22.2)  # one side's calls fill a page, with a column for each number of cards
+CALL_BARCODES = [code for code in BARCODES if code.startswith(f"{BARCODE_PREFIX}CALL-")]
 QUIET_MODULES = 12  # the blank margin beside the bars; the symbologies require ten
 _BAR_DOTS = (6, 5, 4, 3)  # 0.51 mm down to 0.25 mm
 _SHEET_MM = (190.5, 266.7)  # what both papers can print
@@ -46,8 +49,13 @@ def sheets_pdf(printed: PrintedCodes, symbology: str, badges: Sequence[str], pap
     ]
     cut = (printed[CUT][0], symbology) if CUT in printed else (f"{BARCODE_PREFIX}CUT", "code128")
     cards.append(Label("CUT", "", *cut))
-    commands = [_command(code) for code in (*BARCODES, *map(_badge_code, badges))]
-    first, *others = (*_pages(cards, CARD_MM, paper), *_pages(commands, COMMAND_MM, paper))
+    codes = [code for code in BARCODES if code not in CALL_BARCODES]
+    commands = [_command(code) for code in (*codes, *map(_badge_code, badges))]
+    first, *others = (
+        *_pages(cards, CARD_MM, _draw_card, paper),
+        *_pages(commands, COMMAND_MM, _draw_command, paper),
+        *(page for side in "PB" for page in _pages(_calls(side), CALL_MM, _draw_call, paper)),
+    )
     file = io.BytesIO()
     first.save(
         file,
@@ -80,14 +88,30 @@ def _command(code: str) -> Label:
     return Label(f"{name.upper()} {argument.upper()}", note, code)
 
 
-def _pages(labels: list[Label], size_mm: tuple[float, float], paper: str) -> Iterator[Image.Image]:
+def _calls(letter: str) -> list[Label]:
+    side = {"P": "player", "B": "banker"}[letter]
+    titles = {
+        f"{letter}-{kind.upper()}": say(f"barcode_note.{kind}", side=side)
+        for kind in ("pair", "perfect")
+    }
+    for total, count in product(range(10), (2, 3)):
+        titles[f"{letter}{total}{count}"] = say("pad.key", side=side, total=total, count=count)
+    titles["CLEAR"] = say("barcode_note.clear")
+    return [Label(title, "", f"{BARCODE_PREFIX}CALL-{code}") for code, title in titles.items()]
+
+
+def _pages(
+    labels: list[Label],
+    size_mm: tuple[float, float],
+    draw_label: Callable[[ImageDraw.ImageDraw, Label], None],
+    paper: str,
+) -> Iterator[Image.Image]:
     width, height = map(_dots, size_mm)
     columns, rows = (
         _dots(room) // size for room, size in zip(_SHEET_MM, (width, height), strict=True)
     )
     page_width, page_height = map(_dots, PAPERS_MM[paper])
     left, top = (page_width - columns * width) // 2, (page_height - rows * height) // 2
-    draw_label = _draw_card if size_mm == CARD_MM else _draw_command
     for start in range(0, len(labels), columns * rows):
         page = Image.new("1", (page_width, page_height), 1)
         for index, label in enumerate(labels[start : start + columns * rows]):
@@ -116,6 +140,11 @@ def _draw_command(pen: ImageDraw.ImageDraw, label: Label) -> None:
     _write(pen, label.title, (middle, 6), 5)
     _draw_bars(pen, label, COMMAND_MM[0], top_mm=11, bottom_mm=23)
     _write(pen, label.note, (middle, 27.5), 3)
+
+
+def _draw_call(pen: ImageDraw.ImageDraw, label: Label) -> None:
+    _write(pen, label.title, (CALL_MM[0] / 2, 5), 5)
+    _draw_bars(pen, label, CALL_MM[0], top_mm=9.5, bottom_mm=18)
 
 
 def _draw_bars(

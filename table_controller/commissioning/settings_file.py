@@ -48,7 +48,7 @@ _EXAMPLES: dict[str, object] = {
     "devices.NAME.size": (1920, 1080),
     "devices.NAME.player": (200, 400, 700, 400),
     "devices.NAME.banker": (1000, 400, 700, 400),
-    "devices.NAME.keys": {"F1": "confirm"},
+    "devices.NAME.keys": {"F1": "round"},
     "lamps.NAME.port": "/dev/ttyUSB0",
     "lamps.NAME.baud": 9600,
     "lamps.NAME.channels": {"betting": 1, "held": 2},

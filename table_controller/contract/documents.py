@@ -52,6 +52,7 @@ Prompt = Literal[
     "betting",
     "last_bets",
     "confirming",
+    "call",
 ]
 
 
@@ -87,6 +88,11 @@ class IncidentView(Struct):
     def __post_init__(self) -> None:
         if self.code == AS_GIVEN:
             self.args = {"text": self.message}
+
+
+class BurnView(Struct):
+    card: str  # the one that was shown
+    count: int  # how many are discarded face down after it
 
 
 class SetView(Struct):
@@ -134,7 +140,9 @@ class StateDocument(Struct):
     last_place: str | None = None  # what `undo` would take back, as in "banker-2"
     owed_place: str | None = None  # where `enter` would put a card
     witnesses: tuple[str, ...] = ()  # those of `devices` that deal no card
-    manager_commands: tuple[str, ...] = ()  # those that fit. `void` is of the result on show
+    manager_commands: tuple[
+        str, ...
+    ] = ()  # those that fit. `void`: the result in question or on show
     sets: tuple[SetView, ...] = ()
     shuffler: str | None = None  # of the next shoe
     cards_expire_soon: bool = False  # between shoes: the next would outlast these cards
@@ -145,3 +153,8 @@ class StateDocument(Struct):
     broker: bool = True  # the table has one. Only its own pages can be told that it has none
     lamps: dict[str, bool] | None = None  # each board's name -> connected
     keypads: dict[str, bool] | None = None
+    takes_calls: bool = False  # then the dealer must be shown no card of a round in play
+    called: dict[str, str] = {}  # the pieces of her call that are in so far
+    last_round: int | None = None  # once the cutting card is out
+    dropped: int = 0  # cards on the floor in this round
+    burn: BurnView | None = None  # until the shoe's first round opens

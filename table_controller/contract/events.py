@@ -26,6 +26,8 @@ IncidentKind = Literal[
     "stalled",
     "close_unheard",
     "takeover",
+    "call_disagrees",
+    "hand_repeats",
 ]
 Doubt = Literal[
     "twin",
@@ -52,6 +54,7 @@ Doubt = Literal[
     "shoe_overruled",
     "witness_unsure",
     "witness_overruled",
+    "order_unseen",
     "unexpected",
     "every_result",
 ]
@@ -213,7 +216,7 @@ class RoundResult(OfRound):
     player: HandResult
     banker: HandResult
     payouts: dict[str, str]
-    checked_by: tuple[str, ...] = ()  # the witnesses that agreed, and "dealer" after `confirm`
+    checked_by: tuple[str, ...] = ()  # agreeing devices, and "call" or, after `confirm`, "dealer"
 
 
 class RoundPaused(OfRound):

@@ -41,7 +41,6 @@ class Update(NamedTuple):
     roads: bytes  # the same object for as long as the roads stay the same
     fault: Phrase | None = None  # why the table has stopped dealing, as when its disk is full
     warning: Phrase | None = None  # needs a technician, though play goes on: the clock is off
-    dropped: int = 0  # cards on the floor in this round, which only the dealer's display shows
     is_heartbeat: bool = False  # nothing has changed but `state`'s time
 
 

@@ -7,9 +7,9 @@ from msgspec import Struct
 
 from table_controller.game.drawing import ScanOrder
 
-# An export names the edition of the rules that it was played by, and replays by those. The editions
-# differ in which commands they refuse. An export that names none is of edition 1.
-EDITION = 2
+# An export names the edition of the rules that it was played by, and replays by those. Editions
+# differ in what they refuse or hold for. An export that names none is of edition 1.
+EDITION = 3
 
 
 class BetRules(Struct, frozen=True):
@@ -47,7 +47,7 @@ class Rules(Struct, frozen=True):
     result_ms: int
     card_timeout_ms: int
     seal: bool
-    confirm: Literal["always", "irregular", "doubtful", "never"]
+    confirm: Literal["call", "always", "irregular", "doubtful", "never"]
     need_broker: bool
     repeat_ms: int
     read_attempts: int

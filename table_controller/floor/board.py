@@ -48,7 +48,7 @@ class Tile(Struct, frozen=True):
     miniature: bytes = b"[]"
     jpeg: bytes | None = None  # the felt, during this incident
     subject: dict[str, Any] | None = None  # the incident's round, as the history has it
-    ending: dict[str, object] | None = None  # the latest void or cancellation
+    endings: tuple[dict[str, object], ...] = ()  # the latest few voids and cancellations
     problem: Phrase | None = None
     problem_at: float = 0.0
 
@@ -176,8 +176,8 @@ class Board:
         if subject != self._tile(table).subject:
             self._change(table, subject=subject)
 
-    def set_ending(self, table: str, ending: dict[str, object]) -> None:
-        self._change(table, ending=ending)
+    def add_ending(self, table: str, ending: dict[str, object]) -> None:
+        self._change(table, endings=(*self._tile(table).endings[-4:], ending))
 
     def set_problem(self, table: str, problem: Phrase, *, unreadable: bool = False) -> None:
         unreadable |= self._tile(table).unreadable

@@ -73,8 +73,8 @@ class ScoreboardUpdates:
                 "table",
                 _view(tile, self._speed) | ({"status": "unknown"} if self._cut_off else {}),
             )
-        if told.version and tile.ending is not told.ending:
-            yield "ended", tile.ending
+        if told.version:
+            yield from (("ended", each) for each in tile.endings if each not in told.endings)
 
 
 class FeedUpdates:

@@ -119,12 +119,13 @@ class Studio:
             state = (tile := self.board.get(table)) and tile.document
             if state and event.sequence >= int(state.sequence) - FRESH_EVENTS:
                 news = ending_news(data.TYPE, data.shoe, data.round, data.round_id)
-                self.board.set_ending(table, news)
+                self.board.add_ending(table, news)
 
     def _look_up_subject(self, table: str) -> None:
-        if (tile := self.board.get(table)) and tile.incident:
-            if tile.subject:
-                subject = self.history.round(table, tile.subject["round_id"])
+        if (tile := self.board.get(table)) and tile.document and tile.incident:
+            facts = tile.subject or (tile.document.incident and tile.document.incident.args) or {}
+            if isinstance(round_id := facts.get("round_id"), str):
+                subject = self.history.round(table, round_id)
             else:
                 subject = self.history.round_of_incident(table, tile.incident)
             self.board.set_subject(table, subject)

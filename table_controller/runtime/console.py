@@ -76,6 +76,8 @@ class Console:
         if text.lower() in HELP:
             log.info("%s\n> %s", self._help(), waiting_for(self._table.latest()))
             return None
+        if text[:1].isdecimal() and len(text) > 3 and not parse_card(text):
+            text = f"call {text}"  # as a numeric keypad types it: 7253
         parse_command(text)
         reply = self._table.submit(Request(text, "console", manager))
         reply.add_done_callback(lambda done: _tell_of_refusal(done.result()))
@@ -83,7 +85,7 @@ class Console:
 
     def _help(self) -> str:
         lines = [
-            f"  {rule.usage:<18}{rule.meaning}"
+            f"  {rule.usage:<20}{rule.meaning}"
             for rule in COMMANDS.values()
             if self._manager or rule.who == "dealer"
         ]

@@ -34,11 +34,13 @@ from table_controller.words import refusal
 MANAGER_SECONDS = 180
 REPLY_SECONDS = 5
 UNNAMED_DEALER = "dealer display"
+_RESULT = b'"type":"round.result"'
 
 
 class _Heard(NamedTuple):
     update: Update
     at: float
+    result: bytes = b"null"  # the `state` with the latest result, for the void dialog
 
 
 def serve_display(
@@ -56,7 +58,13 @@ def serve_display(
 
 def display_routes(table: RunningTable, access: Access, speed: float = 1.0) -> list[BaseRoute]:
     recent = deque([_Heard(table.latest(), time.monotonic())], maxlen=256)
-    table.listen(lambda update: recent.append(_Heard(update, time.monotonic())))
+
+    def hear(update: Update) -> None:
+        has_result = any(_RESULT in event for event in update.events)
+        result = update.state if has_result else recent[-1].result
+        recent.append(_Heard(update, time.monotonic(), result))
+
+    table.listen(hear)
 
     async def live(request: Request) -> Response:
         return live_response(request, _TableUpdates(recent, speed).since_last)
@@ -67,9 +75,11 @@ def display_routes(table: RunningTable, access: Access, speed: float = 1.0) -> l
         # Shielded, since a timeout would cancel a future that the table still means to answer.
         answer = asyncio.shield(asyncio.wrap_future(table.submit(checked)))
         try:
-            return json_response((await asyncio.wait_for(answer, REPLY_SECONDS))._asdict())
+            reply = await asyncio.wait_for(answer, REPLY_SECONDS)
         except TimeoutError:
             raise Refused(504, refusal("display_no_answer")) from None
+        request.app.state.streams.look_now()  # so that a result follows the dealer's touch at once
+        return json_response(reply._asdict())
 
     def picture(request: Request) -> Response:
         jpeg = table.picture()
@@ -98,7 +108,7 @@ class _TableUpdates:
         self._told: Update | None = None
 
     def since_last(self) -> Iterator[tuple[str, object]]:
-        update, made_at = self._recent[-1]
+        update, made_at, result = self._recent[-1]
         told, self._told = self._told, update
         if update is told:
             return
@@ -106,12 +116,15 @@ class _TableUpdates:
             yield "roads", msgspec.Raw(update.roads)
         age_ms = round((time.monotonic() - made_at) * 1000)
         view = {"state": msgspec.Raw(update.state), "fault": update.fault, "status": "online"}
-        yield "table", view | {"age_ms": age_ms, "speed": self._speed, "dropped": update.dropped}
+        yield (
+            "table",
+            view | {"age_ms": age_ms, "speed": self._speed, "result": msgspec.Raw(result)},
+        )
         if told is not None:
             yield from self._happenings(told.last_sequence, update.last_sequence)
 
     def _happenings(self, after: int, through: int) -> Iterator[tuple[str, object]]:
-        for update, _ in self._recent.copy():
+        for update, *_ in self._recent.copy():
             if after < update.last_sequence <= through:
                 for event in map(msgspec.json.decode, update.events):
                     if news := _news_of(event["type"], event["data"], update):
@@ -124,9 +137,10 @@ def _news_of(kind: str, data: dict[str, Any], update: Update) -> tuple[str, obje
         case events.ScanRejected.TYPE:
             return "rejected", data["reason"]
         case events.CommandRefused.TYPE:
-            # Only barcodes need this: other senders get a reply of their own.
-            dealer = msgspec.json.decode(update.state)["dealer"] or "dealer"
-            return ("refused", data) if data["by"] == dealer else None
+            # Only barcodes and keypads need this: other senders get a reply of their own.
+            state = msgspec.json.decode(update.state)
+            senders = [state["dealer"] or "dealer", *(state["keypads"] or ())]
+            return ("refused", data) if data["by"] in senders else None
         case events.RoundVoided.TYPE | events.RoundCancelled.TYPE:
             return "ended", ending_news(kind, data["shoe"], data["round"], data["round_id"])
     return None

@@ -15,6 +15,7 @@ log = logging.getLogger(__name__)
 # Debounce: how long a key must be idle before it counts again. A keypad that sends text reports no
 # release, and auto-repeats after half a second.
 REST_SECONDS = {"down": 0.25, "typed": 0.75}
+DIGIT_REST_SECONDS = 0.03  # a call such as 2 on two cards presses one key twice in a row
 
 
 class Keypad:
@@ -49,5 +50,8 @@ class Keypad:
         now = time.monotonic()
         rested = now - self._moved_at.get(key.name, float("-inf"))
         self._moved_at[key.name] = now
-        if key.motion != "up" and rested >= REST_SECONDS[key.motion]:
+        is_digit = key.motion == "down" and self._commands[key.name].startswith("call ")
+        if key.motion != "up" and rested >= (
+            DIGIT_REST_SECONDS if is_digit else REST_SECONDS[key.motion]
+        ):
             self._submit(Request(self._commands[key.name], self._name, manager=False))

@@ -157,6 +157,8 @@ def waiting_for(update: Update, explained: str | None = None) -> str:
         return f"{say('dealer.stop')}: {update.fault}"
     state = json.loads(update.state)
     text: str = state["instruction"]
+    if state["prompt"] == "call":
+        text += f": {say('console.how_to_call')}"
     ways_on = WAYS_ON.get(state["phase"], ())
     commands = [command for command in state["commands"] if command in ways_on]
     if state["sets"] and "shoe new-cards" in commands:

@@ -49,9 +49,8 @@ class Updates:
             self._results, self._roads = results, json.encode(roads_document(*results))
         self.state, self._told_at = table.document(), self._clock.instant()
         state = self._encoded(self._pc_time(table) if events is None else self.state.time)
-        dropped = table.state.dropped
         self.latest = update = Update(
-            events or (), table.sequence, state, self._roads, fault, self._warning(), dropped
+            events or (), table.sequence, state, self._roads, fault, self._warning()
         )
         for listener in self.listeners:
             try:

@@ -101,6 +101,8 @@ class Audit:
 def _why_unfinished(current: RoundState, confirm: str) -> str:
     if current.awaits_witnesses:
         return ": its result waits for the witnesses"
+    if current.awaits_dealer and confirm == "call":
+        return ": its result waits for the dealer's `call`"
     if current.awaits_dealer:
         named = ", ".join(doubts.names(current, confirm))
         return ": its result waits for `confirm`" + (f" ({named})" if named else "")

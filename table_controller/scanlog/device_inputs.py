@@ -18,7 +18,10 @@ from table_controller.table.commands.vocabulary import BARCODES
 
 def device_config(device: DeviceSettings, payloads: Iterable[str]) -> DeviceConfig:
     return DeviceConfig(
-        **device.model_dump(exclude={"role"}), payloads=tuple(payloads), failed_reads=FAILED_READS
+        **device.model_dump(exclude={"role", "keys"}),
+        keys=device.all_keys,
+        payloads=tuple(payloads),
+        failed_reads=FAILED_READS,
     )
 
 

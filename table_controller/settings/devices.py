@@ -33,6 +33,14 @@ def _dealers_command(text: str) -> str:
     return f"{name} {argument}".strip()
 
 
+# The keys of a numeric keypad give the call, unless its `keys` bind them to something else.
+CALL_KEYS = {
+    **{f"KP{digit}": f"call {digit}" for digit in range(10)},
+    **{"KPPLUS": "call pair", "KPMINUS": "call clear"},
+}
+_CHARACTERS = {"KPPLUS": "+", "KPMINUS": "-"}
+
+
 class DeviceSettings(HandshakeSettings):
     """Except for `role`, the fields match the drivers' `DeviceConfig`."""
 
@@ -68,7 +76,7 @@ class DeviceSettings(HandshakeSettings):
     keys: dict[str, Annotated[str, AfterValidator(_dealers_command)]] = Field(
         {},
         description="Makes it a keypad or pedal, which reads no cards: each key's dealer's "
-        'command, as in `{ F1 = "confirm" }`.',
+        'command, as in `{ F1 = "round" }`.',
     )
     region: tuple[int, int, int, int] | None = Field(
         None, description="`camera`: the part to watch, as [x, y, width, height] in pixels."
@@ -99,6 +107,14 @@ class DeviceSettings(HandshakeSettings):
     @property
     def kind(self) -> Driver:
         return DRIVERS[self.driver]
+
+    @property
+    def all_keys(self) -> dict[str, str]:
+        if not self.keys or self.driver != "keyboard" or self.port == "-":
+            return self.keys
+        bound = {key.upper().removeprefix("KEY_") for key in self.keys}
+        free = [key for key in CALL_KEYS if bound.isdisjoint({key, _CHARACTERS.get(key, key[2:])})]
+        return {key: CALL_KEYS[key] for key in free} | self.keys
 
     @model_validator(mode="after")
     def _fits_the_driver(self) -> Self:

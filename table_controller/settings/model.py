@@ -120,10 +120,11 @@ class RoundsSettings(Section):
         description="A card read while bets are open is an incident. `seal`: up to four are "
         "kept secret, and dealt when bets close.",
     )
-    confirm: Literal["always", "irregular", "doubtful", "never"] = Field(
-        "irregular",
-        description="Which results wait for the dealer's `confirm`. `irregular`: all but clean "
-        "hands. `doubtful`: only those with one of a few doubts, which the rulebook marks.",
+    confirm: Literal["call", "always", "irregular", "doubtful", "never"] = Field(
+        "call",
+        description="`call`: each result needs an agreeing witness or the dealer's matching call. "
+        "The others say which results wait for her `confirm`. `irregular`: all but clean hands. "
+        "`doubtful`: only those with one of a few doubts, which the rulebook marks.",
     )
     confirm_after_outage: bool = Field(
         False,

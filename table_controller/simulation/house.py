@@ -54,6 +54,7 @@ def house_of(settings: Settings, command_cards: bool = False) -> House:
         runs_hand=runs_hand,
         prefixes={place: prefix for prefix, place in device.prefixes.items()},
         command_cards=command_cards and not (in_shoe or digits_only),
+        takes_calls=settings.rounds.confirm == "call",
         has_witness=simulated_witness(settings) is not None,
     )
 

@@ -3,7 +3,16 @@
 import re
 from collections.abc import Callable, Mapping
 
-from table_controller.contract.events import BetView, Data, Doubt, Event, RejectReason, ScanRejected
+from table_controller.contract.events import (
+    BetView,
+    CommandRefused,
+    Data,
+    Doubt,
+    Event,
+    RejectReason,
+    ScanRejected,
+)
+from table_controller.contract.inputs import Command
 from table_controller.contract.rules import BetRules, GameRules
 from table_controller.contract.times import format_time
 from table_controller.game.bets import decimal_text
@@ -70,6 +79,10 @@ class TableContext:
         if not harmless:
             doubts.record(self.state, _DOUBT_OF_REJECTION.get(reason, "unexpected"))
         self.emit(ScanRejected(*self.round_fields(), reason, device))
+
+    def refuse(self, command: Command, why: Phrase) -> None:
+        self.refusal, fields = why, self.round_fields()
+        self.emit(CommandRefused(*fields, command.name, str(why), command.by, why.code, why.args))
 
     def round_fields(self) -> tuple[int, int | None, str | None]:
         state = self.state

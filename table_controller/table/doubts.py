@@ -47,6 +47,7 @@ DOUBTS: dict[Doubt, Row] = {
     "shoe_overruled": Row("shoe_overruled", heeded_by=_DOUBTFUL),
     "witness_unsure": Row("witness_unsure", heeded_by=_ANY),
     "witness_overruled": Row("witness_overruled", heeded_by=_ANY),
+    "order_unseen": Row("order_unseen", heeded_by=_ANY),
     "unexpected": Row("unexpected"),
     "every_result": Row("check", heeded_by=("always",)),
 }

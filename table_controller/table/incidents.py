@@ -37,4 +37,6 @@ INCIDENTS: dict[IncidentKind, Kind] = {
     "stalled": Kind(enter=False),
     "close_unheard": Kind(enter=False),
     "takeover": Kind(enter=False),
+    "call_disagrees": Kind(rescan=True),
+    "hand_repeats": Kind(enter=False),
 }

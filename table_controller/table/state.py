@@ -72,6 +72,10 @@ class RoundState(Struct, omit_defaults=True):
     kept: str | None = None  # the overdrawn card that opened it
     awaits_witnesses: bool = False  # it is `confirming`, but the dealer has not been asked yet
     disputed: list[str] = []  # the scans with which a witness has disagreed
+    overruled: list[str] = []  # those that a manager has let stand all the same
+    called: dict[str, str] = {}  # the pieces of the dealer's call that are in so far
+    mismatches: int = 0  # calls that did not match the scans
+    may_repeat: bool = False  # a manager has found that its likeness to the last hand is chance
     cut_short: bool = False  # a card came out before the published `closes_at`
     unheard: bool = False  # the broker missed that news, and `close_unheard` is still to open
 
@@ -162,6 +166,7 @@ class Incident(Struct, omit_defaults=True):
     self_closing: bool = False  # an electronic shoe will end it
     error_codes: list[int] = []
     witnesses: list[WitnessView] = []
+    needs_manager: bool = False  # the dealer's `rescan` does not close it, whatever its kind
     code: str = AS_GIVEN
     args: Args = {}
 
@@ -222,6 +227,7 @@ class State(Struct, omit_defaults=True):
     cards_since: int | None = None
     active_at: int | None = None
     dropped: int = 0
+    dropped_earlier: dict[str, int] = {}  # by round id, for a report that comes late
     dropped_ahead: int = 0  # before a round that its first card has yet to open
 
     recent: dict[str, int] = {}  # code -> its latest reading, within the repeat window
@@ -246,6 +252,7 @@ class State(Struct, omit_defaults=True):
     shuffler: str | None = None
     earlier_shoes: list[str] = []  # the latest few, each with a space between its hands
 
+    latest_hands: list[list[str]] = []  # see `repeats`
     clock_ahead_ms: int = 0  # of the PC's clock, by which deadlines are published
     earlier_streams: list[str] = []
     former_round: RoundKey | None = None  # the last that the former PC showed
@@ -256,6 +263,11 @@ class State(Struct, omit_defaults=True):
     def __post_init__(self) -> None:
         if self.doubt_next_round:
             self.doubt_next_round, self.doubts_ahead = False, ["outage"]
+
+    @property
+    def round_in_question(self) -> str | None:
+        """The id of the result that the open incident calls into question."""
+        return self.incident.args.get("round_id") if self.incident else None
 
     @property
     def has_no_reader(self) -> bool:

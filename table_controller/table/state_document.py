@@ -1,6 +1,7 @@
 """Makes the `state` document. Sealed cards are in it only as cards that lie face down."""
 
 from table_controller.contract.documents import (
+    BurnView,
     HandView,
     IncidentView,
     NoticeCode,
@@ -30,7 +31,8 @@ def state_document(table: TableContext) -> StateDocument:
     state, current, incident = table.state, table.state.round, table.state.incident
     phase = phase_of(state)
     prompt = _prompt(state, phase)
-    asked = current if current and current.awaits_dealer else None
+    takes_calls = state.rules.confirm == "call"
+    asked = current if current and current.awaits_dealer and not takes_calls else None
     places = current.places() if current else []
     shown = current or state.previous
     on_felt = None if phase in ("shuffling", "closed") else shown
@@ -82,6 +84,11 @@ def state_document(table: TableContext) -> StateDocument:
         suspect=state.shoe.suspect[-1] if state.shoe.suspect and state.shoe.in_play else None,
         earlier_streams=(*state.earlier_streams,),
         broker=state.broker,
+        takes_calls=takes_calls,
+        called=dict(current.called) if current else {},
+        last_round=state.shoe.last_round if state.shoe.in_play else None,
+        dropped=0 if phase in ("shuffling", "closed") else state.dropped,
+        burn=_burn(state),
     )
 
 
@@ -110,6 +117,13 @@ def _incident(table: TableContext) -> IncidentView | None:
     commands, opened_at = closing_commands(table), table.pc_time(incident.opened_at)
     facts = (*incident.witnesses,), incident.code, incident.args
     return IncidentView(incident.id, incident.kind, incident.message, commands, opened_at, *facts)
+
+
+def _burn(state: State) -> BurnView | None:
+    shoe = state.shoe
+    if not (shoe.burn_card and shoe.in_play) or shoe.rounds:
+        return None
+    return BurnView(shoe.burn_card, shoes.burn_count(shoe.burn_card))
 
 
 def _set(table: TableContext, name: str) -> SetView:
@@ -154,17 +168,21 @@ def _is_last_hand(state: State, phase: Phase) -> bool:
 
 
 def _prompt(state: State, phase: Phase) -> Prompt:
+    takes_calls = state.rules.confirm == "call"  # so the dealer has no screen to compare with
     if state.has_no_reader:
         return "connect_reader"
     if incident := state.incident:
         if incident.self_closing:
             return "check_shoe"
         alone = holds.rescan_closes(state) and not state.electronic
-        return incidents.INCIDENTS[incident.kind].prompt if alone else "wait_for_manager"
+        prompt = "rescan" if takes_calls else incidents.INCIDENTS[incident.kind].prompt
+        return prompt if alone else "wait_for_manager"
     if state.round and state.round.awaits_witnesses:
         return "wait_for_witness"
     if state.failed_reads:
         return "scan_again"
+    if phase == "confirming" and takes_calls:
+        return "call"
     if phase == "dealing":
         return "deal" if _next_side(state.round) else "follow_shoe"
     if phase == "result":

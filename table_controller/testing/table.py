@@ -15,6 +15,7 @@ from table_controller.client.consumer import Consumer
 from table_controller.contract.inputs import Input, Scan, Tick
 from table_controller.contract.requests import Request
 from table_controller.errors import InputError
+from table_controller.game.calls import Call
 from table_controller.game.cards import CUT, parse_card
 from table_controller.mqtt.embedded_broker import HOST
 from table_controller.mqtt.publisher.succession import Speaker, takeover_from
@@ -198,7 +199,8 @@ class LiveTable:
             self.scan(cards.pop(0), CUT)
         self.deal(*cards)
         if self.state["phase"] == "confirming":
-            self.command("confirm")
+            hands = (self.state[side]["cards"] for side in ("player", "banker"))
+            self.command(f"call {Call.of(*hands)}" if self.state["takes_calls"] else "confirm")
         result = self._last("round.result")
         if trouble.endswith("last hand") and not result["data"]["last_hand"]:
             return self.play()  # `game.after_cut` asks for one more

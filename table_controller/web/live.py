@@ -1,6 +1,6 @@
 """Keeps open pages up to date, with server-sent events.
 
-Each page's stream polls for updates at a fixed pace, and is never woken. So a card costs the table
+Each page's stream polls at a fixed pace, and the table never wakes it. So a card costs the table
 nothing, a burst becomes one message, and a slow page skips ahead instead of queueing.
 """
 
@@ -24,11 +24,6 @@ Updates = Callable[[], Iterable[tuple[str, object]]]
 Pause = Callable[[], Awaitable[None]]
 
 
-async def _until_next_look() -> None:
-    """All pages poll at the same instant, so that the thread wakes only once."""
-    await asyncio.sleep(LOOK_SECONDS - time.monotonic() % LOOK_SECONDS)
-
-
 class Streams:
     """All of one server's open pages."""
 
@@ -36,6 +31,21 @@ class Streams:
         self.most = most
         self.open = 0
         self.ending = False
+        self._next_look: asyncio.Event | None = None
+
+    async def until_next_look(self) -> None:
+        """All pages poll at the same instant, so that the thread wakes only once."""
+        if self._next_look is None:
+            self._next_look = asyncio.Event()
+            delay = LOOK_SECONDS - time.monotonic() % LOOK_SECONDS
+            self._timer = asyncio.get_running_loop().call_later(delay, self.look_now)
+        await self._next_look.wait()
+
+    def look_now(self) -> None:
+        if self._next_look:
+            self._next_look.set()
+            self._next_look = None
+            self._timer.cancel()
 
     def respond(self, stream: AsyncIterator[bytes]) -> StreamingResponse:
         if self.open >= self.most:
@@ -64,4 +74,4 @@ def ending_news(kind: str, shoe: int, number: int, round_id: str) -> dict[str, o
 
 def live_response(request: Request, updates: Updates) -> StreamingResponse:
     streams: Streams = request.app.state.streams
-    return streams.respond(streams.follow(updates, _until_next_look))
+    return streams.respond(streams.follow(updates, streams.until_next_look))

@@ -14,7 +14,7 @@ from starlette.applications import Starlette
 from table_controller.errors import InputError
 from table_controller.runtime import display
 from table_controller.runtime.display import display_routes, serve_display
-from table_controller.web.live import MAX_PAGES
+from table_controller.web.live import MAX_PAGES, Streams
 from table_controller.web.refusals import Refused, answer_refusal
 from table_controller.web.server import CONNECTIONS_A_PAGE
 from tests.support.screens import (
@@ -99,6 +99,7 @@ def test_another_device_needs_a_sign_in_which_outlasts_the_managers_rights(table
         routes=display_routes(table, access_for_ana(manager_seconds=0)),
         exception_handlers={Refused: answer_refusal},
     )
+    app.state.streams = Streams(1)
     in_memory = httpx.ASGITransport(app, client=("192.0.2.7", 50000))
 
     async def from_a_tablet():

@@ -25,7 +25,7 @@ CARDS_BEHIND_THE_CUT = 14
 
 
 def settings_of(*pairs):
-    return Layers.read(None, pairs).settings()
+    return Layers.read(None, ["rounds.confirm=doubtful", *pairs]).settings()
 
 
 def tamper(folder, script):

@@ -15,6 +15,7 @@ from tests.support.dealing import Dealing
 
 PAGE = Path(__file__).parents[2] / "docs/rulebook.md"
 ARGUMENTS = {
+    "call": "9/2 7/2",
     "dropped": "1",
     "dealer": "Mia",
     "enter": "3C",
@@ -52,9 +53,9 @@ AT_MOMENT = {
     "bets_untimed": lambda: table(rounds_open="first-card").do("round"),
     "bets_sealing": lambda: table(rounds_early_cards="seal").do("round").scan("9S"),
     "bets_timed": lambda: table().do("round"),
-    "card_owed": lambda: table().play("9S"),
+    "card_owed": lambda: table(rounds_confirm="call").play("9S"),
     "shoe_deals": shoe_dealing,
-    "result_waits": lambda: table(rounds_confirm="always").play(),
+    "result_waits": lambda: table(rounds_confirm="call").play(),
     "result_fresh": lambda: table().play(),
     "after_result": lambda: table().play().wait(3),
 }
@@ -83,6 +84,13 @@ IN_TROUBLE = {
     "close_unheard": {
         "": lambda: table(rounds_open="first-card").do("round").tell(Broker(False)).scan("9S")
     },
+    "call_disagrees": {
+        "first": lambda: table(rounds_confirm="call").play().do("call 8/2 7/2"),
+        "second": lambda: (
+            table(rounds_confirm="call").play().do("call 8/2 7/2", "resume", "call 8/2 7/2")
+        ),
+    },
+    "hand_repeats": {"": lambda: table(rounds_confirm="irregular").play().play()},
     "takeover": {"": lambda: table().tell(Takeover(("old",), "t.old.3.7", unfinished=True))},
 }
 
@@ -140,10 +148,10 @@ def command_row(name, rule):
     own = [each for each in BARCODES if f"{each}-".startswith(f"{BARCODE_PREFIX}{name}-".upper())]
     scope = {"round": "must name it", "moment": "may name it", "table": "need not"}[rule.scope]
     return [
-        code(filter(None, (rule.usage, rule.longer))),
+        code(filter(None, (rule.usage, rule.longer))).replace("|", "\\|"),
         rule.who,
         f"{rule.meaning}.",
-        code(own),
+        code(own) if len(own) < 5 else f"{code(own[:2])} and so on",
         scope,
     ]
 
@@ -198,7 +206,8 @@ A manager may give the dealer's commands too. The last column says whether a
 
 An empty cell is a refusal, which changes no card and says why. An incident's name means that the
 command holds the table. Each row is an open table's first shoe, before the cutting card, and `void`
-names its first round.
+names its first round. The table takes calls: under any other `rounds.confirm`, `confirm` takes the
+place of `call` at `result_waits`.
 
 {commands_grid("dealer")}
 
@@ -222,8 +231,9 @@ An incident that an electronic shoe reports, or its silence, ends by itself when
 
 ## Doubts
 
-A hand with a doubt waits for the dealer's `confirm`, if the last column has the table's setting. A
-hand with none is clean. `rescan` clears a hand's doubts, and leaves `rescanned`. What happens
+Doubts change nothing under `rounds.confirm = "call"`, where every hand needs a second source.
+Otherwise a hand with a doubt waits for the dealer's `confirm`, if the last column has the setting.
+A hand with none is clean. `rescan` clears a hand's doubts, and leaves `rescanned`. What happens
 between rounds falls on the next hand only where no betting clock comes first.
 
 {grid(["doubt", "cause", "the dealer is asked", "`rounds.confirm`"], doubts)}

@@ -42,12 +42,15 @@ def now_ms():
 
 
 class BareTable:
-    """Implements `RunningTable`. Its clock, `now`, moves only when it is moved."""
+    """Implements `RunningTable`. Its clock, `now`, moves only when it is moved.
+
+    Its results wait only when they are `doubtful`, unless a test says otherwise.
+    """
 
     jpeg = None
 
     def __init__(self, values=(), now=None, stream="one"):
-        self.settings = settings_of(values)
+        self.settings = settings_of({"rounds.confirm": "doubtful"} | dict(values))
         self.id = self.settings.table.id
         self.now = now or now_ms()
         self.requests = []
@@ -84,7 +87,7 @@ class BareTable:
                 self._roads = encode(roads_document(*self._results))
             self.state = self.machine.document()
             update = Update(events, self.machine.sequence, encode(self.state), self._roads, fault)
-            self._latest = update = update._replace(dropped=self.machine.state.dropped)
+            self._latest = update
             for listener in self._listeners:
                 listener(update)
             return events

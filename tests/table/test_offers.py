@@ -28,7 +28,9 @@ def test_exactly_what_is_offered_is_taken(seed):
     for line, _, table in (step for n in range(seed, seed + 10) for step in play(n, 80)):
         state = table.document()
         closers = state.incident.commands if state.incident else []
-        assert tried(table, f"void {state.round_id}")[0] == ("void" in state.manager_commands)
+        assert tried(table, f"void {table.state.round_in_question or state.round_id}")[0] == (
+            "void" in state.manager_commands
+        )
         for name, text in COMMANDS_TO_TRY.items():
             rule, (taken, closes) = COMMANDS[name.split()[0]], tried(table, text)
             assert closes == (name in closers), (line, name)

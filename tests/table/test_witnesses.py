@@ -76,9 +76,9 @@ def test_cards_scanned_in_another_order_are_not_published(t, scanned):
 
 
 @pytest.mark.parametrize(
-    "settle", [lambda t: t.do("rescan").scan(NATURAL), lambda t: t.do("resume")]
+    "settle", [lambda t: t.do("rescan").scan(NATURAL).do("resume"), lambda t: t.do("resume")]
 )
-def test_a_witness_is_overruled_by_the_same_scans_again_or_by_a_manager(t, settle):
+def test_a_witness_is_overruled_by_a_manager_alone(t, settle):
     settle(t.hand(NATURAL, MISREAD))
     assert "witness_overruled" in t.state["doubts"]
     assert t.do("confirm").checked_by == ["dealer"]
@@ -232,7 +232,7 @@ def test_a_first_card_that_a_pause_turned_away_is_missed():
 @pytest.mark.parametrize("drawn", ["9S KH 5C", "9S 9S 2D KH 5C", "9S 2D KH 5C 5C", MISREAD])
 def test_its_own_slip_spoils_no_later_hand(t, drawn):
     if t.hand(drawn=drawn).wait(2).incident:
-        t.do("rescan").scan(NATURAL)
+        t.do("rescan").scan(NATURAL).do("resume")
     if t.phase == "confirming":
         t.do("confirm")
     assert t.is_in_step()
@@ -285,7 +285,7 @@ def test_a_card_that_a_camera_cannot_name_leaves_it_to_the_dealer(t):
     assert t.state["doubts"] == ["witness_unsure"]
 
 
-@pytest.mark.parametrize("scanned", [NATURAL, TIE])
+@pytest.mark.parametrize("scanned", ["9S 2D KH 5D", TIE])
 def test_the_hand_before_that_still_lies_there_says_nothing_of_this_one(t, scanned):
     t.ready().sees("9S KH", "2D 5C").scan(NATURAL)
     assert t.ready().scan(scanned).wait(2).state["doubts"][-1] == "witness_unsure"
@@ -294,7 +294,7 @@ def test_the_hand_before_that_still_lies_there_says_nothing_of_this_one(t, scann
 
 def test_a_felt_that_was_cleared_may_show_the_same_hand_again(t):
     t.ready().sees("9S KH", "2D 5C").scan(NATURAL).sees()
-    assert t.ready().sees("9S KH", "2D 5C").scan(NATURAL).checked_by == ["shoe"]
+    assert t.ready().sees("9S KH", "2D 5C").scan(NATURAL).do("resume").checked_by == ["shoe"]
 
 
 def test_a_camera_vouches_for_a_hand_after_a_restart_but_not_with_what_it_saw_before(t):

@@ -6,6 +6,8 @@ from table_controller.commissioning.doctor.findings import Finding
 from table_controller.settings.model import Settings
 
 _LEFT_OPEN = {
+    "always": "any slip, if the dealer confirms without looking",
+    "irregular": "a skipped scan, a misread card, or cards scanned in another order",
     "doubtful": "an earlier card read again, a failed read that the dealer ignores, a stray "
     "`rescan`, twins taken for a repeat, line noise or codes that ran together",
     "never": "a card scanned twice, or any other slip that raises no incident",
@@ -21,11 +23,12 @@ def check_confirming(settings: Settings) -> Iterator[Finding]:
         yield Finding(
             "warning",
             "rounds",
-            f'with confirm = "{rounds.confirm}", a wrong result can go out unasked after '
+            f'with confirm = "{rounds.confirm}", a wrong result can go out after '
             + _LEFT_OPEN[rounds.confirm],
-            'Set rounds.confirm = "irregular".',
+            'Set rounds.confirm = "call".',
         )
-    if rounds.open == "first-card" and not rounds.confirm_after_outage:
+    is_lax = rounds.confirm in ("doubtful", "never")
+    if is_lax and rounds.open == "first-card" and not rounds.confirm_after_outage:
         yield Finding(
             "warning",
             "rounds",

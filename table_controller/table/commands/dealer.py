@@ -2,6 +2,7 @@
 
 from table_controller.contract import events
 from table_controller.contract.inputs import Command
+from table_controller.table.commands import calling, reports
 from table_controller.table.commands.rule import HELD, Rule, go_on, keyword
 from table_controller.table.context import TableContext
 from table_controller.table.incidents import INCIDENTS
@@ -9,8 +10,6 @@ from table_controller.table.moments import shoe_starts_unasked
 from table_controller.table.play import card_sets, cards, holds, rounds, shoes
 from table_controller.table.state import RoundState, State
 from table_controller.words import Phrase, refusal
-
-MOST_DROPPED_CARDS = 3
 
 
 def _why_no_round(table: TableContext, _: Command) -> Phrase | None:
@@ -36,11 +35,13 @@ def _round(table: TableContext, _: Command) -> None:
 def _why_no_confirm(table: TableContext, command: Command) -> Phrase | None:
     if table.state.round is None or not table.state.round.awaits_dealer:
         return refusal("no_result_waiting")
+    if table.state.rules.confirm == "call":
+        return refusal("call_instead")
     return _why_no_pause(table, command)
 
 
 def _confirm(table: TableContext, _: Command) -> None:
-    rounds.publish_result(table, table.round_in_play(), confirmed=True)
+    rounds.publish_result(table, table.round_in_play(), by="dealer")
 
 
 def _why_no_rescan(table: TableContext, _: Command) -> Phrase | None:
@@ -64,7 +65,7 @@ def _rescan(table: TableContext, command: Command) -> None:
     while current.dealt:
         rounds.withdraw_last(table, current)
     current.sealed.clear()
-    current.doubts = []
+    current.doubts, current.called = [], {}
     # An electronic shoe cannot read a card again: its hand is dealt anew from its reports.
     for draw in current.from_shoe.draws if current.from_shoe else []:
         if draw.card and draw.card.entered_by:
@@ -85,20 +86,6 @@ def _why_no_defective(table: TableContext, _: Command) -> Phrase | None:
 
 def _defective(table: TableContext, _: Command) -> None:
     cards.hold_defective(table)
-
-
-def _why_no_cut(table: TableContext, _: Command) -> Phrase | None:
-    shoe = table.state.shoe
-    if shoe.stage == "ended" or _no_shoe(table.state):
-        return refusal("no_shoe")
-    if shoe.last_round is not None:
-        return refusal("already_cut", round=shoe.last_round)
-    return None
-
-
-def _cut(table: TableContext, _: Command) -> None:
-    shoes.start_if_unasked(table)
-    shoes.cut(table)
 
 
 def _why_no_shoe(table: TableContext, command: Command) -> Phrase | None:
@@ -168,16 +155,6 @@ def _open(table: TableContext, _: Command) -> None:
     table.state.closing = table.state.closed = False
 
 
-def _dropped(table: TableContext, command: Command) -> None:
-    state = table.state
-    state.dropped += int(command.argument)
-    if not (state.round or state.showing_result):
-        state.dropped_ahead += int(command.argument)
-    table.emit(events.CardsDropped(*table.round_fields(), state.dropped))
-    if state.dropped > MOST_DROPPED_CARDS:
-        card_sets.change_due(table, "dropped_cards")
-
-
 def _dealer(table: TableContext, command: Command) -> None:
     table.state.dealer = command.argument
     table.emit(events.DealerChanged(command.argument))
@@ -194,7 +171,7 @@ def _round_in_the_way(state: State) -> Phrase | None:
     if state.round and state.round.bets_open:
         return refusal("bets_open")
     if state.round and state.round.phase == "confirming":
-        return refusal("result_waiting")
+        return refusal("call_instead" if state.rules.confirm == "call" else "result_waiting")
     return None
 
 
@@ -210,6 +187,7 @@ def _hold_underdraw(table: TableContext, current: RoundState) -> None:
 
 RULES = (
     Rule("dealer", "round", _round, _why_no_round, starts_afresh=True, doubt=None),
+    calling.RULE,
     Rule("dealer", "confirm", _confirm, _why_no_confirm, scope="round", doubt=None),
     Rule(
         "dealer",
@@ -221,7 +199,7 @@ RULES = (
         doubt="rescanned",
     ),
     Rule("dealer", "defective", _defective, _why_no_defective, scope="round", doubt=None),
-    Rule("dealer", "cut", _cut, _why_no_cut, doubt=None),
+    reports.CUT,
     Rule(
         "dealer",
         "shoe [new-cards]",
@@ -237,14 +215,7 @@ RULES = (
     Rule("dealer", "pause", _pause, _why_no_pause, scope="table", doubt=None),
     Rule("dealer", "close", _close, _why_no_close, scope="table", doubt=None),
     Rule("dealer", "open", _open, _why_no_open, scope="table", doubt=None),
-    Rule(
-        "dealer",
-        "dropped N",
-        _dropped,
-        argument="[1-9][0-9]{0,2}",
-        printed=("1", "2", "3", "4"),
-        doubt="dropped_cards",
-    ),
+    reports.DROPPED,
     Rule("dealer", "dealer ID", _dealer, scope="table", argument=".{1,64}", printed=(), doubt=None),
     Rule("dealer", "video-lost", _video_lost, scope="table", doubt=None),
     Rule(

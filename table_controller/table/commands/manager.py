@@ -11,6 +11,7 @@ from table_controller.table.play import cards, holds, rounds, shoe_hand, shoes
 from table_controller.table.state import Card, Played, RoundKey, State
 from table_controller.words import Phrase, refusal
 
+CARD = "[A2-9TJQK][SHDC]"
 PLACE = "(player|banker)-[123]"
 NO_ROUND = refusal("no_round_to_change")
 ENDED_HERE = refusal("former_round_ended")
@@ -26,6 +27,11 @@ def _place(text: str) -> str:
 def _card_and_place(text: str) -> str:
     card, _, place = text.partition(" ")
     return parse_card(text) or f"{parse_card(card)} {_place(place)}"
+
+
+def _place_and_card(text: str) -> str:
+    place, _, card = text.rpartition(" ")
+    return f"{_place(place)} {face}" if (face := parse_card(card)) else _place(text)
 
 
 def _why_no_enter(table: TableContext, command: Command) -> Phrase | None:
@@ -65,8 +71,13 @@ def _why_no_undo(table: TableContext, command: Command) -> Phrase | None:
         return NO_ROUND
     if not (places := current.places()):
         return refusal("no_card_yet")
-    if command.argument not in ("", places[-1]):
-        return refusal("other_place_last", last=places[-1], place=command.argument)
+    place, _, face = command.argument.partition(" ")
+    if place not in ("", places[-1]):
+        return refusal("other_place_last", last=places[-1], place=place)
+    if face and current.sealed:  # any other answer would say whether a guess at it was right
+        return refusal("card_is_sealed")
+    if face and face != current.dealt[-1][1].face:
+        return refusal("other_card_last", place=place, card=face)
     return None
 
 
@@ -90,7 +101,7 @@ def _why_no_resume(table: TableContext, command: Command) -> Phrase | None:
         return None
     if incident.kind != "overdraw" or incident.card is None:
         return refusal("no_card_to_keep")
-    return cards.why_no_round_for_card(table.state, incident.key)
+    return cards.why_not_kept(table.state, incident.card, incident.key)
 
 
 def _resume(table: TableContext, command: Command) -> None:
@@ -98,6 +109,10 @@ def _resume(table: TableContext, command: Command) -> None:
     assert incident is not None
     if incident.kind == "overdraw" and incident.card:
         _put_overdrawn(table, incident.card, keep=bool(command.argument))
+    if current and incident.kind == "witness_disagrees":
+        current.overruled = [card.face for _, card in current.dealt]
+    if current and incident.kind == "hand_repeats":
+        current.may_repeat = True
     go_on(table, command)
     if current and current.from_shoe:
         shoe_hand.overrule(table, current, current.from_shoe, incident.kind)
@@ -160,6 +175,8 @@ def _cancel(table: TableContext, command: Command) -> None:
     if state.incident and state.incident.card:
         state.last_code = state.incident.card.code  # it may still be lying on the scanner
     holds.release(table, "cancel", command.by, resume_round=False)
+    for _, card in state.round.dealt if state.round and reason == "hand_repeats" else ():
+        shoes.uncount(state, card)  # they came out of the shoe only once
     if state.round:
         rounds.cancel(table, state.round, reason, command.by)
 
@@ -171,6 +188,10 @@ def _why_no_void(table: TableContext, command: Command) -> Phrase | None:
     if (named := table.named_round(name)) is None:
         return refusal("no_such_round")
     shoe, number = named
+    questioned = state.round_in_question
+    is_another = questioned and questioned != table.round_id(shoe, number)
+    if is_another and name.isdecimal() and state.rules.edition > 2:
+        return refusal("other_result_in_question", round_id=questioned)
     if shoe > state.shoe.number:
         return refusal("future_shoe")
     if shoe < state.shoe.number:
@@ -195,7 +216,9 @@ def _void(table: TableContext, command: Command) -> None:
         if played := named[0] == state.shoe.number and _result_of(state, named[1]):
             played.voided = True
             payouts = rounds.payouts_of(table, played) if played.cards else payouts
-        reason = state.incident.kind if state.incident and state.incident.key == key else "manager"
+        incident = state.incident
+        is_its_subject = incident and (incident.key == key or state.round_in_question == key[2])
+        reason = incident.kind if incident and is_its_subject else "manager"
     table.emit(events.RoundVoided(*key, reason, command.by, payouts, note or None))
 
 
@@ -225,7 +248,7 @@ RULES = (
         _enter,
         _why_no_enter,
         scope="round",
-        argument=f"[A2-9TJQK][SHDC]( {PLACE})?",
+        argument=f"{CARD}( {PLACE})?",
         longer="enter CARD PLACE",
         spell=_card_and_place,
         closes_incident=lambda state: True,
@@ -237,9 +260,9 @@ RULES = (
         _undo,
         _why_no_undo,
         scope="round",
-        argument=f"({PLACE})?",
-        longer="undo PLACE",
-        spell=_place,
+        argument=f"({PLACE}( {CARD})?)?",
+        longer="undo PLACE [CARD]",
+        spell=_place_and_card,
         doubt="taken_back",
     ),
     Rule(

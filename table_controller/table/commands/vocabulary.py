@@ -3,10 +3,9 @@
 import re
 from difflib import get_close_matches
 
-from table_controller.contract import events
 from table_controller.contract.inputs import Command
 from table_controller.table import doubts
-from table_controller.table.commands import dealer, manager
+from table_controller.table.commands import dealer, manager, reports
 from table_controller.table.commands.rule import HELD
 from table_controller.table.context import TableContext
 from table_controller.table.moments import is_reading_cards
@@ -84,10 +83,9 @@ def voids_by_number(name: str, argument: str) -> bool:
 
 
 def obey(table: TableContext, command: Command) -> None:
-    rule, table.refusal = COMMANDS[command.name], _why_not(table, command)
-    if why := table.refusal:
-        fields = *table.round_fields(), command.name, str(why), command.by
-        table.emit(events.CommandRefused(*fields, why.code, why.args))
+    rule = COMMANDS[command.name]
+    if why := _why_not(table, command):
+        table.refuse(command, why)
         if rule.scope != "table" and is_reading_cards(table.state):
             doubts.record(table.state, "stray_command")  # its sender is out of step with the hand
     else:
@@ -108,9 +106,9 @@ def dealers_commands(table: TableContext) -> list[str]:
 
 
 def managers_commands(table: TableContext) -> list[str]:
-    """The manager's commands that the table would accept now. `void` means the round on show."""
+    """The manager's commands that the table would accept now."""
     shown = table.state.round or table.state.previous
-    void = Command("void", shown.key[2] if shown else "")
+    void = Command("void", table.state.round_in_question or (shown.key[2] if shown else ""))
     return [
         text
         for text, rule, command in _OFFERS
@@ -145,6 +143,8 @@ def _is_for_another_round(table: TableContext, command: Command) -> bool:
     state = table.state
     names_its_round = command.name == "void" and not voids_by_number(command.name, command.argument)
     if command.name == "cancel" and manager.former_to_cancel(table, command):
+        return False
+    if reports.may_come_late(table, command):
         return False
     shown = state.round or state.previous
     if not command.round_id or command.round_id == (shown and shown.key[2]) or names_its_round:

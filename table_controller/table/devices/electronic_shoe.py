@@ -213,5 +213,7 @@ def _on_burn(table: TableContext, report: Report) -> None:
     state.shoe.stage = "playing"
     if report.card:
         shoes.count(state, Card(report.card))
+        if state.rules.edition > 2:
+            state.shoe.burn_card = report.card
         state.shoe.drawn += shoes.burn_count(report.card)
         table.emit(ShoeBurned(state.shoe.number, report.card, shoes.burn_count(report.card)))

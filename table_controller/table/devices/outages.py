@@ -60,15 +60,14 @@ def on_stall(table: TableContext, stall: Stall) -> None:
     earliest, seconds = state.now - stall.ms, stall.ms / 1000
     ended, too_early = state.result_until, current and _was_too_early(state, current, earliest)
     if ended and earliest < ended <= state.now and moment_of(state) != "after_result":
-        assert state.result_key is not None
         holds.hold(
             table,
             "stalled",
             "stalled_past_result",
             spoils=None if current else state.result_key,
             seconds=seconds,
-            round_id=state.result_key[2],
             during_bets=bool(too_early),
+            **holds.latest_result(state),
         )
     elif too_early:
         holds.hold(table, "stalled", seconds=seconds)

@@ -9,11 +9,12 @@ from table_controller.game.cards import CUT
 from table_controller.table import doubts
 from table_controller.table.commands.vocabulary import obey, parse_barcode
 from table_controller.table.context import TableContext
-from table_controller.table.moments import is_reading_cards
+from table_controller.table.moments import is_reading_cards, moment_of
 from table_controller.table.play import cards, holds
 from table_controller.table.state import Card, State
 
 MAX_RECENT_CODES = 64
+_HAND_COMPLETE = ("result_waits", "result_fresh", "after_result")
 POSITIONS = ("burn", *(side + n for side in ("player", "banker") for n in ("", "-1", "-2", "-3")))
 
 
@@ -64,6 +65,10 @@ def _on_card(table: TableContext, scan: Scan, face: str) -> None:
     if follows_a_cancel(state):
         doubts.record(state, "taken_back")  # the dealer may be going on with the cancelled hand
     twin = state.last_code in alike and not (scan.once or unique)
+    if twin and state.rules.confirm == "call" and moment_of(state) in _HAND_COMPLETE:
+        # The last card, read again. Were it a further card, the second source would show that.
+        table.reject("repeat", scan.device, harmless=True)
+        return
     cards.take(
         table, Card(face, code, None, twin, _may_be_read_again(state, scan, face)), scan.position
     )

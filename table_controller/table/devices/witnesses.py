@@ -2,8 +2,8 @@
 
 Each witness's reads are collected in a `Sighting`. When the hand is complete, a `Check` holds its
 cards, and after every input each witness's sighting is compared with them. If all agree, the
-result goes out. If one is sure of other cards, the table is held. If one is still unsure when
-`rounds.witness_seconds` are up, the dealer is asked.
+result goes out. If one is sure of other cards, the table is held, and only a manager can overrule
+it. If one is still unsure when `rounds.witness_seconds` are up, the dealer is asked.
 """
 
 from msgspec import to_builtins
@@ -12,6 +12,7 @@ from table_controller.contract.documents import WitnessView
 from table_controller.contract.events import ShoeStarted, TableOpened, WitnessReported
 from table_controller.contract.inputs import Felt, Input, Link, Report, Scan, Stall
 from table_controller.contract.payloads import face_of
+from table_controller.game.calls import order_changes_pair
 from table_controller.game.cards import CUT, VALUES
 from table_controller.table import doubts
 from table_controller.table.commands.vocabulary import parse_barcode
@@ -155,16 +156,30 @@ def _decide(table: TableContext, current: RoundState, check: Check) -> None:
     state = table.state
     verdicts = [check.verdicts.get(name) for name in state.rules.witnesses]
     scanned = [card.face for _, card in current.dealt]
-    if "disagrees" in verdicts and scanned != current.disputed:
+    # Before edition 3, scanning the same cards again overruled a witness.
+    overruled = current.overruled if state.rules.edition > 2 else current.disputed
+    all_agree = all(verdict == "agrees" for verdict in verdicts)
+    if "disagrees" in verdicts and scanned != overruled:
+        _hold(table, check, is_again=scanned == current.disputed)
         current.disputed = scanned
-        _hold(table, check)
-    elif all(verdict == "agrees" for verdict in verdicts) and _is_proof(state, current):
+    elif all_agree and _is_order_unseen(state, current):
+        if current.awaits_witnesses:
+            current.doubts.append(("order_unseen", 0))
+            rounds.ask_dealer(table, current)
+    elif all_agree and _is_proof(state, current):
         rounds.publish_result(table, current)
     elif current.awaits_witnesses and ("disagrees" in verdicts or None not in verdicts):
         if "disagrees" in verdicts or "unsure" in verdicts:
-            overruled = "disagrees" in verdicts
-            current.doubts.append(("witness_overruled" if overruled else "witness_unsure", 0))
+            is_sure = "disagrees" in verdicts
+            current.doubts.append(("witness_overruled" if is_sure else "witness_unsure", 0))
         rounds.ask_dealer(table, current)
+
+
+def _is_order_unseen(state: State, current: RoundState) -> bool:
+    """Whether a pair depends on the order of a side's cards, and only cameras have seen them."""
+    if state.rules.edition < 3 or not all(each.felt for each in state.sightings.values()):
+        return False
+    return order_changes_pair(current.player) or order_changes_pair(current.banker)
 
 
 def _is_proof(state: State, current: RoundState) -> bool:
@@ -173,10 +188,11 @@ def _is_proof(state: State, current: RoundState) -> bool:
         return False
     sees_felt = any(sighting.felt for sighting in state.sightings.values())
     blinded = any(doubts.DOUBTS[doubt].blinds_witnesses for doubt in doubts.recorded(state))
-    return sees_felt or not (blinded and doubts.heeded(current, state.rules.confirm))
+    is_heeded = state.rules.confirm == "call" or doubts.heeded(current, state.rules.confirm)
+    return sees_felt or not (blinded and is_heeded)
 
 
-def _hold(table: TableContext, check: Check) -> None:
+def _hold(table: TableContext, check: Check, is_again: bool) -> None:
     accounts = {
         name: _account(table.state, name, check)
         for name, verdict in check.verdicts.items()
@@ -184,7 +200,15 @@ def _hold(table: TableContext, check: Check) -> None:
     }
     views = [WitnessView(name, [*each.player], [*each.banker]) for name, each in accounts.items()]
     scans = {"player": [*check.player], "banker": [*check.banker]}
-    holds.hold(table, "witness_disagrees", witnesses=to_builtins(views), scans=scans)
+    code = "witness_disagrees_again" if is_again else None
+    holds.hold(
+        table,
+        "witness_disagrees",
+        code,
+        needs_manager=is_again,
+        witnesses=to_builtins(views),
+        scans=scans,
+    )
     assert table.state.incident is not None
     table.state.incident.witnesses = views
 

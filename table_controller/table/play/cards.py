@@ -11,6 +11,9 @@ from table_controller.table.play import holds, rounds, shoes
 from table_controller.table.state import Card, RoundKey, State
 from table_controller.words import Args, Phrase, refusal
 
+# For so long after a result has been shown, a card may still belong to its hand.
+LATE_CARD_MS = 5000
+
 # The third argument is where the card was read, if the device knows.
 Step = Callable[[TableContext, Card, str | None], None]
 
@@ -59,8 +62,10 @@ def owed_place(state: State) -> str | None:
     return f"{sides[-1]}-{sides.count(sides[-1])}" if count < 4 else None
 
 
-def why_no_round_for_card(state: State, spoiled: RoundKey | None) -> Phrase | None:
+def why_not_kept(state: State, card: Card, spoiled: RoundKey | None) -> Phrase | None:
     """Why a card that was overdrawn in that round cannot be kept for the next."""
+    if card.twin and state.rules.edition > 2:
+        return refusal("may_be_last_card")
     same_shoe = spoiled is not None and spoiled[0] == state.shoe.number
     if not same_shoe or state.shoe.stage != "playing" or shoes.reason_to_end(state):
         return refusal("no_further_round")
@@ -85,21 +90,25 @@ def hold_overdraw(table: TableContext, card: Card | None, _: object = None) -> N
     state, current = table.state, table.state.round
     facts: Args = {}
     if current and current.phase == "confirming":
-        code, spoiled = "overdraw_before_result", current.key
+        code = "overdraw_before_call" if state.rules.confirm == "call" else "overdraw_before_result"
+        spoiled: RoundKey | None = current.key
     else:
-        assert state.result_key is not None
-        code, spoiled = "overdraw", state.result_key
-        shoe, number, round_id = spoiled
-        facts = {
-            "round_id": round_id,
-            "void": str(number) if shoe == state.shoe.number else round_id,
-        }
-    may_keep = bool(card and not why_no_round_for_card(state, spoiled))
+        code, spoiled, facts = "overdraw", state.result_key, holds.latest_result(state)
+    may_keep = bool(card and not why_not_kept(state, card, spoiled))
     holds.hold(table, "overdraw", code, card=card, spoils=spoiled, may_keep=may_keep, **facts)
 
 
 def _hold_early(table: TableContext, card: Card, _: object) -> None:
-    holds.hold(table, "early_card", None if table.state.round else "card_without_round", card=card)
+    state, shown_until = table.state, table.state.result_until
+    follows_result = state.previous and state.previous.winner and not state.shoe.results[-1].voided
+    if state.round is None:
+        holds.hold(table, "early_card", "card_without_round", card=card)
+    elif follows_result and shown_until and (state.now or 0) < shown_until + LATE_CARD_MS:
+        holds.hold(
+            table, "early_card", "card_after_result", card=card, **holds.latest_result(state)
+        )
+    else:
+        holds.hold(table, "early_card", card=card)
 
 
 def _hold_misplaced(table: TableContext, card: Card, position: str | None) -> None:

@@ -12,7 +12,7 @@ from table_controller.table.context import TableContext
 from table_controller.table.incidents import INCIDENTS
 from table_controller.table.play import card_sets, shoes
 from table_controller.table.state import Card, Incident, RoundKey, State
-from table_controller.words import say
+from table_controller.words import Args, say
 
 CONTROLLER = "controller"  # the `by` of an incident that another one replaced
 
@@ -25,6 +25,7 @@ def hold(
     card: Card | None = None,
     spoils: RoundKey | None = None,
     self_closing: bool = False,
+    needs_manager: bool = False,
     **facts: object,
 ) -> None:
     """Opens an incident, unless one that waits for staff is open and does not give way to it.
@@ -51,6 +52,7 @@ def hold(
         card=card,
         card_shown=kind == "early_card" or bool(earlier and earlier.card_shown),
         self_closing=self_closing,
+        needs_manager=needs_manager,
         code=code,
         args=facts,
     )
@@ -90,6 +92,13 @@ def release(table: TableContext, resolution: str, by: str, *, resume_round: bool
         )
 
 
+def latest_result(state: State) -> Args:
+    """The facts by which an incident calls the latest result into question."""
+    assert state.result_key is not None
+    shoe, number, round_id = state.result_key
+    return {"round_id": round_id, "void": str(number) if shoe == state.shoe.number else round_id}
+
+
 def card_deadline(table: TableContext) -> int | None:
     now, timeout_ms = table.state.now, table.state.rules.card_timeout_ms
     return now + timeout_ms if timeout_ms and now is not None else None
@@ -113,7 +122,12 @@ def _announce_close(table: TableContext, incident: Incident, resolution: str, by
 def rescan_closes(state: State) -> bool:
     """Whether the open incident only asks which cards lie on the felt, so the dealer can answer."""
     current, incident = state.round, state.incident
-    if current is None or incident is None or not INCIDENTS[incident.kind].rescan:
+    if (
+        current is None
+        or incident is None
+        or incident.needs_manager
+        or not INCIDENTS[incident.kind].rescan
+    ):
         return False
     if state.rules.edition == 1:
         return incident.kind in ("card_timeout", "device_lost", "restarted")

@@ -15,9 +15,11 @@ from table_controller.game.bets import BETS, decimal_text, payout
 from table_controller.game.drawing import Outcome, Side, next_side, outcome_of
 from table_controller.table import doubts
 from table_controller.table.context import TableContext
-from table_controller.table.play import card_sets, holds, shoes
+from table_controller.table.play import card_sets, holds, repeats, shoes
 from table_controller.table.state import Card, Check, Played, RoundState, State
 from table_controller.words import Phrase, refusal
+
+DROPS_REMEMBERED = 4  # rounds
 
 
 def next_bets(state: State, game: GameRules, number: int) -> tuple[str, ...]:
@@ -64,6 +66,9 @@ def open_round(table: TableContext, *, by_card: bool = False) -> RoundState:
         current.sealed, current.begun, shoe.kept = [shoe.kept], True, None
     state.showing_result = state.auto_running = False
     state.doubts_ahead = []
+    if state.dropped and state.previous:
+        latest = [*state.dropped_earlier.items()][1 - DROPS_REMEMBERED :]
+        state.dropped_earlier = dict([*latest, (state.previous.key[2], state.dropped)])
     state.dropped = state.dropped_ahead if by_card else 0
     state.dropped_ahead = state.failed_reads = 0
     state.active_at = state.now
@@ -123,11 +128,14 @@ def deal(table: TableContext, current: RoundState, card: Card) -> None:
     hand = current.hand(side)
     hand.append(card.face)
     current.dealt.append((side, card))
+    current.called = {}
     current.next = next_side(current.player, current.banker, current.order)
     current.card_due_at = holds.card_deadline(table)
     table.emit(
         events.CardDealt(*current.key, card.face, side, len(hand), card.entered_by, current.next)
     )
+    if repeats.is_repeated(state, current):
+        holds.hold(table, "hand_repeats")
     if current.next is None and current.from_shoe is None:
         complete(table, current)
 
@@ -153,7 +161,7 @@ def withdraw_last(table: TableContext, current: RoundState) -> None:
         shoes.uncount(table.state, counted)
     current.overdrawn, table.state.shoe.kept = [], None
     current.phase, current.next, current.awaits_witnesses = "dealing", side, False
-    table.state.check = None
+    table.state.check, current.called = None, {}
     current.card_due_at = holds.card_deadline(table)
 
 
@@ -172,7 +180,11 @@ def complete(table: TableContext, current: RoundState) -> None:
 
 
 def go_by_doubts(table: TableContext, current: RoundState) -> None:
-    if doubts.heeded(current, table.state.rules.confirm):
+    """Publishes the result or asks the dealer, where no witness decides that."""
+    confirm, verdict = table.state.rules.confirm, current.from_shoe and current.from_shoe.verdict
+    if confirm == "call" and verdict and not any(card.entered_by for _, card in current.dealt):
+        publish_result(table, current, by=verdict.device or "shoe")
+    elif confirm == "call" or doubts.heeded(current, confirm):
         ask_dealer(table, current)
     else:
         publish_result(table, current)
@@ -180,13 +192,15 @@ def go_by_doubts(table: TableContext, current: RoundState) -> None:
 
 def ask_dealer(table: TableContext, current: RoundState) -> None:
     current.phase, current.awaits_witnesses = "confirming", False
-    table.emit(events.RoundDoubted(*current.key, doubts.names(current, table.state.rules.confirm)))
+    if (confirm := table.state.rules.confirm) != "call":  # a call is routine, and no sign of doubt
+        table.emit(events.RoundDoubted(*current.key, doubts.names(current, confirm)))
 
 
-def publish_result(table: TableContext, current: RoundState, *, confirmed: bool = False) -> None:
+def publish_result(table: TableContext, current: RoundState, *, by: str | None = None) -> None:
+    """`by` is the second source, if that is not the witnesses."""
     state = table.state
     verdicts = state.check.verdicts if state.check else {}
-    checked_by = [name for name in verdicts if verdicts[name] == "agrees"] + ["dealer"] * confirmed
+    checked_by = [name for name in verdicts if verdicts[name] == "agrees"] + ([by] if by else [])
     outcome = outcome_of(current.player, current.banker)
     winner = current.winner = outcome.winner
     player_total, banker_total, natural, player_pair, banker_pair = outcome
@@ -209,6 +223,7 @@ def publish_result(table: TableContext, current: RoundState, *, confirmed: bool 
         Played(current.key[1], winner, top, *pairs, False, cards, not current.bets)
     )
     shoes.watch_shuffle(table)
+    repeats.remember(state, current)
     state.showing_result = state.auto_running = True
     state.result_key = current.key
     state.opens_at = state.result_until = table.after(state.rules.result_ms)
@@ -228,6 +243,7 @@ def cancel(table: TableContext, current: RoundState, reason: str, by: str) -> No
         state.shoe.drawn += max(0, len(from_shoe.draws) - len(current.dealt))
         state.skipping_hand = from_shoe.verdict is None or from_shoe.moved_on
     state.check = None
+    repeats.remember(state, current)
     table.emit(events.RoundCancelled(*current.key, reason, by))
     _put_away(state, RoundState(current.key, current.bets, current.opened_input, next=None))
 
@@ -239,6 +255,8 @@ def tidy_up(table: TableContext) -> None:
         shoes.end(table, reason)
     if state.closing and not state.closed:
         state.closed = True
+        if state.rules.edition > 2:
+            state.dropped = state.dropped_ahead = 0
         table.emit(events.TableClosed())
 
 

@@ -84,10 +84,13 @@ def reason_to_end(state: State) -> ShoeEndReason | None:
     return "out_of_cards" if shoe.remaining < LONGEST_HAND else None
 
 
-def cut(table: TableContext) -> None:
+def cut(table: TableContext, last_round: int | None = None) -> None:
+    """Without `last_round`, the cutting card has come out just now."""
     state, shoe = table.state, table.state.shoe
     current = state.round
-    if current is None or current.phase == "confirming":
+    if last_round:
+        shoe.last_round = last_round
+    elif current is None or current.phase == "confirming":
         shoe.last_round = shoe.rounds + 1
     else:
         shoe.last_round = shoe.rounds + (current.begun and shoe.game.after_cut == "one-more")

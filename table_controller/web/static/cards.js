@@ -40,6 +40,11 @@ export const resultAtStake = (result) =>
     result.when && el("p", {}, result.when),
   );
 
+export function withoutTotals(state, shown = (card) => card) {
+  const hands = SIDES.map((side) => [side, { cards: state[side].cards.map(shown), total: "" }]);
+  return { ...state, ...Object.fromEntries(hands) };
+}
+
 export function showHands(node, state) {
   const { player, banker, winner } = state;
   const next = state.phase === "dealing" ? state.next : null;

@@ -8,7 +8,7 @@ import { button, dialog, el, toast } from "./dom.js";
 import { cardAt } from "./evidence.js";
 import { offersOf, roundAtIssue } from "./offers.js";
 import { call, isManager, refreshSession, signIn } from "./session.js";
-import { placeOf } from "./words.js";
+import { IN_PLAY, placeOf } from "./words.js";
 
 const GRAVE = ["cancel", "void", "end-shoe"];
 const ENDED_MS = 6000; // long enough to check the round's number
@@ -23,6 +23,13 @@ export const roundTarget = (tableName, round) => ({
   result: round.winner && { winner: round.winner, player: round.player, banker: round.banker },
 });
 
+function momentOf({ phase, prompt, last_place }) {
+  if (!IN_PLAY.includes(phase) || ["call", "confirming", "wait_for_witness"].includes(prompt)) {
+    return "after-hand";
+  }
+  return last_place ? "mid-hand" : "before-hand";
+}
+
 // `latest` gives the table's view as it is by then.
 export function targetOf(url, view, latest) {
   const { state } = view;
@@ -34,6 +41,7 @@ export function targetOf(url, view, latest) {
     other: other && roundTarget(state.name, other),
     incident: state.incident?.incident ?? null,
     kind: state.incident?.kind,
+    moment: momentOf(state),
     last_place: state.last_place,
     last_card: state.last_place && cardAt(state, state.last_place),
     owed_place: state.owed_place,
@@ -110,7 +118,10 @@ export async function remedy(shown, name) {
   }
   if (name === "undo" && target.last_place) {
     [argument, shows.picture] = [target.last_place, cardFace(target.last_card)];
-    if (target.last_card) label = say("remedy.undo", { card: target.last_card });
+    if (target.last_card) {
+      argument += ` ${target.last_card}`;
+      label = say("remedy.undo", { card: target.last_card });
+    }
     meaning = say("remedy.taken_from", { place: target.last_place });
   }
   if (name === "void") {

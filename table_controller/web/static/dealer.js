@@ -1,16 +1,18 @@
 // The dealer display: one large instruction, both hands, and the dealer's buttons.
 
+import { announce } from "./announcements.js";
 import { askCount, askName, askSet } from "./asking.js";
-import { showHands } from "./cards.js";
+import { callPad } from "./call-pad.js";
+import { showHands, withoutTotals } from "./cards.js";
 import { labelOf, say, sentence } from "./catalogue.js";
 import { confirmed, give, remedy, remedyButtons, showRefusal, targetOf } from "./commands.js";
 import { $, button, dialog, el, redraw, setText, toast } from "./dom.js";
 import { isWitness, markCards, questions, readings, witnessChip } from "./evidence.js";
 import { followPage, secondsToBet, whileVisible, withClock } from "./live.js";
 import { messageOf, offersOf, remediesOf, voided } from "./offers.js";
-import { refreshSession, showSessionIn } from "./session.js";
+import { isManager, refreshSession, showSessionIn } from "./session.js";
 import { offerSound, play } from "./sound.js";
-import { cannotPlay, closingNotice, phaseOf, placeOf, setInPlay } from "./words.js";
+import { cannotPlay, closingNotice, isUncalled, phaseOf, placeOf, setInPlay } from "./words.js";
 
 // These keep their places, so that a hand finds them without looking.
 const ALWAYS_SHOWN = ["confirm", "rescan", "defective", "cut", "pause"];
@@ -21,12 +23,24 @@ const UNDER_MORE = [
 // Rounds go by while a dialog is open, and these mean the same in the next one.
 const IN_ANY_ROUND = ["close", "dealer", "shuffler", "video-lost"];
 // These belong to the round in which they were begun.
-const TOO_LATE = ["cut", "dropped"];
+const REPORTS = ["cut", "dropped"];
 const MOST_DROPPED = 3;
 
-const SAY_THE_PHASE = ["betting", "last_bets", "closed", "announce", "voided", "no_bets"];
+const SAY_THE_PHASE = ["betting", "last_bets", "closed", "announce", "voided", "no_bets", "call"];
 
 let view = null;
+
+const showPad = callPad($("#pad"), (piece) =>
+  give({ url: "command", round_id: view.state.round_id, incident: null }, `call ${piece}`, (why) => {
+    if (why.code === "no_hand_to_call") return; // a witness has just agreed, or a key was hit twice
+    play("rejected");
+    showRefusal(why);
+  }),
+);
+
+// The call is a second source only if the dealer cannot read it off this screen.
+const isBlind = ({ state }) =>
+  isUncalled(state) && !(isManager() && state.prompt === "wait_for_manager");
 
 function show() {
   const { state, fault } = view;
@@ -50,7 +64,8 @@ function show() {
   const calm = instruction === promptOf(state) && state.prompt === "wait_for_witness";
   setText($("#phase"), calm ? say("dealer.one_moment") : saidTwice ? "" : phase);
   setText($("#instruction"), instruction);
-  showHands($("#hands"), state);
+  showHands($("#hands"), isBlind(view) ? withoutTotals(state, () => null) : state);
+  showPad(state, fault || state.incident);
   showEvidence(view);
   showReminders(state, instruction);
   const target = { ...targetOf("command", view, () => view), picture: "picture" };
@@ -64,11 +79,11 @@ function showEvidence({ state, fault }) {
   $("#banner").dataset.asks = asked.length > 0;
   redraw($("#questions"), asked, () => questions(asked));
   markCards($("#hands"), asked);
-  const differ = state.incident?.witnesses.length > 0;
+  const differ = !isBlind(view) && state.incident?.witnesses.length > 0;
   $("#hands").hidden = differ;
   $("#evidence").hidden = !differ;
-  redraw($("#readings"), [state.incident, state.player, state.banker], () =>
-    readings(state, `picture?${encodeURIComponent(state.incident?.incident)}`),
+  redraw($("#readings"), [differ, state.incident, state.player, state.banker], () =>
+    differ && readings(state, `picture?${encodeURIComponent(state.incident?.incident)}`),
   );
   $("#buttons").dataset.due = !fault && state.prompt === "rescan" ? "rescan" : "";
 }
@@ -102,7 +117,9 @@ function showReminders(state, instruction) {
   const reminders = [
     !state.broker && state.prompt !== "wait_for_broker" && say("dealer.no_broker"),
     last_hand && say("dealer.last_hand"),
-    view.dropped && say("event.cards.dropped", { count: view.dropped }),
+    !last_hand && state.last_round && say("dealer.cut_noted", { round: state.last_round }),
+    state.burn && say("dealer.burn", state.burn),
+    state.dropped && say("event.cards.dropped", { count: state.dropped }),
     state.cards_expire_soon && !card_change_due && !state.sets.length && say("dealer.expiring"),
     closingNotice(state),
     card_change_due && say("event.cards.change_due", { reason: card_change_due }),
@@ -115,10 +132,10 @@ function showIncident(view, target) {
   const { incident } = state;
   const remedies = remediesOf(view).filter((name) => name !== "rescan");
   $("#incident").hidden = !(fault || incident);
-  redraw($("#incident"), [fault, incident, remedies, target], () => {
+  redraw($("#incident"), [fault, incident, remedies, target, isBlind(view)], () => {
     if (fault || !incident) return fault && el("p", {}, sentence(fault.key, fault.args));
     return [
-      el("p", {}, el("b", {}, sentence(`incident_title.${incident.kind}`), " "), messageOf(view)),
+      el("p", {}, el("b", {}, sentence(`incident_title.${incident.kind}`), " "), messageOf(view, isBlind(view))),
       el("div", {}, el("span", {}, say("dealer.manager")), remedyButtons(target, remedies)),
     ];
   });
@@ -157,8 +174,8 @@ function showButtons(view, target) {
     ]);
     if (chosen) await (UNDER_MORE.includes(chosen) ? press : remedy)(target, chosen);
   };
-  redraw($("#buttons"), [commands, offers, goOn, target], () => [
-    [goOn, ...ALWAYS_SHOWN].map((name) => commandButton(name, () => press(target, name))),
+  redraw($("#buttons"), [commands, offers, goOn, target, state.takes_calls], () => [
+    [goOn, ...ALWAYS_SHOWN].filter((name) => !(name === "confirm" && state.takes_calls)).map((name) => commandButton(name, () => press(target, name))),
     button(say("dealer.more"), more),
   ]);
 }
@@ -167,21 +184,12 @@ async function press(target, name) {
   const command = await (ASK_FIRST[name] ?? (() => name))(target.title, name);
   if (!command) return;
   const round_id = IN_ANY_ROUND.includes(name) ? null : target.round_id;
-  const incident = round_id && !TOO_LATE.includes(name) ? target.incident : null;
-  const refused = (why) =>
-    TOO_LATE.includes(name) && why.code === "other_round" ? tooLate(name) : showRefusal(why);
-  const accepted = await give({ ...target, round_id, incident }, command, refused);
+  const incident = round_id && !REPORTS.includes(name) ? target.incident : null;
+  const moment = name === "cut" && round_id ? ` ${target.moment}` : "";
+  const accepted = await give({ ...target, round_id, incident }, command + moment);
   if (accepted && name === "shuffler") {
     toast(say("dealer.shuffled_by", { name: command.slice(name.length + 1) }));
   }
-}
-
-async function tooLate(name) {
-  const calls = await dialog(say("dealer.too_late.title"), (close) => [
-    el("p", { class: "question" }, say(`dealer.too_late.${name}`)),
-    button(labelOf("pause"), () => close(true), "warning wide"),
-  ]);
-  if (calls) await give({ url: "command", round_id: null, incident: null }, "pause");
 }
 
 const confirming = async (title, name) =>
@@ -193,7 +201,7 @@ const naming = async (_, name) => {
 };
 
 async function askDropped(title) {
-  const before = view.dropped;
+  const before = view.state.dropped;
   const count = await askCount();
   if (!count) return null;
   const ends = before + count > MOST_DROPPED;
@@ -241,7 +249,7 @@ function refusedBarcode(why) {
   toast(say("dealer.barcode_refused", { command: why.command, why }), "bad");
 }
 
-showSessionIn($("#session"));
+showSessionIn($("#session"), () => view && show());
 offerSound($("#sound"));
 setInterval(showCountdown, 100);
 whileVisible(
@@ -249,8 +257,10 @@ whileVisible(
     connected: refreshSession,
     rejected,
     refused: refusedBarcode,
-    ended({ how, round_id }) {
-      if (how === "voided") voided.add(round_id);
+    ended(ending) {
+      if (ending.how !== "voided") return;
+      voided.add(ending.round_id);
+      announce($("#announcement"), ending, view.state.shoe);
       show();
     },
     table(news) {

@@ -1,6 +1,6 @@
 // Which of a manager's commands a screen offers, and the round that each is about.
 
-import { sayInBold } from "./catalogue.js";
+import { knows, sayInBold } from "./catalogue.js";
 import { IN_PLAY } from "./words.js";
 
 /**
@@ -12,9 +12,14 @@ import { IN_PLAY } from "./words.js";
  *   incident: Incident | null,
  *   manager_commands: string[],
  * }} State
- * @typedef {{ state: State, subject?: Round | null }} View
- *   `subject` is the incident's round, as the floor's history has it.
+ * @typedef {{ state: State, subject?: Round | null, result?: Round | null }} View
+ *   `subject` is the incident's round, as the floor's history has it. `result` is the latest one.
  */
+
+const CORRECTED_BY_UNDO = [
+  ...["shoe_result_differs", "shoe_result_too_soon", "shoe_two_cards"],
+  ...["call_needs_manager", "witness_disagrees_again"],
+];
 
 /** The rounds that this page has heard being voided. @type {Set<string>} */
 export const voided = new Set();
@@ -24,13 +29,14 @@ export const voided = new Set();
  * @param {View} view
  * @returns {Round | null}
  */
-export function roundAtIssue({ state, subject }) {
+export function roundAtIssue({ state, subject, result }) {
   if (state.incident?.kind === "takeover" && subject) return subject;
   const round_id = state.incident?.args.round_id;
   if (!round_id || round_id === state.round_id) return null;
   if (round_id === subject?.round_id) return subject;
+  const cards = result?.round_id === round_id ? result : {};
   const [shoe, round] = round_id.split(".").slice(-2).map(Number);
-  return { round_id, shoe, round, outcome: voided.has(round_id) ? "voided" : undefined };
+  return { ...cards, round_id, shoe, round, outcome: voided.has(round_id) ? "voided" : undefined };
 }
 
 /** @param {View} view */
@@ -53,18 +59,24 @@ export function offersOf(view) {
  * @param {View} view
  */
 export function remediesOf(view) {
-  const { kind = "", commands = [] } = view.state.incident ?? {};
+  const { kind = "", code = "", commands = [] } = view.state.incident ?? {};
   const offered = [...offersOf(view), "rescan"];
-  const first = { manual: "resume", takeover: "cancel", close_unheard: "cancel" }[kind];
-  const others = [...commands, ...(kind === "device_disagrees" ? ["undo"] : []), "void"];
+  const first = {
+    manual: "resume",
+    takeover: "cancel",
+    close_unheard: "cancel",
+    hand_repeats: "cancel",
+  }[kind];
+  const others = [...commands, ...(CORRECTED_BY_UNDO.includes(code) ? ["undo"] : []), "void"];
   return [...new Set([first ?? "", ...others])].filter((name) => offered.includes(name));
 }
 
 /**
  * What happened, and the advice that fits what has become of the incident's round.
  * @param {View} view
+ * @param {boolean} [isBlind] Whether the reader must be told no card of the hand.
  */
-export function messageOf(view) {
+export function messageOf(view, isBlind) {
   const { kind, code, args } = /** @type {Incident} */ (view.state.incident);
   const outcome = roundAtIssue(view)?.outcome;
   let advice = `incident.${code}.advice`;
@@ -72,5 +84,6 @@ export function messageOf(view) {
   if (kind === "takeover" && (outcome === "open" || outcome === "result")) {
     advice = `incident_since.${outcome}`;
   }
-  return [...sayInBold(`incident.${code}.what`, args), " ", ...sayInBold(advice, args)];
+  const what = isBlind && knows(`incident.${code}.blind`) ? "blind" : "what";
+  return [...sayInBold(`incident.${code}.${what}`, args), " ", ...sayInBold(advice, args)];
 }

@@ -1,14 +1,14 @@
 // The scoreboard, for players: limits, the hand, counts and the five roads.
 
+import { announce } from "./announcements.js";
 import { betRow, smallPrint } from "./bets.js";
-import { showHands } from "./cards.js";
+import { showHands, withoutTotals } from "./cards.js";
 import { say } from "./catalogue.js";
 import { $, redraw, setText } from "./dom.js";
 import { followPage, secondsToBet, whileVisible, withClock } from "./live.js";
 import { roadBoard } from "./road-board.js";
-import { cannotPlay, phaseOf, placeOf } from "./words.js";
+import { cannotPlay, isUncalled, phaseOf, placeOf } from "./words.js";
 
-const ANNOUNCED_MS = 20000;
 
 // Choices live in the address, so that a wall screen can be started with them.
 const choices = new URLSearchParams(location.search);
@@ -17,7 +17,6 @@ const roads = roadBoard(
   () => choices.get("beads") === "totals",
 );
 let view = null;
-let announcementTimer;
 
 function showTable() {
   const { state } = view;
@@ -35,19 +34,12 @@ function showTable() {
     notice || isVoid || state.prompt === "no_bets"
       ? "notice"
       : (state.phase === "result" && state.winner) || state.phase;
-  showHands($("#hands"), state);
+  showHands($("#hands"), isUncalled(state) ? withoutTotals(state) : state);
   redraw($("#bets"), [state.limits, state.bets], () =>
     Object.entries(state.limits).map(([name, bet]) => betRow(name, bet, state.bets.includes(name))),
   );
   setText($("#small-print"), smallPrint(state));
   showCountdown();
-}
-
-function announce({ how, shoe, round }) {
-  const which = say(shoe === view?.state?.shoe ? "ended.round" : "ended.round_of_shoe", { shoe, round });
-  setText($("#announcement"), say(`ended.${how}`, { which }));
-  clearTimeout(announcementTimer);
-  announcementTimer = setTimeout(() => setText($("#announcement"), ""), ANNOUNCED_MS);
 }
 
 function showCountdown() {
@@ -82,7 +74,7 @@ whileVisible(
       view = withClock(news);
       if (view.state) showTable();
     },
-    ended: announce,
+    ended: (ending) => announce($("#announcement"), ending, view?.state?.shoe),
     roads: roads.show,
   }),
 );

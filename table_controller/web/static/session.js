@@ -6,7 +6,7 @@ import { button, dialog, el, redraw, toast } from "./dom.js";
 const ANSWER_MS = 15000;
 
 let visitor = null;
-let corner, expiry;
+let corner, expiry, changed;
 
 export const isManager = () => visitor?.manager_seconds > 0;
 
@@ -25,8 +25,8 @@ export async function call(method, url, body) {
 // Resolves to nothing if it fails, and says why on the screen.
 export const lookUp = (url) => call("GET", url).catch((error) => void toast(error.message, "bad"));
 
-export function showSessionIn(node) {
-  corner = node;
+export function showSessionIn(node, onChange) {
+  [corner, changed] = [node, onChange];
   addEventListener("focus", refreshSession);
 }
 
@@ -39,6 +39,7 @@ export async function refreshSession() {
       ? button(say("session.sign_out", visitor), signOut, isManager() ? "signed-in" : "quiet")
       : button(say("session.sign_in"), () => signIn(), "quiet"),
   );
+  changed?.();
 }
 
 async function signOut() {

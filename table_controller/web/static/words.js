@@ -4,6 +4,8 @@ import { say } from "./catalogue.js";
 
 export const IN_PLAY = ["betting", "last_bets", "dealing", "confirming"];
 
+export const isUncalled = ({ takes_calls, phase }) => takes_calls && IN_PLAY.includes(phase);
+
 export const closingNotice = ({ closing }) => (closing ? say("closing") : null);
 
 export function phaseOf({ phase, winner, prompt }) {

@@ -1,0 +1,70 @@
+"""What a dealer calls of a finished hand. These are all the facts on which any bet pays."""
+
+from collections.abc import Sequence
+from functools import cache
+from itertools import combinations, product
+from typing import Literal, NamedTuple, Self
+
+from table_controller.game.cards import total
+from table_controller.game.drawing import banker_draws, is_natural, player_draws
+
+PairKind = Literal["none", "pair", "perfect"]
+PAIR_KINDS: tuple[PairKind, ...] = ("none", "pair", "perfect")
+
+
+class SideCall(NamedTuple):
+    total: int
+    cards: int
+    pair: PairKind
+
+    @classmethod
+    def of(cls, hand: Sequence[str]) -> Self:
+        return cls(total(hand), len(hand), _pair_kind(hand[0], hand[1]))
+
+    @classmethod
+    def parse(cls, text: str) -> Self:
+        """Takes the standard spelling, as in "7/2" or "5/3pp"."""
+        return cls(int(text[0]), int(text[2]), PAIR_KINDS[text.count("p")])
+
+
+class Call(NamedTuple):
+    player: SideCall
+    banker: SideCall
+
+    @classmethod
+    def of(cls, player: Sequence[str], banker: Sequence[str]) -> Self:
+        """The hand must be complete."""
+        return cls(SideCall.of(player), SideCall.of(banker))
+
+    def __str__(self) -> str:
+        return " ".join(
+            f"{total}/{cards}{'p' * PAIR_KINDS.index(pair)}" for total, cards, pair in self
+        )
+
+
+@cache
+def possible_calls() -> frozenset[Call]:
+    """Every call that some hand makes under the drawing rule."""
+    calls: set[Call] = set()
+    for player, banker, fifth, sixth in product(range(10), repeat=4):
+        goes_on = not is_natural(player, banker)
+        player_third = fifth if goes_on and player_draws(player) else None
+        banker_third = sixth if goes_on and banker_draws(banker, player_third) else None
+        sides = _side_calls(player, player_third), _side_calls(banker, banker_third)
+        calls.update(map(Call._make, product(*sides)))
+    return frozenset(calls)
+
+
+def order_changes_pair(hand: Sequence[str]) -> bool:
+    """Whether the same cards in another order would make another kind of pair."""
+    return len({_pair_kind(*two) for two in combinations(hand, 2)}) > 1
+
+
+def _side_calls(first_two: int, third: int | None) -> list[SideCall]:
+    kinds = PAIR_KINDS[:1] if first_two % 2 else PAIR_KINDS  # a pair's total is even
+    cards = 2 if third is None else 3
+    return [SideCall((first_two + (third or 0)) % 10, cards, kind) for kind in kinds]
+
+
+def _pair_kind(first: str, second: str) -> PairKind:
+    return "perfect" if first == second else "pair" if first[0] == second[0] else "none"

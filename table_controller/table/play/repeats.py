@@ -1,0 +1,32 @@
+"""Notices a hand that is the previous one again, as when the felt was not cleared.
+
+The scans, a felt camera and the dealer's call would all agree on such a hand.
+"""
+
+from collections import Counter
+
+from table_controller.table.state import RoundState, State
+
+HANDS_REMEMBERED = 4
+FEWEST_CARDS = 2  # one card alone comes again by chance too often
+
+
+def remember(state: State, ended: RoundState) -> None:
+    """Keeps the cards of the latest result, and of each round that was cancelled since."""
+    cards = Counter(ended.player + ended.banker + [card.face for card in ended.sealed])
+    if ended.winner:
+        state.latest_hands = [[*cards.elements()]]
+    elif (cards := cards | Counter(ended.withdrawn)).total() >= FEWEST_CARDS:
+        state.latest_hands = [*state.latest_hands[1 - HANDS_REMEMBERED :], [*cards.elements()]]
+
+
+def is_repeated(state: State, current: RoundState) -> bool:
+    """Whether its first four cards are all from an earlier hand, or hold all of a shorter one."""
+    if state.rules.confirm in ("never", "doubtful") or state.rules.edition < 3:
+        return False
+    if len(current.dealt) != 4 or current.from_shoe or current.may_repeat:
+        return False
+    first_four = Counter(current.player + current.banker)
+    return any(
+        (first_four & Counter(hand)).total() >= min(4, len(hand)) for hand in state.latest_hands
+    )
