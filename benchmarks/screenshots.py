@@ -68,12 +68,14 @@ def waiting_results(publish):
     """By a picture's name, tables whose result waits for the dealer or for a witness."""
     tables = {}
     for name, seen, scanned in (
+        ("call", "", "2S 3H 3D 2C 4H"),
         ("question", "", "8C 2H 8C 4D"),
         ("questions", "", "2C NR 2H 2C junk 2H 4S NR 4S"),
         ("witness", "9S 2H", "9S 2H KD 5C"),
         ("disagrees", "4S 2H KD 3C 7D 9H", "4S 2H KD 3C 7H 9H"),
     ):
         values = {"table.id": name, "table.name": "Turbo F", "web.listen": 0}
+        values |= {"rounds.confirm": "call" if name in ("call", "disagrees") else "irregular"}
         table = tables[f"dealer-{name}"] = BareTable(values | (WITNESSED if seen else {}))
         if name == "disagrees":
             table.publish_with(publish)
@@ -83,6 +85,12 @@ def waiting_results(publish):
         table.close_bets()
         table.witness(*seen.split())
         table.scan(*scanned.split())
+        if name == "call":
+            table.scan("KH")
+            table.command("call player 9/3")
+        elif name == "disagrees":
+            table.command("rescan")
+            table.scan(*scanned.split())
     return tables
 
 
@@ -142,13 +150,12 @@ def main():
         # A picture's name -> its page, and what to click there.
         shots = {
             "floor": (floor.url,),
-            "dealer": (displays[0].url,),
             "scoreboard": (f"{displays[0].url}/scoreboard",),
             "play": (take_a_seat(stack, page, broker.url, tables[11], scratch, access),),
             "report": (f"{floor.url}/report",),
         }
         for shot, table in waiting_results(wire.publish).items():
-            if options.all or shot == "dealer-disagrees":
+            if options.all or shot in ("dealer-call", "dealer-disagrees"):
                 display = serve_display(table.settings, table, **still)
                 stack.callback(display.stop)
                 shots[shot] = (display.url,)

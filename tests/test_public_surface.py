@@ -71,6 +71,7 @@ def scan_logs():
         for usage in (rule.usage, rule.longer)
         if usage
     )
+    yield "command undo PLACE"  # a shorter form of `undo PLACE CARD`
     yield from (f"barcode {code}" for code in BARCODES)
     yield from (f"log @{name}" for name in DIRECTIVES)
     yield from (

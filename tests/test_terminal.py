@@ -7,13 +7,17 @@ from tests.support.screens import PLAYER_WINS, BareTable
 
 
 def test_the_console_tells_of_notes_rescans_sets_and_cards_that_are_growing_old():
-    table = BareTable({"cards.sets": '["red", "blue"]', "cards.idle_hours": 0})
+    table = BareTable(
+        {"cards.sets": '["red", "blue"]', "cards.idle_hours": 0, "rounds.confirm": "call"}
+    )
     printer = EventPrinter(out := io.StringIO())
     table.listen(lambda update: [printer.show(json.loads(event)) for event in update.events])
     table.play(PLAYER_WINS[:2])
     table.command("rescan")
     table.scan(*PLAYER_WINS)
-    for command in ("confirm", "void 1 misread \u00e9", "note the felt is torn", "end-shoe"):
+    assert waiting_for(table.latest()).endswith("For example: call 7/2 5/3p  [rescan]")
+    assert "=" not in out.getvalue() and "9♠ to Player" in out.getvalue()
+    for command in ("call 9/2 7/2", "void 1 misread \u00e9", "note the felt is torn", "end-shoe"):
         table.command(command)
     table.wait(23.9 * 3600)
     assert waiting_for(table.latest()).endswith("is over)  [shoe red new-cards | shoe blue]")

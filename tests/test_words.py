@@ -78,6 +78,6 @@ def test_an_incidents_message_follows_from_its_code_and_args_alone(stage):
 def test_an_overdraw_names_the_result_in_question_and_a_refusal_its_facts():
     floor = Dealing({"rounds.open": "dealer"}).play().scan("4H")
     assert floor.state["incident"]["args"]["round_id"] == floor.all("round.result")[0]["round_id"]
-    floor.say("void 7")
+    floor.say("void t.s.1.7")
     refused = floor.all("command.refused")[0]
     assert (refused["code"], refused["args"]) == ("no_result", {"round": 7})

@@ -76,7 +76,8 @@ class Console:
         if text.lower() in HELP:
             log.info("%s\n> %s", self._help(), waiting_for(self._table.latest()))
             return None
-        if text[:1].isdecimal() and len(text) > 3 and not parse_card(text):
+        # Beside a scanner, a number may be a strange barcode.
+        if self._manager and text[:1].isdecimal() and len(text) > 3 and not parse_card(text):
             text = f"call {text}"  # as a numeric keypad types it: 7253
         parse_command(text)
         reply = self._table.submit(Request(text, "console", manager))

@@ -159,6 +159,8 @@ def waiting_for(update: Update, explained: str | None = None) -> str:
     text: str = state["instruction"]
     if state["prompt"] == "call":
         text += f": {say('console.how_to_call')}"
+    if called := state["called"]:
+        text += f" ({say('console.called', pieces=[' '.join(each) for each in called.items()])})"
     ways_on = WAYS_ON.get(state["phase"], ())
     commands = [command for command in state["commands"] if command in ways_on]
     if state["sets"] and "shoe new-cards" in commands:

@@ -36,7 +36,9 @@ def test_every_code_reads_back_in_its_place_at_true_size_with_quiet_zones(tmp_pa
     pages = printed_pages(tmp_path, "--badge", "Anna")
     deck = [card[1] + card[0] for card in DECK_ORDER]
     codes = [code for page in pages for code in codes_on(page)]
-    assert codes == [*deck, "CUT", *BARCODES, "CMD-DEALER-Anna"]
+    commands = [code for code in BARCODES if "CALL" not in code]
+    assert codes[:-46] == [*deck, "CUT", *commands, "CMD-DEALER-Anna"]
+    assert {*codes[-46:]} == {*BARCODES} - {*commands}
     assert [dots / DPI * 25.4 for dots in pages[0].size] == pytest.approx([210, 297], abs=0.3)
     lefts = sorted({code.rect.left for code in pyzbar.decode(pages[0])})
     assert (lefts[-1] - lefts[0]) / DPI * 25.4 == pytest.approx(2 * 63.5, abs=0.5)

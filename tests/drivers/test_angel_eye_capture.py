@@ -10,7 +10,7 @@ from table_controller.scanlog.device_inputs import input_of
 from table_controller.scanlog.replay import Replay
 from table_controller.settings.loading import Layers
 from tests.support.angel_eye import frames_in, joined
-from tests.support.broker import Mosquitto, Subscriber, wait_until
+from tests.support.broker import Mosquitto, Subscriber
 from tests.support.controller import Run, cli
 from tests.support.parsers import parser_for
 
@@ -47,7 +47,7 @@ def test_replay_gives_the_shoes_own_results(capture):
     check_whole_capture(list(map(json.loads, run.stdout.splitlines())), capture.read_bytes())
 
 
-def test_so_does_a_live_table_with_its_default_settings_whose_dealer_confirms_after_a_hold(
+def test_so_does_a_live_table_with_its_default_settings_whose_dealer_never_has_to_call(
     capture, tmp_path
 ):
     with (
@@ -55,24 +55,15 @@ def test_so_does_a_live_table_with_its_default_settings_whose_dealer_confirms_af
         Subscriber(broker.url) as heard,
         Run(tmp_path, broker.url, arguments=["--driver", "angel-eye"]) as table,
     ):
-        results = asked = 0
+        results = 0
         for copies in frames_in(capture.read_bytes()):
             table.write(joined([copies]))
             results += copies[0][2:3] == b"G"
-            while len(heard.events("round.result")) < results:
-                wait_until(
-                    lambda results=results, asked=asked: (
-                        len(heard.events("round.result")) == results
-                        or heard.events("round.doubted")[asked:]
-                    )
-                )
-                if heard.events("round.doubted")[asked:]:
-                    asked += 1
-                    table.type("confirm")
+            if results:
+                heard.wait_event("round.result", count=results)
         heard.wait_event("round.cancelled")
         check_whole_capture(heard.events(), capture.read_bytes())
-        doubts = [event["data"]["doubts"] for event in heard.events("round.doubted")]
-        assert 0 < len(doubts) <= 3 and all("held" in each for each in doubts)
+        assert all(event["data"]["checked_by"] for event in heard.events("round.result"))
 
 
 def hands_published(frames):

@@ -146,12 +146,12 @@ def test_a_history_of_format_1_is_migrated_with_its_rounds_and_then_keeps_tables
 
 def test_a_result_that_waits_too_long_is_trouble_until_it_is_confirmed(floor):
     table = floor.table()
-    table.play(["8C", "2H", "8C", "4D"])
+    table.play(["8C", "8C", "2H", "QD"])
     floor.wait(25)
     assert floor.title is None
     floor.wait(31)
     table.command("dealer Mia")
-    assert floor.title == "Result not confirmed"
+    assert floor.title == "Result is waiting"
     table.command("confirm")
     assert floor.title is None
 

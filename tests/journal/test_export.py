@@ -12,7 +12,7 @@ def export(dealer, *more):
 
 
 def test_an_eventful_day_replays_to_the_same_events(tmp_path):
-    with Dealer(tmp_path) as dealer:
+    with Dealer(tmp_path, "rounds.confirm=call") as dealer:
         dealer.scan("CMD-DEALER-Zoë")
         dealer.deal("9S", "# no card", "!cancel", "2H")
         dealer.give(Notice("noise\n!cancel\x1b", "scanner"))
@@ -21,7 +21,8 @@ def test_an_eventful_day_replays_to_the_same_events(tmp_path):
         dealer.command("rescan")
         dealer.scan(*PLAYER_NATURAL)
         dealer.give(Scan("3C", "scanner"), after_ms=100)
-        dealer.command("confirm")  # a hand that was scanned again is not clean
+        dealer.scan("CMD-CALL-P92")
+        dealer.command("call banker 5/2")
         dealer.give(Broker(False))
         dealer.wait(60_000)
         dealer.give(Broker(True))

@@ -23,11 +23,16 @@ from tests.support.simulated_days import play_days
 ZONE = "Asia/Kathmandu"
 ENDINGS = ("result", "cancelled", "voided")
 TABLES = {
-    "alone": (1, 250, ["rounds.confirm=doubtful", "cards.change_hours=0.2"]),
+    "alone": (3, 250, ["rounds.confirm=doubtful", "cards.change_hours=0.2"]),
     "witnessed": (
         2,
         150,
-        ["devices.scanner.port=loop://", "devices.shoe.port=loop://", "devices.shoe.role=witness"],
+        [
+            "devices.scanner.port=loop://",
+            "devices.shoe.port=loop://",
+            "devices.shoe.role=witness",
+            "rounds.confirm=irregular",
+        ],
     ),
 }
 

@@ -13,8 +13,13 @@ from tests.support.broker import PATIENCE, wait_until
 from tests.support.controller import AT_ONCE, PtyScanner, Run
 from tests.support.journal import PLAYER_NATURAL, command, meaning, replayed
 
-FIRST_CARD = {"rounds.open": "first-card"}
-BETTING = {"rounds.open": "dealer", "rounds.betting_seconds": 1, "rounds.last_bets_seconds": 0}
+IRREGULAR = {"rounds.confirm": "irregular"}
+FIRST_CARD = IRREGULAR | {"rounds.open": "first-card"}
+BETTING = IRREGULAR | {
+    "rounds.open": "dealer",
+    "rounds.betting_seconds": 1,
+    "rounds.last_bets_seconds": 0,
+}
 
 
 @contextmanager

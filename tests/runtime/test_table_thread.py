@@ -148,7 +148,7 @@ def test_the_display_is_told_of_the_rounds_dropped_cards_after_a_restart(tmp_pat
     with running(tmp_path) as floor:
         floor.ask("dropped 2")
     with running(tmp_path) as floor:
-        assert floor.table.latest().dropped == 2
+        assert floor.state["dropped"] == 2
 
 
 def test_another_command_under_a_used_id_is_refused_and_noted(tmp_path):
@@ -252,7 +252,9 @@ def test_cards_that_were_refused_while_bets_were_open_count_as_seen(tmp_path):
 
 @pytest.mark.parametrize(("speed", "doubts"), [(1, [["stall"]]), (2, [])])
 def test_a_stall_reaches_the_table_only_in_real_time(tmp_path, speed, doubts):
-    with running(tmp_path, "rounds.open=first-card", speed=speed) as floor:
+    with running(
+        tmp_path, "rounds.open=first-card", "rounds.confirm=irregular", speed=speed
+    ) as floor:
         floor.read(PLAYER_NATURAL[0], readings.Stall(400), *PLAYER_NATURAL[1:])
         assert [data["doubts"] for data in floor.data("round.doubted")] == doubts
 

@@ -1,3 +1,5 @@
+from functools import partial
+
 import pytest
 
 from benchmarks.campaign import (
@@ -9,6 +11,7 @@ from benchmarks.campaign import (
     failures_of,
     write_unique_codes,
 )
+from simulators.habits import Habits
 from simulators.mistakes import MISTAKES, Faults
 from table_controller.settings.loading import Layers
 from table_controller.simulation import campaign
@@ -16,6 +19,7 @@ from table_controller.simulation.campaign import FAULT_FREE, run_campaign
 from table_controller.simulation.virtual import VirtualTable
 from table_controller.table.play import rounds
 
+IRREGULAR = "rounds.confirm=irregular"
 DOUBTFUL = "rounds.confirm=doubtful"
 
 
@@ -30,12 +34,12 @@ def untold(tally):
 def make_often(monkeypatch, *names, witness=0):
     chosen = [mistake for mistake in MISTAKES if mistake.name in names]
     monkeypatch.setattr(
-        campaign, "Faults", lambda: Faults(0.9, 0, chosen, second=0, witness=witness)
+        campaign, "Faults", partial(Faults, 0.9, 0, chosen, second=0, witness=witness)
     )
 
 
 @pytest.mark.parametrize(
-    ("name", "mistakes"), [("the default", NAMES), ("a witness", NAMES_WITH_WITNESS)]
+    ("name", "mistakes"), [("careful", NAMES), ("a witness", NAMES_WITH_WITNESS)]
 )
 def test_every_mistake_is_made_and_no_fault_free_hand_suffers(name, mistakes):
     set_up = SET_UPS[name]
@@ -53,11 +57,16 @@ def test_noise_gets_past_a_witness_only_if_both_readers_err_alike(monkeypatch):
     assert tally.erred_alike
 
 
-@pytest.mark.parametrize("name", [*SET_UPS][2:])
+@pytest.mark.parametrize("name", SET_UPS)
 def test_a_set_up_lets_through_no_wrong_result_but_those_that_the_docs_own_up_to(name, tmp_path):
     write_unique_codes(codes := tmp_path / "codes.csv")
     sets = [pair.replace("{codes}", str(codes)) for pair in SET_UPS[name].sets]
-    assert failures_of(SET_UPS[name], run_campaign(settings(*sets), 2, 300)) == []
+    assert (
+        failures_of(
+            SET_UPS[name], run_campaign(settings(*sets), 2, 300, habits=SET_UPS[name].habits)
+        )
+        == []
+    )
 
 
 @pytest.mark.parametrize(
@@ -99,7 +108,7 @@ def test_confirming_doubtful_results_is_what_stops_double_and_lost_scans(mistake
 def test_irregular_stops_what_doubtful_lets_through(mistake, monkeypatch):
     make_often(monkeypatch, mistake)
     rounds = 600 if "twins" in mistake else 100
-    assert untold(run_campaign(settings(), 4, rounds)) == set()
+    assert untold(run_campaign(settings(IRREGULAR), 4, rounds)) == set()
     assert untold(run_campaign(settings(DOUBTFUL), 4, rounds)) == {mistake}
 
 
@@ -122,8 +131,20 @@ def test_any_card_driver_can_be_the_witness(sets):
 def test_a_skipped_scan_can_go_unnoticed_unless_a_witness_or_the_dealer_checks(monkeypatch):
     make_often(monkeypatch, "skipping a scan")
     assert untold(run_campaign(settings(*WITNESS), 5, 100)) == set()
-    assert untold(run_campaign(settings(), 5, 100)) == {"skipping a scan"}
+    assert untold(run_campaign(settings(IRREGULAR), 5, 100)) == {"skipping a scan"}
     assert untold(run_campaign(settings("rounds.confirm=always"), 5, 100)) == set()
+
+
+@pytest.mark.parametrize(
+    "mistake", ["skipping a scan", "a misread", "scanning Banker first", "two cards swapped"]
+)
+def test_the_call_stops_what_a_scanner_cannot_notice_whatever_the_dealer_confirms(
+    mistake, monkeypatch
+):
+    make_often(monkeypatch, mistake)
+    careless = Habits(confirms_anything=True)
+    assert untold(run_campaign(settings(), 4, 150, habits=careless)) == set()
+    assert untold(run_campaign(settings(IRREGULAR), 4, 150, habits=careless)) == {mistake}
 
 
 def test_a_first_card_table_loses_cards_to_an_outage_unless_it_confirms_after_one(monkeypatch):
@@ -147,11 +168,11 @@ def test_a_worn_card_that_the_shoes_count_refuses_costs_the_round_and_no_more(mo
 def test_a_table_that_misnames_the_winner_is_found_out_with_a_seed_to_reproduce_it(monkeypatch):
     true_outcome = rounds.outcome_of
     monkeypatch.setattr(rounds, "outcome_of", lambda player, banker: true_outcome(banker, player))
-    failure = run_campaign(settings(), seed=6, rounds=20).failures[0]
+    failure = run_campaign(settings(IRREGULAR), seed=6, rounds=20).failures[0]
     assert failure.startswith("--seed 6 --rounds ")
     assert "a wrong result in a fault-free hand" in failure
 
 
 def test_a_table_that_never_gives_a_result_is_reported_as_stuck(monkeypatch):
-    monkeypatch.setattr(rounds, "publish_result", lambda *_: None)
+    monkeypatch.setattr(rounds, "publish_result", lambda *_, **__: None)
     assert "stuck" in run_campaign(settings(), seed=7, rounds=5).failures[0]

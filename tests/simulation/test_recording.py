@@ -50,7 +50,7 @@ def test_a_log_without_faults_crosses_shoes_and_a_card_change_without_any_troubl
 
 def test_a_log_states_only_the_settings_that_replay_needs():
     lines = [line for line in scan_log(settings("game.decks=6"), 1, 1) if line.startswith("!set")]
-    assert lines == ["!set game.decks=6", "!set rounds.open=auto", "!set rounds.confirm=irregular"]
+    assert lines == ["!set game.decks=6", "!set rounds.open=auto", "!set rounds.confirm=call"]
 
 
 def test_the_cards_depend_on_the_seed_and_not_on_the_pace_or_the_scanner():

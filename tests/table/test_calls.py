@@ -174,6 +174,25 @@ def test_a_witness_that_agrees_waives_the_call_and_one_that_is_unsure_does_not()
     assert floor.do("call 9/2 7/2").last("round.result")["checked_by"] == ["call"]
 
 
+def test_a_call_that_comes_before_the_witness_waits_for_it():
+    floor = witnessed("felt").scan(NATURAL).do("call 9/2 7/2")
+    assert not floor.all("round.result")
+    assert floor.reload().wait(2).last("round.result")["checked_by"] == ["call"]
+    floor = witnessed("felt").scan(NATURAL).do("call 9/2 7/2")
+    assert floor.tell(Felt("felt", ("4S", "KH"), ("2D", "5C"))).incident == "witness_disagrees"
+    assert not floor.do("resume").all("round.result")
+
+
+@pytest.mark.parametrize("confirm", ["call", "irregular"])
+def test_a_witness_that_turns_unsure_during_the_rescan_is_not_overruled_by_that(confirm):
+    floor = witnessed("felt", rounds_confirm=confirm).scan(NATURAL)
+    floor.tell(Felt("felt", ("4S", "KH"), ("2D", "5C"))).do("rescan").tell(Felt("felt"))
+    floor.scan(NATURAL).say("call 9/2 7/2")
+    incident = floor.wait(2).state["incident"]
+    assert incident["code"] == "witness_disagrees_again" and not floor.all("round.result")
+    assert incident["witnesses"][0]["player"] == ["4S", "KH"]
+
+
 def test_after_a_restart_that_both_readers_may_have_slept_through_she_calls():
     floor = witnessed().scan("9S", device="shoe").scan("9S").reload().tell(Start()).do("resume")
     floor.scan("2D KH 5C", device="shoe").scan("2D KH 5C")

@@ -338,7 +338,7 @@ def cards_in(page, selector):
 
 
 def test_the_dealer_is_asked_about_the_marked_cards_and_many_questions_fit(studio):
-    table = studio.bare_table()
+    table = studio.bare_table({"rounds.confirm": "irregular"})
     table.play(["8C", "2H", "8C", "4D"])
     dealer = studio.open(studio.display_of(table))
     expect(dealer.locator("#questions")).to_have_text("Are there two 8♣\ufe0e?")

@@ -74,23 +74,25 @@ def test_dropped_cards_are_confirmed_shown_and_kept_to_their_round(visit):
         press(page, label)
     expect(page.locator("dialog")).to_contain_text("That makes 4 in this round. The shoe ends")
     table.scan(*PLAYER_WINS[1:])
-    table.command("confirm")
     table.close_bets()
     expect(page.locator("#reminders")).to_be_empty()
     press(page, "Confirm: 2 cards dropped")
-    expect(page.locator("dialog")).to_contain_text("Not recorded")
-    press(page, "Call manager")
-    expect(page.locator("#instruction")).to_have_text("Wait for the manager")
-    assert table.state.card_change_due is None
+    expect(page.locator("#reminders")).to_contain_text("New cards are due: cards fell to the floor")
+    assert table.machine.state.dropped_earlier == {"table-1.one.1.1": 4}
 
-    table.command("resume")
-    expect(page.locator("#incident")).to_be_hidden()
+
+def test_a_cutting_card_that_is_confirmed_a_round_late_lets_the_manager_end_the_shoe(visit):
+    table, page = visit()
+    table.play(PLAYER_WINS[:1])
+    expect(page.locator("[data-card]")).to_have_count(1)
     press(page, "Cutting card")
-    table.command("cancel")
-    table.close_bets()
+    table.scan(*PLAYER_WINS[1:])
+    table.wait(4)
     press(page, "Confirm: Cutting card")
-    expect(page.locator("dialog")).to_contain_text("The cutting card came out in the round before")
-    assert table.machine.state.shoe.last_round is None
+    expect(page.locator("#incident")).to_contain_text("The cutting card made round 1 the last")
+    press(page, "Cancel round")
+    press(page, "Confirm: Cancel round")
+    expect(page.locator("#instruction")).to_have_text("Shuffle and start a shoe")
 
 
 def test_a_refused_barcode_and_each_incident_are_told_in_the_buttons_words(visit):

@@ -95,10 +95,11 @@ def _call(table: TableContext, command: Command) -> None:
     current.called = {} if call else called
     if call is None:
         return
-    if current.next is None and call == Call.of(current.player, current.banker):
-        rounds.publish_result(table, current, by="call")
-    else:
+    current.is_called = current.next is None and call == Call.of(current.player, current.banker)
+    if not current.is_called:
         _hold_mismatch(table, current, call)
+    elif not current.awaits_witnesses:
+        rounds.publish_result(table, current, by="call")
 
 
 def _hold_mismatch(table: TableContext, current: RoundState, call: Call) -> None:

@@ -217,7 +217,8 @@ def _void(table: TableContext, command: Command) -> None:
             played.voided = True
             payouts = rounds.payouts_of(table, played) if played.cards else payouts
         incident = state.incident
-        is_its_subject = incident and (incident.key == key or state.round_in_question == key[2])
+        is_questioned = state.round_in_question == key[2] and state.rules.edition > 2
+        is_its_subject = incident and (incident.key == key or is_questioned)
         reason = incident.kind if incident and is_its_subject else "manager"
     table.emit(events.RoundVoided(*key, reason, command.by, payouts, note or None))
 
@@ -261,7 +262,7 @@ RULES = (
         _why_no_undo,
         scope="round",
         argument=f"({PLACE}( {CARD})?)?",
-        longer="undo PLACE [CARD]",
+        longer="undo PLACE CARD",
         spell=_place_and_card,
         doubt="taken_back",
     ),

@@ -159,9 +159,10 @@ def _decide(table: TableContext, current: RoundState, check: Check) -> None:
     # Before edition 3, scanning the same cards again overruled a witness.
     overruled = current.overruled if state.rules.edition > 2 else current.disputed
     all_agree = all(verdict == "agrees" for verdict in verdicts)
-    if "disagrees" in verdicts and scanned != overruled:
-        _hold(table, check, is_again=scanned == current.disputed)
-        current.disputed = scanned
+    # A witness that has turned unsure since has not taken back what it was sure of.
+    is_unanswered = scanned == current.disputed and None not in verdicts and not all_agree
+    if ("disagrees" in verdicts or is_unanswered) and scanned != overruled:
+        _hold(table, current, check)
     elif all_agree and _is_order_unseen(state, current):
         if current.awaits_witnesses:
             current.doubts.append(("order_unseen", 0))
@@ -192,25 +193,26 @@ def _is_proof(state: State, current: RoundState) -> bool:
     return sees_felt or not (blinded and is_heeded)
 
 
-def _hold(table: TableContext, check: Check, is_again: bool) -> None:
+def _hold(table: TableContext, current: RoundState, check: Check) -> None:
+    scanned = [card.face for _, card in current.dealt]
+    is_again, current.disputed, current.is_called = scanned == current.disputed, scanned, False
     accounts = {
         name: _account(table.state, name, check)
         for name, verdict in check.verdicts.items()
         if verdict == "disagrees"
     }
     views = [WitnessView(name, [*each.player], [*each.banker]) for name, each in accounts.items()]
-    scans = {"player": [*check.player], "banker": [*check.banker]}
-    code = "witness_disagrees_again" if is_again else None
+    current.dispute = views or current.dispute
     holds.hold(
         table,
         "witness_disagrees",
-        code,
+        "witness_disagrees_again" if is_again else None,
         needs_manager=is_again,
-        witnesses=to_builtins(views),
-        scans=scans,
+        witnesses=to_builtins(current.dispute),
+        scans={"player": [*check.player], "banker": [*check.banker]},
     )
     assert table.state.incident is not None
-    table.state.incident.witnesses = views
+    table.state.incident.witnesses = current.dispute
 
 
 def _account(state: State, name: str, check: Check) -> sightings.Account:

@@ -101,9 +101,10 @@ def hold_overdraw(table: TableContext, card: Card | None, _: object = None) -> N
 def _hold_early(table: TableContext, card: Card, _: object) -> None:
     state, shown_until = table.state, table.state.result_until
     follows_result = state.previous and state.previous.winner and not state.shoe.results[-1].voided
+    is_soon = shown_until and (state.now or 0) < shown_until + LATE_CARD_MS
     if state.round is None:
         holds.hold(table, "early_card", "card_without_round", card=card)
-    elif follows_result and shown_until and (state.now or 0) < shown_until + LATE_CARD_MS:
+    elif follows_result and is_soon and state.rules.edition > 2:
         holds.hold(
             table, "early_card", "card_after_result", card=card, **holds.latest_result(state)
         )

@@ -161,7 +161,7 @@ def withdraw_last(table: TableContext, current: RoundState) -> None:
         shoes.uncount(table.state, counted)
     current.overdrawn, table.state.shoe.kept = [], None
     current.phase, current.next, current.awaits_witnesses = "dealing", side, False
-    table.state.check, current.called = None, {}
+    table.state.check, current.called, current.is_called = None, {}, False
     current.card_due_at = holds.card_deadline(table)
 
 
@@ -192,7 +192,9 @@ def go_by_doubts(table: TableContext, current: RoundState) -> None:
 
 def ask_dealer(table: TableContext, current: RoundState) -> None:
     current.phase, current.awaits_witnesses = "confirming", False
-    if (confirm := table.state.rules.confirm) != "call":  # a call is routine, and no sign of doubt
+    if current.is_called:
+        publish_result(table, current, by="call")
+    elif (confirm := table.state.rules.confirm) != "call":  # a call is routine, not a doubt
         table.emit(events.RoundDoubted(*current.key, doubts.names(current, confirm)))
 
 
