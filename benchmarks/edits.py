@@ -203,7 +203,8 @@ class Trial:
                     felt = result.player.cards, result.banker.cards
                     is_true = felt in (self.felt, self.next_felt)
                     if "call" in result.checked_by:
-                        called = self.felt if now < self.later_at else self.next_felt
+                        is_later = parse_time(event.time) >= self.later_at
+                        called = self.next_felt if is_later else self.felt
                         is_true = [*map(rule.facts, felt)] == [*map(rule.facts, called)]
                     return None if is_true else (result, fed, opened)
                 if type(result) is events.RoundOpened and self.timed:

@@ -118,7 +118,8 @@ class Hand:
         stray = self.stray.face if self.stray else None
         mistakes = (*self.mistakes, *filter(None, [self.witness.mistake]))
         alike = not self.errors.isdisjoint(self.witness.errors)
-        flags = alike or self.miscalled or self.is_off_rule, self.is_old, self.needed_manager
+        alike = alike or self.miscalled or self.is_off_rule
+        flags = alike, self.is_old, self.needed_manager, self.is_off_rule
         return Dealt(
             self.round_id, player, banker, mistakes, self.asked, self.corrected, stray, *flags
         )

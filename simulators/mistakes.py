@@ -68,8 +68,9 @@ def skip_scan(hand: Hand, rng: Random) -> Steps:
 def ignore_failed_read(hand: Hand, rng: Random) -> Steps:
     yield replace(hand.showing(hand.scanned), worn=True)
     yield from skip_scan(hand, rng)
-    yield pace(rng)
-    yield from hand.scan_next()
+    if hand.scanned <= hand.last:
+        yield pace(rng)
+        yield from hand.scan_next()
 
 
 def stray_rescan(hand: Hand, rng: Random) -> Steps:
@@ -82,8 +83,9 @@ def stray_rescan(hand: Hand, rng: Random) -> Steps:
 def twins_in_a_burst(hand: Hand, rng: Random) -> Steps:
     _may_lose(hand)
     yield from hand.scan_next()
-    yield Wait(0.01)
-    yield from hand.scan_next()
+    if hand.scanned <= hand.last:  # an old hand can be shorter than the one that was planned for
+        yield Wait(0.01)
+        yield from hand.scan_next()
 
 
 def staff_badge(hand: Hand, rng: Random) -> Steps:
@@ -215,6 +217,9 @@ def banker_first(hand: Hand, rng: Random) -> Steps:
 
 
 def swap_two_cards(hand: Hand, rng: Random) -> Steps:
+    if hand.scanned == hand.last:  # an old hand can be shorter than the one that was planned for
+        yield from hand.scan_next()
+        return
     first, last = hand.scanned, rng.randint(hand.scanned + 1, hand.last)
     yield from _scan_in_order(hand, (last, *range(first + 1, last), first), rng)
 

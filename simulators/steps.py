@@ -127,6 +127,7 @@ class Dealt(NamedTuple):
     erred_alike: bool = False
     is_old: bool = False  # its cards are those of the hand before, which was not cleared away
     needed_manager: bool = False
+    is_off_rule: bool = False  # she drew what the screen asked for, against the rule
 
 
 Step = Action | Wait | Watch | Say | Garble | Witnessed | ReadElsewhere | Freeze | Dealt

@@ -161,7 +161,8 @@ class Referee:
             self._surplus.add(hand.stray)
         cancels = [data.reason for data in told if type(data) is events.RoundCancelled]
         # A cancelled round's cards stay counted, whether or not they were read right.
-        if "manual" in cancels or (hand.is_old and cancels != ["hand_repeats"]):
+        is_given_up = "manual" in cancels or hand.is_off_rule
+        if is_given_up or (hand.is_old and cancels != ["hand_repeats"]):
             self._surplus |= read
         if {FLIPPED_BIT, MISREAD} & {*hand.mistakes} and self._unique_codes:
             self._surplus.update(hand.player + hand.banker)  # one copy's code may become another's

@@ -62,6 +62,7 @@ class RoundState(Struct, omit_defaults=True):
     dealt: list[tuple[Side, Card]] = []
     sealed: list[Card] = []
     withdrawn: list[str] = []  # published, and then taken back
+    undealt: list[str] = []  # read too early or during a hold: see `repeats`
     overdrawn: list[Card] = []  # extra cards, burned while the result waited
     begun: bool = False  # a card has come out, even if it was withdrawn since
     held_up: bool = False  # only in old saved states; loads as the doubt "held"

@@ -95,6 +95,7 @@ def test_what_the_confirm_setting_leaves_open_is_said():
     assert "rounds:" not in default
     assert "an earlier card read again" in doubtful and "confirm_after_outage" in doubtful
     assert "a card scanned twice" in doctor(rounds__confirm="never").stdout
+    assert "a skipped scan, a misread card" in doctor(rounds__confirm="irregular").stdout
 
 
 def test_two_readers_of_the_same_cards_are_told_to_make_one_a_witness():

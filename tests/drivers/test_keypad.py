@@ -4,6 +4,7 @@ from drivers.device import SetupError
 from drivers.keyboard.keys import DOWN, EVENT, KEY, UP
 from drivers.readings import Key, Notice
 from drivers.relay import Relay
+from table_controller.settings.devices import DeviceSettings
 from tests.support.parsers import outputs_of, parser_for
 
 
@@ -54,3 +55,10 @@ def test_a_press_that_waited_out_a_freeze_is_ignored_aloud(monkeypatch):
     relay.note_read(got_data=True)
     relay.pass_on([Key("F1", "down")])
     assert posted == [Notice("a key was held up on its way, and is ignored: press it again")]
+
+
+def test_a_keypad_calls_with_the_numeric_keys_that_are_not_bound_to_anything_else():
+    keys = DeviceSettings(driver="keyboard", port="pad", keys={"F1": "round", "+": "cut"}).all_keys
+    assert (keys["KP7"], keys["KPMINUS"], keys["+"]) == ("call 7", "call clear", "cut")
+    assert "KPPLUS" not in keys
+    assert outputs_of(keypad("keyboard", *keys), events(71, DOWN)) == [Key("KP7", "down")]

@@ -23,7 +23,7 @@ from tests.support.simulated_days import play_days
 ZONE = "Asia/Kathmandu"
 ENDINGS = ("result", "cancelled", "voided")
 TABLES = {
-    "alone": (3, 250, ["rounds.confirm=doubtful", "cards.change_hours=0.2"]),
+    "alone": (4, 250, ["rounds.confirm=doubtful", "cards.change_hours=0.2"]),
     "witnessed": (
         2,
         150,

@@ -250,6 +250,12 @@ def test_an_old_hand_is_held_in_any_order_in_a_new_shoe_and_whatever_is_called()
     assert len(floor.do("resume", "call 9/2 7/2").all("round.result")) == 2
 
 
+def test_cards_that_were_read_during_a_hold_and_never_dealt_are_an_old_hand_too():
+    floor = table().do("round").scan("9S 2D KH 5C")
+    assert floor.incident == "early_card"
+    assert floor.do("cancel").play().incident == "hand_repeats"
+
+
 def test_three_cards_in_common_or_a_hand_before_the_last_are_no_repeat():
     floor = table().play().do("call 9/2 7/2").play("9S 2D KH 5D").do("call 9/2 7/2")
     floor.play(TIE).do("call 6/2 6/2").play().do("call 9/2 7/2")

@@ -10,7 +10,7 @@ from table_controller.table import doubts
 from table_controller.table.commands.vocabulary import obey, parse_barcode
 from table_controller.table.context import TableContext
 from table_controller.table.moments import is_reading_cards, moment_of
-from table_controller.table.play import cards, holds
+from table_controller.table.play import cards, holds, repeats
 from table_controller.table.state import Card, State
 
 MAX_RECENT_CODES = 64
@@ -58,6 +58,7 @@ def _on_card(table: TableContext, scan: Scan, face: str) -> None:
         table.reject("repeat", scan.device, harmless=not (state.round or cards.is_awaited(state)))
         return
     if state.incident:
+        repeats.note_undealt(state, face)
         _turn_away(table, scan)
         return
     state.failed_reads = 0

@@ -7,7 +7,7 @@ from table_controller.game.drawing import FIRST_FOUR, Side
 from table_controller.table import doubts
 from table_controller.table.context import TableContext
 from table_controller.table.moments import Moment, card_opens_round, moment_of
-from table_controller.table.play import holds, rounds, shoes
+from table_controller.table.play import holds, repeats, rounds, shoes
 from table_controller.table.state import Card, RoundKey, State
 from table_controller.words import Args, Phrase, refusal
 
@@ -26,6 +26,7 @@ def take(table: TableContext, card: Card, position: str | None = None) -> None:
     moment = moment_of(state)
     if moment not in ("card_owed", "shoe_deals"):
         table.note_loose_card()
+        repeats.note_undealt(state, card.face)
     if position == "burn" and moment in ("idle", "card_opens", "after_result"):
         moment = "burning"  # a reader's own burn mode
     ON_CARD[moment](table, card, position)

@@ -7,8 +7,15 @@ from collections import Counter
 
 from table_controller.table.state import RoundState, State
 
-HANDS_REMEMBERED = 4
+HANDS_REMEMBERED = 8
+UNDEALT_REMEMBERED = 8
 FEWEST_CARDS = 2  # one card alone comes again by chance too often
+
+
+def note_undealt(state: State, face: str) -> None:
+    """If the round is cancelled, this card lies on the felt like those that were dealt."""
+    if state.round and len(state.round.undealt) < UNDEALT_REMEMBERED:
+        state.round.undealt.append(face)
 
 
 def remember(state: State, ended: RoundState) -> None:
@@ -16,8 +23,11 @@ def remember(state: State, ended: RoundState) -> None:
     cards = Counter(ended.player + ended.banker + [card.face for card in ended.sealed])
     if ended.winner:
         state.latest_hands = [[*cards.elements()]]
-    elif (cards := cards | Counter(ended.withdrawn)).total() >= FEWEST_CARDS:
-        state.latest_hands = [*state.latest_hands[1 - HANDS_REMEMBERED :], [*cards.elements()]]
+        return
+    dealt = [*(cards | Counter(ended.withdrawn)).elements()]
+    for hand in (dealt, ended.undealt and ended.player + ended.banker + ended.undealt):
+        if len(hand) >= FEWEST_CARDS:
+            state.latest_hands = [*state.latest_hands[1 - HANDS_REMEMBERED :], hand]
 
 
 def is_repeated(state: State, current: RoundState) -> bool:

@@ -56,7 +56,10 @@ export function callPad(pad, send) {
     if (piece && !event.repeat && !$("dialog") && $("fieldset:enabled", pad)) give(piece);
   });
 
-  return (/** @type {State} */ { takes_calls, commands, called }, /** @type {unknown} */ isHeld) => {
+  return (
+    /** @type {State} */ { takes_calls, commands, called },
+    /** @type {unknown} */ isHeld,
+  ) => {
     pad.hidden = !takes_calls || Boolean(isHeld); // an incident needs the room
     for (const side of pad.children) {
       side.toggleAttribute("disabled", pad.hidden || !commands.includes("call"));
