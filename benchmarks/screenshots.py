@@ -19,6 +19,7 @@ from table_controller.floor.program import Floor
 from table_controller.player.server import serving
 from table_controller.runtime.display import serve_display
 from table_controller.simulation.players import SimulatedPlayers
+from table_controller.testing.table import LiveTable
 from table_controller.web.access import one_time_access
 from tests.support.broker import Mosquitto, Subscriber, wait_until
 from tests.support.screens import (
@@ -39,16 +40,21 @@ LIMITS |= dict.fromkeys(("player_pair", "banker_pair", "either_pair"), 1000)
 LIMITS |= dict.fromkeys(("perfect_pair", "player_bonus", "banker_bonus"), 500)
 
 
+def limits():
+    return {
+        f"bets.{bet}": {"min": 10 if most > 2500 else 1, "max": most}
+        for bet, most in LIMITS.items()
+    }
+
+
 def studio(publish, caught_up):
     """Tables at different moments of a round, two of them in trouble."""
     tables = []
     for number, name in enumerate(NAMES):
         values = {"table.id": f"table-{number + 1}", "table.name": name}
         values |= {"cards.change_hours": 24 - 1.9 * number, "web.listen": 0}
-        for bet, most in LIMITS.items():
-            values |= {f"bets.{bet}.min": 10 if most > 2500 else 1, f"bets.{bet}.max": most}
         rounds = 58 - (number * 17) % 41
-        table = BareTable(values, now=now_ms() - rounds * 19_400 - 50_000)
+        table = BareTable(values | limits(), now=now_ms() - rounds * 19_400 - 50_000)
         table.publish_with(publish)
         table.command(f"dealer {DEALERS[number % len(DEALERS)]}")
         table.play_at_random(rounds, seed=number + 32)
@@ -98,15 +104,19 @@ def still_in_shoe(table, rank):
     return max((rank + suit for suit in "HSCD"), key=table.machine.cards_left().get)
 
 
-def take_a_seat(stack, page, url, table, folder, access):
-    """Returns the address of the player's side, where the page has bets on this table's round."""
-    settings = BareTable({"web.play": 0}).settings
-    play = stack.enter_context(serving(partial(Consumer, url), folder, settings.web, {}, access))
+def take_a_seat(stack, page, folder, access):
+    """Returns the address of the player's side, where the page has bets on a table's round."""
+    table = stack.enter_context(LiveTable({"table.name": NAMES[-1], **limits()}))
+    table.command(f"dealer {DEALERS[1]}")
+    for _ in range(35):
+        table.play()
+    table.open_round()
+    web = BareTable({"web.play": 0}).settings.web
+    play = stack.enter_context(serving(partial(Consumer, table.url), folder, web, {}, access))
     form = {"name": "ada", "password": "a password"}
     page.request.post(f"{play.url}/players", data=form, headers={"origin": play.url})
     page.goto(play.url)
-    page.click(f".tile[data-table={table.id}]")
-    table.wait(3)  # the next round opens
+    page.click(f".tile[data-table={table.table_id}]")
     page.click("[aria-label='Chip 25']")
     for spot in ("banker", "banker", "player", "banker_pair"):
         page.click(f"[data-spot={spot}]")
@@ -114,7 +124,7 @@ def take_a_seat(stack, page, url, table, folder, access):
     for _ in range(60):
         play.visit(others.look)
     page.wait_for_selector("[data-spot=banker_pair] .token")
-    table.play(["5S", "4H", "JD", "4C"])
+    table.deal("5S 4H JD 4C")
     return play.url
 
 
@@ -151,7 +161,7 @@ def main():
         shots = {
             "floor": (floor.url,),
             "scoreboard": (f"{displays[0].url}/scoreboard",),
-            "play": (take_a_seat(stack, page, broker.url, tables[11], scratch, access),),
+            "play": (take_a_seat(stack, page, scratch, access),),
             "report": (f"{floor.url}/report",),
         }
         for shot, table in waiting_results(wire.publish).items():

@@ -18,7 +18,7 @@ from table_controller.contract.requests import Reply, Update
 from table_controller.game.cards import DECK
 from table_controller.game.roads import roads_document
 from table_controller.settings.configure import configure
-from table_controller.settings.loading import Layers
+from table_controller.settings.loading import Layers, layer_of
 from table_controller.table.commands.vocabulary import parse_command
 from table_controller.table.machine import Table
 from table_controller.web.access import Access
@@ -34,7 +34,9 @@ WITNESSED = {
 
 
 def settings_of(values=()):
-    return Layers.read(None, [f"{key}={value}" for key, value in dict(values).items()]).settings()
+    tables = {key: value for key, value in dict(values).items() if isinstance(value, dict)}
+    pairs = [f"{key}={value}" for key, value in dict(values).items() if key not in tables]
+    return Layers(layer_of(tables, "test"), {}, Layers.read(None, pairs).arguments).settings()
 
 
 def now_ms():
