@@ -256,6 +256,12 @@ def test_cards_that_were_read_during_a_hold_and_never_dealt_are_an_old_hand_too(
     assert floor.do("cancel").play().incident == "hand_repeats"
 
 
+def test_a_kept_card_is_part_of_the_old_hand_whose_other_cards_were_never_dealt():
+    floor = table().play(TIE).do("call 6/2 6/2").scan("9S").do("resume keep").wait(3)
+    floor.do("round").scan("2D KH 5C 7C")
+    assert floor.do("cancel").play().incident == "hand_repeats"
+
+
 def test_three_cards_in_common_or_a_hand_before_the_last_are_no_repeat():
     floor = table().play().do("call 9/2 7/2").play("9S 2D KH 5D").do("call 9/2 7/2")
     floor.play(TIE).do("call 6/2 6/2").play().do("call 9/2 7/2")

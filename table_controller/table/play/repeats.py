@@ -20,14 +20,16 @@ def note_undealt(state: State, face: str) -> None:
 
 def remember(state: State, ended: RoundState) -> None:
     """Keeps the cards of the latest result, and of each round that was cancelled since."""
-    cards = Counter(ended.player + ended.banker + [card.face for card in ended.sealed])
+    on_show, sealed = Counter(ended.player + ended.banker), Counter(c.face for c in ended.sealed)
+    cards = on_show + sealed
     if ended.winner:
         state.latest_hands = [[*cards.elements()]]
         return
-    dealt = [*(cards | Counter(ended.withdrawn)).elements()]
-    for hand in (dealt, ended.undealt and ended.player + ended.banker + ended.undealt):
-        if len(hand) >= FEWEST_CARDS:
-            state.latest_hands = [*state.latest_hands[1 - HANDS_REMEMBERED :], hand]
+    hands = [cards | Counter(ended.withdrawn)]
+    if ended.undealt:
+        hands.append(on_show + (sealed | Counter(ended.undealt)))
+    kept = [[*hand.elements()] for hand in hands if hand.total() >= FEWEST_CARDS]
+    state.latest_hands = (state.latest_hands + kept)[-HANDS_REMEMBERED:]
 
 
 def is_repeated(state: State, current: RoundState) -> bool:
