@@ -2,13 +2,15 @@
 
 import io
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Literal
 
 import msgspec
+from msgspec import structs
 
+from table_controller.contract.events import Event, RoundOpened
 from table_controller.errors import InputError
 from table_controller.game.roads import ShoeResult, roads_document
 from table_controller.scanlog.replay import Replay
@@ -67,7 +69,7 @@ def replay(
         raise InputError("a log is text: pass its path, or open it in text mode")
     run = Replay(Layers(arguments=layer_of(settings or {}, "settings")), keep_going)
     source = Path(log) if isinstance(log, str | os.PathLike) else log
-    events = [as_json(event) for event in run.run(source)]
+    events = list(_plain(run.run(source)))
     return Replayed(events=events, rounds=_rounds(events), state=as_json(run.table.document()))
 
 
@@ -104,6 +106,21 @@ def example_log(name: str) -> Path:
 def as_json(document: object) -> Json:
     plain: Json = msgspec.json.decode(msgspec.json.encode(document))
     return plain
+
+
+def _plain(events: Iterable[Event]) -> Iterator[Json]:
+    """Rounds share their `limits`, which are most of what a day's events hold."""
+    limits: object = None
+    plain_limits: Json = {}
+    for event in events:
+        if type(opened := event.data) is not RoundOpened:
+            yield as_json(event)
+            continue
+        if opened.limits is not limits:
+            limits, plain_limits = opened.limits, as_json(opened.limits)
+        plain = as_json(structs.replace(event, data=structs.replace(opened, limits=None)))
+        plain["data"]["limits"] = plain_limits
+        yield plain
 
 
 def _rounds(events: Iterable[Json]) -> list[Round]:

@@ -60,7 +60,12 @@ def settings():
     yield from (
         line for line in fields("setting", Settings.model_json_schema()["$defs"]) if "=" in line
     )
-    yield from (f"bet {name} pays {way}" for name, bet in BETS.items() for way in bet.pays)
+    yield from {
+        f"bet {name} pays {way.name}"
+        for name, bet in BETS.items()
+        for way in bet.ways
+        if way.name != "push"
+    }
     yield from (f"codes {name}" for name in NAMED)
 
 

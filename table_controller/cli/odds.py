@@ -1,6 +1,7 @@
 """`odds`: each bet's chances and house edge."""
 
 import sys
+from decimal import Decimal
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -11,6 +12,7 @@ from table_controller.errors import InputError
 
 if TYPE_CHECKING:
     from table_controller.game.odds import BetOdds
+    from table_controller.game.ways import Ways
 
 
 def odds(
@@ -25,17 +27,20 @@ def odds(
     """Exact chances and house edge of every bet, under this table's payouts.
 
     With a log, they are for the next round, from the cards that its last shoe has not shown.
+    It also says from which round of a shoe card counting would beat each side bet.
     Exits 1 if a bet that is open favours the player.
     """
     import json
     from collections import deque
 
-    from table_controller.game.bets import decimal_text
+    from table_controller.game.counting import ONE_SHOE_IN, beaten_from
     from table_controller.game.odds import LEAST_CARDS, bet_odds
     from table_controller.scanlog.replay import Replay
     from table_controller.settings.loading import Layers
     from table_controller.table import state_document
+    from table_controller.table.context import view_of_bet
     from table_controller.table.play import rounds
+    from table_controller.text import printable
 
     replay = Replay(Layers.read(config, sets))
     deque(replay.run(log or ()), maxlen=0)
@@ -52,16 +57,37 @@ def odds(
         print("The log ends with no shoe in play: this is for a fresh one.", file=sys.stderr)
     next_round = state.shoe.rounds + 1 if state.shoe.in_play else 1
     open_bets = rounds.next_bets(state, game, next_round)
-    bets = bet_odds(shoe, {name: bet.pays for name, bet in game.bets.items()})
+    bets, views = bet_odds(shoe, game.ways), {name: view_of_bet(game, name) for name in game.bets}
+    side_bets = {name: view.ways for name, view in views.items() if not view.backs}
+    beaten = beaten_from(game.decks, side_bets)
     if as_json:
-        document = {name: _as_json(bet, name in open_bets) for name, bet in bets.items()}
+        document = {
+            name: _as_json(bet, name in open_bets)
+            | {"until": game.last_rounds.get(name), "beaten_from": beaten.get(name)}
+            for name, bet in bets.items()
+        }
         print(json.dumps({"cards": cards, "round": next_round, "bets": document}, indent=2))
     else:
+        titles = {name: printable(view.title or name) for name, view in views.items()}
+        width = max([22, *(len(title) + 2 for title in titles.values())])
         print(f"Round {next_round}, from {cards} of {52 * game.decks} cards\n")
-        print(f"{'Bet':22}{'Pays':>10}{'Wins':>10}{'Pushes':>10}{'Loses':>10}{'House edge':>12}")
+        print(
+            f"{'Bet':{width}}{'Pays':>10}{'Wins':>10}{'Pushes':>10}{'Loses':>10}{'House edge':>12}"
+        )
         for name, bet in bets.items():
-            pays = [decimal_text(gain) for gain in game.bets[name].pays.values()]
-            print(_as_row(name, bet, pays, name in open_bets))
+            print(f"{titles[name]:{width}}{_as_row(bet, game.ways[name], name in open_bets)}")
+        print(
+            "\nCard counting beats a side bet once it favours the player in one shoe of "
+            f"{ONE_SHOE_IN}.\nThis is an estimate, good to a few rounds.\n"
+        )
+        print(f"{'Side bet':{width}}{'Beaten from round':>20}{'Open until round':>20}")
+        for name, first in beaten.items():
+            last = game.last_rounds.get(name)
+            is_open = first and (last is None or first <= last)
+            until = (
+                f"{'the end' if last is None else last:>20}{'  OPEN TO COUNTING' * bool(is_open)}"
+            )
+            print(f"{titles[name]:{width}}{first or 'never':>20}{until}")
     if any(bet.house_edge < 0 for name, bet in bets.items() if name in open_bets):
         raise Exit(1)
 
@@ -72,11 +98,9 @@ def _as_json(bet: "BetOdds", is_open: bool) -> dict[str, object]:
     return {"open": is_open, **{name: float(share) for name, share in shares}, "exact": exact}
 
 
-def _as_row(name: str, bet: "BetOdds", pays: list[str], is_open: bool) -> str:
-    from table_controller.game.bets import BETS
-
-    least, most = min(pays, key=float), max(pays, key=float)
-    odds = f"{most}:1" if least == most else f"{least}-{most}:1"
+def _as_row(bet: "BetOdds", ways: "Ways", is_open: bool) -> str:
+    pays = sorted({way.pays for way in ways} - {"0"} or {"0"}, key=Decimal)
+    odds = f"{pays[0]}:1" if len(pays) == 1 else f"{pays[0]}-{pays[-1]}:1"
     chances = "".join(f"{float(share):10.4%}" for share in (bet.win, bet.push, bet.lose))
     remark = "  closed" if not is_open else "  FAVOURS THE PLAYER" if bet.house_edge < 0 else ""
-    return f"{BETS[name].title:22}{odds:>10}{chances}{float(bet.house_edge):12.4%}{remark}"
+    return f"{odds:>10}{chances}{float(bet.house_edge):12.4%}{remark}"

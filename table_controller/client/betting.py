@@ -41,6 +41,9 @@ class BettingWindow:
 
         `bet` is whatever the caller knows this bet by, for `late_bets` to give back.
         """
+        return str(self._checked_state(stakes, bet)["round_id"])
+
+    def _checked_state(self, stakes: Stakes, bet: object) -> dict[str, Any]:
         with self._lock:
             state, now, _ = self._open_round()
             check_stakes(stakes, state)
@@ -51,7 +54,7 @@ class BettingWindow:
                 # order, so that every bet after a late one is late too.
                 taken.append((max(now, taken[-1][0]) if taken else now, bet))
                 remember(self._taken, round_id, taken)
-        return round_id
+        return state
 
     def late_bets(self, event: Mapping[str, Any]) -> list[Any]:
         """Give it every event. Returns the bets whose stakes must go back, each once.

@@ -1,12 +1,13 @@
 """Takes and settles bets. This is the example for anyone who writes a game server.
 
-Five rules keep the money right:
+Six rules keep the money right:
 
 1. `BettingWindow` alone says whether bets are open. What a page claims is ignored.
 2. A stake and its debit are one transaction, and the player is answered after it.
 3. A settlement and the consumer's position are one transaction, so a crash repeats neither.
 4. A request has an id that the ledger keeps, so a retry is idempotent.
 5. One thread does all of it, so no round can end between a check and its record.
+6. A result is checked against its cards, and against the ways under which the bets were taken.
 """
 
 import logging
@@ -17,9 +18,10 @@ from typing import Any, NamedTuple
 from table_controller.client.betting import BettingWindow
 from table_controller.client.consumer import Consumer
 from table_controller.client.ledger import Ledger, Position
+from table_controller.client.results import fault_in
 from table_controller.client.stakes import StakeError, settle
 from table_controller.client.tickets import Stakes, Ticket, Tickets, added, negated
-from table_controller.words import refusal
+from table_controller.words import refusal, refusal_of
 
 Event = Mapping[str, Any]
 
@@ -54,10 +56,10 @@ class Book:
             if self._ledger.has_done(order.player, order.request):
                 return
             ticket = self._tickets.of(order.player, order.round_id)
-            self._check(order, added(ticket.stakes, stakes))
+            limits = self._check(order, added(ticket.stakes, stakes))
             if sum(stakes.values()) > self._ledger.balance(order.player):
                 raise StakeError(refusal("bet_over_balance"))
-            self._tickets.open(order.player, order.table, order.round_id)
+            self._tickets.open(order.player, order.table, order.round_id, limits)
             self._ledger.post(order.player, "stake", negated(stakes), order.round_id, order.request)
 
     def undo(self, order: Order) -> None:
@@ -71,12 +73,15 @@ class Book:
             self._check(order, added(ticket.stakes, negated(ticket.steps[-1])))
             self._ledger.post(order.player, "undo", ticket.steps[-1], order.round_id, order.request)
 
-    def _check(self, order: Order, all_stakes: Stakes) -> None:
+    def _check(self, order: Order, all_stakes: Stakes) -> Any:
+        """Returns the table's `limits`."""
         if order.table not in self._windows:
             raise StakeError(refusal("table_not_heard"))
-        open_round = self._windows[order.table].check(all_stakes, order)
-        if open_round != order.round_id or self._tickets.round(open_round).ending:
+        state = self._windows[order.table]._checked_state(all_stakes, order)
+        known = self._tickets.round(order.round_id)
+        if state["round_id"] != order.round_id or known.ending or known.held:
             raise StakeError(refusal("too_late_to_bet"))
+        return state["limits"]
 
     def take(self, table: str, event: Event) -> list[str]:
         """Give it every event. Returns the players whose balance it has touched."""
@@ -113,16 +118,21 @@ class Book:
             log.warning("%r has ended already, so its %s is left out.", round_id, event["type"])
             return
         try:
-            credits = [_credits(ticket.stakes, event, known.result) for ticket in tickets]
-        except (StakeError, LookupError, TypeError, ArithmeticError) as error:
-            log.error("%r cannot be settled, so a manager must void it: %r", round_id, error)
+            if kind == "result" and (fault := fault_in(event, self._tickets.limits(round_id))):
+                raise StakeError(fault)
+            credits = [_credits(ticket, event) for ticket in tickets]
+        except StakeError as error:
+            log.error("%r cannot be settled, so a manager must void it: %r", round_id, str(error))
+            self._tickets.hold_round(round_id, refusal_of(error))
             return
         for ticket, amounts in zip(tickets, credits, strict=True):
             self._ledger.post(ticket.player, kind, amounts, round_id)
         self._tickets.end_round(round_id, kind, event)
 
 
-def _credits(stakes: Stakes, event: Event, result: Event | None) -> dict[str, Decimal]:
-    if event["type"] == "round.voided" and not result:
-        return stakes  # the result stayed in a dead PC, and was never paid
-    return settle(stakes, event, result=result)
+def _credits(ticket: Ticket, event: Event) -> dict[str, Decimal]:
+    if event["type"] != "round.voided":
+        return settle(ticket.stakes, event)
+    # What was paid goes back. That is nothing if the result was refused, or stayed in a dead PC.
+    paid = ticket.moved_as(["result"])
+    return {bet: stake - paid.get(bet, 0) for bet, stake in ticket.stakes.items()}

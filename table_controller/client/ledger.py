@@ -49,7 +49,13 @@ CREATE TABLE messages (
     UNIQUE (name, is_staff, request));
 CREATE INDEX messages_of_room ON messages (room);
 """
-LEDGER = Store("a ledger", int.from_bytes(b"PLAY"), [_FORMAT_1])
+# `limits` is the table's field, as at a round's first bet. `held` is why its result is unpaid.
+_FORMAT_2 = """
+CREATE TABLE terms (id INTEGER PRIMARY KEY, limits BLOB NOT NULL UNIQUE);
+ALTER TABLE rounds ADD COLUMN terms INTEGER;
+ALTER TABLE rounds ADD COLUMN held BLOB;
+"""
+LEDGER = Store("a ledger", int.from_bytes(b"PLAY"), [_FORMAT_1, _FORMAT_2])
 
 
 class Entry(NamedTuple):

@@ -1,18 +1,20 @@
 """For game servers: checks one person's stakes, and works out what their wallet is owed."""
 
-from collections.abc import Mapping
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
 from decimal import Decimal, InvalidOperation, localcontext
 from difflib import get_close_matches
 from typing import Any
 
-from table_controller.game.bets import BETS
+from table_controller.client.results import fault_in
+from table_controller.game.bets import BETS, priced
+from table_controller.game.ways import side_backed
 from table_controller.words import refusal
 
 Stakes = Mapping[str, Decimal | int | str]
 Document = Mapping[str, Any]
 
 MOST_DIGITS = 30  # on either side of the point
-BANKER_BETS = ("banker", "banker_no_commission")
 
 
 class StakeError(ValueError):
@@ -24,28 +26,46 @@ class StakeError(ValueError):
 
 def check_stakes(stakes: Stakes, state: Document) -> None:
     """Checks stakes against a `state` document: its open bets, limits and ban on both sides."""
-    amounts = _amounts(stakes)
+    amounts, by_side = _amounts(stakes), defaultdict[str, dict[str, Decimal]](dict)
     for bet, amount in amounts.items():
         if bet not in state["bets"]:
+            _check_name(bet, state["limits"])
             raise StakeError(refusal("bet_not_open", bet=bet))
         least = state["limits"][bet]["min"]
         if least is not None and amount < Decimal(least):
             raise StakeError(refusal("under_minimum", bet=bet, amount=str(amount), limit=least))
         _check_maximum({bet: amount}, state)
-    on_banker = {bet: amounts[bet] for bet in BANKER_BETS if bet in amounts}
-    if on_banker and "player" in amounts and not state["both_sides"]:
+        if side := _side_of(bet, state["limits"][bet]):
+            by_side[side][bet] = amount
+    if len(by_side) > 1 and not state["both_sides"]:
         raise StakeError(refusal("both_sides"))
-    _check_maximum(on_banker, state)  # they are one risk to the house
+    for side, on_side in by_side.items():
+        _check_maximum(on_side, state, side)  # they are one risk to the house
 
 
-def _check_maximum(amounts: dict[str, Decimal], state: Document) -> None:
+def _side_of(bet: str, terms: Document) -> str | None:
+    if "backs" in terms or bet not in BETS:
+        return terms.get("backs")
+    return side_backed(priced(BETS[bet].ways))  # tables before 2.0 do not say
+
+
+def _check_name(bet: str, known: Iterable[str]) -> None:
+    if bet not in (names := [*BETS, *known]):
+        if near := get_close_matches(str(bet).lower(), names, n=1, cutoff=0.6):
+            raise StakeError(refusal("misspelt_bet", bet=str(bet), nearest=near[0]))
+        raise StakeError(refusal("unknown_bet", bet=str(bet)))
+
+
+def _check_maximum(amounts: dict[str, Decimal], state: Document, side: str | None = None) -> None:
     """These bets count together against the lowest of their maximums."""
     limits = [most for bet in amounts if (most := state["limits"][bet]["max"]) is not None]
     with localcontext(prec=4 * MOST_DIGITS):
         total = sum(amounts.values())
     if limits and total > Decimal(limit := min(limits, key=Decimal)):
-        code = "over_maximum" if len(amounts) == 1 else "over_banker_maximum"
-        raise StakeError(refusal(code, bet=next(iter(amounts)), amount=str(total), limit=limit))
+        facts = {"amount": str(total), "limit": limit}
+        if side:
+            raise StakeError(refusal("over_side_maximum", side=side, **facts))
+        raise StakeError(refusal("over_maximum", bet=next(iter(amounts)), **facts))
 
 
 def settle(
@@ -58,8 +78,10 @@ def settle(
     """What to credit for each bet, exactly, to a wallet from which its stake was taken.
 
     `event` is a `round.result`, `round.cancelled` or `round.voided`. A void needs the `result`
-    that it overturns, and takes back what that paid: its credits can be negative. With `state`
-    (as it was when the bets were placed) the stakes are checked first.
+    that it overturns, and takes back what that paid: its credits can be negative.
+
+    A result that contradicts its own cards is refused. With `state` (as it was when the bets were
+    placed) the stakes are checked too, and each payout is worked out again.
     """
     if state is not None:
         check_stakes(stakes, state)
@@ -72,31 +94,33 @@ def settle(
             raise StakeError("a cancelled round had no result: only a void overturns one")
         return amounts
     if kind == "round.result":
-        return _credits(amounts, event)
+        return _credits(amounts, event, state)
     if kind != "round.voided":
         raise StakeError(f"{kind} does not settle a round")
     round_id = event["data"]["round_id"]
     if not result or result.get("type") != "round.result" or result["data"]["round_id"] != round_id:
         raise StakeError(f"a void reverses a settlement: pass the result of round {round_id}")
-    with localcontext(prec=4 * MOST_DIGITS):
-        return {bet: amounts[bet] - paid for bet, paid in _credits(amounts, result).items()}
+    credited = _credits(amounts, result, state)
+    with localcontext(prec=4 * MOST_DIGITS + 2):
+        return {bet: amounts[bet] - paid for bet, paid in credited.items()}
 
 
-def _credits(amounts: dict[str, Decimal], result: Document) -> dict[str, Decimal]:
+def _credits(
+    amounts: dict[str, Decimal], result: Document, state: Document | None
+) -> dict[str, Decimal]:
+    if fault := fault_in(result, state and state["limits"]):
+        raise StakeError(fault)
     payouts = result["data"]["payouts"]
     if closed := sorted(amounts.keys() - payouts.keys()):
-        raise StakeError(f"{', '.join(closed)} was not open in this round")
-    with localcontext(prec=4 * MOST_DIGITS):
+        _check_name(closed[0], payouts)
+        raise StakeError(refusal("payout_missing", bets=closed))
+    with localcontext(prec=4 * MOST_DIGITS + 2):
         return {bet: amount * (1 + Decimal(payouts[bet])) for bet, amount in amounts.items()}
 
 
 def _amounts(stakes: Stakes) -> dict[str, Decimal]:
     amounts = {}
     for bet, stake in stakes.items():
-        if bet not in BETS:
-            if near := get_close_matches(str(bet).lower(), BETS, n=1, cutoff=0.5):
-                raise StakeError(refusal("misspelt_bet", bet=str(bet), nearest=near[0]))
-            raise StakeError(refusal("unknown_bet", bet=str(bet)))
         if isinstance(stake, bool) or not isinstance(stake, Decimal | int | str):
             raise StakeError(f"{bet}: give a Decimal, an int or a string; a float is not exact")
         try:

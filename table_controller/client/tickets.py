@@ -10,6 +10,8 @@ from typing import Any, NamedTuple
 import msgspec
 
 from table_controller.client.ledger import Entry, Ledger, now_ms
+from table_controller.storage.sqlite import format_of
+from table_controller.words import Phrase
 
 Stakes = dict[str, Decimal]
 
@@ -74,16 +76,22 @@ class BookedRound(NamedTuple):
     ending: str | None = None  # result, cancelled or voided
     result: dict[str, Any] | None = None  # the event that was paid
     last_event: dict[str, Any] | None = None
+    held: dict[str, Any] | None = None  # the code and args of why its result was refused
 
 
 class Tickets:
     def __init__(self, ledger: Ledger) -> None:
         self._ledger, self._db = ledger, ledger.db
 
-    def open(self, player: str, table: str, round_id: str) -> None:
-        self._db.execute(
-            "INSERT OR IGNORE INTO rounds (round_id, table_id) VALUES (?, ?)", (round_id, table)
-        )
+    def open(self, player: str, table: str, round_id: str, limits: Mapping[str, Any]) -> None:
+        if self.round(round_id).table is None:
+            terms = msgspec.json.encode(limits)
+            self._db.execute("INSERT OR IGNORE INTO terms (limits) VALUES (?)", (terms,))
+            self._db.execute(
+                "INSERT INTO rounds (round_id, table_id, terms) "
+                "SELECT ?, ?, id FROM terms WHERE limits = ?",
+                (round_id, table, terms),
+            )
         self._db.execute(
             "INSERT OR IGNORE INTO tickets VALUES (NULL, ?, ?, ?, ?)",
             (now_ms(), player, table, round_id),
@@ -96,12 +104,23 @@ class Tickets:
             (ending, msgspec.json.encode(event), round_id),
         )
 
+    def hold_round(self, round_id: str, why: Phrase) -> None:
+        held = msgspec.json.encode(why.as_fact)
+        self._db.execute("UPDATE rounds SET held = ? WHERE round_id = ?", (held, round_id))
+
+    def limits(self, round_id: str) -> dict[str, Any]:
+        """Those under which the round's bets were taken. Format 1 did not keep them."""
+        query = "SELECT limits FROM terms JOIN rounds ON id = terms WHERE round_id = ?"
+        row = format_of(self._db) > 1 and self._db.execute(query, (round_id,)).fetchone()
+        return _decoded(row[0]) if row else {}
+
     def round(self, round_id: str) -> BookedRound:
         row = self._db.execute("SELECT * FROM rounds WHERE round_id = ?", (round_id,)).fetchone()
         if row is None:
             return BookedRound()
-        result, last_event = (event and _decoded(event) for event in row[3:])
-        return BookedRound(row[1], row[2], result, last_event or result)
+        result, last_event = (event and _decoded(event) for event in row[3:5])
+        held = _decoded(row[6]) if any(row[6:]) else None
+        return BookedRound(row[1], row[2], result, last_event or result, held)
 
     def of(self, player: str, round_id: str) -> Ticket:
         condition = "round_id = ? AND player = ? ORDER BY number"

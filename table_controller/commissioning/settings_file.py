@@ -32,7 +32,7 @@ _FELT = "felt"
 _NOTES = {
     "devices": "One such section for each device, under a name of your own.",
     "lamps": "One such section for each board of lamps.",
-    "bets": f"One such section for each bet to change: {', '.join(BETS)}.",
+    "bets": f"One such section for each bet of your own, or to change: {', '.join(BETS)}.",
     "keys": "One such section for each key that may sign commands over MQTT.",
     "video": "For `play`: one such section for each table that has video, under its id.",
 }
@@ -54,6 +54,10 @@ _EXAMPLES: dict[str, object] = {
     "lamps.NAME.channels": {"betting": 1, "held": 2},
     "cards.unique_codes": False,
     "bets.NAME.pays": 8,
+    "bets.NAME.offered": True,
+    "bets.NAME.until": 60,
+    "bets.NAME.title": "Tie",
+    "bets.NAME.ways": [{"when": {"winner": "tie"}, "pays": 8}],
     "bets.NAME.min": 1,
     "bets.NAME.max": 500,
     "video.NAME.high": "https://video.studio.example/table-1/1080.m3u8",

@@ -6,6 +6,7 @@ from msgspec import Struct
 
 from table_controller.game.cards import Pair
 from table_controller.game.drawing import Side, Winner
+from table_controller.game.ways import Ways
 from table_controller.words import AS_GIVEN, Args
 
 IncidentKind = Literal[
@@ -130,9 +131,15 @@ class CutCard(Data):
 
 
 class BetView(Struct):
-    pays: dict[str, str]
+    """The first of `ways` that holds decides, and with none the bet loses."""
+
+    pays: dict[str, str]  # by the name of a way
     min: str | None
     max: str | None
+    title: str | None = None
+    title_code: str | None = None  # for showing a shipped title in another language
+    ways: Ways = ()
+    backs: Side | None = None  # bets that back one side share a maximum
 
 
 class RoundOpened(OfRound):

@@ -14,7 +14,7 @@ from table_controller.contract.times import parse_time
 from table_controller.game.roads import ROWS, RoadsDocument
 from table_controller.words import AS_GIVEN, CATALOGUE, Args, Phrase, phrase
 
-MAX_DOCUMENT_BYTES = 16 * 1024  # of a state or an event
+MAX_DOCUMENT_BYTES = 64 * 1024  # of a state or an event
 MAX_PICTURE_BYTES = 1_000_000
 MAX_COLUMNS = 500  # a shoe of 16 decks has at most 208 rounds
 

@@ -1,6 +1,6 @@
 """What a dealer calls of a finished hand. These are all the facts on which any bet pays."""
 
-from collections.abc import Sequence
+from collections.abc import KeysView, Sequence
 from functools import cache
 from itertools import combinations, product
 from typing import Literal, NamedTuple, Self
@@ -43,16 +43,16 @@ class Call(NamedTuple):
 
 
 @cache
-def possible_calls() -> frozenset[Call]:
-    """Every call that some hand makes under the drawing rule."""
-    calls: set[Call] = set()
-    for player, banker, fifth, sixth in product(range(10), repeat=4):
+def possible_calls() -> KeysView[Call]:
+    """Every call that some hand makes under the drawing rule, in a fixed order."""
+    endings = set()
+    for player, banker in product(range(10), repeat=2):
         goes_on = not is_natural(player, banker)
-        player_third = fifth if goes_on and player_draws(player) else None
-        banker_third = sixth if goes_on and banker_draws(banker, player_third) else None
-        sides = _side_calls(player, player_third), _side_calls(banker, banker_third)
-        calls.update(map(Call._make, product(*sides)))
-    return frozenset(calls)
+        for fifth in range(10) if goes_on and player_draws(player) else [None]:
+            for sixth in range(10) if goes_on and banker_draws(banker, fifth) else [None]:
+                endings.add((_side_calls(player, fifth), _side_calls(banker, sixth)))
+    calls = sorted(Call(*call) for sides in endings for call in product(*sides))
+    return dict.fromkeys(calls).keys()
 
 
 def order_changes_pair(hand: Sequence[str]) -> bool:
@@ -60,10 +60,11 @@ def order_changes_pair(hand: Sequence[str]) -> bool:
     return len({_pair_kind(*two) for two in combinations(hand, 2)}) > 1
 
 
-def _side_calls(first_two: int, third: int | None) -> list[SideCall]:
+@cache
+def _side_calls(first_two: int, third: int | None) -> tuple[SideCall, ...]:
     kinds = PAIR_KINDS[:1] if first_two % 2 else PAIR_KINDS  # a pair's total is even
     cards = 2 if third is None else 3
-    return [SideCall((first_two + (third or 0)) % 10, cards, kind) for kind in kinds]
+    return tuple(SideCall((first_two + (third or 0)) % 10, cards, kind) for kind in kinds)
 
 
 def _pair_kind(first: str, second: str) -> PairKind:

@@ -28,7 +28,7 @@ BANKER_DRAWS_AGAINST = {
 
 
 class Outcome(NamedTuple):
-    """All that any bet depends on."""
+    """What a result says of a hand, beside its cards."""
 
     player_total: int
     banker_total: int

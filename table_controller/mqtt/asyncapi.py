@@ -10,7 +10,6 @@ import msgspec
 
 from table_controller.contract import events
 from table_controller.contract.documents import StateDocument
-from table_controller.game.bets import BETS
 from table_controller.game.roads import RoadsDocument
 from table_controller.mqtt.publisher.outbox import CONTENT_TYPE
 from table_controller.mqtt.signing import Command
@@ -50,7 +49,6 @@ _FORMS: dict[str, Schema] = {
     "sequence": {"pattern": "^[0-9]{12}$"},
     "specversion": {"const": "1.0"},
     "signature": {"pattern": "^[0-9a-fA-F]{64}$"},
-    "bets": {"enum": list(BETS)},
 }
 
 

@@ -2,11 +2,13 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from decimal import Decimal
 from fractions import Fraction
 from pathlib import Path
 from typing import NamedTuple
 
 from table_controller.client.ledger import Entry, Ledger, reading
+from table_controller.client.results import fault_in
 from table_controller.client.tickets import BEFORE_THE_END, BookedRound, Ticket, Tickets
 
 
@@ -27,6 +29,9 @@ def audit(folder: Path) -> Audit:
             query = "SELECT DISTINCT round_id FROM entries WHERE round_id IS NOT NULL"
             for (round_id,) in db.execute(query):
                 known = tickets.round(round_id)
+                if known.result and (fault := fault_in(known.result, tickets.limits(round_id))):
+                    faults.append(f"{round_id} was paid, though {fault}")
+                    continue
                 for ticket in tickets.on_round(round_id):
                     faults += _wrong_settlements(ticket, known)
             unfinished = [
@@ -79,7 +84,8 @@ def _wrong_settlements(ticket: Ticket, known: BookedRound) -> Iterator[str]:
     )
     for word, differing in (("lacks", owed - credited), ("was not owed", credited - owed)):
         for kind, bet, amount in differing:
-            yield f"{ticket.round_id}, {kind}: {ticket.player} {word} {float(amount):,} for {bet}"
+            shown = Decimal(amount.numerator) / amount.denominator
+            yield f"{ticket.round_id}, {kind}: {ticket.player} {word} {shown:,f} for {bet}"
 
 
 def _owed(bet: str, stake: Fraction, known: BookedRound) -> Iterator[tuple[str, Fraction]]:

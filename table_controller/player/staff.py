@@ -49,14 +49,16 @@ def staff_routes(casino: Casino, access: Access) -> list[BaseRoute]:
         )
 
     async def waiting(request: Request) -> Response:
-        """Lists the rounds that have stakes but are no longer being played."""
+        """Lists the rounds that have stakes but are no longer being played, or are held."""
         manager(request)
         rows = []
         for round_id, table_id in casino.tickets.unfinished_rounds():
             table = casino.tables.by_id.get(table_id)
-            if not (table and table.is_online and table.felt and table.felt.round_id == round_id):
+            is_shown = table and table.is_online and table.felt and table.felt.round_id == round_id
+            if (held := casino.tickets.round(round_id).held) or not is_shown:
                 stakes = added(*(ticket.stakes for ticket in casino.tickets.on_round(round_id)))
-                rows += [{"round_id": round_id, "staked": sum(stakes.values())}] * bool(stakes)
+                row = {"round_id": round_id, "staked": sum(stakes.values())}
+                rows += [row | {"held": held} if held else row] * bool(stakes)
         return json_response(rows)
 
     async def say(request: Request) -> Response:

@@ -11,6 +11,7 @@ from msgspec import Struct
 
 from table_controller import BettingWindow, Message
 from table_controller.client.tickets import Tickets, added
+from table_controller.contract.events import BetView
 from table_controller.player.pages import Pages
 
 STATISTICS_SECONDS = 1
@@ -24,12 +25,6 @@ log = logging.getLogger(__name__)
 class Hand(Struct):
     cards: list[str | None]
     total: int | None
-
-
-class Terms(Struct):
-    pays: dict[str, str]
-    min: str | None
-    max: str | None
 
 
 class Felt(Struct):
@@ -48,7 +43,7 @@ class Felt(Struct):
     closes_at: str | None
     last_hand: bool
     bets: list[str]
-    limits: dict[str, Terms]
+    limits: dict[str, BetView]
     both_sides: bool
     prompt: str | None = None
     notice_code: str | None = None

@@ -67,5 +67,7 @@ def ticket_view(casino: Casino, ticket: Ticket, *, hands: bool = False) -> dict[
     }
     if hands:
         view |= {key: data.get(key) for key in ("shoe", "player", "banker", "winner")}
+        limits = casino.tickets.limits(ticket.round_id)
+        view["limits"] = {bet: limits[bet] for bet in ticket.stakes if bet in limits}
         view |= {"placed_at": ticket.entries[0].time, "ended_at": event.get("time")}
     return view

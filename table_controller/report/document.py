@@ -105,6 +105,7 @@ class Odds(Struct):
     ranks: list[Comparison]
     suits: list[Comparison]
     cards: list[Comparison]
+    bets: list[Comparison]  # how often each won, in the rounds in which it was open
 
 
 class Slot(Struct):

@@ -7,9 +7,9 @@ to the period in which it opened too, but time held is cut at the period's ends.
 from collections import defaultdict, deque
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, TypedDict
 
-from msgspec import json
+from msgspec import Raw, json
 
 from table_controller.contract.times import format_time, parse_time
 from table_controller.report.card_changes import CardChanges
@@ -26,6 +26,15 @@ FAILED_READS = {"no_read": "failed_reads", "unknown_code": "unknown_codes"}
 
 Data = dict[str, Any]
 _decode = json.Decoder(Data).decode
+
+
+class _Opened(TypedDict, total=False):
+    round_id: str
+    dealer: str | None
+    limits: Raw  # it is long, and the same in round after round
+
+
+_decode_opened: Callable[[Any], Any] = json.Decoder(_Opened).decode
 
 
 @dataclass(slots=True)
@@ -58,6 +67,7 @@ class Fold:
         self._incident: Incident | None = None
         self._dealer: str | None = None
         self._shoe: Data = {}
+        self._limits = b""  # of the latest round
         self._uncounted = Tally()
         self._rounds_past_the_end = 0
 
@@ -71,7 +81,8 @@ class Fold:
                     self._on_break(before, event)
                 before, stream, expected = event, event.stream, sequence + 1
                 if step := steps.get(event.type):
-                    step(_decode(event.data), _time(event))
+                    decode = _decode_opened if step == self._on_opened else _decode
+                    step(decode(event.data), _time(event))
             except (LookupError, TypeError, ValueError):
                 unreadable += 1
             if self._rounds_past_the_end >= ROUNDS_KEPT and not self._changes.awaited():
@@ -125,6 +136,7 @@ class Fold:
     def _on_opened(self, data: Data, now: int) -> None:
         dealer = self._dealer = data["dealer"]
         round_id, counts = data["round_id"], self._period.holds(now)
+        self._limits = bytes(data.get("limits", b""))
         if self._pacing and now - self._pacing.opened <= BREAK_MS:
             self._pacing.tally["paced"] += 1
             self._pacing.tally["paced_ms"] += now - self._pacing.opened
@@ -157,7 +169,7 @@ class Fold:
 
     def _on_result(self, data: Data, _: int) -> None:
         if self._end_round(data, "result"):
-            self.dealt.add(data, self._shoe.get("decks") or self._decks)
+            self.dealt.add(data, self._shoe.get("decks") or self._decks, self._limits)
 
     def _on_cancelled(self, data: Data, now: int) -> None:
         if ended := self._end_round(data, "cancelled"):

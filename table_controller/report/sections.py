@@ -113,7 +113,7 @@ def odds_section(report: Report, every_card: bool) -> Section:
             _cell("beyond_chance" if each.beyond_chance else "chance"),
         )
         for odds in report.odds
-        for each in (*odds.outcomes, *odds.ranks, *odds.suits, *odds.cards)
+        for each in (*odds.outcomes, *odds.bets, *odds.ranks, *odds.suits, *odds.cards)
         if every_card or each.beyond_chance or each not in odds.cards
     ]
     return Section("odds", ("table", "count", "seen", "expected", "least", "most", "verdict"), rows)

@@ -38,6 +38,7 @@ from table_controller.runtime.table_thread import TableThread
 from table_controller.scanlog.device_inputs import driver_config, input_of
 from table_controller.settings.broker_url import EMBEDDED
 from table_controller.settings.configure import configure
+from table_controller.settings.edges import unusual_edges
 from table_controller.settings.model import Settings
 from table_controller.storage.files import write_file
 from table_controller.table.state_document import game_in_view
@@ -72,6 +73,8 @@ class Controller:
         any_port: bool = False,
         access: "Access | None" = None,
     ) -> None:
+        if wrong := [". ".join(said) for said in unusual_edges(settings)]:
+            raise InputError("\n".join(wrong))
         self.settings = settings
         self.data_dir = data_dir or default_folder(settings.table.id)
         # Gets each line from standard input that is not a card's code. Returns True if it used it.

@@ -9,7 +9,7 @@ from pathlib import Path
 from table_controller.errors import InputError
 from table_controller.text import open_saved_text
 
-MAX_LINE_CHARACTERS = 65_536
+MAX_LINE_CHARACTERS = 262_144
 STANDARD_INPUT = "-"
 
 _NOT_TEXT = {

@@ -123,9 +123,9 @@ class Replay:
                     self._listed_codes |= codes
                 case Directive("edition", text):
                     self._edition = msgspec.json.decode(text, type=int)
-                    # A full set of settings follows, so forget the earlier devices.
+                    # A full set of settings follows, so forget the earlier devices and bets.
                     log = self._layers.log
-                    self._layers.log = {key: log[key] for key in log if key[0] != "devices"}
+                    self._layers.log = {k: log[k] for k in log if k[0] not in ("devices", "bets")}
                     if self._edition > EDITION:
                         raise BadLine("a later release wrote this log. Upgrade table-controller")
                 case Directive(name) if self._table:

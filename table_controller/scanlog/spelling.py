@@ -88,6 +88,8 @@ def _setting_lines(configure: Configure) -> Iterator[str]:
 def _toml(value: object) -> str:
     if isinstance(value, Mapping):
         return "{" + ", ".join(f"{key} = {_toml(inner)}" for key, inner in value.items()) + "}"
+    if isinstance(value, list | tuple):
+        return f"[{', '.join(map(_toml, value))}]"
     if isinstance(value, Decimal):
         return f"{value:f}"
     if isinstance(value, str) or value is None:

@@ -5,7 +5,7 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple, get_args
 
-from table_controller.game.bets import BETS
+from table_controller.settings.bets import BetSettings, BetsSettings
 from table_controller.settings.model import Settings
 from table_controller.settings.section import Section
 
@@ -23,7 +23,7 @@ def catalogue() -> dict[str, Entry]:
 
 
 def generic_key(key: tuple[str, ...]) -> str:
-    if len(key) > 2 and (key[0] in ("devices", "lamps", "keys", "video") or key[1] in BETS):
+    if len(key) > 2 and key[0] in ("bets", "devices", "lamps", "keys", "video"):
         key = (key[0], "NAME", *key[2:])
     return ".".join(key)
 
@@ -42,3 +42,5 @@ def _entries(section: type[Section], above: tuple[str, ...]) -> Iterator[tuple[s
             yield from _entries(inner[0], (*above, name))
         else:
             yield from _entries(inner[0], (*above, name, "NAME"))
+    if section is BetsSettings:
+        yield from _entries(BetSettings, (*above, "NAME"))

@@ -2,12 +2,13 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping
-from decimal import Decimal
+
+from msgspec import to_builtins
 
 from table_controller.codes.tables import NAMED, load_codes
 from table_controller.contract.inputs import Configure
 from table_controller.contract.rules import EDITION, BetRules, GameRules, Reader, Rules
-from table_controller.game.bets import BETS
+from table_controller.game.bets import BETS, WIN
 from table_controller.game.cards import DECK
 from table_controller.settings.model import Settings
 
@@ -25,10 +26,7 @@ def configure(
         copies = Counter({code.upper(): card for code, card in codes.items()}.values())
         decks = settings.game.decks
         unique = name is None and all(copies[card] >= decks > 1 for card in DECK)
-    bets = {
-        bet: BetRules(dict(settings.bets.pays(bet)), own.min, own.max)
-        for bet, own in settings.bets.offered().items()
-    }
+    bets = settings.bets.offered()
     rounds = settings.rounds
     rules = Rules(
         table_name=settings.table.name or settings.table.id,
@@ -68,7 +66,7 @@ def settings_of(rules: Rules) -> Iterator[tuple[str, object]]:
         if key not in ("bets", "both_sides"):
             yield f"game.{key}", getattr(game, key)
     yield "bets.both_sides", game.both_sides
-    for name in BETS:
+    for name in BETS | game.bets:
         yield f"bets.{name}", _bet_settings(game.bets.get(name))
     yield from {
         "rounds.open": rules.open,
@@ -97,5 +95,7 @@ def settings_of(rules: Rules) -> Iterator[tuple[str, object]]:
 def _bet_settings(bet: BetRules | None) -> dict[str, object]:
     if bet is None:
         return {"offered": False}
-    pays: Decimal | dict[str, Decimal] = bet.pays["win"] if len(bet.pays) == 1 else bet.pays
-    return {"offered": True, "pays": pays, "min": bet.min, "max": bet.max}
+    pays = bet.pays.get(WIN, bet.pays) if len(bet.pays) == 1 else bet.pays
+    declared = {"title": bet.title, "until": bet.until, "ways": to_builtins(bet.ways)}
+    own = {key: value for key, value in declared.items() if value is not None}
+    return {"offered": True, "pays": pays, "min": bet.min, "max": bet.max, **own}

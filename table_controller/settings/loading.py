@@ -250,6 +250,9 @@ def _explain(detail: ErrorDetails, key: Key, given: Layer) -> str:
         if "include" in key:
             return f"{where}include is a line at the top of a settings file, above any [section]"
         return f"{where}there is no setting {name}.{suggestion(name, _names_like(key))}"
+    if detail["type"] == "undeclared_bet":
+        hint = suggestion(name, _names_like(key))
+        return f"{where}{name}: there is no bet {key[1]}.{hint} A bet of your own needs `ways`."
     if detail["type"] == "string_pattern_mismatch" and NAME_PATTERN in detail["msg"]:
         return f"{where}{name}: a name has up to 64 letters, digits, - and _"
     cause = detail["msg"].removeprefix("Value error, ").replace("Input should", "it should")

@@ -1,22 +1,19 @@
 """Every setting, with its default, its limits and its meaning."""
 
-from decimal import Decimal
-from typing import Annotated, Literal, Self
+from typing import Annotated, Literal
 
-from pydantic import Field, StringConstraints, field_validator, model_validator
+from pydantic import Field, StringConstraints
 
-from table_controller.game.bets import BETS, Pays
 from table_controller.settings.alerts import AlertsSettings
+from table_controller.settings.bets import BetsSettings
 from table_controller.settings.devices import DeviceSettings
 from table_controller.settings.lamps import LampSettings
 from table_controller.settings.network import KeySettings, MqttSettings
 from table_controller.settings.picture_limits import PicturesSettings
-from table_controller.settings.section import NAME_PATTERN, Section
+from table_controller.settings.section import Name, Section
 from table_controller.settings.web import VideoSettings, WebSettings
 
-Name = Annotated[str, Field(pattern=NAME_PATTERN)]
 SetName = Annotated[str, StringConstraints(to_lower=True, pattern=r"^[A-Za-z0-9]{1,16}$")]
-Amount = Annotated[Decimal, Field(ge=0, max_digits=18, decimal_places=8)]
 Seconds = Annotated[float, Field(ge=0, le=3600)]
 Hours = Annotated[float, Field(ge=0, le=8760)]
 
@@ -49,55 +46,6 @@ class GameSettings(Section):
     )
     pairs_until: int = Field(60, ge=0, description="The last round with pair bets.")
     bonus_until: int = Field(44, ge=0, description="The last round with bonus bets.")
-
-
-class BetSettings(Section):
-    offered: bool = Field(True, description="Whether the table takes this bet.")
-    pays: Amount | dict[str, Amount] | None = Field(
-        None, description="The net gain on a stake of 1; a table where the bet has several odds."
-    )
-    min: Amount | None = Field(None, description="The smallest stake. Empty: no limit.")
-    max: Amount | None = Field(None, description="The largest stake. Empty: no limit.")
-
-    @field_validator("min", "max", mode="before")
-    @classmethod
-    def _empty_is_no_limit(cls, limit: object) -> object:
-        return None if limit == "" else limit
-
-    @model_validator(mode="after")
-    def _limits_in_order(self) -> Self:
-        if self.min is not None and self.max is not None and self.min > self.max:
-            raise ValueError(f"min ({self.min}) is above max ({self.max})")
-        return self
-
-
-class BetsSettings(Section):
-    both_sides: bool = Field(True, description="false forbids backing Player and Banker at once.")
-    player: BetSettings = Field(default_factory=BetSettings)
-    banker: BetSettings = Field(default_factory=BetSettings)
-    banker_no_commission: BetSettings = Field(default_factory=BetSettings)
-    tie: BetSettings = Field(default_factory=BetSettings)
-    player_pair: BetSettings = Field(default_factory=BetSettings)
-    banker_pair: BetSettings = Field(default_factory=BetSettings)
-    either_pair: BetSettings = Field(default_factory=BetSettings)
-    perfect_pair: BetSettings = Field(default_factory=BetSettings)
-    player_bonus: BetSettings = Field(default_factory=BetSettings)
-    banker_bonus: BetSettings = Field(default_factory=BetSettings)
-
-    def offered(self) -> dict[str, BetSettings]:
-        return {name: bet for name in BETS if (bet := getattr(self, name)).offered}
-
-    def pays(self, name: str) -> Pays:
-        """Returns a bet's default odds with this table's overrides."""
-        own = getattr(self, name).pays
-        return {**BETS[name].pays, **({"win": own} if isinstance(own, Decimal) else own or {})}
-
-    @model_validator(mode="after")
-    def _known_odds(self) -> Self:
-        for name, bet in BETS.items():
-            if self.pays(name).keys() != bet.pays.keys():
-                raise ValueError(f"{name}.pays takes a table with the keys {', '.join(bet.pays)}")
-        return self
 
 
 class RoundsSettings(Section):

@@ -13,13 +13,14 @@ from table_controller.contract.events import (
     ScanRejected,
 )
 from table_controller.contract.inputs import Command
-from table_controller.contract.rules import BetRules, GameRules
+from table_controller.contract.rules import GameRules
 from table_controller.contract.times import format_time
-from table_controller.game.bets import decimal_text
-from table_controller.game.drawing import Outcome
+from table_controller.game.bets import BETS
+from table_controller.game.calls import Call
+from table_controller.game.ways import decimal_text, side_backed
 from table_controller.table import doubts
 from table_controller.table.state import RoundKey, RoundState, State
-from table_controller.words import Phrase
+from table_controller.words import Phrase, say
 
 _DOUBT_OF_REJECTION: dict[RejectReason, Doubt] = {
     "no_read": "failed_read",
@@ -49,7 +50,7 @@ class TableContext:
         self.events: list[Event] = []
         self.refusal: Phrase | None = None
         self.urgent = False  # the latest input stopped betting early
-        self.payouts: dict[tuple[Outcome, tuple[str, ...]], dict[str, str]] = {}  # a cache
+        self.payouts: dict[tuple[Call, tuple[str, ...]], dict[str, str]] = {}  # a cache
         self.stretches: frozenset[int] | None = None  # a cache, of `State.earlier_shoes`
         self._limits: tuple[GameRules, dict[str, BetView]] | None = None
         self._source = f"/tables/{table_id}"
@@ -112,7 +113,7 @@ class TableContext:
 
     def limits(self, game: GameRules) -> dict[str, BetView]:
         if self._limits is None or self._limits[0] is not game:
-            self._limits = game, {name: _view_of(bet) for name, bet in game.bets.items()}
+            self._limits = game, {name: view_of_bet(game, name) for name in game.bets}
         return self._limits[1]
 
     def pc_time(self, ms: int | None) -> str | None:
@@ -136,6 +137,10 @@ class TableContext:
             self.state.loose_since = self.state.inputs
 
 
-def _view_of(bet: BetRules) -> BetView:
+def view_of_bet(game: GameRules, name: str) -> BetView:
+    bet, ways = game.bets[name], game.ways[name]
     least, most = (None if limit is None else decimal_text(limit) for limit in (bet.min, bet.max))
-    return BetView({way: decimal_text(gain) for way, gain in bet.pays.items()}, least, most)
+    pays = {way: decimal_text(gain) for way, gain in bet.pays.items()}
+    code = name if name in BETS and not bet.title else None
+    title = say(f"bet.{code}") if code else bet.title or name
+    return BetView(pays, least, most, title, code, ways, side_backed(ways))

@@ -3,9 +3,14 @@
 import random
 import re
 from collections.abc import Callable, Mapping
+from decimal import Decimal
 
+from table_controller.contract.rules import GameRules
 from table_controller.errors import InputError
-from table_controller.game.drawing import Outcome, ScanOrder, next_side, outcome_of
+from table_controller.game.calls import Call
+from table_controller.game.drawing import Outcome, next_side, outcome_of
+from table_controller.game.ways import payout
+from table_controller.table.context import view_of_bet
 
 MOST_TRIES = 200_000
 
@@ -24,22 +29,37 @@ def plain_words(wish: str) -> str:
 
 
 def cards_for(
-    wish: str, left: Mapping[str, int], order: ScanOrder, chance: random.Random
+    wish: str, left: Mapping[str, int], game: GameRules, chance: random.Random
 ) -> list[str]:
     """In scan order, from the cards that are left in the shoe."""
-    tests = _tests(wish)
+    try:
+        tests, bet = _tests(wish), None
+    except InputError:
+        if (bet := _bet_named(wish, game)) is None:
+            raise
+        tests = []
     shoe = [card for card, copies in left.items() for _ in range(copies)]
     for _ in range(MOST_TRIES):
         cards = chance.sample(shoe, 6)
         hands: dict[str, list[str]] = {"player": [], "banker": []}
         dealt = 0
-        while side := next_side(hands["player"], hands["banker"], order):
+        while side := next_side(hands["player"], hands["banker"], game.scan_order):
             hands[side].append(cards[dealt])
             dealt += 1
         outcome = outcome_of(hands["player"], hands["banker"])
-        if all(test(outcome) for test in tests):
+        wins = bet is None or Decimal(payout(game.ways[bet], Call.of(*hands.values()))) > 0
+        if wins and all(test(outcome) for test in tests):
             return cards[:dealt]
     raise InputError(f"no hand from this shoe gives {wish!r}")
+
+
+def _bet_named(wish: str, game: GameRules) -> str | None:
+    """By its name or its title, as in "lucky_six wins"."""
+    words = plain_words(wish).removesuffix(" wins")
+    for name in game.bets:
+        if words in (name.lower(), plain_words(view_of_bet(game, name).title or name)):
+            return name
+    return None
 
 
 def _tests(wish: str) -> list[Test]:
@@ -57,7 +77,8 @@ def _tests(wish: str) -> list[Test]:
         raise InputError(
             f"{wish!r} is not understood. Ask as in: 'Player wins', 'a tie', 'Banker wins with a "
             "pair', 'Banker wins on 6', 'a natural 9', 'a perfect pair', 'a defective barcode', "
-            "'an overdraw', 'a cancelled round', 'a voided result', 'the last hand'"
+            "'an overdraw', 'a cancelled round', 'a voided result', 'the last hand', or name a "
+            "bet on offer: 'player_bonus wins'"
         )
     return tests
 

@@ -186,8 +186,8 @@ class LiveTable:
         if state.round and state.round.begun and not state.incident:
             raise InputError("this round already has cards: `deal` the rest, or cancel it")
         self._close_bets()
-        left, order = self._pc.recorder.table.cards_left(), state.shoe.game.scan_order
-        cards = cards_for("" if is_trouble else outcome, left, order, self._chance)
+        left = self._pc.recorder.table.cards_left()
+        cards = cards_for("" if is_trouble else outcome, left, state.shoe.game, self._chance)
         if trouble == "defective barcode":
             self.deal(*cards[:2], *["NR"] * state.rules.read_attempts)
             return self._last("incident.opened")

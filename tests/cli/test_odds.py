@@ -1,4 +1,5 @@
 import json
+import re
 from fractions import Fraction
 
 from typer.testing import CliRunner
@@ -39,3 +40,11 @@ def test_after_a_log_the_odds_are_those_of_the_cards_left(tmp_path):
 def test_a_log_that_ends_held_is_refused_since_its_later_cards_were_not_counted(tmp_path):
     (tmp_path / "held.log").write_text("9S\n!defective\n2H 3H 4H\n")
     assert "held (defective_barcode)" in str(odds(tmp_path / "held.log").exception)
+
+
+def test_it_says_which_side_bets_are_open_to_card_counting():
+    offered = "--set", "bets.dragon_seven.offered=true"
+    bets = json.loads(odds(*offered, "--json").stdout)["bets"]
+    assert bets["dragon_seven"]["beaten_from"] < 30 < 55 < bets["player_pair"]["beaten_from"]
+    assert (bets["banker"]["beaten_from"], bets["player_pair"]["until"]) == (None, 60)
+    assert re.search(r"Dragon 7 +\d+ +the end  OPEN TO COUNTING", odds(*offered).stdout)

@@ -200,3 +200,36 @@ def test_neither_another_table_nor_a_malformed_result_ends_a_round(server, live_
     assert server.ledger.balance("ada") == 990
     assert "a manager must void it" in caplog.text
     assert server.balance() == Decimal("1009.5")
+
+
+@pytest.mark.parametrize("paid", ["NaN", "1000000", 0.95])
+def test_a_wrong_payout_is_held_through_a_restart_until_its_void(
+    server, live_table, tmp_path, paid
+):
+    server.place(banker=10)
+    server.restart()
+    result = live_table.play("Banker wins")
+    result["data"]["payouts"]["banker"] = paid
+    server.book.take(live_table.table_id, result)
+    server.restart()
+    round_id = result["data"]["round_id"]
+    assert (server.balance(), audit(tmp_path).unfinished) == (990, [round_id])
+    assert Tickets(server.ledger).round(round_id).held["code"].startswith("payout_")
+    live_table.open_round()
+    server.place(player_bonus=1)
+    live_table.play("player_bonus wins")
+    before = server.balance()
+    live_table.command(f"void {round_id}")
+    assert before > 990 and server.balance() == before + 10
+
+
+def test_the_audit_works_the_payouts_out_from_the_cards(live_table, tmp_path):
+    with Server(live_table, tmp_path) as server:
+        live_table.open_round()
+        server.place(banker=10)
+        live_table.play("Banker wins")
+        server.balance()
+        forged = """replace(CAST(result AS TEXT), '"tie":"-1"', '"tie":"8"')"""
+        server.ledger.db.execute(f"UPDATE rounds SET result = {forged}")
+    (fault,) = audit(tmp_path).faults
+    assert 'the payout of "tie" is "8", but its ways give "-1"' in fault

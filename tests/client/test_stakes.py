@@ -1,3 +1,4 @@
+import copy
 from decimal import Decimal
 
 import pytest
@@ -86,3 +87,58 @@ def test_a_refusal_carries_its_code_and_facts():
         check_stakes({"tie": 51}, STATE)
     (why,) = refused.value.args
     assert (why.code, why.args) == ("over_maximum", {"bet": "tie", "amount": "51", "limit": "50"})
+
+
+def test_any_bet_that_backs_a_side_shares_its_maximum_and_the_ban():
+    ways = [{"when": {"winner": "player"}, "pays": 1}, {"when": {"winner": "tie"}, "pays": 0}]
+    values = {"bets.punto.ways": ways, "bets.player.max": 10, "bets.banker_ez.offered": True}
+    state = replay(["!round"], values | {"bets.both_sides": False}).state
+    check_stakes({"punto": 50, "banker_bonus": 5}, state)
+    with pytest.raises(StakeError, match="Player: 11 in all"):
+        check_stakes({"punto": 6, "player": 5}, state)
+    with pytest.raises(StakeError, match="forbids"):
+        check_stakes({"punto": 1, "banker_ez": 1}, state)
+
+
+def altered(path, value):
+    event = copy.deepcopy(RESULT)
+    *above, last = f"data.{path}".split(".")
+    place = event
+    for key in above:
+        place = place[key]
+    place[last] = value
+    return event
+
+
+@pytest.mark.parametrize(
+    ("path", "value", "cause"),
+    [
+        *[
+            ("payouts.player", paid, "no decimal string")
+            for paid in ("-5", "NaN", "Infinity", "1e3", " 1", "", 1.0, 1, True, None, "9" * 99)
+        ],
+        ("winner", "player", 'winner as "player", but its cards make "banker"'),
+        ("natural", True, "natural"),
+        ("player.total", 9, "player.total"),
+        ("player.total", True, "cannot be read"),
+        ("banker.pair", None, "banker.pair"),
+        ("player.cards", ["2S", "9S"], "drawing rule"),
+        ("banker.cards", ["7C", "7H", "KD", "KD"], "drawing rule"),
+        ("player.cards", ["2S", "9S", "ZZ"], "drawing rule"),
+        ("payouts", [], "cannot be read"),
+    ],
+)
+def test_a_result_that_contradicts_itself_is_refused(path, value, cause):
+    with pytest.raises(StakeError, match=cause):
+        settle(STAKES, altered(path, value))
+
+
+@pytest.mark.parametrize("fields", [("pays", "min", "max", "ways"), ("pays", "min", "max")])
+def test_with_the_state_each_payout_is_worked_out_again(fields):
+    limits = {bet: {key: terms[key] for key in fields} for bet, terms in STATE["limits"].items()}
+    state = STATE | {"limits": limits}
+    assert settle(STAKES, altered("payouts.banker", "0.950"), state=state) == settle(STAKES, RESULT)
+    with pytest.raises(StakeError, match=r'"1000000", but its ways give "0\.95"'):
+        settle(STAKES, altered("payouts.banker", "1000000"), state=state)
+    with pytest.raises(StakeError, match="forbids"):
+        check_stakes({"player": 1, "banker": 1}, state)

@@ -1,7 +1,10 @@
 import pytest
 
-from table_controller.game.bets import BETS, decimal_text, payout
-from table_controller.game.drawing import outcome_of
+from table_controller.game.bets import BETS, priced
+from table_controller.game.calls import Call
+from table_controller.game.ways import payout, side_backed
+
+USUAL = [name for name, bet in BETS.items() if bet.group != "market"]
 
 
 @pytest.mark.parametrize(
@@ -51,6 +54,13 @@ from table_controller.game.drawing import outcome_of
     ],
 )
 def test_each_bet_pays_exactly(player, banker, not_lost):
-    hand = outcome_of(player.split(), banker.split())
-    paid = {bet: decimal_text(payout(bet, hand)) for bet in BETS}
-    assert paid == dict.fromkeys(BETS, "-1") | not_lost
+    hand = Call.of(player.split(), banker.split())
+    paid = {bet: payout(priced(BETS[bet].ways), hand) for bet in USUAL}
+    assert paid == dict.fromkeys(USUAL, "-1") | not_lost
+
+
+def test_the_side_that_a_bet_backs_follows_from_its_ways():
+    sides = {name: side for name, bet in BETS.items() if (side := side_backed(priced(bet.ways)))}
+    assert sides == {"player": "player"} | dict.fromkeys(
+        ("banker", "banker_no_commission", "banker_ez"), "banker"
+    )

@@ -67,7 +67,7 @@ def test_the_audit_finds_a_wrong_balance_or_settlement(folder, damage, fault):
 
 
 def test_a_file_that_is_no_ledger_of_ours_is_named_and_left_alone(folder):
-    change(folder, "PRAGMA user_version = 2")
+    change(folder, "PRAGMA user_version = 99")
     with pytest.raises(InputError, match="Upgrade"), writing(folder):
         pass
     (folder / FILE_NAME).write_text("some notes" * 100)

@@ -321,7 +321,8 @@ def test_a_phone_either_way_up_has_the_whole_table_in_view_and_its_settings_hold
     expect(page.locator("tr[data-bet=tie]")).to_contain_text(say("terms.odds", gain=9))
     table.open_round()
     page.reload()
-    shows(spot(page, "banker"), "play.spot.no_commission", odds=say("terms.odds", gain=1))
+    shows(spot(page, "banker"), "terms.odds", gain=1)
+    expect(spot(page, "banker")).to_have_attribute("data-bet", "banker_no_commission")
     expect(spot(page, "player_bonus")).to_be_hidden()
 
 
@@ -387,3 +388,44 @@ def test_staff_answer_delete_and_block_and_all_of_it_stays_text(casino, device):
     expect(field(page, "chat.message")).to_be_enabled()
     press(staff, say("session.sign_out", name="ana"))
     expect(staff.locator("main")).to_be_hidden()
+
+
+def test_a_studios_own_bet_is_staked_exactly_and_paid_among_sixteen_on_a_phone(casino, device):
+    market = ("lucky_six", "big", "small", "dragon_seven", "panda_eight")
+    ways = [{"when": {"winner": "player", "natural": True}, "pays": "4.5"}]
+    own = {"title": "<b>Quick</b> {{win}}", "ways": ways, "min": "1.10", "max": 2}
+    table = casino.table(
+        values={f"bets.{bet}.offered": True for bet in market} | {"bets.quick": own}
+    )
+    page = device(kind=PHONE)
+    table.open_round()
+    expect(page.locator(".spot:visible")).to_have_count(15)  # Banker's two bets share one
+    for each in page.locator(".spot, .moves button, #chips button").all():
+        expect(each).to_be_in_viewport(ratio=0.95)
+    click(page, "chip", chip=1)
+    spot(page, "quick").tap()
+    has(page, "998.90", "1.10")
+    spot(page, "quick").tap()
+    expect(page.locator(".hint")).to_contain_text(own["title"])
+    table.deal(PLAYER_WINS)
+    has(page, "1,004.95", "0.00")
+    click(page, "help")
+    expect(page.locator(".ways h4").last).to_have_text(own["title"])
+    click(page, "history")
+    expect(
+        page.locator("details > table > tr > :first-child, details tbody td").first
+    ).to_have_text(own["title"])
+
+
+def test_staff_are_told_of_a_result_that_is_not_paid(casino, device):
+    table = casino.table()
+    round_id = table.open_round()
+    casino.player().bet(round_id, {"tie": "5"})
+    event = {"type": "round.result", "stream": "s", "sequence": "1", "data": {"round_id": round_id}}
+    casino.play.visit(lambda running: running._book.take(table.id, event))
+    page = device(table=None, name=None, url=f"{casino.url}/staff")
+    form = {"name": "ana", "password": PASSWORD}
+    page.request.post(f"{casino.url}/session", data=form, headers={"origin": casino.url})
+    page.reload()
+    expect(page.locator("#waiting")).to_contain_text(f"5.00 on {round_id}", timeout=10_000)
+    assert casino.balance() == 995

@@ -8,6 +8,7 @@ from typing import get_args
 import pytest
 
 from simulators import rule
+from table_controller import replay
 from table_controller.contract.events import Doubt, SuspectReason
 from table_controller.contract.times import format_time, parse_time
 from table_controller.game.cards import DECK
@@ -180,6 +181,9 @@ def test_a_journal_with_no_play_or_with_damage_says_so(tmp_path):
     assert "is damaged" in run(tmp_path).err
 
 
+LIMITS = json.dumps(replay([], {"bets.big.offered": True}).state["limits"]).encode()
+
+
 def odds_of(seed, shoes, spoil=lambda card: card):
     dealt, luck = chance.Dealt(), random.Random(seed)
     for _ in range(shoes):
@@ -192,7 +196,8 @@ def odds_of(seed, shoes, spoil=lambda card: card):
             result = {"winner": rule.winner(*hands.values()), "natural": outcome.natural}
             for side, cards in hands.items():
                 result[side] = {"cards": cards, "pair": getattr(outcome, f"{side}_pair")}
-            dealt.add(result, 8)
+            big = "0.54" if sum(map(len, hands.values())) > 4 else "-1"
+            dealt.add(result | {"payouts": {"big": big, "tie": "-1"}}, 8, LIMITS)
     return dealt.against_the_odds("one")
 
 
@@ -204,6 +209,8 @@ def test_the_odds_are_the_published_ones_and_fair_shoes_raise_no_alarm():
     assert shares[:3] + shares[4:] == pytest.approx(
         [0.446247, 0.458597, 0.095156, 0.074699, 0.074699], abs=1e-5
     )
+    (big,) = odds.bets
+    assert (str(big.name), big.expected / results) == ("Bet won: Big", pytest.approx(0.62113, 1e-4))
     assert not odds.beyond_chance
 
 

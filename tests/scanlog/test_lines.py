@@ -78,7 +78,7 @@ def test_a_log_as_people_save_it_reads_like_a_clean_one(tmp_path, data):
         ('@takeover {"streams": ["a"], "cards_since": -99999999999999999}', "$.cards_since"),
         ("@state {}", "at the top"),
         ("X" * 257, "at most 256"),
-        ("#" * 70_000, "at most 65,536"),
+        ("#" * 270_000, "at most 262,144"),
     ],
     ids=lambda text: text[:30],
 )

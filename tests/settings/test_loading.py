@@ -24,7 +24,7 @@ def test_a_file_is_read_as_editors_save_it(tmp_path, encoding, newline):
 def test_a_pair_beats_the_file_and_keeps_its_text(tmp_path):
     settings = load(tmp_path, FILE.encode(), "table.name=007", "bets.player_bonus.pays={9 = 20}")
     assert settings.table.name == "007"
-    assert [settings.bets.pays("player_bonus")[way] for way in "89"] == [10, 20]
+    assert [settings.bets.offered()["player_bonus"].pays[way] for way in "89"] == [10, 20]
 
 
 @pytest.mark.parametrize(

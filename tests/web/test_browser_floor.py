@@ -193,7 +193,7 @@ def test_a_phone_has_room_for_fingers_and_back_stays_on_the_monitor(floor):
 def test_no_text_is_clipped_at_any_size_with_long_names_and_large_limits(floor):
     name = "Salon Privé Imperial Dragon Speed Baccarat No Commission, Second Floor, Table 12"
     values = WITNESSED | {"table.name": name}
-    for bet in BETS:
+    for bet in [name for name in BETS if BETS[name].group != "market"]:
         values |= {f"bets.{bet}.min": 1000, f"bets.{bet}.max": 250_000}
     table = floor.table("long", values | {"bets.tie.max": 1_250_500, "bets.banker.max": 12_345_678})
     table.tell(Link("shoe", True))

@@ -15,10 +15,10 @@ from table_controller.commissioning.doctor.lamps import check_board
 from table_controller.commissioning.readers import device_configs
 from table_controller.errors import InputError
 from table_controller.game.cards import CUT
-from table_controller.game.odds import favouring_player
 from table_controller.journal.writer import LOCK_NAME
 from table_controller.scanlog.device_inputs import board_config
 from table_controller.settings.configure import configure
+from table_controller.settings.edges import unusual_edges
 from table_controller.settings.model import Settings
 from table_controller.table.commands.vocabulary import BARCODES
 from table_controller.web.managers import Managers
@@ -73,18 +73,10 @@ def _check_equipment(settings: Settings, payloads: tuple[str, ...]) -> Iterator[
         yield from [clash] if clash else check_board(f"lamps.{name}", board_config(board))
 
 
-def _check_payouts(settings: Settings) -> Iterator[Finding]:
-    pays = {name: settings.bets.pays(name) for name in settings.bets.offered()}
-    losing = favouring_player(settings.game.decks, pays)
-    for name, edge in losing.items():
-        yield Finding(
-            "warning",
-            "payouts",
-            f"{name} favours the player: the house edge is {float(edge):.2%}",
-            f"Lower bets.{name}.pays, unless that is meant. `odds` shows every edge.",
-        )
-    if not losing:
-        yield Finding("ok", "payouts", f"the house has the edge on all {len(pays)} bets")
+def _check_payouts(settings: Settings) -> list[Finding]:
+    wrong = [Finding("PROBLEM", "payouts", *said) for said in unusual_edges(settings)]
+    count = len(settings.bets.offered())
+    return wrong or [Finding("ok", "payouts", f"all {count} bets have a usual edge, or are marked")]
 
 
 def _check_codes(settings: Settings) -> Iterator[Finding]:

@@ -1,6 +1,8 @@
 // Sends the player's bets one after another, so that each builds on the answer to the last.
 
-import { say } from "../../web/static/catalogue.js";
+import { labelOfBet } from "../../web/static/bets.js";
+import { say, sentence } from "../../web/static/catalogue.js";
+import { centsUp, isAbove, largest } from "../../web/static/decimals.js";
 import { money } from "./money.js";
 import { reasonOf, sendOnce } from "./requests.js";
 import { effect } from "./sounds.js";
@@ -11,23 +13,51 @@ import { changed, live, seats, settings, takeMe, ticketAt } from "./store.js";
  * @typedef {import("./types.js").Stakes} Stakes
  */
 
-export const CHIPS = [1, 5, 25, 100, 500, 5000];
-export const BANKER_BETS = ["banker", "banker_no_commission"];
+export const CHIPS = ["1", "5", "25", "100", "500", "5000"];
+export const USUAL_SPOTS = ["player_pair", "player", "tie", "banker", "banker_pair"];
+const BANKER_SPOT = ["banker", "banker_no_commission"]; // No Commission mode chooses between them
 
 let queue = Promise.resolve();
 
+/** @param {string | undefined} sum */
+export const chipsWithin = (sum) => CHIPS.filter((chip) => !isAbove(chip, sum ?? "0"));
+
 /** The chosen chip or, if the balance does not cover it, the largest that it does. */
 export const chipInHand = () =>
-  CHIPS.filter((chip) => chip <= Math.min(settings.chip, Number(live.me?.balance))).at(-1);
+  chipsWithin(live.me?.balance)
+    .filter((chip) => !isAbove(chip, settings.chip))
+    .at(-1);
 
 /**
- * The bet that the Banker spot stands for. It does not change while it holds chips.
- * @param {Table} table
+ * The bets that a spot stands for. With no usual bet on its side, it takes another that backs it.
+ * @param {string} spot
+ * @param {Table | undefined} table
  */
-export function bankerBet(table) {
-  const preferred = settings.noCommission ? [...BANKER_BETS].reverse() : BANKER_BETS;
-  const held = preferred.find((bet) => ticketAt(table)?.stakes[bet]);
-  return held ?? preferred.find((bet) => table.felt?.limits[bet]) ?? "banker";
+export function betsOn(spot, table) {
+  const offered = Object.entries(table?.felt?.limits ?? {});
+  const own = offered.filter(([bet]) => (spot === "banker" ? BANKER_SPOT : [spot]).includes(bet));
+  const others = offered.filter(([, terms]) => terms.backs === spot).slice(0, 1);
+  return (own.length ? own : others).map(([bet]) => bet);
+}
+
+/**
+ * The bet that a touch on the spot places. It does not change while the spot holds chips.
+ * @param {string} spot
+ * @param {Table} table
+ * @returns {string | undefined}
+ */
+export function betOn(spot, table) {
+  const bets = settings.noCommission ? betsOn(spot, table).reverse() : betsOn(spot, table);
+  return bets.find((bet) => ticketAt(table)?.stakes[bet]) ?? bets[0];
+}
+
+/**
+ * The bets on offer that have none of the usual spots.
+ * @param {Table | undefined} table
+ */
+export function extraBets(table) {
+  const usual = USUAL_SPOTS.flatMap((spot) => betsOn(spot, table));
+  return Object.keys(table?.felt?.limits ?? {}).filter((bet) => !usual.includes(bet));
 }
 
 /**
@@ -37,8 +67,20 @@ export function bankerBet(table) {
 export function lastBets(table) {
   const last = live.me?.recent[table.id]?.find(({ round_id }) => round_id !== table.felt?.round_id);
   return Object.entries(last?.stakes ?? {})
-    .map(([bet, stake]) => [BANKER_BETS.includes(bet) ? bankerBet(table) : bet, stake])
+    .map(([bet, stake]) => [(BANKER_SPOT.includes(bet) && betOn("banker", table)) || bet, stake])
     .filter(([bet]) => table.felt?.bets.includes(bet));
+}
+
+/**
+ * A refusal names a bet by its key, and a player knows it by its title.
+ * @param {any} error
+ * @param {Table} table
+ */
+function refusalAt(error, table) {
+  const { code, args } = error;
+  if (!args?.bet) return reasonOf(error);
+  const bet = labelOfBet(args.bet, table.felt?.limits[args.bet]);
+  return sentence(`refusal.${code}`, { ...args, bet });
 }
 
 /**
@@ -59,7 +101,7 @@ export function bettingAt(tableNow, tell) {
         changed();
       } catch (error) {
         effect("refused");
-        tell(reasonOf(error));
+        tell(refusalAt(error, table));
       }
     });
   };
@@ -69,9 +111,9 @@ export function bettingAt(tableNow, tell) {
       send((table, held) => {
         const chip = chipInHand();
         if (!chip) throw new Error(say("play.seat.used_up"));
-        const least = held[bet] ? 0 : Math.ceil(Number(table.felt?.limits[bet].min) * 100) / 100;
-        if (least > chip) tell(say("play.seat.raised", { sum: money(least) }));
-        return { [bet]: String(Math.max(chip, least)) };
+        const least = isAbove(held[bet]) ? "0" : centsUp(table.felt?.limits[bet].min);
+        if (isAbove(least, chip)) tell(say("play.seat.raised", { sum: money(least) }));
+        return { [bet]: largest([chip, least]) };
       }),
     rebet: () =>
       send((table, held) => (Object.keys(held).length ? {} : Object.fromEntries(lastBets(table)))),

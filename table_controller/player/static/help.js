@@ -1,6 +1,6 @@
 // The rules, and the chosen table's own limits and payouts.
 
-import { betRow, smallPrint } from "../../web/static/bets.js";
+import { betRow, smallPrint, titleOf, waysInWords } from "../../web/static/bets.js";
 import { say } from "../../web/static/catalogue.js";
 import { el, redraw } from "../../web/static/dom.js";
 import { tableRow } from "./panels.js";
@@ -32,6 +32,23 @@ export function limitsPanel() {
 /** @returns {import("./types.js").Panel} */
 export function helpPanel() {
   const limits = limitsPanel();
+  const ways = el("div", { class: "ways" });
+  function update() {
+    limits.update?.();
+    const bets = Object.entries(chosenTable()?.felt?.limits ?? {});
+    const declared = bets.filter(([, terms]) => terms.ways?.length);
+    redraw(ways, declared, () => [
+      ...(declared.length ? topic("ways") : []),
+      ...declared.flatMap(([name, terms]) => [
+        el("h4", {}, titleOf(name, terms)),
+        el(
+          "ul",
+          {},
+          waysInWords(terms).map((line) => el("li", {}, line)),
+        ),
+      ]),
+    ]);
+  }
   const topic = (/** @type {string} */ name) => [
     el("h3", {}, say(`play.help.${name}.title`)),
     el("p", {}, say(`play.help.${name}.text`)),
@@ -43,9 +60,11 @@ export function helpPanel() {
     { class: "help" },
     ["game", "betting"].map(topic),
     limits.node,
-    ["side_bets", "third_card"].map(topic),
+    topic("side_bets"),
+    ways,
+    topic("third_card"),
     el("table", {}, el("thead", {}, heads), el("tbody", {}, draws.map(tableRow))),
     ["roads", "trouble", "disconnected"].map(topic),
   );
-  return { ...limits, name: "help", node };
+  return { name: "help", node, update };
 }

@@ -3,9 +3,10 @@
 import { titleOf } from "../../web/static/bets.js";
 import { SIDES, smallHand } from "../../web/static/cards.js";
 import { say } from "../../web/static/catalogue.js";
+import { isAbove, minus } from "../../web/static/decimals.js";
 import { button, el, setText } from "../../web/static/dom.js";
 import { call } from "../../web/static/session.js";
-import { money, sumOf, totalOf } from "./money.js";
+import { money, totalOf } from "./money.js";
 import { tableRow, tabs } from "./panels.js";
 import { reasonOf } from "./requests.js";
 import { live } from "./store.js";
@@ -59,13 +60,13 @@ export function historyPanel() {
 function ticketRow(ticket) {
   const { ending, stakes, paid, winner } = ticket;
   const staked = totalOf(stakes);
-  const net = ending === "result" ? sumOf([totalOf(paid), -staked]) : 0;
+  const net = ending === "result" ? minus(totalOf(paid), staked) : "0";
   const time = new Date(ticket.ended_at ?? ticket.placed_at);
   const how = ending ?? "waiting";
   const verdict = say(how === "result" ? `wins.${winner}` : `play.history.ending.${how}`);
-  const gain = `${net > 0 ? "+" : ""}${money(net)}`;
+  const gain = `${isAbove(net) ? "+" : ""}${money(net)}`;
   /** @param {string} bet */
-  const paidOn = (bet) => (ending === "result" ? (paid[bet] ?? 0) : stakes[bet]);
+  const paidOn = (bet) => (ending === "result" ? (paid[bet] ?? "0") : stakes[bet]);
   return el(
     "details",
     {},
@@ -75,7 +76,7 @@ function ticketRow(ticket) {
       el("b", {}, ticket.table_name),
       el(
         "strong",
-        { class: net > 0 ? "gain" : null },
+        { class: isAbove(net) ? "gain" : null },
         ending === "result" ? gain : say(`play.history.summary.${how}`),
       ),
       el("time", {}, time.toLocaleString([], { dateStyle: "medium", timeStyle: "medium" })),
@@ -92,7 +93,11 @@ function ticketRow(ticket) {
       {},
       el("thead", {}, tableRow(["bet", "stake", "paid"].map((head) => say(`play.column.${head}`)))),
       Object.entries(stakes).map(([bet, stake]) =>
-        tableRow([titleOf(bet), money(stake), ending ? money(paidOn(bet)) : ""]),
+        tableRow([
+          titleOf(bet, ticket.limits[bet]),
+          money(stake),
+          ending ? money(paidOn(bet)) : "",
+        ]),
       ),
     ),
     Object.keys(ticket.late).length > 0 &&

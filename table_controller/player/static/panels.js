@@ -1,12 +1,13 @@
 // The side panels for chat, the cashier and settings.
 
 import { say } from "../../web/static/catalogue.js";
+import { isAbove } from "../../web/static/decimals.js";
 import { $, el, redraw, setText } from "../../web/static/dom.js";
 import { call } from "../../web/static/session.js";
+import { extraBets } from "./betting.js";
 import { chatRoom } from "./chat.js";
 import { money } from "./money.js";
 import { reasonOf, sendOnce } from "./requests.js";
-import { EXTRA_BETS } from "./spots.js";
 import { choose, chosenTable, live, settings } from "./store.js";
 
 /** @typedef {import("./types.js").Panel} Panel */
@@ -75,7 +76,7 @@ export function cashierPanel() {
     const transfers = await call("GET", "/cashier");
     redraw(rows, transfers, () =>
       transfers.map(({ time, amount }) => {
-        const kind = say(`play.cashier.entry.${Number(amount) > 0 ? "deposit" : "withdrawal"}`);
+        const kind = say(`play.cashier.entry.${isAbove(amount) ? "deposit" : "withdrawal"}`);
         const when = new Date(time).toLocaleString([], { dateStyle: "short", timeStyle: "short" });
         return tableRow([kind, when, money(amount)]);
       }),
@@ -91,7 +92,7 @@ export function cashierPanel() {
       .replace(",", ".") // 2,50
       .trim();
     try {
-      if (!/^\d{1,12}(\.\d\d?)?$/.test(amount) || !Number(amount)) {
+      if (!/^\d{1,12}(\.\d\d?)?$/.test(amount) || !isAbove(amount)) {
         throw new Error(say("play.cashier.bad_amount"));
       }
       await sendOnce("/cashier", { kind, amount });
@@ -149,7 +150,9 @@ export function settingsPanel() {
     ),
   );
   function update() {
-    const isHeld = live.me?.unfinished.some(({ stakes }) => EXTRA_BETS.some((bet) => stakes[bet]));
+    const isHeld = live.me?.unfinished.some(({ table, stakes }) =>
+      extraBets(live.tables.get(table)).some((bet) => isAbove(stakes[bet])),
+    );
     const shown = { ...settings, extraBets: settings.extraBets || Boolean(isHeld) };
     for (const [name, value] of Object.entries(shown)) {
       const control = /** @type {HTMLInputElement | null} */ ($(`[name=${name}]`, node));

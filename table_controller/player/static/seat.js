@@ -2,12 +2,13 @@
 
 import { showHands } from "../../web/static/cards.js";
 import { say } from "../../web/static/catalogue.js";
+import { isAbove, minus, sumOf } from "../../web/static/decimals.js";
 import { $, button, el, redraw, setText } from "../../web/static/dom.js";
 import { DERIVED, ROADS, roadBoard } from "../../web/static/road-board.js";
 import { placeOf } from "../../web/static/words.js";
 import { bettingAt, lastBets } from "./betting.js";
 import { iconButton } from "./icons.js";
-import { money, sumOf } from "./money.js";
+import { money } from "./money.js";
 import { callAt, effect, loudness, speak } from "./sounds.js";
 import { bettingSpots } from "./spots.js";
 import { mainLimits, roundNamed, secondsLeft, statusOf } from "./status.js";
@@ -152,15 +153,15 @@ export function seatAt(id, { leave, showLimits }) {
   function showOutcome(table) {
     const ticket = ticketAt(table);
     const paid = ticket?.ending === "result" ? Object.entries(ticket.paid) : [];
-    const wins = paid.filter(([bet, sum]) => Number(sum) > Number(ticket?.stakes[bet]));
+    const wins = paid.filter(([bet, sum]) => isAbove(sum, ticket?.stakes[bet]));
     const [won, back] = [wins, paid].map((bets) => sumOf(bets.map(([, sum]) => sum)));
-    const returned = sumOf([back, -won]);
+    const returned = minus(back, won);
     redraw(part(".outcome"), [won, returned], () => [
-      won > 0 && youWin(won),
-      returned > 0 && el("span", {}, say("play.seat.push", { sum: money(returned) })),
+      isAbove(won) && youWin(won),
+      isAbove(returned) && el("span", {}, say("play.seat.push", { sum: money(returned) })),
     ]);
-    if (won && ticket && before.win !== ticket.round_id) effect("win");
-    before.win = (won && ticket?.round_id) || "";
+    if (isAbove(won) && ticket && before.win !== ticket.round_id) effect("win");
+    before.win = (isAbove(won) && ticket?.round_id) || "";
   }
 
   /** @param {boolean} isInView */
@@ -209,7 +210,7 @@ function noticeAt(table, hasBets) {
 }
 
 /** The sum is in bold, wherever the sentence puts it. */
-function youWin(/** @type {number} */ won) {
+function youWin(/** @type {string} */ won) {
   const [before, after] = say("play.seat.win", { sum: "\0" }).split("\0");
   return [before, el("b", {}, money(won)), after];
 }

@@ -116,12 +116,13 @@ function stayConnected() {
 }
 
 async function showWaitingStakes() {
-  /** @type {{ round_id: string, staked: string }[]} */
+  /** @type {{ round_id: string, staked: string, held?: object }[]} */
   const rounds = isManager() ? await call("GET", "/staff/waiting").catch(() => []) : [];
-  const stakes = rounds.map(({ round_id, staked }) =>
-    say("play.staff.stake_on", { sum: money(staked), round_id }),
-  );
-  setText($("#waiting"), stakes.length ? say("play.staff.waiting", { stakes }) : "");
+  const all = rounds.map((round) => ({ ...round, sum: money(round.staked) }));
+  const stakes = all.filter(({ held }) => !held).map((round) => say("play.staff.stake_on", round));
+  const lines = all.filter(({ held }) => held).map((round) => say("play.staff.held", round));
+  if (stakes.length) lines.push(say("play.staff.waiting", { stakes }));
+  setText($("#waiting"), lines.join(" "));
 }
 
 $("#room").append(chat.node);

@@ -17,7 +17,7 @@ const DEFAULTS = {
   darkRoads: false,
   extraBets: true,
   totals: false,
-  chip: 5,
+  chip: "5",
 };
 
 /**

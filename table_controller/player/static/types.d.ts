@@ -62,6 +62,7 @@ export interface PastTicket extends Ticket {
   player: Hand | null;
   banker: Hand | null;
   winner: string | null;
+  limits: Record<string, Terms>;
   placed_at: number;
   ended_at: string | null;
 }

@@ -1,21 +1,22 @@
 // The balance, the chips, and what the player must be told of their money.
 
 import { say } from "../../web/static/catalogue.js";
+import { isAbove, sumOf } from "../../web/static/decimals.js";
 import { $, button, el, redraw, setText } from "../../web/static/dom.js";
 import { call } from "../../web/static/session.js";
-import { CHIPS, chipInHand } from "./betting.js";
-import { money, sumOf, totalOf } from "./money.js";
+import { CHIPS, chipInHand, chipsWithin } from "./betting.js";
+import { money, totalOf } from "./money.js";
 import { chipFace } from "./spots.js";
 import { roundNamed } from "./status.js";
 import { choose, live, seats } from "./store.js";
 
 /** @param {import("./types.js").Ticket} ticket */
 export const lateKey = ({ stakes, late }) =>
-  totalOf(stakes) || totalOf(late) <= 0 ? "late" : "late_returned";
+  isAbove(totalOf(stakes)) || !isAbove(totalOf(late)) ? "late" : "late_returned";
 
 /** @param {import("./types.js").Me["news"][number]} news */
 function wordsFor({ kind, ticket }) {
-  const isPaidVoid = kind === "voided" && totalOf(ticket.paid) > 0;
+  const isPaidVoid = kind === "voided" && isAbove(totalOf(ticket.paid));
   return say(`play.news.${kind === "late" ? lateKey(ticket) : isPaidVoid ? "voided_paid" : kind}`, {
     which: roundNamed(ticket),
     table: ticket.table_name,
@@ -32,7 +33,7 @@ function wordsFor({ kind, ticket }) {
 export function showWallet(me, inLobby) {
   setText($("#balance"), money(me.balance));
   setText($("#total-bet"), money(sumOf(me.unfinished.map(({ stakes }) => totalOf(stakes)))));
-  const [inHand, covered] = [chipInHand(), CHIPS.filter((chip) => chip <= Number(me.balance))];
+  const [inHand, covered] = [chipInHand(), chipsWithin(me.balance)];
   $("#chips").hidden = inLobby;
   redraw($("#chips"), [inHand, covered], () =>
     CHIPS.map((chip) => {
@@ -57,7 +58,7 @@ export function showWallet(me, inLobby) {
     .filter(({ table, round_id, stakes }) => {
       const isShown =
         seats.tables.includes(table) && live.tables.get(table)?.felt?.round_id === round_id;
-      return totalOf(stakes) > 0 && (inLobby || !isShown);
+      return isAbove(totalOf(stakes)) && (inLobby || !isShown);
     })
     .map(({ table_name, stakes }) =>
       say("play.wallet.stake_at", { sum: money(totalOf(stakes)), table: table_name }),

@@ -20,12 +20,11 @@ def note_undealt(state: State, face: str) -> None:
 
 def remember(state: State, ended: RoundState) -> None:
     """Keeps the cards of the latest result, and of each round that was cancelled since."""
-    on_show, sealed = Counter(ended.player + ended.banker), Counter(c.face for c in ended.sealed)
-    cards = on_show + sealed
     if ended.winner:
-        state.latest_hands = [[*cards.elements()]]
+        state.latest_hands = [ended.player + ended.banker]
         return
-    hands = [cards | Counter(ended.withdrawn)]
+    on_show, sealed = Counter(ended.player + ended.banker), Counter(c.face for c in ended.sealed)
+    hands = [on_show + sealed | Counter(ended.withdrawn)]
     if ended.undealt:
         hands.append(on_show + (sealed | Counter(ended.undealt)))
     kept = [[*hand.elements()] for hand in hands if hand.total() >= FEWEST_CARDS]
@@ -38,7 +37,9 @@ def is_repeated(state: State, current: RoundState) -> bool:
         return False
     if len(current.dealt) != 4 or current.from_shoe or current.may_repeat:
         return False
-    first_four = Counter(current.player + current.banker)
+    first_four = current.player + current.banker
     return any(
-        (first_four & Counter(hand)).total() >= min(4, len(hand)) for hand in state.latest_hands
+        sum(min(first_four.count(card), hand.count(card)) for card in set(first_four) & set(hand))
+        >= min(4, len(hand))
+        for hand in state.latest_hands
     )

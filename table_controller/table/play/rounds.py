@@ -5,14 +5,14 @@
              no clock, or an early card   `rescan`, `undo`
 """
 
-from functools import lru_cache
 from typing import Any
 
 from table_controller.contract import events
 from table_controller.contract.rules import GameRules
 from table_controller.game import shuffles
-from table_controller.game.bets import BETS, decimal_text, payout
-from table_controller.game.drawing import Outcome, Side, next_side, outcome_of
+from table_controller.game.calls import Call
+from table_controller.game.drawing import Side, next_side, outcome_of
+from table_controller.game.ways import payout
 from table_controller.table import doubts
 from table_controller.table.context import TableContext
 from table_controller.table.play import card_sets, holds, repeats, shoes
@@ -25,17 +25,7 @@ DROPS_REMEMBERED = 4  # rounds
 def next_bets(state: State, game: GameRules, number: int) -> tuple[str, ...]:
     if state.shoe.kept and state.shoe.kept_was_seen:
         return ()
-    return _bets_of_round(game, number)
-
-
-def _bets_of_round(game: GameRules, number: int) -> tuple[str, ...]:
-    return _open_bets((*game.bets,), number <= game.pairs_until, number <= game.bonus_until)
-
-
-@lru_cache(maxsize=16)
-def _open_bets(offered: tuple[str, ...], pairs: bool, bonus: bool) -> tuple[str, ...]:
-    is_open = {"main": True, "pairs": pairs, "bonus": bonus}
-    return tuple(name for name in offered if is_open[BETS[name].group])
+    return game.open_in(number)
 
 
 def why_no_bets(state: State) -> Phrase | None:
@@ -214,7 +204,7 @@ def publish_result(table: TableContext, current: RoundState, *, by: str | None =
             shoes.reason_to_end(state) is not None,
             events.HandResult(current.player, player_total, player_pair),
             events.HandResult(current.banker, banker_total, banker_pair),
-            _payouts(table, outcome, current.bets),
+            _payouts(table, Call.of(current.player, current.banker), current.bets),
             tuple(checked_by),
         )
     )
@@ -234,8 +224,8 @@ def publish_result(table: TableContext, current: RoundState, *, by: str | None =
 
 def payouts_of(table: TableContext, played: Played) -> dict[str, str]:
     """What a result of this shoe paid."""
-    bets = () if played.took_no_bets else _bets_of_round(table.state.shoe.game, played.round)
-    return _payouts(table, outcome_of(*shuffles.hands_of(played.cards)), bets)
+    bets = () if played.took_no_bets else table.state.shoe.game.open_in(played.round)
+    return _payouts(table, Call.of(*shuffles.hands_of(played.cards)), bets)
 
 
 def cancel(table: TableContext, current: RoundState, reason: str, by: str) -> None:
@@ -272,11 +262,9 @@ def _put_away(state: State, finished: RoundState) -> None:
     state.failed_reads = 0
 
 
-def _payouts(table: TableContext, outcome: Outcome, bets: tuple[str, ...]) -> dict[str, str]:
-    payouts = table.payouts.get((outcome, bets))
+def _payouts(table: TableContext, call: Call, bets: tuple[str, ...]) -> dict[str, str]:
+    payouts = table.payouts.get((call, bets))
     if payouts is None:
-        offered = table.state.shoe.game.bets
-        payouts = table.payouts[outcome, bets] = {
-            bet: decimal_text(payout(bet, outcome, offered[bet].pays)) for bet in bets
-        }
+        ways = table.state.shoe.game.ways
+        payouts = table.payouts[call, bets] = {bet: payout(ways[bet], call) for bet in bets}
     return payouts

@@ -1,27 +1,49 @@
 // A table's bets, with their odds and limits, in words.
 
-import { knows, say } from "./catalogue.js";
+import { knows, say, sentence } from "./catalogue.js";
+import { formatted, isAbove, largest } from "./decimals.js";
 import { el } from "./dom.js";
 
-/** @typedef {{ pays: Record<string, string>, min: string | null, max: string | null }} Terms */
+/**
+ * @typedef {boolean | number | string} Value
+ * @typedef {{ name: string, when: Record<string, Value | Value[]>, pays: string }} Way
+ * @typedef {object} Terms Tables before 2.0 send only the first three.
+ * @property {Record<string, string>} pays
+ * @property {string | null} min
+ * @property {string | null} max
+ * @property {string | null} [title]
+ * @property {string | null} [title_code]
+ * @property {Way[]} [ways]
+ * @property {string | null} [backs]
+ */
 
-/** @param {string} name */
-export const titleOf = (name) => say(`bet.${name}`);
+const inFull = formatted({ maximumFractionDigits: 8 });
+const inShort = formatted({ notation: "compact", maximumFractionDigits: 8 });
+const anyOf = new Intl.ListFormat(document.documentElement.lang, { type: "disjunction" });
+
+/**
+ * What stands for the bet among a phrase's facts: its code, or else the studio's own title.
+ * @type {(name: string, terms?: Terms) => string}
+ */
+export const labelOfBet = (name, terms) => terms?.title_code ?? terms?.title ?? name;
+
+/** @type {(name: string, terms?: Terms) => string} */
+export function titleOf(name, terms) {
+  const label = labelOfBet(name, terms);
+  return knows(`bet.${label}`) ? say(`bet.${label}`) : label;
+}
 
 /**
  * Large round sums are shortened, as in 2.5M, but never rounded.
- * @param {string | number} text
+ * @param {string} sum
  */
-export function amount(text) {
-  const sum = Number(text);
-  const notation = sum >= 100000 && sum % 1000 === 0 ? "compact" : "standard";
-  return sum.toLocaleString(document.documentElement.lang, { notation, maximumFractionDigits: 8 });
-}
+const amount = (sum) => (/^\d{3,}000$/.test(sum) ? inShort : inFull)(sum);
 
 /** @param {Terms} terms */
 export function oddsOf({ pays }) {
-  const gain = pays.win ?? Math.max(...Object.values(pays).map(Number));
-  return say(pays.win ? "terms.odds" : "terms.best_odds", { gain });
+  const gains = Object.values(pays).filter((gain) => isAbove(gain));
+  const isOne = pays.win || new Set(gains).size === 1;
+  return say(isOne ? "terms.odds" : "terms.best_odds", { gain: pays.win ?? largest(gains) });
 }
 
 /** @param {Terms} terms */
@@ -40,26 +62,58 @@ export const betRow = (name, terms, open) =>
   el(
     "tr",
     { class: open ? null : "closed", "data-bet": name },
-    el("th", {}, titleOf(name)),
+    el("th", {}, titleOf(name, terms)),
     el("td", {}, oddsOf(terms)),
     el("td", {}, open ? limitsOf(terms) : say("terms.closed")),
   );
 
+/** @param {[string, Value | Value[]][]} conditions */
+function inWords(conditions) {
+  const clauses = conditions.map(([fact, condition]) => {
+    const values = [condition].flat().map(String).sort();
+    const key = `terms.when.${fact}`;
+    if (!knows(key)) return anyOf.format(values.map((value) => say(`${key}.${value}`)));
+    const pairs = (knows(`terms.pair.${values}`) ? [values] : values).map((kind) =>
+      say(`terms.pair.${kind}`),
+    );
+    return say(key, { values: anyOf.format(fact.endsWith("_pair") ? pairs : values) });
+  });
+  return clauses.length ? clauses : say("terms.otherwise");
+}
+
+/** @param {Terms} terms */
+export const waysInWords = ({ ways = [] }) =>
+  ways.map(({ when, pays }) =>
+    sentence(isAbove(pays) ? "terms.way_wins" : "terms.way_pushes", {
+      when: inWords(Object.entries(when)),
+      gain: pays,
+    }),
+  );
+
 /**
- * The odds that do not fit in one cell.
- * @param {{ limits: Record<string, Terms>, both_sides: boolean }} table
+ * The odds that do not fit in one cell, each with what sets its way apart from the others.
+ * @param {Terms} terms
  */
+function otherOdds({ ways = [] }) {
+  const winning = ways.filter(({ pays }) => isAbove(pays));
+  if (new Set(winning.map(({ pays }) => pays)).size < 2) return "";
+  return winning
+    .filter(({ name }) => name !== "win")
+    .map(({ when, pays }) => {
+      const own = Object.entries(when).filter(([fact, condition]) =>
+        winning.some((other) => String(other.when[fact]) !== String(condition)),
+      );
+      return say("terms.way", { when: inWords(own), gain: pays }).replace(/ (?=\d)/g, "\u00a0");
+    })
+    .join("; ");
+}
+
+/** @param {{ limits: Record<string, Terms>, both_sides: boolean }} table */
 export function smallPrint({ limits, both_sides }) {
   const betsByOdds = new Map();
-  for (const [name, { pays }] of Object.entries(limits)) {
-    const odds = Object.entries(pays)
-      .filter(([way]) => way !== "win")
-      .map(([way, gain]) => {
-        const key = knows(`terms.pays.${way}`) ? way : "margin";
-        return say(`terms.pays.${key}`, { points: way, gain }).replaceAll(" ", "\u00a0");
-      })
-      .join(", ");
-    if (odds) betsByOdds.set(odds, [...(betsByOdds.get(odds) ?? []), name]);
+  for (const [name, terms] of Object.entries(limits)) {
+    const odds = otherOdds(terms);
+    if (odds) betsByOdds.set(odds, [...(betsByOdds.get(odds) ?? []), labelOfBet(name, terms)]);
   }
   const lines = [...betsByOdds].map(([odds, bets]) => say("terms.other_odds", { bets, odds }));
   return [...lines, both_sides ? "" : say("terms.one_side")].join(" ");

@@ -13,6 +13,7 @@ import { el, svg } from "./dom.js";
  * @property {boolean} beyond_chance
  * @property {Phrase} verdict
  * @property {Comparison[]} outcomes
+ * @property {Comparison[]} bets
  * @property {Comparison[]} ranks
  * @property {Comparison[]} suits
  * @property {Comparison[]} cards
@@ -83,7 +84,7 @@ function tableOdds(/** @type {Odds} */ odds, /** @type {boolean} */ alone) {
     single.append(bands(odds.cards));
     details.append(
       el("p", { class: "dim" }, say("report.chart.key", odds)),
-      ...[odds.outcomes, odds.ranks, odds.suits].map(bands),
+      ...[[...odds.outcomes, ...odds.bets], odds.ranks, odds.suits].map(bands),
       single,
     );
   };

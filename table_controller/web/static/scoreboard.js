@@ -38,6 +38,7 @@ function showTable() {
   redraw($("#bets"), [state.limits, state.bets], () =>
     Object.entries(state.limits).map(([name, bet]) => betRow(name, bet, state.bets.includes(name))),
   );
+  $("#limits").style.setProperty("--bets", Object.keys(state.limits).length);
   setText($("#small-print"), smallPrint(state));
   showCountdown();
 }
