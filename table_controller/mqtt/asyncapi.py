@@ -11,9 +11,8 @@ import msgspec
 from table_controller.contract import events
 from table_controller.contract.documents import StateDocument
 from table_controller.game.roads import RoadsDocument
-from table_controller.mqtt.publisher.outbox import CONTENT_TYPE
 from table_controller.mqtt.signing import Command
-from table_controller.mqtt.topics import TABLE_ID, CommandReply, Status, Topics
+from table_controller.mqtt.topics import CONTENT_TYPE, TABLE_ID, CommandReply, Status, Topics
 from table_controller.settings.broker_url import DEFAULT_PREFIX
 
 Schema = dict[str, Any]

@@ -8,6 +8,7 @@ from msgspec import Struct
 from table_controller.errors import InputError
 from table_controller.words import Args, Phrase
 
+CONTENT_TYPE = "application/cloudevents+json"  # of events
 TABLE_ID = re.compile(r"[A-Za-z0-9_-]{1,64}")
 
 

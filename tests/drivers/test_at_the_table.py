@@ -112,7 +112,8 @@ def test_a_physical_card_with_a_code_of_its_own_is_dealt_once(start, simulated, 
     scanner = simulated()
     _, heard = start(
         {"scanner": {"port": scanner.port}},
-        {"cards.codes": path, "game.decks": 2, "rounds.confirm": "doubtful"},
+        {"cards.codes": path, "game.decks": 2, "rounds.confirm": "doubtful"}
+        | {"bets.perfect_pair.offered": False},
     )
     for code in ("4S-1", "4S-1", "4S-2", "5D-1", "3C-1"):
         scanner.perform(ShowCode(code))

@@ -139,7 +139,7 @@ def test_a_client_certificate_is_the_login_where_the_broker_asks_for_one(tmp_pat
     [
         ("max_packet_size 8192", r"`roads`.* maximum packet size is 8192 .*Raise", "`state`"),
         ("max_packet_size 2048", r"`state`.* maximum packet size is 2048 .*`roads`", "retain"),
-        ("message_size_limit 4096", r"cannot carry `roads`.*Raise", "`state`"),
+        ("message_size_limit 8192", r"cannot carry `roads`.*Raise", "`state`"),
         ("retain_available false", r"does not retain.*retain_available", "carry"),
         ("max_qos 0", r"only QoS 0.*max_qos", "carry"),
     ],

@@ -192,6 +192,7 @@ def test_play_goes_on_within_a_small_packet_limit_and_with_nothing_retained(tmp_
             table.scan(*(NATURAL if count % 2 else ("2H", "8S", "3C", "QD")))
             heard.wait_event("round.result", count)
         wait_until(lambda: "at most 2048 bytes" in heard.latest("status").get("warning", ""))
+        assert heard.events("round.opened")[-1]["data"]["limits"]["tie"]["pays"] == {"win": "8"}
         table.scan("9S", "2D", "NR", "NR", "NR")
         wait_until(lambda: heard.latest("state")["incident"])
         assert send(broker, monkeypatch, "cancel") == "accepted"

@@ -17,8 +17,8 @@ from table_controller.settings.model import Settings
 from table_controller.words import say
 
 _ECHO_SECONDS = 2.0
-# Payload sizes to test, in bytes. An idle table's `state` is about 1,500.
-_ROOM = {"`state`": 3000, "`roads`": 30_000}
+# Payload sizes to test, in bytes. An idle table's `state` is about 4,400.
+_ROOM = {"`state`": 6000, "`roads`": 30_000}
 
 
 class Finding(NamedTuple):

@@ -6,10 +6,11 @@ from typing import Protocol
 
 import msgspec
 
+from table_controller.mqtt.publisher.shortening import fitted
 from table_controller.mqtt.rates import Allowance
+from table_controller.mqtt.topics import CONTENT_TYPE
 from table_controller.mqtt.transport.connection import Connection
 
-CONTENT_TYPE = "application/cloudevents+json"
 MAX_UNANSWERED = 256
 
 
@@ -58,7 +59,7 @@ class EventFeed:
             for sequence in range(self.sent + 1, last_sequence + 1):
                 self._connection.publish(
                     self._topic,
-                    events[sequence - first],
+                    fitted(self._connection, self._topic, events[sequence - first]),
                     number=sequence,
                     content_type=CONTENT_TYPE,
                 )

@@ -6,10 +6,11 @@ import msgspec
 
 from table_controller.contract.requests import Update
 from table_controller.mqtt.publisher.outbox import EventFeed
+from table_controller.mqtt.publisher.shortening import fitted_state
 from table_controller.mqtt.topics import Status, Topics
 from table_controller.mqtt.transport.connection import Answered, Connection
 from table_controller.mqtt.transport.failures import BrokerError
-from table_controller.words import Phrase, phrase, say
+from table_controller.words import Phrase, phrase
 
 RETRY_REFUSED_SECONDS = 1.0
 
@@ -90,18 +91,7 @@ class Publisher:
         self._limit_warning = phrase("status.packet_limit", bytes=self._connection.max_packet_bytes)
         if topic == self._topics.roads:
             return b""  # this clears the retained one, which would be out of date
-        state = msgspec.json.decode(document)
-        state["questions"] = []
-        if state["incident"]:
-            state["incident"] |= {
-                "message": say("incident.cut_short.what"),
-                "code": "cut_short",
-                "args": {},
-                "witnesses": [],
-            }
-        if not fits(topic, msgspec.json.encode(state)):
-            state["limits"], state["bets"] = {}, []
-        return msgspec.json.encode(state)
+        return fitted_state(self._connection, topic, document)
 
 
 def _online(fault: Phrase | None, warning: Phrase | None) -> Status:

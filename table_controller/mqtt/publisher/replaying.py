@@ -6,9 +6,9 @@ from contextlib import contextmanager
 import msgspec
 
 from table_controller.errors import InputError
-from table_controller.mqtt.publisher.outbox import CONTENT_TYPE
+from table_controller.mqtt.publisher.shortening import fitted, fitted_state
 from table_controller.mqtt.rates import Allowance
-from table_controller.mqtt.topics import Status, Topics
+from table_controller.mqtt.topics import CONTENT_TYPE, Status, Topics
 from table_controller.mqtt.transport.connecting import connect
 from table_controller.mqtt.transport.connection import Answered, Connection
 from table_controller.mqtt.transport.endpoint import endpoint_for
@@ -26,12 +26,14 @@ class ReplayPublisher:
         self._listen(0)
         while not (self._connection.room and self._pace.take()):
             self._listen(0.01)
-        self._connection.publish(self._topics.events, event, content_type=CONTENT_TYPE)
+        payload = fitted(self._connection, self._topics.events, event)
+        self._connection.publish(self._topics.events, payload, content_type=CONTENT_TYPE)
 
     def finish(self, state: bytes, roads: bytes) -> None:
         if self._connection.fits(self._topics.roads, roads):
             self._connection.publish(self._topics.roads, roads, retain=True)
-        self._connection.publish(self._topics.state, state, retain=True)
+        payload = fitted_state(self._connection, self._topics.state, state)
+        self._connection.publish(self._topics.state, payload, retain=True)
 
     def announce(self, status: Status) -> None:
         """Publishes the status, and waits until every message has been acknowledged."""

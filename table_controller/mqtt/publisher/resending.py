@@ -7,9 +7,10 @@ from functools import partial
 
 from table_controller.contract.times import format_time
 from table_controller.mqtt.publisher.gate import Resend
-from table_controller.mqtt.publisher.outbox import CONTENT_TYPE, Outbox, sequence_of
+from table_controller.mqtt.publisher.outbox import Outbox, sequence_of
+from table_controller.mqtt.publisher.shortening import fitted
 from table_controller.mqtt.rates import Allowance
-from table_controller.mqtt.topics import CommandReply
+from table_controller.mqtt.topics import CONTENT_TYPE, CommandReply
 from table_controller.mqtt.transport.connection import Connection
 from table_controller.words import refusal
 
@@ -64,7 +65,8 @@ class Resender:
         run = self._runs[0]
         if count := self._pace.take(min(self._connection.room, len(run))):
             for event in self._outbox.events_after(run.start - 1, count):
-                self._connection.publish(self._topic, event, content_type=CONTENT_TYPE)
+                payload = fitted(self._connection, self._topic, event)
+                self._connection.publish(self._topic, payload, content_type=CONTENT_TYPE)
             self._runs.popleft()
             if rest := run[count:]:
                 self._runs.append(rest)  # round-robin, so a long run cannot starve a short one
