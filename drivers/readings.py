@@ -79,6 +79,7 @@ class Felt:
     banker: tuple[str, ...]
     unsure: bool  # there is also a card that it cannot name
     picture: bytes | None = None  # as JPEG
+    face_down: bool = False  # there is also a card's back
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,18 +1,24 @@
 """Opens a camera, a stream or a video file with OpenCV, and yields its frames."""
 
+import os
 import re
+import time
 from collections.abc import Generator
 from pathlib import Path
 
 import cv2
+import numpy as np
 
 from drivers.camera.arrays import Array
 
 Region = tuple[int, int, int, int]
 
-TIMEOUT_MS = 3000
+TIMEOUT_MS = 15_000  # a stream shows nothing before a key frame, which can be 10 s away
+FROZEN_SECONDS = 2.0
 MAX_PIXELS = 50_000_000
 USUAL_RATE = 30.0
+# FFmpeg would give up on the picture's size after 7 s or 5 MB. Preferring TCP is OpenCV's default.
+_STREAM_OPTIONS = f"analyzeduration;{TIMEOUT_MS * 1000}|probesize;50000000|rtsp_flags;prefer_tcp"
 
 
 class CaptureError(Exception):
@@ -47,6 +53,7 @@ def live_frames(
 ) -> Generator[Array, None, None]:
     """Ends only with a CaptureError."""
     if "://" in port:
+        os.environ.setdefault("OPENCV_FFMPEG_CAPTURE_OPTIONS", _STREAM_OPTIONS)
         timeouts = [cv2.CAP_PROP_OPEN_TIMEOUT_MSEC, TIMEOUT_MS]
         timeouts += [cv2.CAP_PROP_READ_TIMEOUT_MSEC, TIMEOUT_MS]
         capture = cv2.VideoCapture(port, cv2.CAP_FFMPEG, timeouts)
@@ -61,10 +68,26 @@ def live_frames(
     try:
         if not capture.isOpened():
             raise CaptureError(trouble)
-        yield from _frames(capture, in_colour)
+        frames = _frames(capture, in_colour)
+        # A codec such as H.264 repeats a still scene exactly.
+        is_mjpeg = capture.get(cv2.CAP_PROP_FOURCC) == cv2.VideoWriter.fourcc(*"MJPG")
+        yield from frames if "://" in port and not is_mjpeg else _unless_frozen(frames)
         raise CaptureError("the camera stopped sending pictures")
     finally:
         capture.release()
+
+
+def _unless_frozen(frames: Generator[Array, None, None]) -> Generator[Array, None, None]:
+    """A frozen camera repeats its last frame. A live one never does for long: it has noise."""
+    previous, changed_at, alive = next(frames, None), time.monotonic(), False
+    for frame in frames:
+        now = time.monotonic()
+        if previous is None or not np.array_equal(frame, previous):
+            changed_at, alive, previous = now, True, frame
+        elif now - changed_at > FROZEN_SECONDS:
+            raise CaptureError("the picture is frozen")
+        if alive:
+            yield frame
 
 
 def recorded_frames(

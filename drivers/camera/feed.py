@@ -11,8 +11,8 @@ import numpy as np
 from drivers.camera.arrays import Array
 from drivers.camera.capture import CaptureError, Region, cropped
 
-FROZEN_SECONDS = 2.0
-OPENING_SECONDS = 10.0
+SILENT_SECONDS = 2.0
+OPENING_SECONDS = 35.0  # Windows can take over 10 s, and a stream waits for a key frame
 MAX_STALE_SECONDS = 1.0
 MAX_WAITING_FRAMES = 120
 
@@ -58,23 +58,14 @@ class Feed:
 
     def _fresh(self) -> Generator[Array, None, None]:
         """Yields live frames, after dropping those that were buffered before connecting."""
-        previous = next(self._frames)
+        next(self._frames)
         asked_at = opened_at = time.monotonic()
-        for previous in self._frames:  # noqa: B007
+        for _ in self._frames:
             now = time.monotonic()
             if now - asked_at > 0.012 or now - opened_at > MAX_STALE_SECONDS:
                 break
             asked_at = now
-        # A frozen camera repeats its last frame. A live one never does for long: it has noise.
-        changed_at, alive = time.monotonic(), False
-        for frame in self._frames:
-            now = time.monotonic()
-            if not np.array_equal(frame, previous):
-                changed_at, alive, previous = now, True, frame
-            elif now - changed_at > FROZEN_SECONDS:
-                raise CaptureError("the picture is frozen")
-            if alive:
-                yield frame
+        yield from self._frames
 
     def _pass_on(self, frames: Generator[Array, None, None]) -> None:
         for frame in frames:
@@ -85,7 +76,7 @@ class Feed:
                 if len(self._waiting) >= MAX_WAITING_FRAMES:
                     raise CaptureError("this PC cannot keep up with the camera: set a region")
                 self._waiting.append(shot)
-                self._deadline = shot.seconds + FROZEN_SECONDS
+                self._deadline = shot.seconds + SILENT_SECONDS
                 self._changed.notify()
 
     def _end(self, trouble: str) -> None:

@@ -62,7 +62,8 @@ class FeltCamera(CameraDevice):
 
     def _read(self, frame: Array, seconds: float) -> None:
         if sight := self._watcher.watch(frame, seconds):
-            self._post(Felt(sight.player, sight.banker, sight.unsure, self._picture(frame)))
+            picture = self._picture(frame)
+            self._post(Felt(sight.player, sight.banker, sight.unsure, picture, sight.face_down))
 
     def _picture(self, frame: Array) -> bytes:
         """Both areas and what lies between them, but not the people around the table."""

@@ -17,6 +17,7 @@ from drivers.felt.patches import Patch
 Area = tuple[int, int, int, int]  # x, y, width, height
 Namer = Callable[[Array], str | None]
 
+BACK = "back"  # in place of a card's name
 MAX_TRIES = 5  # outlines for one card
 
 
@@ -31,7 +32,13 @@ class FoundCard:
 def read_cards(
     picture: Array, deck: Deck, area: Area | None = None, name: Namer | None = None
 ) -> list[FoundCard]:
-    """Returns the cards from left to right, in picture coordinates. `name` replaces `deck.name`."""
+    """Returns the faces from left to right, in picture coordinates. `name` replaces `deck.name`."""
+    return [found for found in read_with_backs(picture, deck, area, name) if found.card != BACK]
+
+
+def read_with_backs(
+    picture: Array, deck: Deck, area: Area | None = None, name: Namer | None = None
+) -> list[FoundCard]:
     part, origin = cropped(picture, area)
     if min(part.shape[:2]) < 8:
         return []
@@ -69,8 +76,8 @@ def _cards(picture: Array, deck: Deck, name: Namer) -> Iterator[tuple[str | None
                 continue
             backs = [outline for outline, flat in unnamed if _is_back(flat)]
             outline = backs[0] if backs else unnamed[0][0]
-            if not backs and patch.may_be_card(picture, deck.paper):
-                yield None, outline
+            if patch.may_be_card(picture, deck.paper):
+                yield BACK if backs else None, outline
         patches += patch.without(outline)
 
 

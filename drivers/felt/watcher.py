@@ -11,7 +11,7 @@ import numpy as np
 
 from drivers.camera.arrays import Array
 from drivers.felt.deck import Deck
-from drivers.felt.reader import Area, FoundCard, cropped, read_cards
+from drivers.felt.reader import BACK, Area, FoundCard, cropped, read_with_backs
 
 STILL_SECONDS = 0.1
 # Reread anyway, since refocusing or swapping two similar cards shows as no motion.
@@ -28,6 +28,7 @@ class Sight:
     player: tuple[str, ...] = ()
     banker: tuple[str, ...] = ()
     unsure: bool = False  # there is also a card that cannot be named
+    face_down: bool = False  # there is also a card's back
 
 
 class Watcher:
@@ -47,7 +48,7 @@ class Watcher:
             return None
         player, banker = (area.read(frame, seconds) for area in self._areas)
         unsure = any(found.card is None for found in self.cards)
-        sight = Sight(player, banker, unsure)
+        sight = Sight(player, banker, unsure, any(area.has_back for area in self._areas))
         if sight == self._sight:
             return None
         self._sight = sight
@@ -57,6 +58,7 @@ class Watcher:
 class _WatchedArea:
     def __init__(self, deck: Deck, area: Area) -> None:
         self.cards: list[FoundCard] = []
+        self.has_back = False
         self._deck, self._area = deck, area
         self._resting: Array | None = None  # the thumbnail when the last motion ended
         self._moved_at = 0.0
@@ -74,7 +76,9 @@ class _WatchedArea:
 
     def read(self, frame: Array, seconds: float) -> tuple[str, ...]:
         if abs(seconds - self._read_at) >= REREAD_SECONDS:
-            self.cards = read_cards(frame, self._deck, self._area, self._name)
+            found = read_with_backs(frame, self._deck, self._area, self._name)
+            self.cards = [each for each in found if each.card != BACK]
+            self.has_back = len(self.cards) < len(found)
             self._read_at = seconds
         return tuple(found.card for found in self.cards if found.card)
 

@@ -45,6 +45,7 @@ Prompt = Literal[
     "burn",
     "show_first_card",
     "no_bets",
+    "clear_felt",
     "wait_for_broker",
     "next_round",
     "open_round",

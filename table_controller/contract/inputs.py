@@ -80,6 +80,7 @@ class Felt(Struct, omit_defaults=True):
     banker: tuple[str, ...] = ()
     unsure: bool = False  # there is also a card that it cannot name
     picture: str | None = None  # the SHA-256 of its JPEG, in hex
+    face_down: bool = False  # there is also a card's back
 
     def __post_init__(self) -> None:
         if not VALUES.keys() >= {*self.player, *self.banker}:

@@ -1,6 +1,6 @@
 """Stores pictures of the felt, each in a file named by the SHA-256 that the journal records.
 
-The folder's name ends in the format's version. When the disk runs low, pictures are evicted to
+The folder's name ends in the format's version. When the disk stays low, pictures are evicted to
 leave room for the journal.
 """
 
@@ -20,6 +20,7 @@ log = logging.getLogger(__name__)
 
 FOLDER_NAME = "pictures-1"
 RESERVE_BYTES = 2 * LOW_BYTES  # disk space that is kept free for the journal
+PATIENCE_SECONDS = 60  # a shortage of disk space that passes sooner costs no kept picture
 
 
 def path_of(data_dir: Path, digest: str) -> Path:
@@ -47,6 +48,7 @@ class Pictures:
         self._kept = deque(sorted((stat.st_mtime, stat.st_size, path) for path, stat in files))
         self._bytes = sum(size for _, size, _ in self._kept)
         self._is_failing = False
+        self._short_since: float | None = None
 
     def keep(self, jpeg: bytes) -> None:
         path = path_of(self._data_dir, hashlib.sha256(jpeg).hexdigest())
@@ -67,14 +69,32 @@ class Pictures:
 
     def make_room(self, wanted: int = 0) -> bool:
         """Evicts the oldest until all limits are met. False if the disk is still too full."""
-        while True:
-            is_full = shutil.disk_usage(self._data_dir).free < RESERVE_BYTES + wanted
-            is_over = self._bytes + wanted > self._most_bytes
-            if not self._kept:
-                return not is_full
-            if not (is_full or is_over or self._kept[0][0] < time.time() - self._seconds):
-                return True
-            _, size, path = self._kept.popleft()
-            self._bytes -= size
-            with suppress(OSError):
-                path.unlink()
+        while self._kept and (
+            self._bytes + wanted > self._most_bytes
+            or self._kept[0][0] < time.time() - self._seconds
+        ):
+            self._evict()
+        lacking = RESERVE_BYTES + wanted - shutil.disk_usage(self._data_dir).free
+        if lacking <= 0:
+            self._short_since = None
+            return True
+        if self._short_since is None:
+            self._short_since = time.monotonic()
+        if time.monotonic() - self._short_since < PATIENCE_SECONDS:
+            return False
+        # Counted here, since a disk can be slow to show what has been freed.
+        count, self._short_since = len(self._kept), None
+        while self._kept and lacking > 0:
+            lacking -= self._evict()
+        if deleted := count - len(self._kept):
+            log.warning(
+                "The disk is nearly full. Oldest pictures of the felt deleted: %d.", deleted
+            )
+        return lacking <= 0
+
+    def _evict(self) -> int:
+        _, size, path = self._kept.popleft()
+        self._bytes -= size
+        with suppress(OSError):
+            path.unlink()
+        return size

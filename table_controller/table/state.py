@@ -79,6 +79,8 @@ class RoundState(Struct, omit_defaults=True):
     is_called: bool = False  # her call has matched, and the witnesses are still to be heard
     mismatches: int = 0  # calls that did not match the scans
     may_repeat: bool = False  # a manager has found that its likeness to the last hand is chance
+    exposed: list[str] = []  # cards that a camera saw face up while bets were open
+    may_be_exposed: bool = False  # a manager has let the round go on after an early card
     cut_short: bool = False  # a card came out before the published `closes_at`
     unheard: bool = False  # the broker missed that news, and `close_unheard` is still to open
 

@@ -21,7 +21,7 @@ from table_controller.table.commands.vocabulary import (
 )
 from table_controller.table.context import TableContext
 from table_controller.table.moments import card_opens_round
-from table_controller.table.play import card_sets, cards, holds, rounds, shoes
+from table_controller.table.play import card_sets, cards, exposed, holds, rounds, shoes
 from table_controller.table.questions import questions
 from table_controller.table.state import RoundState, State
 from table_controller.words import Args, say
@@ -193,6 +193,8 @@ def _prompt(state: State, phase: Phase) -> Prompt:
         return "burn" if state.shoe.burn_left else "show_first_card"
     if state.round and state.round.bets_open and not state.round.bets:
         return "no_bets"
+    if state.round and state.round.bets_open and exposed.face_up(state):
+        return "clear_felt"
     return _waiting_for(state) if phase == "waiting" else phase
 
 

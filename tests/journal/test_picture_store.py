@@ -42,9 +42,14 @@ def test_the_oldest_go_beyond_the_size_and_after_their_days(tmp_path):
     assert kept(tmp_path) == [3]
 
 
-def test_a_full_disk_costs_the_pictures(tmp_path, monkeypatch, caplog):
-    store = store_all(tmp_path)
-    monkeypatch.setattr(pictures, "RESERVE_BYTES", shutil.disk_usage(tmp_path).total)
+def test_only_a_lasting_shortage_costs_pictures_and_only_as_many_as_it_needs(
+    tmp_path, monkeypatch, caplog
+):
+    store, usage = store_all(tmp_path), shutil.disk_usage(tmp_path)
+    short = usage._replace(free=pictures.RESERVE_BYTES - 500_000)
+    monkeypatch.setattr(shutil, "disk_usage", lambda _: short)
     store.keep(b"one more")
-    assert (kept(tmp_path), list(tmp_path.rglob("*.jpg"))) == ([], [])
-    assert "not being kept" in caplog.text
+    assert kept(tmp_path) == [0, 1, 2, 3] and "not being kept" in caplog.text
+    monkeypatch.setattr(pictures, "PATIENCE_SECONDS", 0)
+    assert store.make_room()
+    assert kept(tmp_path) == [2, 3] and "pictures of the felt deleted: 2" in caplog.text

@@ -262,6 +262,30 @@ def test_a_kept_card_is_part_of_the_old_hand_whose_other_cards_were_never_dealt(
     assert floor.do("cancel").play().incident == "hand_repeats"
 
 
+def test_a_card_left_face_up_through_the_betting_needs_a_manager():
+    floor = witnessed("felt").play().tell(Felt("felt", ("9S", "KH"), ("2D", "5C"))).wait(3)
+    floor.tell(Felt("felt", ("9S",))).do("round")
+    assert floor.state["prompt"] == "clear_felt"
+    floor.wait(12).tell(Felt("felt")).scan("9S")
+    assert floor.state["incident"]["code"] == "card_lay_face_up"
+    floor.do("resume").scan("4D QH 2C").tell(Felt("felt", ("9S", "QH"), ("4D", "2C")))
+    assert len(floor.all("round.result")) == 2
+
+
+@pytest.mark.parametrize(("shown", "held"), [("9S", None), ("QH", "early_card")])
+def test_the_last_hand_may_be_cleared_during_the_betting_but_no_new_card_shown(shown, held):
+    floor = witnessed("felt").play().tell(Felt("felt", ("9S", "KH"), ("2D", "5C"))).wait(3)
+    floor.do("round").tell(Felt("felt", (shown,))).tell(Felt("felt", face_down=True))
+    assert floor.state["prompt"] == "betting"
+    assert floor.wait(12).scan("9S 4D QH").incident == held
+
+
+def test_a_card_that_lies_face_down_in_a_hand_is_no_agreement():
+    floor = witnessed("felt").play()
+    floor.tell(Felt("felt", ("9S", "KH"), ("2D", "5C"), face_down=True)).wait(3)
+    assert floor.state["prompt"] == "call"
+
+
 def test_three_cards_in_common_or_a_hand_before_the_last_are_no_repeat():
     floor = table().play().do("call 9/2 7/2").play("9S 2D KH 5D").do("call 9/2 7/2")
     floor.play(TIE).do("call 6/2 6/2").play().do("call 9/2 7/2")

@@ -285,7 +285,7 @@ def test_a_card_that_a_camera_cannot_name_leaves_it_to_the_dealer(t):
     assert t.state["doubts"] == ["witness_unsure"]
 
 
-@pytest.mark.parametrize("scanned", ["9S 2D KH 5D", TIE])
+@pytest.mark.parametrize("scanned", ["9D 2H KS 5D", TIE])
 def test_the_hand_before_that_still_lies_there_says_nothing_of_this_one(t, scanned):
     t.ready().sees("9S KH", "2D 5C").scan(NATURAL)
     assert t.ready().scan(scanned).wait(2).state["doubts"][-1] == "witness_unsure"

@@ -113,6 +113,8 @@ def _resume(table: TableContext, command: Command) -> None:
         current.overruled = [card.face for _, card in current.dealt]
     if current and incident.kind == "hand_repeats":
         current.may_repeat = True
+    if current and incident.kind in ("early_card", "hand_repeats"):
+        current.may_be_exposed = True
     go_on(table, command)
     if current and current.from_shoe:
         shoe_hand.overrule(table, current, current.from_shoe, incident.kind)

@@ -151,7 +151,7 @@ def _of_felt(felt: Felt, left_lying: Counter[str], check: Check) -> Account:
     if not (left_lying and (seen <= left_lying or left_lying <= seen)):
         if not seen <= scanned:
             verdict = "disagrees"
-        elif seen == scanned and not felt.unsure:
+        elif seen == scanned and not (felt.unsure or felt.face_down):
             verdict = "agrees"
     return Account(verdict, felt.player, felt.banker)
 

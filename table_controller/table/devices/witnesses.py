@@ -19,7 +19,7 @@ from table_controller.table.commands.vocabulary import parse_barcode
 from table_controller.table.context import TableContext
 from table_controller.table.devices import outages, scanner, sightings
 from table_controller.table.moments import card_opens_round, moment_of
-from table_controller.table.play import holds, rounds
+from table_controller.table.play import exposed, holds, rounds
 from table_controller.table.state import Check, Read, RoundState, Sighting, State
 
 UNNAMED_SHOE = "shoe"
@@ -42,6 +42,7 @@ def on_input(table: TableContext, witness: str, told: Input) -> None:
                 sighting.reads.clear()
             _add(table, sighting, Read(card, f"{hand}-{number}"))
         case Felt():
+            exposed.note_newcomers(table.state, sighting, told)
             sightings.add_felt(sighting, told)
         case Stall():
             sighting.last_read = None  # the time of its next read says nothing

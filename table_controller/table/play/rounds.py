@@ -15,7 +15,7 @@ from table_controller.game.drawing import Side, next_side, outcome_of
 from table_controller.game.ways import payout
 from table_controller.table import doubts
 from table_controller.table.context import TableContext
-from table_controller.table.play import card_sets, holds, repeats, shoes
+from table_controller.table.play import card_sets, exposed, holds, repeats, shoes
 from table_controller.table.state import Card, Check, Played, RoundState, State
 from table_controller.words import Phrase, refusal
 
@@ -94,6 +94,7 @@ def close_by_card(table: TableContext, current: RoundState) -> None:
 def close_bets(table: TableContext, current: RoundState) -> None:
     current.phase = "dealing"
     current.card_due_at = holds.card_deadline(table)
+    exposed.note_close(table.state, current)
     table.state.loose_since = None
     table.emit(events.BetsClosed(*current.key))
     deal_sealed(table, current)
@@ -126,6 +127,8 @@ def deal(table: TableContext, current: RoundState, card: Card) -> None:
     )
     if repeats.is_repeated(state, current):
         holds.hold(table, "hand_repeats")
+    elif exposed.needs_manager(state, current, card.face):
+        holds.hold(table, "early_card", "card_lay_face_up")
     if current.next is None and current.from_shoe is None:
         complete(table, current)
 

@@ -100,7 +100,7 @@ function instructionOf({ state, fault }) {
 function moodOf({ state, fault }) {
   if (fault || state.incident) return "held";
   if (state.prompt === "wait_for_witness") return "calm";
-  if (cannotPlay(state) || ["voided", "no_bets"].includes(state.prompt)) return "notice";
+  if (cannotPlay(state) || ["voided", "no_bets", "clear_felt"].includes(state.prompt)) return "notice";
   if (state.phase === "dealing" && state.next) {
     return state.prompt === "deal" ? state.next : "notice";
   }

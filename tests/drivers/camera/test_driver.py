@@ -5,7 +5,7 @@ from itertools import repeat, takewhile
 
 import pytest
 
-from drivers.camera import driver, feed, source
+from drivers.camera import driver, source
 from drivers.camera.driver import Camera
 from drivers.camera.reader import Reader
 from drivers.device import DeviceConfig, SetupError
@@ -74,7 +74,7 @@ def test_a_camera_that_is_missing_at_first_is_reported_once_and_found_later(came
 
 
 def test_a_frozen_picture_is_a_lost_device(camera, monkeypatch):
-    monkeypatch.setattr(feed, "FROZEN_SECONDS", 0.5)
+    monkeypatch.setattr("drivers.camera.capture.FROZEN_SECONDS", 0.5)
     with watching(camera.port) as readings:
         camera.show(takewhile(lambda _: len(readings) < 2, repeat(Scene().empty(), 900)))
         assert until(readings, 3) == [Connected, Disconnected, Connected]

@@ -9,7 +9,7 @@ from benchmarks.felt_cards import judge
 from benchmarks.felt_photos import slanted
 from drivers.felt.deck import twin_of
 from drivers.felt.drawing import outlined
-from drivers.felt.reader import read_cards
+from drivers.felt.reader import BACK, read_cards, read_with_backs
 from simulators.felt import artwork, painting
 from simulators.felt.artwork import JUMBO, ORDINARY
 from simulators.felt.painting import FELTS, SKINS, Pose
@@ -70,6 +70,7 @@ def test_backs_chips_hands_and_print_are_not_cards():
     painting.chip(picture, 240, 110, 84, rng)
     painting.hand(picture, 450, 180, 84, SKINS[1])
     assert names(picture) == []
+    assert [each.card for each in read_with_backs(picture, deck(ORDINARY))] == [BACK]
 
 
 def test_an_area_keeps_the_pictures_coordinates():
