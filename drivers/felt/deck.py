@@ -40,6 +40,7 @@ class Deck:
     def __init__(self, flats: Mapping[str, Array], size: CardSize) -> None:
         require_whole(flats)
         self.size = size
+        self.empty_table: Array | None = None  # as the camera saw it, if that was remembered
         self.faces = {card: Face(flats[card]) for card in CARDS}
         self.marks = find_marks(self.faces)
         self.ranks = {card: Mark(face.ink, self.marks.rank) for card, face in self.faces.items()}

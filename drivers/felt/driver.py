@@ -3,10 +3,11 @@
 import cv2
 
 from drivers.camera.arrays import Array
-from drivers.camera.capture import Region, cropped
+from drivers.camera.capture import CaptureError, Region, cropped
 from drivers.camera.feed import Shot
 from drivers.camera.source import CameraDevice, check_port
 from drivers.device import Device, DeviceConfig, Post, SetupError
+from drivers.felt.deck import Deck
 from drivers.felt.storage import load_deck
 from drivers.felt.watcher import Watcher
 from drivers.readings import Felt
@@ -38,6 +39,11 @@ def areas_of(config: DeviceConfig) -> tuple[Region, Region]:
     return player, banker
 
 
+def check_view(deck: Deck, frame: Array) -> None:
+    if deck.empty_table is not None and deck.empty_table.shape != frame.shape:
+        raise CaptureError("its pictures have another size than the empty table: run `faces felt`")
+
+
 class FeltCamera(CameraDevice):
     in_colour, usual_size = True, USUAL_SIZE
 
@@ -48,7 +54,8 @@ class FeltCamera(CameraDevice):
     def _begin(self) -> None:
         """Loads the deck. If that fails, the camera stays disconnected."""
         assert self._config.faces is not None
-        self._watcher = Watcher(load_deck(self._config.faces), *self._areas)
+        self._deck = load_deck(self._config.faces)
+        self._watcher = Watcher(self._deck, *self._areas)
 
     def _catch_up(self, shots: list[Shot]) -> None:
         """Cards stay where they lie, so only the newest frame matters."""
@@ -58,6 +65,7 @@ class FeltCamera(CameraDevice):
     def _see(self, frame: Array, seconds: float) -> None:
         for area in self._areas:
             cropped(frame, area)  # raises, before the camera is announced, if it is out of view
+        check_view(self._deck, frame)
         super()._see(frame, seconds)
 
     def _read(self, frame: Array, seconds: float) -> None:

@@ -103,8 +103,17 @@ def _best(flats: dict[str, list[Array]]) -> dict[str, Array]:
         likeness = (peers @ ways[card][:, 0].T).max(axis=1)
         np.fill_diagonal(likeness, -1)
         usual = likeness.max(axis=0) > likeness.max() - 0.05
-        best[card] = max(compress(some, usual), key=_clarity)
+        best[card] = max(
+            compress(some, usual), key=lambda flat: (_has_bare_margins(flat), _clarity(flat))
+        )
     return best
+
+
+def _has_bare_margins(flat: Array) -> bool:
+    """An outline that took in some felt, or a neighbour, leaves something dark along an edge."""
+    white = whiteness(flat)
+    margins = white[28:68, 2:5], white[28:68, -5:-2], white[2:5, 20:44], white[-5:-2, 20:44]
+    return all(quantile(margin, 0.1) > 0.6 * quantile(white, 0.8) for margin in margins)
 
 
 def _clarity(flat: Array) -> float:

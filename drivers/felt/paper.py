@@ -50,9 +50,9 @@ def white_mask(picture: Array) -> Array:
     return mask
 
 
-def solid_mask(picture: Array, size: CardSize) -> Array:
-    """Paper with its ink filled in, and without the felt's print."""
-    mask = white_mask(picture)
+def solid_mask(picture: Array, size: CardSize, paper: Array | None = None) -> Array:
+    """Paper with its ink filled in, and without the felt's print. It changes `paper`, a mask."""
+    mask = white_mask(picture) if paper is None else paper
     bare = picture[::8, ::8][mask[::8, ::8] == 0]
     felt = np.median(bare, axis=0) if len(bare) else np.zeros(3)
     # An index near the edge notches the mask. Drawing the hull turns the notch into a hole.

@@ -10,6 +10,7 @@ import numpy as np
 from drivers.camera.arrays import Array, quantile
 from drivers.felt.deck import Deck
 from drivers.felt.faces import flatten
+from drivers.felt.layout import paper_mask
 from drivers.felt.outlines import ordered
 from drivers.felt.paper import solid_mask, whiteness
 from drivers.felt.patches import Patch
@@ -42,8 +43,12 @@ def read_with_backs(
     part, origin = cropped(picture, area)
     if min(part.shape[:2]) < 8:
         return []
+    paper = None
+    if deck.empty_table is not None and deck.empty_table.shape == picture.shape:
+        paper = paper_mask(part, cropped(deck.empty_table, area)[0], deck.size, deck.paper)
+    mask = solid_mask(part, deck.size, paper)
     found = []
-    for card, outline in _cards(part, deck, name or deck.name):
+    for card, outline in _cards(part, mask, deck, name or deck.name):
         corners = outline + origin
         x, y = corners.mean(axis=0).tolist()
         found.append(FoundCard(card, x, y, tuple(map(tuple, corners.tolist()))))
@@ -57,9 +62,11 @@ def cropped(picture: Array, area: Area | None) -> tuple[Array, tuple[int, int]]:
     return picture[top : max(y + height, 0), left : max(x + width, 0)], (left, top)
 
 
-def _cards(picture: Array, deck: Deck, name: Namer) -> Iterator[tuple[str | None, Array]]:
+def _cards(
+    picture: Array, mask: Array, deck: Deck, name: Namer
+) -> Iterator[tuple[str | None, Array]]:
     """Takes one card at a time off each patch, which lays bare the edges of its neighbours."""
-    patches = Patch.all_in(solid_mask(picture, deck.size), deck.size)
+    patches = Patch.all_in(mask, deck.size)
     while patches:
         patch = patches.pop()
         unnamed = []

@@ -12,6 +12,8 @@ import numpy as np
 from PIL import Image
 
 from drivers.camera.arrays import Array
+from drivers.camera.capture import CaptureError
+from drivers.camera.image_files import load_picture
 from drivers.felt.deck import CARDS, RANKS, SUITS, Deck, DeckError
 from drivers.felt.drawing import contact_sheet
 from drivers.felt.faces import HEIGHT, WIDTH
@@ -21,6 +23,8 @@ FORMAT = 1
 MAX_BYTES = 2_000_000  # for either file
 MAX_CARD_PIXELS = 10_000
 DESCRIPTION, FACES, CONTACT_SHEET = "deck.json", "faces.png", "contact-sheet.png"
+EMPTY_TABLE = "empty-table-1.png"  # the number is its format
+MAX_TABLE_BYTES = 64_000_000
 _SPARE = ".faces-{}.png"  # named by its hash, and left behind only by an interrupted save
 
 
@@ -48,7 +52,7 @@ def save_deck(
         raise DeckError(f"cannot write the deck to {folder}: {error.strerror}") from None
 
 
-def load_deck(folder: Path) -> Deck:
+def load_deck(folder: Path, *, with_table: bool = True) -> Deck:
     size, digest = _description(folder / DESCRIPTION)
     spares = {spare.name: spare for spare in folder.glob(_SPARE.format("*"))}
     path = spares.get(_SPARE.format(digest), folder / FACES)
@@ -57,7 +61,23 @@ def load_deck(folder: Path) -> Deck:
         raise _damaged(path)
     rows = np.vsplit(_sheet(faces, path), len(SUITS))
     flats = [flat.copy() for row in rows for flat in np.hsplit(row, len(RANKS))]
-    return Deck(dict(zip(CARDS, flats, strict=True)), size)
+    deck = Deck(dict(zip(CARDS, flats, strict=True)), size)
+    if with_table and (folder / EMPTY_TABLE).exists():
+        deck.empty_table = _empty_table(folder / EMPTY_TABLE)
+    return deck
+
+
+def empty_table_png(picture: Array) -> bytes:
+    if len(png := _png(picture)) > MAX_TABLE_BYTES:
+        raise DeckError(f"as a PNG it is over {MAX_TABLE_BYTES // 10**6} MB: use a smaller `size`")
+    return png
+
+
+def _empty_table(path: Path) -> Array:
+    try:
+        return load_picture(path, lambda image: np.array(image.convert("RGB"))[..., ::-1].copy())
+    except CaptureError as error:
+        raise DeckError(f"{path}: {error}. Run `faces felt` again") from None
 
 
 def _description(path: Path) -> tuple[CardSize, str]:

@@ -1,12 +1,15 @@
 """`faces`: teaches the felt camera a deck, and tries it on pictures."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Exit, Option, Typer
 
 from table_controller.cli.options import Config, DeviceName, Force, Sets, settings_from
 from table_controller.errors import InputError
+
+if TYPE_CHECKING:
+    from drivers.device import DeviceConfig
 
 faces = Typer(help="Teach the felt camera a deck, and try it on pictures.", no_args_is_help=True)
 
@@ -30,7 +33,6 @@ def learn(
     from drivers.felt.deck import DeckError
     from table_controller.commissioning.faces.labels import read_samples
     from table_controller.commissioning.faces.prompting import photograph_deck
-    from table_controller.commissioning.readers import device_configs, named
     from table_controller.commissioning.saving import check_can_save
     from table_controller.storage.files import make_folder, write_file
     from table_controller.text import printable
@@ -38,12 +40,7 @@ def learn(
     if folder.exists():
         check_can_save(folder / storage.DESCRIPTION, force)
     if labels is None:
-        settings = settings_from(config, sets)
-        cameras = device_configs(settings, ()).items()
-        felt = {name: each for name, each in cameras if settings.devices[name].kind.watches_felt}
-        if not felt:
-            raise InputError('give --labels, or settings that have a driver = "felt-camera"')
-        labels = photograph_deck(felt[named(felt, device, felt)], folder)
+        labels = photograph_deck(_felt_camera(config, sets, device, "--labels"), folder)
     try:
         deck = learning.learn(read_samples(labels))
         make_folder(folder)
@@ -54,6 +51,24 @@ def learn(
         ) from None
     print(f"Learned 52 cards that are {deck.size.width:.0f} px wide.")
     print(printable(f"Check that each has its right name in {folder / storage.CONTACT_SHEET}"))
+
+
+@faces.command()
+def felt(
+    folder: Folder,
+    picture: Annotated[
+        Path | None, Argument(metavar="[PICTURE]", help="None: ask the felt camera.")
+    ] = None,
+    device: DeviceName = None,
+    config: Config = None,
+    sets: Sets = None,
+) -> None:
+    """Remember the empty table, so that cards are found on printed or pale cloth."""
+    from table_controller.commissioning.faces.empty_table import remember_empty_table
+    from table_controller.text import printable
+
+    source = picture or _felt_camera(config, sets, device, "a picture")
+    print(printable(f"Check that {remember_empty_table(folder, source)} shows no card or hand."))
 
 
 @faces.command()
@@ -85,3 +100,14 @@ def read(
         raise InputError(str(error)) from None
     if read_pictures(deck, pictures, areas, as_json, outline):
         raise Exit(2)
+
+
+def _felt_camera(config: Config, sets: Sets, device: DeviceName, instead: str) -> "DeviceConfig":
+    from table_controller.commissioning.readers import device_configs, named
+
+    settings = settings_from(config, sets)
+    devices = device_configs(settings, ()).items()
+    cameras = {name: each for name, each in devices if settings.devices[name].kind.watches_felt}
+    if not cameras:
+        raise InputError(f'give {instead}, or settings that have a driver = "felt-camera"')
+    return cameras[named(cameras, device, cameras)]

@@ -12,7 +12,7 @@ from drivers.camera.source import check_port
 from drivers.device import DeviceConfig, SetupError
 from drivers.felt.deck import Deck, DeckError
 from drivers.felt.drawing import outlined
-from drivers.felt.driver import areas_of
+from drivers.felt.driver import areas_of, check_view
 from drivers.felt.reader import read_cards
 from drivers.felt.snapshots import frames_of
 from drivers.felt.storage import load_deck
@@ -34,6 +34,8 @@ def check_felt_camera(name: str, config: DeviceConfig) -> Iterator[Finding]:
         check_port(config.port)
         with closing(frames_of(config)) as frames:
             frame = next(frames)
+        if deck:
+            check_view(deck, frame)
     except (SetupError, CaptureError) as error:
         yield Finding("PROBLEM", subject, str(error), "Check `port`, and that the camera is free.")
         return

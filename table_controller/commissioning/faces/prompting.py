@@ -31,7 +31,7 @@ def photograph_deck(config: DeviceConfig, folder: Path) -> Path:
     try:
         area = areas_of(config)[0]
         with closing(frames_of(config)) as frames:
-            stills = _stills(cropped(frame, area) for frame in frames)
+            stills = stills_of(cropped(frame, area) for frame in frames)
             note("Keep Player's area empty for a moment.")
             bare = next(stills)
             for card in DECK_ORDER:
@@ -49,7 +49,7 @@ def photograph_deck(config: DeviceConfig, folder: Path) -> Path:
     return labels
 
 
-def _stills(frames: Iterator[Array]) -> Iterator[Array]:
+def stills_of(frames: Iterator[Array]) -> Iterator[Array]:
     """The frames that come when nothing has moved for a while."""
     resting, count = None, 0
     for frame in frames:

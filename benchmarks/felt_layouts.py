@@ -1,0 +1,122 @@
+"""How many hands are read whole on printed and pale layouts, with and without the empty table.
+
+    REFERENCE_DATA=FOLDER python -m benchmarks.felt_layouts
+
+The faces are cut from real photos, other than those that the deck is learned from, and are laid on
+drawn layouts. The light differs between the empty table and each hand.
+"""
+
+import argparse
+import csv
+import os
+import sys
+import time
+from collections import Counter
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from benchmarks.felt_photos import photos
+from drivers.felt.learning import learn
+from drivers.felt.outlines import ordered
+from drivers.felt.reader import read_cards
+from simulators.felt import painting
+from simulators.felt.artwork import HEIGHT, UNIT, WIDTH
+from simulators.felt.painting import FELTS, Pose
+
+CARD_PX, VIEW = 100, (640, 320)
+PLACES = ((110, 160, 0), (245, 160, 0), (410, 160, 90))
+KINDS = ("plain", "boxes", "lettering", "pale")
+
+
+def real_faces(labels):
+    size = round(WIDTH * UNIT), round(HEIGHT * UNIT)
+    target = np.array([(0, 0), (size[0], 0), size, (0, size[1])], np.float32)
+    target += (target - target.mean(axis=0)) * 0.03  # leaves the photo's own felt out
+    with labels.open(newline="") as file:
+        for row in csv.DictReader(file):
+            corners = ordered(np.array([(row[f"x{n}"], row[f"y{n}"]) for n in "1234"], np.float32))
+            warp = cv2.getPerspectiveTransform(corners, target)
+            photo = cv2.imread(str(labels.parent / row["file"]))
+            yield row["card"], cv2.warpPerspective(photo, warp, size)
+
+
+def layout(kind, rng):
+    cloth = painting.felt(VIEW, rng.choice(list(FELTS)), rng)
+    ink = (int(rng.integers(205, 245)),) * 3
+    if kind == "pale":
+        cloth[:] = np.array([195, 215, 228]) * rng.uniform(0.85, 1.03) + rng.uniform(-4, 4, 3)
+    elif kind == "boxes":
+        stroke, room = int(rng.integers(2, 8)), rng.uniform(1.08, 1.25)
+        for x, y, degrees in PLACES:
+            box = Pose(x, y, room * CARD_PX, degrees).corners().astype(np.int32)
+            cv2.polylines(cloth, [box], True, ink, stroke, cv2.LINE_AA)
+    elif kind == "lettering":
+        at, stroke = (
+            (int(rng.integers(40, 120)), int(rng.integers(170, 300))),
+            int(rng.integers(8, 20)),
+        )
+        cv2.putText(cloth, "BANKER", at, cv2.FONT_HERSHEY_DUPLEX, 3.2, ink, stroke, cv2.LINE_AA)
+    return cloth
+
+
+def photographed(picture, rng):
+    light = rng.uniform(0.8, 1.05) * rng.uniform(0.97, 1.03, 3) * rng.uniform(0.93, 1.05, (2, 3, 1))
+    lit = cv2.GaussianBlur(picture * cv2.resize(light, VIEW), (3, 3), 0.5)
+    noisy = np.clip(lit + rng.normal(0, 2, lit.shape), 0, 255).astype(np.uint8)
+    return cv2.imdecode(cv2.imencode(".jpg", noisy, [cv2.IMWRITE_JPEG_QUALITY, 85])[1], 1)
+
+
+def measure(kind, deck, faces, hands, seed, remembers):
+    """A hand is two sides, each in a picture of its own."""
+    rng, tally = np.random.default_rng(seed), Counter()
+    for _ in range(hands):
+        cloth, is_whole = layout(kind, rng), True
+        empty = photographed(cloth, rng)
+        deck.empty_table = empty if remembers else None
+        for count in rng.integers(2, 4, 2):
+            picture, laid = cloth.copy(), [faces[n] for n in rng.integers(len(faces), size=count)]
+            for (_, face), (x, y, degrees) in zip(laid, PLACES, strict=False):
+                slip = rng.uniform(-7, 7, 2)
+                pose = Pose(x + slip[0], y + slip[1], CARD_PX, degrees + rng.uniform(-5, 5))
+                painting.lay(picture, face, pose)
+            picture, began = photographed(picture, rng), time.process_time()
+            found = read_cards(picture, deck)
+            tally["ms"] += 1000 * (time.process_time() - began)
+            names = [card for card, _ in laid]
+            is_whole &= [each.card for each in found] == names
+            for each in found:
+                nearest = min(range(count), key=lambda n, x=each.x: abs(PLACES[n][0] - x))
+                tally["wrong"] += each.card not in (None, names[nearest])
+            tally["cards"] += count
+        tally["whole"] += is_whole
+    return tally
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("kinds", nargs="*", default=KINDS, metavar="LAYOUT")
+    parser.add_argument("--hands", type=int, default=100)
+    parser.add_argument("--seed", type=int, default=1000)
+    parser.add_argument("--forget", action="store_true", help="do not remember the empty table")
+    options = parser.parse_args()
+    if not os.environ.get("REFERENCE_DATA"):
+        sys.exit("Set REFERENCE_DATA to the folder that holds felt-photos.")
+    folder = Path(os.environ["REFERENCE_DATA"]) / "felt-photos"
+    cv2.setNumThreads(1)
+    deck = learn([each for _, samples in photos(folder / "learn.csv", CARD_PX) for each in samples])
+    faces, wrong = list(real_faces(folder / "read.csv")), 0
+    print(
+        "| layout | hands | read whole | cards | named wrongly | ms a card |\n" + "|---" * 6 + "|"
+    )
+    for kind in options.kinds:
+        tally = measure(kind, deck, faces, options.hands, options.seed, not options.forget)
+        counts = [options.hands, *(tally[key] for key in ("whole", "cards", "wrong"))]
+        print(f"| {kind} |", *(f"{n} |" for n in counts), f"{tally['ms'] / tally['cards']:.0f} |")
+        wrong += tally["wrong"]
+    sys.exit(bool(wrong))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,57 @@
+"""Finds paper by how a picture differs from the empty table, whatever is printed on that."""
+
+import cv2
+import numpy as np
+
+from drivers.camera.arrays import Array
+from drivers.felt.paper import MAX_SATURATION, CardSize, whiteness
+
+NEW_COLOUR = 5  # grey levels that no change of brightness explains
+BRIGHTER = 1.3  # than the light on the rest of the table
+PRINT_CONTRAST = 30  # grey levels from the plain cloth
+DARKEST_PAPER = 0.5  # of the learned deck's paper, in this light
+UNLIKE_PRINT = 1.12  # times brighter or darker
+WIDEST_LINE = 0.1  # in card widths
+_NEAR = np.ones((3, 3), np.uint8)
+
+
+def paper_mask(picture: Array, empty: Array, size: CardSize, paper: Array) -> Array:
+    """`empty` is the same view with nothing on it, and `paper` the colour of the deck's."""
+    soft, bare = (cv2.blur(each, (3, 3)) for each in (picture, empty))
+    gain = np.median((soft[::8, ::8] + 1.0) / (bare[::8, ::8] + 1.0), axis=(0, 1))
+    seen, expected = soft.astype(np.float32), cv2.transform(bare.astype(np.float32), np.diag(gain))
+    # A shadow or a drift of the light changes the brightness alone.
+    light = _summed(seen) / (_summed(expected) + 1)
+    tint = cv2.absdiff(seen, expected * light[..., None])
+    is_new = (_summed(tint) > 2 * NEW_COLOUR) | (light > BRIGHTER)
+
+    weakest = whiteness(picture)
+    strongest = cv2.max(cv2.max(picture[..., 0], picture[..., 1]), picture[..., 2])
+    pale = weakest >= cv2.convertScaleAbs(strongest, alpha=1 - MAX_SATURATION)
+    is_pale = cv2.dilate(pale.view(np.uint8), _NEAR) & (
+        weakest > DARKEST_PAPER * (gain * paper).min()
+    )
+
+    # Paper on white print can look just like it, and the print's edges never match exactly.
+    cloth = whiteness(empty)
+    printed = cv2.dilate(
+        (cloth > np.median(cloth[::8, ::8]) + PRINT_CONTRAST).view(np.uint8), _NEAR
+    )
+    brightness, usual = _summed(seen), _summed(expected)
+    is_unlike_print = (brightness * UNLIKE_PRINT < cv2.erode(usual, _NEAR)) | (
+        brightness > UNLIKE_PRINT * cv2.dilate(usual, _NEAR)
+    )
+    is_changed = np.where(printed, is_unlike_print, is_new).view(np.uint8)
+    sure = cv2.morphologyEx(is_changed & (is_pale | printed), cv2.MORPH_OPEN, _NEAR)
+
+    # Within a card's outline, ink and print count as paper too.
+    side = int(WIDEST_LINE * size.width) | 1
+    joined = sure | (cv2.morphologyEx(sure, cv2.MORPH_CLOSE, np.ones((side, side))) & printed)
+    within = np.zeros_like(sure)
+    for contour in cv2.findContours(joined, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]:
+        cv2.fillConvexPoly(within, cv2.convexHull(contour), 1)
+    return np.asarray(within & (is_changed | printed))
+
+
+def _summed(colours: Array) -> Array:
+    return np.asarray(cv2.transform(colours, np.ones((1, 3), np.float32)))
