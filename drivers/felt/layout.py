@@ -34,7 +34,7 @@ def paper_mask(picture: Array, empty: Array, size: CardSize, paper: Array) -> Ar
 
     # Paper on white print can look just like it, and the print's edges never match exactly.
     cloth = whiteness(empty)
-    printed = cv2.dilate(
+    printed: Array = cv2.dilate(
         (cloth > np.median(cloth[::8, ::8]) + PRINT_CONTRAST).view(np.uint8), _NEAR
     )
     brightness, usual = _summed(seen), _summed(expected)
@@ -42,7 +42,7 @@ def paper_mask(picture: Array, empty: Array, size: CardSize, paper: Array) -> Ar
         brightness > UNLIKE_PRINT * cv2.dilate(usual, _NEAR)
     )
     is_changed = np.where(printed, is_unlike_print, is_new).view(np.uint8)
-    sure = cv2.morphologyEx(is_changed & (is_pale | printed), cv2.MORPH_OPEN, _NEAR)
+    sure: Array = cv2.morphologyEx(is_changed & (is_pale | printed), cv2.MORPH_OPEN, _NEAR)
 
     # Within a card's outline, ink and print count as paper too.
     side = int(WIDEST_LINE * size.width) | 1
