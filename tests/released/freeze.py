@@ -114,6 +114,7 @@ def journal(folder):
         Pictures(folder, days=30, megabytes=1).keep(jpeg)
         if dealer.state.phase == "confirming":
             dealer.command("confirm")
+        dealer.give(Felt("shoe"))
         dealer.deliver_all()
         dealer.deal("8S", "8H")
         dealer.command("enter KD")

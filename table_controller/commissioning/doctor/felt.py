@@ -3,6 +3,7 @@
 import tempfile
 from collections.abc import Iterator
 from contextlib import closing
+from copy import copy
 
 import cv2
 
@@ -17,6 +18,7 @@ from drivers.felt.reader import read_cards
 from drivers.felt.snapshots import frames_of
 from drivers.felt.storage import load_deck
 from table_controller.commissioning.doctor.findings import Finding
+from table_controller.commissioning.doctor.known_hand import HAND
 
 GOOD_CARD_PIXELS = 60
 CARDS_IN_AN_AREA = 4  # by area: three cards, one of them sideways, and some room around them
@@ -50,10 +52,36 @@ def check_felt_camera(name: str, config: DeviceConfig) -> Iterator[Finding]:
     else:
         if deck:
             yield from _check_cards(subject, frame, deck, areas)
+            yield from check_sides(subject, frame, deck, areas)
     drawn = outlined(frame, read_cards(frame, deck) if deck else [], areas)
     with tempfile.NamedTemporaryFile(prefix="felt-", suffix=".jpg", delete=False) as file:
         file.write(cv2.imencode(".jpg", drawn)[1].data)
     yield Finding("ok", subject, f"what it sees, with its areas, is in {file.name}")
+
+
+def check_sides(
+    subject: str, frame: Array, deck: Deck, areas: dict[str, Region]
+) -> Iterator[Finding]:
+    """Finds a mirrored picture from any hand, and swapped areas from the known one."""
+
+    def names(picture: Array, deck: Deck, area: Region | None = None) -> list[str]:
+        return [found.card for found in read_cards(picture, deck, area) if found.card]
+
+    mirrored = copy(deck)
+    mirrored.empty_table = None if deck.empty_table is None else cv2.flip(deck.empty_table, 1)
+    if len(names(cv2.flip(frame, 1), mirrored)) > len(names(frame, deck)):
+        remedy = "Switch mirroring off in the camera, and measure the areas again."
+        yield Finding("PROBLEM", subject, "its picture is mirrored", remedy)
+    sides = {
+        title.lower(): {HAND.get(card, "").partition("-")[0] for card in seen}
+        for title, area in areas.items()
+        if len(seen := names(frame, deck, area)) == 3
+    }
+    if sides == {"player": {"banker"}, "banker": {"player"}}:
+        text = "the known hand lies the other way round, so its areas are swapped"
+        yield Finding("PROBLEM", subject, text, "Exchange `player` and `banker`.")
+    elif sides == {"player": {"player"}, "banker": {"banker"}}:
+        yield Finding("ok", subject, "the known hand lies in the right areas")
 
 
 def _check_cards(

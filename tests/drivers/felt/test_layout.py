@@ -14,6 +14,7 @@ from drivers.felt.reader import read_cards
 from drivers.felt.storage import EMPTY_TABLE, load_deck, save_deck
 from simulators.felt import artwork, painting
 from simulators.felt.stills import learned_deck
+from table_controller.commissioning.doctor.felt import check_sides
 from table_controller.commissioning.faces.empty_table import remember_empty_table
 from table_controller.errors import InputError
 from tests.support.setup_commands import invoke
@@ -75,3 +76,21 @@ def test_real_cards_are_named_on_layouts_that_were_drawn_elsewhere(reference_dat
 def real_deck(reference_data):
     taken = photos(reference_data / "felt-photos/learn.csv", PHOTOGRAPHED_WIDTH)
     return learn([sample for _, samples in taken for sample in samples])
+
+
+def test_doctor_finds_a_mirrored_picture_and_swapped_areas():
+    rng, deck, halves = default_rng(2), learned_deck(width=CARD_PX), []
+    for cards in (["AS", "2H", "5C"], ["3D", "KC", "4H"]):
+        halves.append(layout("plain", default_rng(2)))
+        for card, (x, y, degrees) in zip(cards, PLACES, strict=True):
+            face = artwork.printed(artwork.face(card, artwork.ORDINARY), rng)
+            painting.lay(halves[-1], face, painting.Pose(x, y, CARD_PX, degrees))
+    frame, left, right = cv2.hconcat(halves), (0, 0, 640, 320), (640, 0, 640, 320)
+
+    def found(picture, player, banker):
+        (finding,) = check_sides("felt", picture, deck, {"Player": player, "Banker": banker})
+        return f"{finding.level}: {finding.text}"
+
+    assert found(frame, left, right).startswith("ok")
+    assert "PROBLEM" in (said := found(frame, right, left)) and "swapped" in said
+    assert found(cv2.flip(frame, 1), left, right) == "PROBLEM: its picture is mirrored"
