@@ -1,5 +1,6 @@
 """The bets that a table offers: those that ship, and a studio's own."""
 
+import re
 from decimal import Decimal
 from typing import Annotated, Any, Self
 from unicodedata import category
@@ -21,7 +22,7 @@ from table_controller.game.ways import (
     decimal_text,
     values_of,
 )
-from table_controller.settings.section import Name, Section
+from table_controller.settings.section import NAME_PATTERN, Name, Section
 from table_controller.text import suggestion
 
 MAX_BYTES = 48 * 1024  # of all the bets on offer, as JSON: each `state` carries them
@@ -125,7 +126,7 @@ class BetsSettings(Section):
     """Each bet's section is an extra field, under the bet's name."""
 
     model_config = ConfigDict(extra="allow")
-    __pydantic_extra__: dict[Name, BetSettings]
+    __pydantic_extra__: dict[str, BetSettings]
 
     both_sides: bool = Field(True, description="false forbids backing Player and Banker at once.")
 
@@ -154,6 +155,8 @@ class BetsSettings(Section):
     @model_validator(mode="after")
     def _each_bet_is_declared(self) -> Self:
         for name, bet in self.__pydantic_extra__.items():
+            if not re.fullmatch(NAME_PATTERN, name):
+                raise _error_at((name,), "bad_name", "a name has up to 64 letters, digits, - and _")
             if not (bet.ways or name in BETS):
                 raise _error_at((name,), "undeclared_bet", "")
             try:

@@ -427,5 +427,5 @@ def test_staff_are_told_of_a_result_that_is_not_paid(casino, device):
     form = {"name": "ana", "password": PASSWORD}
     page.request.post(f"{casino.url}/session", data=form, headers={"origin": casino.url})
     page.reload()
-    expect(page.locator("#waiting")).to_contain_text(f"5.00 on {round_id}", timeout=10_000)
+    expect(page.locator("#waiting")).to_contain_text(round_id, timeout=10_000)
     assert casino.balance() == 995

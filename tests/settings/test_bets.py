@@ -103,6 +103,11 @@ def test_a_wrong_declaration_names_the_bet_and_the_cause(tmp_path, ways, cause):
         read(tmp_path, f"bets.mine.ways = [{ways}]\nbets.tie.max = 5")
 
 
+def test_a_bets_name_is_one_that_an_export_can_spell(tmp_path):
+    with pytest.raises(InputError, match=r"my bet.*a name has up to 64 letters"):
+        read(tmp_path, 'bets."my bet".ways = [{when={cards=4},pays=1}]')
+
+
 def test_bets_are_limited_in_number_and_size(tmp_path):
     def bets(count, ways):
         listed = ",".join(
