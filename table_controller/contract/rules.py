@@ -24,6 +24,9 @@ class BetRules(Struct, frozen=True, omit_defaults=True):
     until: int | None = None
     ways: Ways | None = None
 
+    def priced_ways(self, name: str) -> Ways:
+        return priced(self.ways or BETS[name].ways, self.pays)
+
 
 class GameRules(Struct, frozen=True, dict=True):
     """Fixed for the length of a shoe."""
@@ -41,9 +44,7 @@ class GameRules(Struct, frozen=True, dict=True):
     @cached_property
     def ways(self) -> dict[str, Ways]:
         """Of each bet on offer, at this table's odds."""
-        return {
-            name: priced(bet.ways or BETS[name].ways, bet.pays) for name, bet in self.bets.items()
-        }
+        return {name: bet.priced_ways(name) for name, bet in self.bets.items()}
 
     @cached_property
     def last_rounds(self) -> dict[str, int]:

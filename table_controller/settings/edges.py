@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from fractions import Fraction
 
-from table_controller.game.bets import BETS, priced
 from table_controller.game.odds import fresh_odds
 from table_controller.settings.model import Settings
 
@@ -13,8 +12,7 @@ MOST_EDGE = Fraction(35, 100)
 def unusual_edges(settings: Settings) -> Iterator[tuple[str, str]]:
     """Yields what is wrong, and its remedy, for each such bet that is not marked `unusual`."""
     for name, bet in settings.bets.offered().items():
-        ways = priced(bet.ways or BETS[name].ways, bet.pays)
-        edge = fresh_odds(ways, settings.game.decks).house_edge
+        edge = fresh_odds(bet.priced_ways(name), settings.game.decks).house_edge
         if not (0 <= edge <= MOST_EDGE or settings.bets.of(name).unusual):
             fault = "favours the player" if edge < 0 else f"keeps over {float(MOST_EDGE):.0%}"
             yield (

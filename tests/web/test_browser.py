@@ -2,7 +2,6 @@
 
 import json
 import re
-from contextlib import ExitStack
 from urllib.parse import urlsplit
 
 import pytest
@@ -14,7 +13,7 @@ from table_controller.mqtt.keys import make_local_key
 from table_controller.words import phrase
 from tests.support.broker import wait_until
 from tests.support.controller import cli
-from tests.support.pages import MARKUP, Studio, hear, press, sign_in, void_with
+from tests.support.pages import MARKUP, hear, press, sign_in, void_with
 from tests.support.screens import (
     BANKER_WINS,
     PLAYER_WINS,
@@ -24,14 +23,6 @@ from tests.support.screens import (
     client_of,
     order,
 )
-
-
-@pytest.fixture
-def studio(tmp_path, browser):
-    with ExitStack() as stack:
-        studio = Studio(stack, tmp_path, browser)
-        yield studio
-    assert studio.errors == []
 
 
 def test_a_round_appears_on_all_three_screens(studio):

@@ -1,13 +1,12 @@
 """The dealer's call, on her display."""
 
 import re
-from contextlib import ExitStack
 
 import pytest
 from playwright.sync_api import expect
 
 from table_controller.contract.inputs import Link
-from tests.support.pages import Studio, press, sign_in, void_with
+from tests.support.pages import press, sign_in, void_with
 from tests.support.screens import (
     BANKER_WINS,
     PLAYER_WINS,
@@ -17,14 +16,6 @@ from tests.support.screens import (
     BareTable,
     illegible_text,
 )
-
-
-@pytest.fixture
-def studio(tmp_path, browser):
-    with ExitStack() as stack:
-        studio = Studio(stack, tmp_path, browser)
-        yield studio
-    assert studio.errors == []
 
 
 @pytest.fixture
