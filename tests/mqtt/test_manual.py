@@ -1,4 +1,4 @@
-"""docs/mqtt.md says what the code does."""
+"""The manual's pages on MQTT say what the code does."""
 
 import json
 import re
@@ -16,7 +16,10 @@ from table_controller.mqtt.signing import Command, is_signed_with
 from tests.support.asyncapi import validate
 from tests.support.broker import wait_until
 
-PAGE = (Path(__file__).parents[2] / "docs" / "mqtt.md").read_text(encoding="utf-8")
+DOCS = Path(__file__).parents[2] / "docs"
+PAGE = "".join(
+    (DOCS / f"{name}.md").read_text("utf-8") for name in ("mqtt", "delivery", "commands")
+)
 
 
 def blocks(language):

@@ -198,7 +198,7 @@ shows a `first-card` table with no burn.
 ## Commands
 
 A manager may give the dealer's commands too. The last column says whether a
-[command over MQTT](mqtt.md#commands) names the round or the incident that its sender saw.
+[command over MQTT](commands.md) names the round or the incident that its sender saw.
 
 {grid(["command", "who", "meaning", "barcodes", "the round"], commands)}
 
