@@ -21,11 +21,11 @@ PATIENCE = 30  # seconds; only a failing test waits this long
 
 def wait_until(condition, what="the condition", timeout=PATIENCE):
     """The first true value of `condition()`."""
-    deadline = time.monotonic() + timeout
+    start = time.monotonic()
     while not (value := condition()):
-        if time.monotonic() > deadline:
+        if (waited := time.monotonic() - start) > timeout:
             raise AssertionError(f"waited {timeout} s for {what() if callable(what) else what}")
-        time.sleep(0.005)
+        time.sleep(min(0.005 + waited / 20, 0.05))  # a long wait polls less often
     return value
 
 

@@ -161,7 +161,8 @@ class BareTable:
 def chromium():
     from playwright.sync_api import sync_playwright
 
-    names = ("chromium", "chromium-browser", "google-chrome")
+    # The headless shell draws no window around its pages, and so takes a third of the CPU.
+    names = ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
     program = next(filter(None, map(shutil.which, names)), None)
     assert program, "Chromium is not installed: run `make test`"
     arguments = [
