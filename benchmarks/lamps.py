@@ -22,7 +22,8 @@ from simulators.actions import Replug, Unplug
 from simulators.dealer import Dealer
 from simulators.devices.lamps import Change, LampBoard
 from simulators.devices.registry import serve
-from simulators.mistakes import A_CARD_TOO_MANY, SCANNING_EARLY, Faults
+from simulators.faults import Faults
+from simulators.mistakes import A_CARD_TOO_MANY, SCANNING_EARLY
 from simulators.steps import Dealt
 from table_controller.contract.documents import StateDocument
 from table_controller.contract.requests import Request

@@ -5,10 +5,11 @@ from random import Random
 from simulators import rule
 from simulators.actions import ShowCard
 from simulators.dealing import Dealing
+from simulators.faults import NO_FAULTS, Faults
 from simulators.hand import SECONDS_TO_DRAW, Hand
 from simulators.house import House
 from simulators.manager import Manager
-from simulators.mistakes import NO_FAULTS, PAST_THE_LAST_HAND, Faults, pace
+from simulators.mistakes import PAST_THE_LAST_HAND, pace
 from simulators.shoe import Card, Shoe
 from simulators.steps import IN_PLAY, Dealt, Look, Say, Screen, Steps, Wait, Watch
 from simulators.witness import Witness

@@ -5,8 +5,9 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from simulators import rule
+from simulators.faults import Faults
 from simulators.habits import CAREFUL, Habits
-from simulators.mistakes import FLIPPED_BIT, MISREAD, ON_THE_LINE, Faults
+from simulators.mistakes import FLIPPED_BIT, MISREAD, ON_THE_LINE
 from simulators.steps import Dealt
 from simulators.witness import WITNESS_MISTAKES
 from table_controller.contract import events

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from simulators.actions import Action
 from simulators.devices.registry import encoder
-from simulators.mistakes import NO_FAULTS, Faults
+from simulators.faults import NO_FAULTS, Faults
 from simulators.steps import Dealt, Say, Wait, Watch
 from table_controller.errors import InputError
 from table_controller.scanlog.spelling import spell

@@ -14,7 +14,7 @@ import msgspec
 from simulators.actions import Replug, SimulatedDevice, Unplug
 from simulators.dealer import Dealer
 from simulators.devices.registry import serve
-from simulators.mistakes import NO_FAULTS, Faults
+from simulators.faults import NO_FAULTS, Faults
 from simulators.steps import Say
 from table_controller.client.consumer import Consumer, Message, consumer_for
 from table_controller.client.sender import send_command

@@ -10,7 +10,8 @@ from typing import NamedTuple, Self
 from simulators.actions import SimulatedDevice
 from simulators.dealer import Dealer
 from simulators.devices.registry import serve
-from simulators.mistakes import A_SKIP_THAT_FITS, FOR_A_VISITOR, NO_FAULTS, Faults
+from simulators.faults import NO_FAULTS, Faults
+from simulators.mistakes import A_SKIP_THAT_FITS, FOR_A_VISITOR
 from simulators.steps import Say
 from table_controller.contract.requests import Request, Update
 from table_controller.errors import InputError

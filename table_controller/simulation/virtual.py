@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from drivers.readings import Reading
 from simulators.dealer import Dealer
-from simulators.mistakes import NO_FAULTS, Faults
+from simulators.faults import NO_FAULTS, Faults
 from simulators.steps import Dealt, Freeze, ReadElsewhere, Say, Step, Wait, Watch, Witnessed
 from table_controller.contract.documents import StateDocument
 from table_controller.contract.events import Event, RoundResult

@@ -10,7 +10,7 @@ import pytest
 from cloudevents.core.formats.json import JSONFormat
 from jsonschema import ValidationError
 
-from simulators.mistakes import Faults
+from simulators.faults import Faults
 from table_controller import replay
 from table_controller.client.sender import send_command
 from table_controller.contract.events import BY_TYPE

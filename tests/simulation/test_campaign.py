@@ -11,8 +11,9 @@ from benchmarks.campaign import (
     failures_of,
     write_unique_codes,
 )
+from simulators.faults import Faults
 from simulators.habits import Habits
-from simulators.mistakes import MISTAKES, Faults
+from simulators.mistakes import MISTAKES
 from table_controller.settings.loading import Layers
 from table_controller.simulation import campaign
 from table_controller.simulation.campaign import FAULT_FREE, run_campaign

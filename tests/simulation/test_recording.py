@@ -3,7 +3,7 @@ import io
 import pytest
 
 from drivers.registry import read_capture
-from simulators.mistakes import Faults
+from simulators.faults import Faults
 from table_controller.errors import InputError
 from table_controller.scanlog.device_inputs import driver_config, input_of
 from table_controller.scanlog.replay import Replay

@@ -5,7 +5,8 @@ from random import Random
 import pytest
 
 from simulators.dealer import Dealer
-from simulators.mistakes import FOR_A_VISITOR, Faults
+from simulators.faults import Faults
+from simulators.mistakes import FOR_A_VISITOR
 from simulators.steps import Dealt, Say, Watch
 from table_controller.settings.loading import Layers
 from table_controller.simulation import virtual

@@ -11,7 +11,7 @@ from itertools import cycle
 from msgspec.structs import replace
 
 from simulators.dealer import SECONDS_TO_SHUFFLE
-from simulators.mistakes import Faults
+from simulators.faults import Faults
 from simulators.steps import IN_PLAY, Dealt, Say, Wait
 from table_controller.contract.inputs import Command, Scan, Tick
 from table_controller.contract.payloads import face_of, says_no_read

@@ -9,7 +9,11 @@ from pathlib import Path
 
 import pytest
 
+from table_controller.floor.history import History
+from table_controller.floor.report_events import floor_report
 from table_controller.mqtt.embedded_broker import EmbeddedBroker
+from table_controller.report.period import Period
+from tests.released.test_stored import stored
 from tests.support.broker import PATIENCE, Subscriber, wait_until
 from tests.support.controller import AT_ONCE, COMMAND, cli
 
@@ -81,3 +85,10 @@ def test_a_table_deals_over_tcp_and_its_journal_goes_to_a_share(tmp_path, share)
     for folder in (data[1], share / "backup", share / "old"):
         assert output_of("verify", "--data-dir", folder).startswith("OK")
     assert SHOWN in output_of("history", "--shoe", 1, "--data-dir", share / "old")
+
+
+def test_a_floor_reports_from_a_history_on_a_share(share):
+    (path := share / "floor.sqlite3").write_bytes(stored("floor.sqlite3", "6b38bad"))
+    History(path, days=90).close()
+    (table,) = floor_report(path, {"one": "One"}, Period(), 8).tables
+    assert table.rounds == 3
