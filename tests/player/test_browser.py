@@ -291,6 +291,15 @@ def test_video_plays_at_the_chosen_quality_and_gives_way_when_it_stalls(casino, 
     page.wait_for_function("() => !document.fullscreenElement")
 
 
+OPEN_AND_WRITE = """(link, text) => {
+  addEventListener("hashchange", () => {
+    document.querySelector(".chat input").value = text;
+    document.querySelector(".chat form").requestSubmit();
+  }, { once: true });
+  link.click();
+}"""
+
+
 def test_staff_answer_delete_and_block_and_all_of_it_stays_text(casino, device):
     casino.table(values={"table.name": MARKUP})
     page, staff = device(), device(table=None, name=None, url=f"{casino.url}/staff")
@@ -314,8 +323,8 @@ def test_staff_answer_delete_and_block_and_all_of_it_stays_text(casino, device):
 
     page.get_by_role("tab", name=say("play.tab.support")).click()
     write(page, "Where is my win?")
-    staff.locator("#rooms a.unread", has_text="Where").click()
-    write(staff, "In History")
+    # She answers before any news of that room has come.
+    staff.locator("#rooms a.unread", has_text="Where").evaluate(OPEN_AND_WRITE, "In History")
     expect(page.locator(".lines bdi")).to_have_text(["Where is my win?", "In History"])
     press(staff, say("play.staff.block", name="ada"))
     write(page, "Why am I blocked?")

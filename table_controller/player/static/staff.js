@@ -97,6 +97,7 @@ function stayConnected() {
   stop();
   [followed, lines] = [room, []];
   if (room === null) return;
+  show(); // at once, or what is written before the room's news comes would go to the last room
   stop = follow(`/staff/live?${new URLSearchParams({ room })}`, {
     /** @param {typeof rooms} news */
     rooms(news) {
