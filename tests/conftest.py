@@ -1,3 +1,4 @@
+import gc
 import os
 import signal
 from pathlib import Path
@@ -9,6 +10,9 @@ settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=[*HealthCheck]
 )
 settings.load_profile("seeded")
+
+# NumPy's idle threads spin, which costs each of the many processes a tenth of a second.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 
 @pytest.fixture(scope="session")
@@ -92,5 +96,6 @@ def pytest_runtest_setup(item):
 
 
 def pytest_sessionstart():
+    gc.set_threshold(50_000)  # the default of 700 scans so large a heap too often
     # A shell's background job ignores Ctrl-C, and so would the processes that tests stop with it.
     signal.signal(signal.SIGINT, signal.default_int_handler)

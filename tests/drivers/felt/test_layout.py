@@ -1,5 +1,7 @@
 """Cards on printed and pale cloth, once the empty table is remembered."""
 
+import shutil
+
 import cv2
 import numpy as np
 import pytest
@@ -25,10 +27,15 @@ from tests.support.setup_commands import invoke
 HAND = ["2S", "QD", "9C"]
 
 
+@pytest.fixture(scope="module")
+def saved_deck(tmp_path_factory):
+    save_deck(learned_deck(width=CARD_PX), folder := tmp_path_factory.mktemp("deck"))
+    return folder
+
+
 @pytest.fixture
-def folder(tmp_path):
-    save_deck(learned_deck(width=CARD_PX), tmp_path)
-    return tmp_path
+def folder(saved_deck, tmp_path):
+    return shutil.copytree(saved_deck, tmp_path / "deck")
 
 
 def write_table(folder, kind):
@@ -100,8 +107,8 @@ def real_deck(reference_data):
     return learn([sample for _, samples in taken for sample in samples])
 
 
-def test_doctor_finds_a_mirrored_picture_and_swapped_areas():
-    rng, deck, halves = default_rng(2), learned_deck(width=CARD_PX), []
+def test_doctor_finds_a_mirrored_picture_and_swapped_areas(saved_deck):
+    rng, deck, halves = default_rng(2), load_deck(saved_deck), []
     for cards in (["AS", "2H", "5C"], ["3D", "KC", "4H"]):
         halves.append(layouts.cloth("plain", CARD_PX, default_rng(2)))
         for card, pose in zip(cards, layouts.poses(3, CARD_PX, rng), strict=True):

@@ -35,9 +35,24 @@ def test_a_saved_deck_comes_back_the_same_with_a_contact_sheet(tmp_path):
     assert cv2.imread(str(tmp_path / "new" / "contact-sheet.png")).shape[1] > 13 * 128
 
 
+@pytest.fixture(scope="module")
+def decks():
+    """The sample, and three that differ from it."""
+    sample = load_deck(SAMPLE)
+    return [
+        Deck(
+            {card: face.flat ^ shade for card, face in sample.faces.items()},
+            sample.size._replace(width=sample.size.width + shade),
+        )
+        for shade in range(4)
+    ]
+
+
 @pytest.mark.parametrize("first", range(5))
 @pytest.mark.parametrize("second", range(4))
-def test_after_interrupted_saves_the_last_deck_that_was_committed_loads(folder, first, second):
+def test_after_interrupted_saves_the_last_deck_that_was_committed_loads(
+    folder, decks, first, second
+):
     def save(deck, writes):
         def write(path, data):
             if next(count) == writes:
@@ -48,10 +63,9 @@ def test_after_interrupted_saves_the_last_deck_that_was_committed_loads(folder, 
         with suppress(KeyboardInterrupt):
             save_deck(deck, folder, write)
 
-    expected = original = load_deck(SAMPLE)
-    for shade, writes in ((1, first), (2, second), (3, 4)):
-        flats = {card: face.flat ^ shade for card, face in original.faces.items()}
-        save(deck := Deck(flats, original.size._replace(width=84 + shade)), writes)
+    expected = decks[0]
+    for deck, writes in zip(decks[1:], (first, second, 4), strict=True):
+        save(deck, writes)
         expected, found = deck if writes >= 2 else expected, load_deck(folder)
         assert found.size == expected.size
         assert np.array_equal(found.faces["AS"].flat, expected.faces["AS"].flat)
