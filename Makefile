@@ -16,9 +16,10 @@ endef
 demo: .venv-demo/ready
 	@.venv-demo/bin/table-controller demo $(ARGS)
 
+# The tests start hundreds of processes, which this would each slow down.
+unexport PYTHONDONTWRITEBYTECODE
+
 test: system-packages .venv/ready .venv/node_modules/ready .venv/mediamtx
-	@# The tests start hundreds of processes, which PYTHONDONTWRITEBYTECODE would each slow down.
-	@.venv/bin/python -m compileall -q table_controller drivers simulators
 	@# Most tests wait for a device, a broker or a page, so each core takes two at a time.
 	.venv/bin/pytest --numprocesses $$((2 * $$(getconf _NPROCESSORS_ONLN))) --maxprocesses 8 \
 		--dist worksteal $(ARGS)

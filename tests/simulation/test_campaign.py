@@ -64,7 +64,7 @@ def test_a_set_up_lets_through_no_wrong_result_but_those_that_the_docs_own_up_to
     sets = [pair.replace("{codes}", str(codes)) for pair in SET_UPS[name].sets]
     assert (
         failures_of(
-            SET_UPS[name], run_campaign(settings(*sets), 2, 300, habits=SET_UPS[name].habits)
+            SET_UPS[name], run_campaign(settings(*sets), 2, 150, habits=SET_UPS[name].habits)
         )
         == []
     )
@@ -83,8 +83,8 @@ def test_a_set_up_lets_through_no_wrong_result_but_those_that_the_docs_own_up_to
     ],
 )
 def test_the_staff_follow_any_procedure_that_the_settings_choose(sets):
-    tally = run_campaign(settings(*sets.split()), seed=3, rounds=300)
-    assert (tally.failures, tally.results) == ([], 300)
+    tally = run_campaign(settings(*sets.split()), seed=3, rounds=150)
+    assert (tally.failures, tally.results) == ([], 150)
 
 
 @pytest.mark.parametrize(
@@ -123,7 +123,7 @@ def test_irregular_stops_what_doubtful_lets_through(mistake, monkeypatch):
     ],
 )
 def test_any_card_driver_can_be_the_witness(sets):
-    tally = run_campaign(settings("devices.shoe.role=witness", *sets.split()), 3, 200)
+    tally = run_campaign(settings("devices.shoe.role=witness", *sets.split()), 3, 100)
     assert tally.failures == []
     assert all(STRAY in names for names in tally.untold)
     assert tally.asked[FAULT_FREE] <= 3

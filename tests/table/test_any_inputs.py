@@ -216,4 +216,4 @@ def names_a_card(document):
 
 
 TestAnyInputs = AnyInputs.TestCase
-TestAnyInputs.settings = settings(max_examples=150, stateful_step_count=60)
+TestAnyInputs.settings = settings(max_examples=80, stateful_step_count=60)

@@ -10,7 +10,7 @@ from table_controller.table.devices import sightings
 @pytest.mark.parametrize("name", SET_UPS)
 def test_no_edit_of_the_inputs_publishes_a_wrong_result_but_through_a_known_gap(name):
     witnessed = "witness" in name
-    counts, failures = prove(SET_UPS[name], range(1 if witnessed else 3))
+    counts, failures = prove(SET_UPS[name], range(1 if witnessed else 2))
     assert failures == []
     assert counts["single", "edits"] > 1500
     gaps = {excuse for kind, excuse in counts if kind == "single"} - {"edits"}

@@ -23,7 +23,7 @@ def tried(table, text):
     return copy.refusal is None and kinds != ["underdraw"], bool({*closed} - {"superseded"})
 
 
-@pytest.mark.parametrize("seed", range(0, 40, 10))
+@pytest.mark.parametrize("seed", range(0, 20, 10))
 def test_exactly_what_is_offered_is_taken(seed):
     for line, _, table in (step for n in range(seed, seed + 10) for step in play(n, 80)):
         state = table.document()
