@@ -139,8 +139,10 @@ class Follower:
         is_news = presence.on_state(state, now, wall)
         if presence.is_rewound and not was_rewound:
             self.warn(table.name, phrase("problem.rewound"))
-        order.exists(state["stream"], int(state["sequence"]))
-        if presence.state_at == now:
+        is_live = presence.state_at == now
+        is_playing = is_live and state.get("has_played") is True
+        order.exists(state["stream"], int(state["sequence"]), is_playing=is_playing)
+        if is_live:
             self._compare_clocks(table)
         self._tell_status(table, now, now)
         if is_news:

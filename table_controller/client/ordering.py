@@ -85,9 +85,11 @@ class EventOrder:
         if len(self._held) > MAX_HELD:
             del self._held[max(self._held)]
 
-    def exists(self, stream: str, sequence: int, *, is_event: bool = False) -> None:
+    def exists(
+        self, stream: str, sequence: int, *, is_event: bool = False, is_playing: bool = False
+    ) -> None:
         """Notes that the table has reached `sequence`, known from a `state` or a dropped event."""
-        if stream != self.stream and self._held:
+        if stream != self.stream and self._held and not is_playing:
             return  # it may be a stale retained `state` or a trial run, so keep waiting for the gap
         if self._follow(stream, sequence, before=sequence - is_event):
             self.newest = max(self.newest, sequence)

@@ -1,7 +1,6 @@
 """An evidence file's page. It is a function of the rows, so that `verify` can make it again.
 
-A released page must stay the same to the byte. To change it, or a sentence that it uses, add a
-format and keep this one.
+A released page must stay the same to the byte. To change it, add a format and keep this one.
 """
 
 import base64

@@ -160,6 +160,17 @@ def test_a_trial_run_does_not_give_up_on_a_gap():
     assert (bench.ids, bench.problems) == ([f"one-{number}" for number in range(1, 6)], [])
 
 
+def test_a_spare_that_has_played_is_followed_past_a_gap_though_its_events_were_missed():
+    bench = Bench()
+    bench.events(1, 4)
+    for second, has_played, asks in ((0, False, "2 3"), (1, False, "2 3"), (2, True, "1 2")):
+        state = {"stream": "spare", "sequence": f"{2:012}", "has_played": has_played}
+        bench.take("state", state | {"time": f"1970-01-01T00:00:0{second}Z"})
+        assert bench.asks(after=5) == [f"resend {asks}"]
+    assert bench.ids == ["one-1", "one-4"]
+    assert "events 2 to 3" in bench.problems[0]
+
+
 def test_a_stale_state_does_not_give_up_on_a_gap():
     bench = Bench()
     bench.events(1, 4)
