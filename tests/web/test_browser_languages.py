@@ -52,6 +52,7 @@ def english_on(page):
 def test_every_page_in_a_padded_language_in_arabic_and_across_a_change(pages):
     """One test, since the studio takes long to stage."""
     shows_no_english_and_clips_no_text(*pages)
+    fits_the_longest_real_words_on_a_phone(*pages)
     changes_its_language_in_place(*pages)
     runs_right_to_left_but_for_the_felt(*pages)
 
@@ -65,7 +66,13 @@ def shows_no_english_and_clips_no_text(page, every):
         page.set_viewport_size(dict(zip(("width", "height"), SIZES["-phone"], strict=True)))
         flaws += [(f"{state} on a phone", flaw) for flaw in illegible_text(page)]
         flaws += [(state, word) for word in english_on(page)]
-    assert flaws == []
+    assert not flaws, "\n".join(map(str, flaws))
+
+
+def fits_the_longest_real_words_on_a_phone(page, every):
+    for language in ("es", "pt-BR", "ru", "vi"):
+        every.show("play", language)
+        assert illegible_text(page) == [], language
 
 
 def changes_its_language_in_place(page, every):
