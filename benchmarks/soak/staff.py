@@ -322,6 +322,7 @@ class Staff:
         with suppress(BrokenPipeError):
             old.run.type("resume")
         time.sleep(self._betting)
+        old.look()  # a commit that the kill cut short shows only once the journal is recovered
         if old.round_id and old.round_id == self._hand_of:
             self.known_at.setdefault(old.round_id, time.monotonic())
             old.run.scan(*self._cards[old.on_felt :])

@@ -10,7 +10,7 @@ def wrong(report):
 
 def test_no_bet_is_late_or_stranded_and_no_event_lost_through_every_kind_of_fault(tmp_path):
     report = soak(tmp_path, rounds=24, tables=6, faults=12, outages=1, seed=1, kills=1, longest=0.6)
-    assert not any(wrong(report).values()), report
+    assert [name for name, count in wrong(report).items() if count] == []
     assert sum(name.startswith("faults") for name in report) == 12
     assert report["bets settled"]
 
