@@ -235,6 +235,7 @@ def next_update(stream, kind, fits=lambda news: True):
 
 
 SIZES = {"": (1920, 1080), "-tablet": (1024, 768), "-upright": (768, 1024), "-phone": (390, 844)}
+PHONE_VIEWPORT = dict(zip(("width", "height"), SIZES["-phone"], strict=True))
 
 # Each piece of text must lie within every box around it, clear of all other text, and be legible.
 _ILLEGIBLE = """() => {

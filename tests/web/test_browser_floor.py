@@ -15,6 +15,7 @@ from table_controller.game.bets import BETS
 from tests.support.pages import Studio, press, sign_in, void_with
 from tests.support.screens import (
     BANKER_WINS,
+    PHONE_VIEWPORT,
     PLAYER_WINS,
     SIZES,
     TIE,
@@ -175,7 +176,7 @@ def test_a_search_opens_only_a_round_that_was_in_play_and_asks_which_hour(floor)
 def test_a_phone_has_room_for_fingers_and_back_stays_on_the_monitor(floor):
     table, page = floor.table("phone"), floor.page
     table.play(["9S", "NR", "NR", "NR"])
-    page.set_viewport_size({"width": 390, "height": 844})
+    page.set_viewport_size(PHONE_VIEWPORT)
     panel = floor.panel("phone")
     assert panel.locator(".history .scrolls").bounding_box()["height"] > 400
     press(page, "Enter card")

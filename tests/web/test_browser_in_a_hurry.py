@@ -9,9 +9,7 @@ from table_controller.contract.inputs import Broker
 from table_controller.words import say
 from tests.support.broker import wait_until
 from tests.support.pages import press, sign_in, void_with
-from tests.support.screens import PLAYER_WINS, client_of
-
-PHONE = {"width": 390, "height": 844}
+from tests.support.screens import PHONE_VIEWPORT, PLAYER_WINS, client_of
 
 
 def test_twenty_tabs_of_one_server_all_follow_their_tables(studio):
@@ -67,7 +65,7 @@ def test_a_scoreboard_waits_for_a_table_that_the_floor_has_not_heard(studio):
 
 def test_a_phones_panel_leaves_the_lost_broker_in_view(studio):
     page = studio.open(studio.start_floor())
-    page.set_viewport_size(PHONE)
+    page.set_viewport_size(PHONE_VIEWPORT)
     studio.bare_table()
     press(page, "table-1")
     studio.broker.stop()

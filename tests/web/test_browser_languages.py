@@ -12,7 +12,13 @@ from table_controller.languages import shipped
 from tests.support import every_page, pseudo
 from tests.support.broker import wait_until
 from tests.support.pages import MARKUP
-from tests.support.screens import PLAYER_WINS, SIZES, BareTable, illegible_text, serving_display
+from tests.support.screens import (
+    PHONE_VIEWPORT,
+    PLAYER_WINS,
+    BareTable,
+    illegible_text,
+    serving_display,
+)
 
 pytestmark = pytest.mark.wording
 
@@ -63,13 +69,14 @@ def shows_no_english_and_clips_no_text(page, every):
         page.set_viewport_size({"width": 1280, "height": 800})
         every.show(state, pseudo.TAG)
         flaws += [(state, flaw) for flaw in illegible_text(page)]
-        page.set_viewport_size(dict(zip(("width", "height"), SIZES["-phone"], strict=True)))
+        page.set_viewport_size(PHONE_VIEWPORT)
         flaws += [(f"{state} on a phone", flaw) for flaw in illegible_text(page)]
         flaws += [(state, word) for word in english_on(page)]
     assert not flaws, "\n".join(map(str, flaws))
 
 
 def fits_the_longest_real_words_on_a_phone(page, every):
+    page.set_viewport_size(PHONE_VIEWPORT)
     for language in ("es", "pt-BR", "ru", "vi"):
         every.show("play", language)
         assert illegible_text(page) == [], language
