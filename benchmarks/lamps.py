@@ -34,6 +34,7 @@ from table_controller.simulation.house import house_of
 from table_controller.simulation.live import Feed, LiveStage
 from tests.support.broker import PATIENCE, Mosquitto, wait_until
 from tests.support.journal import settings_of
+from tests.support.ports import free_port
 
 TARGET_MS = 100
 # Each of these holds the table. A worn barcode would also end the shoe.
@@ -46,7 +47,7 @@ class Watched:
     """A board, and the time for which it was away."""
 
     def __init__(self, kind):
-        self.board = LampBoard(kind)
+        self.board = LampBoard(kind, free_port())
         self.unplugged_at = self.replugged_at = self.back_at = None
 
     def follow(self, is_to_be_away, is_connected):

@@ -19,8 +19,9 @@ import paho.mqtt.client as paho
 import psutil
 
 from table_controller.game.cards import DECK
-from tests.support.broker import Mosquitto, free_port
+from tests.support.broker import Mosquitto
 from tests.support.controller import AT_ONCE, PtyScanner, Run
+from tests.support.ports import free_port
 
 WARM_UP = 200
 # Long enough for each side to finish printing and go back to sleep before the other is timed.

@@ -11,9 +11,10 @@ from pathlib import Path
 
 from table_controller.contract.times import format_time
 from table_controller.journal.database import FILE_NAME
-from tests.support.broker import Mosquitto, free_port
+from tests.support.broker import Mosquitto
 from tests.support.controller import Run
 from tests.support.journal import Dealer
+from tests.support.ports import free_port
 
 ROUND_MS = 26_000  # the pace of `Dealer`, shuffles included
 TARGET_SECONDS = 2

@@ -15,8 +15,9 @@ from pathlib import Path
 
 import httpx
 
-from tests.support.broker import Mosquitto, Subscriber, free_port, wait_until
+from tests.support.broker import Mosquitto, Subscriber, wait_until
 from tests.support.controller import COMMAND, Run, cli
+from tests.support.ports import free_port
 from tests.support.screens import BANKER_WINS, PASSWORD, PLAYER_WINS, client_of
 
 RULES = {"rounds.open": "dealer", "rounds.betting_seconds": 6, "rounds.result_seconds": 0}

@@ -21,8 +21,9 @@ from benchmarks.players.crowd import BETS
 from benchmarks.players.dealer import Dealer
 from benchmarks.players.verdict import spread
 from table_controller.gateway.server import TOKEN_VARIABLE
-from tests.support.broker import Mosquitto, free_port
+from tests.support.broker import Mosquitto
 from tests.support.controller import COMMAND
+from tests.support.ports import free_port
 
 BETTING_SECONDS = 12
 

@@ -17,8 +17,9 @@ from benchmarks.players.verdict import judge_money, spread
 from table_controller.client.ledger import reading, writing
 from table_controller.player.accounts import WELCOME, Accounts
 from table_controller.player.audit import audit
-from tests.support.broker import PATIENCE, Mosquitto, Subscriber, free_port
+from tests.support.broker import PATIENCE, Mosquitto, Subscriber
 from tests.support.controller import COMMAND, cli
+from tests.support.ports import free_port
 
 DEPOSIT = Decimal(50_000)
 BROKER_DOWN_SECONDS = 2

@@ -18,8 +18,9 @@ from benchmarks.soak.game_server import Bet
 from table_controller import settle
 from table_controller.gateway.server import TOKEN_VARIABLE
 from table_controller.gateway.store import FILE_NAME
-from tests.support.broker import free_port, wait_until
+from tests.support.broker import wait_until
 from tests.support.controller import COMMAND
+from tests.support.ports import free_port
 
 LOOK_SECONDS = 0.25
 ENDINGS = {"result": "settled", "late": "returned as late"}

@@ -27,9 +27,12 @@ class Change(NamedTuple):
 
 
 class LampBoard:
-    """`kind` is `lcus`, `lines`, `modbus` for TCP, or `modbus-rtu` behind a serial server."""
+    """`kind` is `lcus`, `lines`, `modbus` for TCP, or `modbus-rtu` behind a serial server.
 
-    def __init__(self, kind: str) -> None:
+    A Modbus board listens on `tcp_port`, and lets it go while it is unplugged.
+    """
+
+    def __init__(self, kind: str, tcp_port: int = 0) -> None:
         self.lit: frozenset[int] = frozenset()
         self.changes: deque[Change] = deque(maxlen=_KEPT_CHANGES)
         self._device: SimulatedDevice
@@ -38,7 +41,7 @@ class LampBoard:
         elif kind == "lines":
             self._device = self._server = SerialServer(Speaker(), self._follow_lines)
         else:
-            self._device = _ModbusServer(self._switch, rtu=kind == "modbus-rtu")
+            self._device = _ModbusServer(self._switch, tcp_port, rtu=kind == "modbus-rtu")
         self.port = self._device.port
 
     def perform(self, action: Action) -> None:
@@ -83,13 +86,13 @@ class _Lcus(Speaker):
 class _ModbusServer:
     """pymodbus's own server, as unit 1."""
 
-    def __init__(self, switch: Callable[[int, bool], None], rtu: bool) -> None:
+    def __init__(self, switch: Callable[[int, bool], None], number: int, rtu: bool) -> None:
         self._switch, self._rtu = switch, rtu
         self._loop = asyncio.new_event_loop()
         self._thread = threading.Thread(target=self._loop.run_forever, name="modbus", daemon=True)
         self._thread.start()
         self._server: Any = None
-        self._number = 0
+        self._number = number
         self.perform(Replug())
 
     @property

@@ -1,7 +1,7 @@
 import subprocess
 
-from tests.support.broker import free_port
 from tests.support.controller import COMMAND
+from tests.support.ports import free_port
 from tests.support.screens import client_of, next_update, updates_from
 
 

@@ -14,6 +14,7 @@ from simulators.devices.registry import serve
 from table_controller.commissioning.doctor.lamps import check_board
 from tests.support.controller import PtyScanner
 from tests.support.devices import PATIENCE_SECONDS, wait_until
+from tests.support.ports import free_port
 
 pytestmark = pytest.mark.filterwarnings("ignore::DeprecationWarning:serial")
 
@@ -39,7 +40,7 @@ def linked(config, wanted):
 @pytest.mark.parametrize("kind", ["lcus", "modbus", "modbus-rtu", "lines"])
 def test_a_board_shows_what_is_wanted_across_an_unplug_and_is_dark_after_a_stop(kind):
     wanted = [2]
-    with closing(LampBoard(kind)) as board:
+    with closing(LampBoard(kind, free_port())) as board:
         with linked(config_of(kind, board.port), wanted) as (link, next_link):
             assert next_link() == Connected()
             wanted[0] = 1

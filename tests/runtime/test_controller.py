@@ -12,8 +12,9 @@ from table_controller.journal.writer import Journal
 from table_controller.mqtt.publisher.succession import Displaced
 from table_controller.runtime.controller import DISPLACED_NOTE, Controller
 from table_controller.words import phrase
-from tests.support.broker import PATIENCE, Subscriber, free_port, wait_until
+from tests.support.broker import PATIENCE, Subscriber, wait_until
 from tests.support.journal import PLAYER_NATURAL, Dealer, settings_of
+from tests.support.ports import free_port
 
 
 def test_with_no_settings_it_brings_its_own_broker_and_display_and_leaves_nothing_behind(tmp_path):

@@ -12,8 +12,9 @@ import httpx
 import pytest
 
 from table_controller.web.pairings import Pairings
-from tests.support.broker import Subscriber, free_port, wait_until
+from tests.support.broker import Subscriber, wait_until
 from tests.support.controller import AT_ONCE, Run, cli
+from tests.support.ports import free_port
 from tests.support.screens import (
     PLAYER_WINS,
     BareTable,

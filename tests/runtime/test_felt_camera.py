@@ -4,9 +4,10 @@ import httpx
 
 from table_controller.floor.program import Floor
 from table_controller.journal.picture_store import load_picture
-from tests.support.broker import free_port, wait_until
+from tests.support.broker import wait_until
 from tests.support.controller import Run
 from tests.support.filmed_felt import cards_of, draw_hand, filmed_table
+from tests.support.ports import free_port
 from tests.support.stub_table import settings_of
 
 

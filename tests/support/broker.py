@@ -16,6 +16,8 @@ from urllib.parse import urlsplit
 
 import paho.mqtt.client as paho
 
+from tests.support.ports import free_port
+
 PATIENCE = 30  # seconds; only a failing test waits this long
 
 
@@ -29,11 +31,6 @@ def wait_until(condition, what="the condition", timeout=PATIENCE):
     return value
 
 
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        return probe.getsockname()[1]
-
-
 class Mosquitto:
     """`config` is the listener's part of the configuration; `{port}` in it is filled in."""
 
@@ -44,7 +41,6 @@ class Mosquitto:
         self.process = None
         self._folder = Path(folder)
         self._config = config
-        self._has_run = False
 
     def __enter__(self):
         return self.start()
@@ -65,22 +61,13 @@ class Mosquitto:
         program = shutil.which("mosquitto", path=f"{os.environ['PATH']}:/usr/sbin:/usr/local/sbin")
         assert program, "Mosquitto is not installed: run `make test`"
         self._folder.mkdir(parents=True, exist_ok=True)
-        for _ in range(20):
-            config = self._config.replace("{port}", str(self.port))
-            self._file("conf").write_text(f"user {getpass.getuser()}\nlog_dest stderr\n{config}")
-            with self._file("log").open("w") as log:
-                self.process = subprocess.Popen([program, "-c", self._file("conf")], stderr=log)
-            wait_until(lambda: " running" in self.log or self.process.poll() is not None)
-            if self.process.poll() is None:
-                self._has_run = True
-                return self
-            if "in use" not in self.log:
-                break
-            if self._has_run:
-                time.sleep(0.1)  # some client's own end has the port for a moment
-            else:
-                self.port = free_port()
-        raise AssertionError(f"Mosquitto did not start:\n{self.log}")
+        config = self._config.replace("{port}", str(self.port))
+        self._file("conf").write_text(f"user {getpass.getuser()}\nlog_dest stderr\n{config}")
+        with self._file("log").open("w") as log:
+            self.process = subprocess.Popen([program, "-c", self._file("conf")], stderr=log)
+        wait_until(lambda: " running" in self.log or self.process.poll() is not None)
+        assert self.process.poll() is None, f"Mosquitto did not start:\n{self.log}"
+        return self
 
     def stop(self):
         """As a power cut would: no wills are sent."""

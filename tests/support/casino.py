@@ -5,7 +5,6 @@ import time
 import uuid
 from contextlib import ExitStack
 from functools import partial
-from urllib.parse import urlsplit
 
 from table_controller.client.consumer import consumer_for
 from table_controller.contract.requests import Request
@@ -17,6 +16,7 @@ from table_controller.runtime.clock import Clock
 from table_controller.runtime.controller import Controller
 from tests.support.broker import PATIENCE, Mosquitto, wait_until
 from tests.support.controller import AT_ONCE, PtyScanner
+from tests.support.ports import free_port
 from tests.support.screens import access_for_ana, client_of, settings_of
 
 BETTING_SECONDS, RESULT_SECONDS = 90, 900
@@ -105,7 +105,7 @@ class Table:
 class Casino(ExitStack):
     def __init__(self, folder, monkeypatch):
         super().__init__()
-        self.folder, self.time, self.port = folder, TablesTime(), 0
+        self.folder, self.time, self.port = folder, TablesTime(), free_port()
         clock = partial(Clock, wall=self.time.wall, monotonic=self.time.monotonic)
         monkeypatch.setattr(table_thread, "Clock", clock)
         monkeypatch.setattr(resending, "time", self.time)
@@ -123,7 +123,7 @@ class Casino(ExitStack):
         self.play = self._serving.enter_context(
             serving(follow, self.folder, settings, settings.video, access_for_ana())
         )
-        self.url, self.port = self.play.url, urlsplit(self.play.url).port
+        self.url = self.play.url
         return self
 
     def cookie_of(self, name):

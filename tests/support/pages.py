@@ -9,6 +9,7 @@ from table_controller.runtime.controller import Controller
 from tests.support.broker import PATIENCE, Cable, Mosquitto, Subscriber, wait_until
 from tests.support.controller import AT_ONCE, PtyScanner
 from tests.support.gibberish import UNSCRAMBLE_PAGE, is_scrambled
+from tests.support.ports import free_port
 from tests.support.screens import (
     PASSWORD,
     BareTable,
@@ -29,7 +30,7 @@ expect.set_options(timeout=PATIENCE * 1000)
 
 class Studio:
     def __init__(self, stack, folder, browser, zone="Asia/Manila"):
-        self._stack, self._folder = stack, folder
+        self._stack, self._folder, self._floor_port = stack, folder, free_port()
         self.access = access_for_ana()
         self.broker = stack.enter_context(Mosquitto(folder))
         self.wire = stack.enter_context(Subscriber(self.broker.url))
@@ -60,8 +61,9 @@ class Studio:
         self._context.request.get(server.pairing_url)
         return server.url
 
-    def start_floor(self, port=0, key=None):
-        settings = settings_of({"web.floor": port})
+    def start_floor(self, key=None):
+        """At the same address each time."""
+        settings = settings_of({"web.floor": self._floor_port})
         self.floor = Floor(settings, self.broker.url, self._folder, access=self.access, key=key)
         return self._stack.enter_context(self.floor).url
 

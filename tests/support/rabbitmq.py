@@ -13,7 +13,8 @@ import subprocess
 from contextlib import suppress
 from pathlib import Path
 
-from tests.support.broker import free_port, wait_until
+from tests.support.broker import wait_until
+from tests.support.ports import free_port
 from tests.support.studio_broker import DEPLOY, make_certificate, password_of
 
 _BOOT_SECONDS = 180

@@ -10,7 +10,8 @@ from pathlib import Path
 
 import numpy as np
 
-from tests.support.broker import free_port, wait_until
+from tests.support.broker import wait_until
+from tests.support.ports import free_port
 
 MEDIAMTX = shutil.which("mediamtx") or shutil.which(
     "mediamtx", path=Path(__file__).parents[2] / ".venv/mediamtx/bin"

@@ -2,7 +2,6 @@
 
 import json
 import re
-from urllib.parse import urlsplit
 
 import pytest
 from playwright.sync_api import expect
@@ -222,7 +221,7 @@ def test_a_dispute_is_found_by_table_and_time_after_a_restart_and_voided(studio)
     expect(floor.locator("#offline")).to_be_visible()
     studio.scanner.scan(*BANKER_WINS)  # and while it is stopped
     studio.wire.wait_event("round.result", count=2)
-    studio.start_floor(urlsplit(url).port)
+    studio.start_floor()
     expect(floor.locator("summary > b")).to_have_text(["Banker wins", "Player wins"])
     expect(floor.locator("#offline")).to_be_hidden()
 

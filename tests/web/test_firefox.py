@@ -7,7 +7,8 @@ from marionette_driver.marionette import Marionette
 
 from table_controller.floor.program import Floor
 from table_controller.words import say
-from tests.support.broker import free_port, wait_until
+from tests.support.broker import wait_until
+from tests.support.ports import free_port
 from tests.support.screens import (
     PASSWORD,
     PLAYER_WINS,
