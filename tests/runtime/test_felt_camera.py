@@ -10,6 +10,8 @@ from tests.support.filmed_felt import cards_of, draw_hand, filmed_table
 from tests.support.ports import free_port
 from tests.support.stub_table import settings_of
 
+PATIENT = {"rounds__witness_seconds": 30, "rounds__card_timeout_seconds": 30}
+
 
 def hand_of(cards):
     return draw_hand(cards.split()[::-1])
@@ -17,8 +19,7 @@ def hand_of(cards):
 
 def test_a_skipped_scan_is_caught_with_a_picture_and_a_true_hand_goes_out(tmp_path, broker):
     listen = f"127.0.0.1:{free_port()}"
-    patient = {"rounds__witness_seconds": 30, "rounds__card_timeout_seconds": 30}
-    with filmed_table(tmp_path, broker, web__listen=listen, **patient) as dealer:
+    with filmed_table(tmp_path, broker, web__listen=listen, **PATIENT) as dealer:
         hand = hand_of("KS 3C 4D 4H 5S")  # without its KS, Banker has a natural 9
         dealer.deal(hand, "skipped scan")
         dealer.heard.wait_event("incident.opened", kind="witness_disagrees")
@@ -59,7 +60,7 @@ def test_the_disputed_picture_outlasts_a_sweep_and_a_restart(tmp_path, broker):
     def picture():
         return httpx.get(f"http://{listen}/picture", trust_env=False).content
 
-    with filmed_table(tmp_path, broker, web__listen=listen) as dealer:
+    with filmed_table(tmp_path, broker, web__listen=listen, **PATIENT) as dealer:
         dealer.deal(hand_of("9S 3C KD 4H"), "wrong hand", at=3)
         dealer.heard.wait_event("incident.opened", kind="witness_disagrees")
         jpeg = wait_until(picture)
