@@ -20,8 +20,8 @@ demo: .venv-demo/ready
 unexport PYTHONDONTWRITEBYTECODE
 
 test: system-packages .venv/ready .venv/node_modules/ready .venv/mediamtx
-	@# Most tests wait for a device, a broker or a page, so each core takes three at a time.
-	.venv/bin/pytest --numprocesses $$((3 * $$(getconf _NPROCESSORS_ONLN))) --maxprocesses 8 \
+	@# Most tests wait for a device, a broker or a page, so each core takes two at a time.
+	.venv/bin/pytest --numprocesses $$((2 * $$(getconf _NPROCESSORS_ONLN))) --maxprocesses 8 \
 		--dist worksteal $(ARGS)
 
 test-windows: .venv-windows/ready

@@ -78,7 +78,7 @@ def test_five_rounds_are_those_of_the_seed_and_nothing_is_left_behind(scratch):
         ("--driver angel-eye", 2),
         ("--driver bee-tek", 2),
         ("--driver keyboard", 2),
-        ("--driver camera --set rounds.card_timeout_seconds=0", 1),  # it films in real time
+        ("--driver camera", 1),
     ],
 )
 def test_the_demo_stops_after_exactly_the_results_asked_for(arguments, rounds):
