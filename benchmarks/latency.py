@@ -138,10 +138,7 @@ def main():
     with ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
         broker = stack.enter_context(Mosquitto(folder))
-        settings = AT_ONCE | {
-            "web.listen": f"127.0.0.1:{free_port()}",
-            "rounds.card_timeout_seconds": 0,
-        }
+        settings = AT_ONCE | {"web.listen": f"127.0.0.1:{free_port()}"}
         own_keys = {"XDG_CONFIG_HOME": str(folder)}
         scanner, bare = (stack.enter_context(PtyScanner()) for _ in range(2))
         own = settings | {"devices.scanner.port": scanner.port}

@@ -24,7 +24,6 @@ RULES = AT_ONCE | {
     "rounds.open": "dealer",
     "rounds.betting_seconds": BETTING_SECONDS,
     "rounds.result_seconds": RESULT_SECONDS,
-    "rounds.card_timeout_seconds": 0,
     "web.listen": "off",
 }
 

@@ -16,7 +16,7 @@ DEVICE_LINES = r" (?:dis)?connected\b|device\.(?:dis)?connected\", \"event"
 AT_ONCE = {
     "rounds.open": "first-card",
     "rounds.result_seconds": 0,
-    "rounds.card_timeout_seconds": 3600,
+    "rounds.card_timeout_seconds": 0,
     "rounds.confirm": "never",
     "scans.repeat_ms": 0,
 }

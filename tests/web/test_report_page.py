@@ -10,7 +10,15 @@ from table_controller.floor.program import Floor
 from table_controller.words import say
 from tests.support.broker import PATIENCE, wait_until
 from tests.support.pages import press
-from tests.support.screens import PLAYER_WINS, TIE, BareTable, chromium, client_of, settings_of
+from tests.support.screens import (
+    PHONE_VIEWPORT,
+    PLAYER_WINS,
+    TIE,
+    BareTable,
+    chromium,
+    client_of,
+    settings_of,
+)
 
 MARKUP = "<img src=x onerror=alert(1)>" + "ü" * 150
 DAY = "from=2026-10-25T00:00&to=2026-10-26T00:00"
@@ -37,7 +45,7 @@ def floor(tmp_path, broker, heard):
 
 def test_a_manager_reads_the_day_on_a_phone_narrows_it_and_downloads_it(floor):
     with chromium() as browser:
-        page = browser.new_page(timezone_id="Europe/Riga", viewport={"width": 390, "height": 844})
+        page = browser.new_page(timezone_id="Europe/Riga", viewport=PHONE_VIEWPORT)
         errors = []
         page.on("pageerror", errors.append)
         page.goto(f"{floor.url}/report?{DAY}")
